@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/backend.h"
+
+#include "core/error.h"
+
+void
+conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan)
+{
+  const gboolean may_tune =
+      g_strcmp0 (g_getenv ("CUDACONV_PATH"), "general") != 0;
+
+  conv_plan_ref (plan);
+  g_clear_pointer (&backend->plan, conv_plan_unref);
+  backend->plan = plan;
+  backend->tuned_planes = backend->funcs->prepare (backend, may_tune);
+}
+
+gboolean
+conv_backend_is_tuned (const ConvBackend *backend, gint plane)
+{
+  return (backend->tuned_planes & (1U << plane)) != 0;
+}
+
+gboolean
+conv_backend_run (ConvBackend *backend, const ConvFrame *in,
+    const ConvFrame *out, ConvRect window, GError **error)
+{
+  g_return_val_if_fail (backend->plan != NULL, FALSE);
+
+  const ConvLayout *layout = &backend->plan->out;
+
+  if (conv_rect_is_empty (window))
+    return TRUE;
+  if (window.x < 0 || window.width > layout->width - window.x || window.y < 0 ||
+      window.height > layout->height - window.y) {
+    g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
+        "the window %dx%d at %d,%d is not within the frame of %dx%d",
+        window.width, window.height, window.x, window.y, layout->width,
+        layout->height);
+    return FALSE;
+  }
+  return backend->funcs->run (backend, in, out, window, error);
+}
+
+void
+conv_backend_free (ConvBackend *backend)
+{
+  g_autoptr (ConvPlan) plan = backend->plan;
+
+  backend->funcs->free (backend);
+}

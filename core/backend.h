@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What every backend offers. One thread at a time may use a backend; separate
+ * backends share nothing that changes. */
+#pragma once
+
+#include "core/plan.h"
+
+typedef struct ConvBackend ConvBackend;
+
+typedef struct {
+  /* Prepares for backend->plan. Returns the planes of the output, as bits, for
+   * which a tuned path takes over; none unless `may_tune`. */
+  guint (*prepare) (ConvBackend *backend, gboolean may_tune);
+  gboolean (*run) (ConvBackend *backend, const ConvFrame *in,
+      const ConvFrame *out, ConvRect window, GError **error);
+  void (*free) (ConvBackend *backend);
+} ConvBackendFuncs;
+
+/* The first member of each backend's own struct. */
+struct ConvBackend {
+  const ConvBackendFuncs *funcs;
+  ConvPlan *plan;
+  guint tuned_planes;
+};
+
+/* Plans stay on the general path while CUDACONV_PATH is "general". */
+void conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan);
+
+gboolean conv_backend_is_tuned (const ConvBackend *backend, gint plane);
+
+/* Writes `window`, in pixels of the output, and no other byte. The bytes are
+ * the same however a frame is cut into windows. `in` and `out` must not
+ * overlap. Host memory is free for other use on return; work on device memory
+ * is only queued. */
+gboolean conv_backend_run (ConvBackend *backend, const ConvFrame *in,
+    const ConvFrame *out, ConvRect window, GError **error);
+
+void conv_backend_free (ConvBackend *backend);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvBackend, conv_backend_free)

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <glib.h>
+
+#define CONV_ERROR (conv_error_quark ())
+
+typedef enum {
+  CONV_ERROR_UNAVAILABLE, /* the backend cannot run on this machine */
+  CONV_ERROR_INVALID,     /* the caller's frame, window or options */
+  CONV_ERROR_NO_MEMORY,
+  CONV_ERROR_CUDA,
+} ConvError;
+
+GQuark conv_error_quark (void);

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/general.h"
+
+#include "core/schedule.h"
+#include "core/tiling.h"
+
+static gboolean
+run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
+    guint8 *scratch, GError **error)
+{
+  const ConvPlan *plan = run->plan;
+  const ConvStage *stage = &plan->stages[index];
+  const ConvWorkPlane in =
+      conv_schedule_plane (schedule, plan, stage->input, scratch);
+
+  if (stage->kind == CONV_STAGE_STORE) {
+    const ConvView view =
+        conv_frame_view (run->out, &plan->out, stage->component);
+
+    return run->funcs->store (
+        run->self, &in, &view, schedule->windows[index], error);
+  }
+
+  const ConvWorkPlane out =
+      conv_schedule_plane (schedule, plan, index, scratch);
+
+  if (stage->kind == CONV_STAGE_LOAD) {
+    const ConvView view =
+        conv_frame_view (run->in, &plan->in, stage->component);
+
+    return run->funcs->load (run->self, &view, &out, error);
+  }
+
+  const ConvWorkPlane addend =
+      conv_schedule_plane (schedule, plan, stage->addend, scratch);
+
+  return run->funcs->convolve (
+      run->self, &stage->filter, &in, &addend, &out, error);
+}
+
+static gboolean
+run_schedule (
+    const ConvGeneralRun *run, const ConvSchedule *schedule, GError **error)
+{
+  guint8 *scratch =
+      run->funcs->reserve (run->self, schedule->scratch_bytes, error);
+
+  if (!scratch)
+    return FALSE;
+  for (gint i = 0; i < run->plan->n_stages; i++) {
+    if (!conv_rect_is_empty (schedule->windows[i]) &&
+        !run_stage (run, schedule, i, scratch, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The scratch that a part needs in the middle of the window, where the plane's
+ * edges save it the least. */
+static gsize
+part_scratch (const ConvPlan *plan, gint store, ConvRect window, ConvRect part)
+{
+  ConvSchedule schedule;
+
+  part.x = window.x + (window.width - part.width) / 2;
+  part.y = window.y + (window.height - part.height) / 2;
+  conv_schedule_init (&schedule, plan, store, part);
+  return schedule.scratch_bytes;
+}
+
+/* The size of the parts to cut the window into. Halving ends once the taps'
+ * reach outweighs the part, since it then mostly repeats work. */
+static ConvRect
+choose_part (const ConvGeneralRun *run, gint store, ConvRect window)
+{
+  ConvRect part = window;
+  gsize bytes = part_scratch (run->plan, store, window, part);
+
+  while (bytes > run->scratch_cap) {
+    const ConvRect narrow = { 0, 0, (part.width + 1) / 2, part.height };
+    const ConvRect flat = { 0, 0, part.width, (part.height + 1) / 2 };
+    const gsize narrow_bytes = part_scratch (run->plan, store, window, narrow);
+    const gsize flat_bytes = part_scratch (run->plan, store, window, flat);
+    const gsize fewest = MIN (narrow_bytes, flat_bytes);
+
+    if (fewest > bytes - bytes / 4)
+      break;
+    part = narrow_bytes < flat_bytes ? narrow : flat;
+    bytes = fewest;
+  }
+  return part;
+}
+
+static gboolean
+run_store (
+    const ConvGeneralRun *run, gint store, ConvRect window, GError **error)
+{
+  const ConvRect part = choose_part (run, store, window);
+  const ConvTiling tiling = { window, part.width, part.height };
+
+  for (gint i = 0; i < conv_tiling_count (&tiling); i++) {
+    ConvSchedule schedule;
+
+    conv_schedule_init (
+        &schedule, run->plan, store, conv_tiling_tile (&tiling, i));
+    if (!run_schedule (run, &schedule, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+conv_general_run_plane (
+    const ConvGeneralRun *run, gint plane, ConvRect pixels, GError **error)
+{
+  const ConvPlan *plan = run->plan;
+
+  for (gint i = 0; i < plan->n_stages; i++) {
+    if (!conv_plan_stores_to (plan, i, plane))
+      continue;
+
+    const ConvRect window = conv_component_window (
+        &plan->out.components[plan->stages[i].component], pixels);
+
+    if (!conv_rect_is_empty (window) && !run_store (run, i, window, error))
+      return FALSE;
+  }
+  return TRUE;
+}
