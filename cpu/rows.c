@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cpu/rows.h"
+
+#include "core/sample.h"
+
+#ifdef CONV_ROWS_AVX2
+#include <immintrin.h>
+#define LANES 8
+#else
+#define LANES 4 /* SSE2 and NEON */
+#endif
+
+/* Enough sums in flight to hide the latency of a multiply-add. */
+#define SUMS 8
+
+typedef gfloat Vector __attribute__ ((
+    vector_size (LANES * sizeof (gfloat)), aligned (4), may_alias));
+
+G_STATIC_ASSERT (LANES <= CONV_ROW_OVERRUN);
+
+static void
+widen (gfloat *restrict out, const guint8 *restrict in, gint count)
+{
+  gint x = 0;
+
+#ifdef CONV_ROWS_AVX2
+#pragma GCC unroll 4
+  for (; x + LANES <= count; x += LANES) {
+    const __m256i codes = _mm256_cvtepu8_epi32 (_mm_loadu_si64 (in + x));
+
+    _mm256_storeu_ps (out + x, _mm256_cvtepi32_ps (codes));
+  }
+#endif
+  for (; x < count; x++)
+    out[x] = in[x];
+}
+
+#ifdef CONV_ROWS_AVX2
+static inline __m256i
+round_to_words (const gfloat *in)
+{
+  return _mm256_packs_epi32 (_mm256_cvtps_epi32 (_mm256_loadu_ps (in)),
+      _mm256_cvtps_epi32 (_mm256_loadu_ps (in + LANES)));
+}
+#endif
+
+static void
+narrow (guint8 *restrict out, const gfloat *restrict in, gint count)
+{
+  gint x = 0;
+
+#ifdef CONV_ROWS_AVX2
+  /* Packing works within halves of the register, which shuffles the result. */
+  const __m256i order = _mm256_setr_epi32 (0, 4, 1, 5, 2, 6, 3, 7);
+
+  for (; x + 32 <= count; x += 32) {
+    const __m256i codes = _mm256_packus_epi16 (
+        round_to_words (in + x), round_to_words (in + x + 16));
+
+    _mm256_storeu_si256 (
+        (gpointer) (out + x), _mm256_permutevar8x32_epi32 (codes, order));
+  }
+#endif
+  for (; x < count; x++)
+    out[x] = (guint8) conv_round_code (in[x], G_MAXUINT8);
+}
+
+/* Inlined with a constant `n_sums`, so that the sums stay in registers. */
+static inline __attribute__ ((always_inline)) void
+weigh_vectors (gfloat *out, const gfloat *const *sources, const gfloat *taps,
+    gint n_taps, gint x, gint n_sums, gboolean add)
+{
+  const Vector *source = (const Vector *) (sources[0] + x);
+  Vector *results = (Vector *) (out + x);
+  Vector sums[SUMS];
+
+#pragma GCC unroll 8
+  for (gint j = 0; j < n_sums; j++)
+    sums[j] = taps[0] * source[j];
+  for (gint i = 1; i < n_taps; i++) {
+    source = (const Vector *) (sources[i] + x);
+#pragma GCC unroll 8
+    for (gint j = 0; j < n_sums; j++)
+      sums[j] += taps[i] * source[j];
+  }
+  if (add) {
+#pragma GCC unroll 8
+    for (gint j = 0; j < n_sums; j++)
+      sums[j] += results[j];
+  }
+#pragma GCC unroll 8
+  for (gint j = 0; j < n_sums; j++)
+    results[j] = sums[j];
+}
+
+static void
+weigh (gfloat *out, const gfloat *const *sources, const gfloat *taps,
+    gint n_taps, gint count, gboolean add)
+{
+  gint x = 0;
+
+  for (; x + SUMS * LANES <= count; x += SUMS * LANES)
+    weigh_vectors (out, sources, taps, n_taps, x, SUMS, add);
+  for (; x < count; x += LANES)
+    weigh_vectors (out, sources, taps, n_taps, x, 1, add);
+}
+
+#ifdef CONV_ROWS_AVX2
+const ConvRowFuncs conv_rows_avx2 = { "avx2", widen, narrow, weigh };
+#else
+const ConvRowFuncs conv_rows_portable = { "portable", widen, narrow, weigh };
+#endif

@@ -1,0 +1,183 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cpu/stages.h"
+
+#include <string.h>
+
+#include "core/schedule.h"
+
+/* Long filters are summed in blocks of this many taps: in one long float32 sum
+ * the late taps would lose most of their bits. */
+#define TAP_BLOCK 64
+
+G_STATIC_ASSERT (CONV_ROW_OVERRUN <= CONV_WORK_PADDING);
+
+/* One convolve stage at work. */
+typedef struct {
+  const ConvRowFuncs *rows;
+  const ConvFilter *filter;
+  const gfloat *taps;
+  const ConvWorkPlane *in;
+  gint x, width; /* of the output */
+  gfloat *line;  /* room for width + columns - 1 samples */
+} Convolution;
+
+static guint8 *
+reserve (gpointer self, gsize bytes, GError **error)
+{
+  ConvCpuStages *stages = self;
+
+  return conv_scratch_reserve (&stages->planes, bytes, error);
+}
+
+/* The loops below work on copies of their structs, which no store can alias. */
+static gboolean
+load (gpointer self, const ConvView *view, const ConvWorkPlane *out,
+    GError **error)
+{
+  const ConvView source = *view;
+  const ConvWorkPlane plane = *out;
+
+  for (gint row = 0; row < plane.window.height; row++) {
+    gfloat *signals = plane.data + row * plane.pitch;
+
+    for (gint i = 0; i < plane.window.width; i++)
+      signals[i] =
+          conv_view_read (&source, plane.window.x + i, plane.window.y + row);
+  }
+  return TRUE;
+}
+
+static gboolean
+store (gpointer self, const ConvWorkPlane *in, const ConvView *view,
+    ConvRect window, GError **error)
+{
+  const ConvWorkPlane plane = *in;
+  const ConvView target = *view;
+
+  for (gint y = window.y; y < window.y + window.height; y++) {
+    for (gint x = window.x; x < window.x + window.width; x++)
+      conv_view_write (&target, x, y, conv_work_read (&plane, x, y));
+  }
+  return TRUE;
+}
+
+/* Returns the samples that a row of taps reads in row y: in place where the
+ * work plane holds them in order, else gathered into `line`. */
+static const gfloat *
+extend_row (const Convolution *job, gint y)
+{
+  const ConvWorkPlane *in = job->in;
+  const ConvBorder border = job->filter->border;
+  const gint first = job->x + job->filter->left;
+  const gint count = job->width + job->filter->columns - 1;
+  const gint row = conv_work_row (in, border, y);
+  const gint start = first - in->window.x;
+
+  if (row == CONV_OUTSIDE)
+    return memset (job->line, 0, count * sizeof (gfloat));
+
+  const gfloat *samples = in->data + row * in->pitch;
+
+  if (start >= 0 && start + count <= in->window.width)
+    return samples + start;
+  for (gint i = 0; i < count; i++) {
+    const gint column = conv_work_column (in, border, first + i);
+
+    job->line[i] = column == CONV_OUTSIDE ? 0 : samples[column];
+  }
+  return job->line;
+}
+
+static void
+sum_by_rows (const Convolution *job, gint y, gfloat *sums)
+{
+  const ConvFilter *filter = job->filter;
+  const gfloat *taps = job->taps;
+  const gfloat *sources[TAP_BLOCK];
+
+  for (gint row = 0; row < filter->rows; row++, taps += filter->columns) {
+    const gfloat *samples = extend_row (job, y + filter->top + row);
+
+    for (gint first = 0; first < filter->columns; first += TAP_BLOCK) {
+      const gint count = MIN (TAP_BLOCK, filter->columns - first);
+
+      for (gint i = 0; i < count; i++)
+        sources[i] = samples + first + i;
+      job->rows->weigh (
+          sums, sources, taps + first, count, job->width, row + first > 0);
+    }
+  }
+}
+
+/* The same for a single column of taps, which takes many rows at once. `line`
+ * holds zeros. */
+static void
+sum_column (const Convolution *job, gint y, gfloat *sums)
+{
+  const ConvFilter *filter = job->filter;
+  const ConvWorkPlane *in = job->in;
+  const gfloat *column = in->data + (job->x - in->window.x);
+  const gfloat *sources[TAP_BLOCK];
+
+  for (gint first = 0; first < filter->rows; first += TAP_BLOCK) {
+    const gint count = MIN (TAP_BLOCK, filter->rows - first);
+
+    for (gint i = 0; i < count; i++) {
+      const gint row =
+          conv_work_row (in, filter->border, y + filter->top + first + i);
+
+      sources[i] = row == CONV_OUTSIDE ? job->line : column + row * in->pitch;
+    }
+    job->rows->weigh (
+        sums, sources, job->taps + first, count, job->width, first > 0);
+  }
+}
+
+static void
+finish_row (
+    ConvFilter filter, ConvWorkPlane addend, ConvWorkPlane out, gint row)
+{
+  gfloat *sums = out.data + row * out.pitch;
+
+  if (filter.gain == 1 && !addend.data)
+    return;
+  for (gint i = 0; i < out.window.width; i++) {
+    sums[i] = conv_filter_finish (
+        &filter, sums[i], &addend, out.window.x + i, out.window.y + row);
+  }
+}
+
+static gboolean
+convolve (gpointer self, const ConvFilter *filter, const ConvWorkPlane *in,
+    const ConvWorkPlane *addend, const ConvWorkPlane *out, GError **error)
+{
+  ConvCpuStages *stages = self;
+  const ConvRect window = out->window;
+  const gsize line_bytes =
+      (window.width + filter->columns + CONV_ROW_OVERRUN) * sizeof (gfloat);
+  const Convolution job = { stages->rows, filter,
+    conv_plan_taps (stages->plan, filter), in, window.x, window.width,
+    conv_scratch_reserve (&stages->line, line_bytes, error) };
+  /* With the wrap border, rows that are held whole may start elsewhere. */
+  const gboolean rows_line_up = window.x >= in->window.x &&
+      window.x + window.width <= in->window.x + in->window.width;
+  const gboolean is_column =
+      filter->columns == 1 && filter->left == 0 && rows_line_up;
+
+  if (!job.line)
+    return FALSE;
+  memset (job.line, 0, line_bytes);
+  for (gint row = 0; row < window.height; row++) {
+    gfloat *sums = out->data + row * out->pitch;
+
+    if (is_column)
+      sum_column (&job, window.y + row, sums);
+    else
+      sum_by_rows (&job, window.y + row, sums);
+    finish_row (*filter, *addend, *out, row);
+  }
+  return TRUE;
+}
+
+const ConvStageFuncs conv_cpu_stage_funcs = { reserve, load, convolve, store };

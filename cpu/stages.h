@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The general path's stages on the CPU. */
+#pragma once
+
+#include "core/general.h"
+#include "cpu/rows.h"
+#include "cpu/scratch.h"
+
+/* The `self` of conv_cpu_stage_funcs. Each thread has its own. */
+typedef struct {
+  const ConvRowFuncs *rows;
+  const ConvPlan *plan;
+  ConvScratch planes, line;
+} ConvCpuStages;
+
+extern const ConvStageFuncs conv_cpu_stage_funcs;
