@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/backend.h"
+
+#include "cuda/stages.h"
+#include "cuda/tensor.h"
+#include "cuda/transfer.h"
+
+/* Holds the work planes of a 4K frame's component with room to spare. */
+#define SCRATCH_CAP ((gsize) 256 << 20)
+
+typedef struct {
+  ConvBackend parent;
+  ConvCudaDevice device;
+  ConvCudaStages stages;
+  ConvTensor *tensor;
+  ConvCudaBuffer in_copy, out_copy; /* of frames that kernels cannot use */
+} CudaBackend;
+
+static guint
+prepare (ConvBackend *backend, gboolean may_tune)
+{
+  CudaBackend *self = (CudaBackend *) backend;
+
+  conv_cuda_stages_set_plan (&self->stages, backend->plan);
+  return conv_tensor_prepare (self->tensor, may_tune ? backend->plan : NULL);
+}
+
+static gboolean
+run_on_device (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
+    ConvRect window, GError **error)
+{
+  const ConvPlan *plan = self->parent.plan;
+  const ConvGeneralRun general = { &conv_cuda_stage_funcs, &self->stages,
+    SCRATCH_CAP, plan, in, out };
+
+  for (gint plane = 0; plane < plan->out.n_planes; plane++) {
+    if (!conv_backend_is_tuned (&self->parent, plane) &&
+        !conv_general_run_plane (&general, plane, window, error))
+      return FALSE;
+  }
+  return conv_tensor_run (self->tensor, in, out, window, error);
+}
+
+static gboolean
+needs_copy (const CudaBackend *self, const ConvFrame *frame)
+{
+  return frame->memory == CONV_MEMORY_HOST ||
+      !conv_tensor_can_address (self->tensor, frame);
+}
+
+static gboolean
+queue_work (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
+    ConvRect window, GError **error)
+{
+  const ConvCudaDevice *device = &self->device;
+  const ConvPlan *plan = self->parent.plan;
+  ConvFrame source = *in;
+  ConvFrame target = *out;
+
+  if (needs_copy (self, out) &&
+      !conv_cuda_frame_reserve (
+          device, &self->out_copy, &plan->out, &target, error))
+    return FALSE;
+  if (needs_copy (self, in) &&
+      !(conv_cuda_frame_reserve (
+            device, &self->in_copy, &plan->in, &source, error) &&
+          conv_cuda_frame_copy (device, &plan->in, in, &source,
+              conv_layout_rect (&plan->in), error)))
+    return FALSE;
+  if (!run_on_device (self, &source, &target, window, error))
+    return FALSE;
+  return !needs_copy (self, out) ||
+      conv_cuda_frame_copy (device, &plan->out, &target, out, window, error);
+}
+
+static gboolean
+run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
+    ConvRect window, GError **error)
+{
+  CudaBackend *self = (CudaBackend *) backend;
+
+  if (!conv_cuda_device_enter (&self->device, error))
+    return FALSE;
+
+  gboolean ok = queue_work (self, in, out, window, error);
+
+  /* After a failure too: a queued copy must not outlive the caller's memory. */
+  if (in->memory == CONV_MEMORY_HOST || out->memory == CONV_MEMORY_HOST)
+    ok = conv_cuda_device_wait (&self->device, ok ? error : NULL) && ok;
+  conv_cuda_device_leave (&self->device);
+  return ok;
+}
+
+static gboolean
+load_kernels (CudaBackend *self, GError **error)
+{
+  if (!conv_cuda_device_enter (&self->device, error))
+    return FALSE;
+  if (conv_cuda_stages_init (&self->stages, &self->device, error))
+    self->tensor = conv_tensor_new (&self->device, error);
+  conv_cuda_device_leave (&self->device);
+  return self->tensor != NULL;
+}
+
+static void
+release_resources (CudaBackend *self)
+{
+  /* Freeing names each resource, so it is worth trying without the context. */
+  const gboolean entered = conv_cuda_device_enter (&self->device, NULL);
+
+  conv_cuda_device_wait (&self->device, NULL);
+  conv_cuda_buffer_clear (&self->in_copy, &self->device);
+  conv_cuda_buffer_clear (&self->out_copy, &self->device);
+  g_clear_pointer (&self->tensor, conv_tensor_free);
+  conv_cuda_stages_clear (&self->stages);
+  if (entered)
+    conv_cuda_device_leave (&self->device);
+}
+
+static void
+free_backend (ConvBackend *backend)
+{
+  CudaBackend *self = (CudaBackend *) backend;
+
+  if (self->stages.device)
+    release_resources (self);
+  conv_cuda_device_close (&self->device);
+  g_free (self);
+}
+
+ConvBackend *
+conv_cuda_backend_new (const ConvCudaOptions *options, GError **error)
+{
+  static const ConvBackendFuncs funcs = { prepare, run, free_backend };
+  CudaBackend *self = g_new0 (CudaBackend, 1);
+
+  self->parent.funcs = &funcs;
+  if (conv_cuda_device_open (&self->device, options, error) &&
+      load_kernels (self, error))
+    return &self->parent;
+  free_backend (&self->parent);
+  return NULL;
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/device.h"
+
+#include "core/error.h"
+
+/* The primary context is shared by all elements in the process, which spares
+ * each the hundreds of megabytes that a context of its own would take. */
+static gboolean
+retain_context (ConvCudaDevice *device, gint ordinal, GError **error)
+{
+  const ConvCudaDriver *driver = device->driver;
+  gint count = 0;
+
+  if (!CONV_CUDA_CALL (driver, error, cuDeviceGetCount, &count))
+    return FALSE;
+  if (ordinal >= count) {
+    g_set_error (error, CONV_ERROR, CONV_ERROR_UNAVAILABLE,
+        "there is no device %d: the NVIDIA driver finds %d", ordinal, count);
+    return FALSE;
+  }
+  device->owns_context =
+      CONV_CUDA_CALL (driver, error, cuDeviceGet, &device->id, ordinal) &&
+      CONV_CUDA_CALL (driver, error, cuDevicePrimaryCtxRetain, &device->context,
+          device->id);
+  return device->owns_context;
+}
+
+static gboolean
+read_attribute (const ConvCudaDevice *device, CUdevice_attribute attribute,
+    gint *value, GError **error)
+{
+  return CONV_CUDA_CALL (device->driver, error, cuDeviceGetAttribute, value,
+      attribute, device->id);
+}
+
+static gboolean
+read_properties (ConvCudaDevice *device, GError **error)
+{
+  gint major = 0;
+  gint minor = 0;
+  const gboolean ok =
+      CONV_CUDA_CALL (device->driver, error, cuCtxGetDevice, &device->id) &&
+      read_attribute (device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+          &major, error) &&
+      read_attribute (device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+          &minor, error) &&
+      read_attribute (device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+          &device->multiprocessors, error) &&
+      read_attribute (device,
+          CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+          &device->max_shared_bytes, error);
+
+  device->capability = 10 * major + minor;
+  return ok;
+}
+
+static gboolean
+find_stream (
+    ConvCudaDevice *device, const ConvCudaOptions *options, GError **error)
+{
+  if (options->borrows_stream) {
+    device->stream = options->stream;
+    return TRUE;
+  }
+  device->owns_stream = CONV_CUDA_CALL (device->driver, error, cuStreamCreate,
+      &device->stream, CU_STREAM_NON_BLOCKING);
+  return device->owns_stream;
+}
+
+gboolean
+conv_cuda_device_open (
+    ConvCudaDevice *device, const ConvCudaOptions *options, GError **error)
+{
+  device->driver = conv_cuda_driver_get (error);
+  device->context = options->context;
+  if (!device->driver)
+    return FALSE;
+  if (!device->context &&
+      !retain_context (device, MAX (options->device_id, 0), error))
+    return FALSE;
+  if (!conv_cuda_device_enter (device, error))
+    return FALSE;
+
+  const gboolean ok =
+      read_properties (device, error) && find_stream (device, options, error);
+
+  conv_cuda_device_leave (device);
+  return ok;
+}
+
+void
+conv_cuda_device_close (ConvCudaDevice *device)
+{
+  if (device->owns_stream)
+    device->driver->cuStreamDestroy_v2 (device->stream);
+  if (device->owns_context)
+    device->driver->cuDevicePrimaryCtxRelease_v2 (device->id);
+  *device = (ConvCudaDevice) { 0 };
+}
+
+gboolean
+conv_cuda_device_enter (const ConvCudaDevice *device, GError **error)
+{
+  return CONV_CUDA_CALL (
+      device->driver, error, cuCtxPushCurrent_v2, device->context);
+}
+
+void
+conv_cuda_device_leave (const ConvCudaDevice *device)
+{
+  CUcontext context = NULL;
+
+  device->driver->cuCtxPopCurrent_v2 (&context);
+}
+
+gboolean
+conv_cuda_device_wait (const ConvCudaDevice *device, GError **error)
+{
+  return CONV_CUDA_CALL (
+      device->driver, error, cuStreamSynchronize, device->stream);
+}
+
+gboolean
+conv_cuda_device_load (const ConvCudaDevice *device, gconstpointer fatbin,
+    CUmodule *module, GError **error)
+{
+  if (CONV_CUDA_CALL (device->driver, error, cuModuleLoadData, module, fatbin))
+    return TRUE;
+  g_prefix_error (error,
+      "cannot load the kernels on a GPU of compute capability %d.%d: ",
+      device->capability / 10, device->capability % 10);
+  return FALSE;
+}
+
+gboolean
+conv_cuda_device_launch (const ConvCudaDevice *device,
+    const ConvCudaLaunch *launch, gpointer params, GError **error)
+{
+  return CONV_CUDA_CALL (device->driver, error, cuLaunchKernel,
+      launch->function, launch->grid[0], launch->grid[1], launch->grid[2],
+      launch->threads, 1, 1, launch->shared_bytes, device->stream, &params,
+      NULL);
+}
+
+gboolean
+conv_cuda_buffer_reserve (ConvCudaBuffer *buffer, const ConvCudaDevice *device,
+    gsize size, GError **error)
+{
+  CUdeviceptr address = 0;
+
+  if (size <= buffer->size)
+    return TRUE;
+  if (buffer->data && !conv_cuda_device_wait (device, error))
+    return FALSE;
+  conv_cuda_buffer_clear (buffer, device);
+  if (!CONV_CUDA_CALL (device->driver, error, cuMemAlloc_v2, &address, size))
+    return FALSE;
+  *buffer = (ConvCudaBuffer) { GSIZE_TO_POINTER (address), size };
+  return TRUE;
+}
+
+void
+conv_cuda_buffer_clear (ConvCudaBuffer *buffer, const ConvCudaDevice *device)
+{
+  if (buffer->data)
+    device->driver->cuMemFree_v2 ((CUdeviceptr) buffer->data);
+  *buffer = (ConvCudaBuffer) { 0 };
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A context and a stream, our own or borrowed, and memory and kernels on them.
+ * Except for open, close and enter, calls need the context entered. */
+#pragma once
+
+#include "cuda/backend.h"
+#include "cuda/driver.h"
+
+typedef struct {
+  const ConvCudaDriver *driver;
+  CUdevice id;
+  CUcontext context;
+  CUstream stream;
+  gboolean owns_context, owns_stream;
+  gint capability; /* 90 for sm_90 */
+  gint multiprocessors;
+  gint max_shared_bytes; /* of a block */
+} ConvCudaDevice;
+
+/* Device memory that only grows. Start it zeroed. */
+typedef struct {
+  guint8 *data;
+  gsize size;
+} ConvCudaBuffer;
+
+typedef struct {
+  CUfunction function;
+  gint grid[3];
+  gint threads;
+  gint shared_bytes;
+} ConvCudaLaunch;
+
+/* `device` starts zeroed. Close it even if this fails. */
+gboolean conv_cuda_device_open (
+    ConvCudaDevice *device, const ConvCudaOptions *options, GError **error);
+void conv_cuda_device_close (ConvCudaDevice *device);
+
+gboolean conv_cuda_device_enter (const ConvCudaDevice *device, GError **error);
+void conv_cuda_device_leave (const ConvCudaDevice *device);
+
+gboolean conv_cuda_device_wait (const ConvCudaDevice *device, GError **error);
+
+gboolean conv_cuda_device_load (const ConvCudaDevice *device,
+    gconstpointer fatbin, CUmodule *module, GError **error);
+
+/* `params` points at the kernel's one parameter. */
+gboolean conv_cuda_device_launch (const ConvCudaDevice *device,
+    const ConvCudaLaunch *launch, gpointer params, GError **error);
+
+/* Growing waits for the stream, and loses the contents. */
+gboolean conv_cuda_buffer_reserve (ConvCudaBuffer *buffer,
+    const ConvCudaDevice *device, gsize size, GError **error);
+
+/* No queued work may use the buffer any more. */
+void conv_cuda_buffer_clear (
+    ConvCudaBuffer *buffer, const ConvCudaDevice *device);

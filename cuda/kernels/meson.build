@@ -1,0 +1,51 @@
+# Custom targets, because Meson's own CUDA support misses header dependencies,
+# adds -G to debug builds and links the CUDA runtime.
+
+known_archs = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+cuda_archs = []
+foreach arch : get_option('cuda-archs')
+  if known_archs.contains('sm_' + arch)
+    cuda_archs += arch
+  else
+    warning('nvcc @0@ does not know sm_@1@'.format(nvcc_version, arch))
+  endif
+endforeach
+
+# compute_80 serves every later card: as machine code for those listed, and as
+# PTX that the driver compiles for the rest.
+ampere_code = ['compute_80']
+older_gencode = []
+foreach arch : cuda_archs
+  if arch.to_int() >= 80
+    ampere_code += 'sm_' + arch
+  else
+    older_gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  endif
+endforeach
+ampere_gencode = ['-gencode=arch=compute_80,code=[@0@]'.format(','.join(ampere_code))]
+
+nvcc_args = ['-std=c++17', '-Xfatbin=-compress-all', '-I', meson.project_source_root()]
+if get_option('werror')
+  nvcc_args += '--Werror=all-warnings'
+endif
+
+embedded_kernels = []
+foreach name, gencode : {
+  'general': older_gencode + ampere_gencode,
+  'tensor': ampere_gencode,
+}
+  fatbin = custom_target(name + '.fatbin',
+    input: name + '.cu',
+    output: name + '.fatbin',
+    depfile: name + '.d',
+    command: [nvcc, '-fatbin', nvcc_args, gencode,
+      '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+  )
+  embedded_kernels += custom_target(name + '-fatbin.c',
+    input: fatbin,
+    output: name + '-fatbin.c',
+    command: [bin2c, '--const', '--type', 'longlong',
+      '--name', 'conv_@0@_fatbin'.format(name), '@INPUT@'],
+    capture: true,
+  )
+endforeach

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Both passes of a separable filter in one kernel, for sm_80 and later.
+ *
+ * A block walks down a strip of the frame, 16 rows a step. Strips and steps lie
+ * on a grid fixed to the plane, so a sample is summed in the same order
+ * whatever the window. */
+
+#include "cuda/kernels/tensor_fetch.cuh"
+#include "cuda/kernels/tensor_filter.cuh"
+#include "cuda/kernels/tensor_store.cuh"
+
+namespace {
+
+/* Writes the 16 rows from `top` on. */
+template <int CHANNELS, int BANDS>
+__device__ __forceinline__ void
+write_rows (const Writer<CHANNELS> &writer,
+    const Filter<CHANNELS, BANDS> &filter, const Ring<CHANNELS, BANDS> &ring,
+    int mixes, int top)
+{
+  uint4 pieces[2];
+
+  if (mixes) {
+#pragma unroll
+    for (int half = 0; half < 2; half++) {
+      /* The output trails the input by the halo. */
+      const int behind = (BANDS - half) / 2;
+      const int row = 16 * behind + 8 * half - conv_tensor_halo (BANDS);
+
+      pieces[half] = filter.mix (half, ring.tile (-behind), row);
+    }
+  } else {
+    pieces[0] = filter.round (0);
+    pieces[1] = filter.round (1);
+  }
+  writer.write (top, pieces[0]);
+  writer.write (top + 8, pieces[1]);
+}
+
+__device__ __forceinline__ void
+share_tables (ConvTensorTables &shared, const ConvTensorTables &tables)
+{
+  constexpr int PIECES = sizeof tables / sizeof (uint2);
+
+  static_assert (PIECES <= CONV_TENSOR_THREADS, "a piece each");
+  if (threadIdx.x < PIECES) {
+    reinterpret_cast<uint2 *> (&shared)[threadIdx.x] =
+        reinterpret_cast<const uint2 *> (&tables)[threadIdx.x];
+  }
+  __syncthreads ();
+}
+
+template <int CHANNELS, int BANDS>
+__device__ __forceinline__ void
+filter_segment (const ConvTensorParams &params)
+{
+  constexpr int STRIP = conv_tensor_strip_bytes (CHANNELS);
+  const ConvTensorPlane &plane = params.planes[CHANNELS == 1 ? blockIdx.z : 0];
+  const int top =
+      (plane.top & -CONV_TENSOR_STEP) + (int) blockIdx.y * params.segment_rows;
+  const Segment segment = { (plane.left / STRIP + (int) blockIdx.x) * STRIP,
+    top, min (top + params.segment_rows, plane.bottom) };
+
+  if (segment.left >= plane.right || segment.top >= segment.bottom)
+    return;
+
+  __shared__ ConvTensorTables tables;
+  const Fetcher<CHANNELS, BANDS> fetcher (
+      plane, segment, ring_memory (), tables);
+  Ring<CHANNELS, BANDS> ring (params.mixes);
+
+#pragma unroll
+  for (int step = 0; step < CONV_TENSOR_AHEAD; step++)
+    fetcher.request (step, ring.tile (step));
+
+  share_tables (tables, plane.tables);
+
+  const Writer<CHANNELS> writer (plane, segment);
+  Filter<CHANNELS, BANDS> filter (plane, tables);
+  int y = segment.top - CONV_TENSOR_STEP * (BANDS - 1);
+
+#pragma unroll 1
+  for (int step = 0; y < segment.bottom; step++, y += CONV_TENSOR_STEP) {
+    fetcher.complete (step, ring.tile (0));
+    __syncthreads ();
+    fetcher.request (step + CONV_TENSOR_AHEAD, ring.tile (CONV_TENSOR_AHEAD));
+    filter.pass_rows (ring.tile (0));
+    if (y >= segment.top) {
+      filter.pass_columns ();
+      write_rows (writer, filter, ring, params.mixes, y);
+    }
+    ring.advance ();
+  }
+}
+
+/* The most that leave a thread enough registers not to spill. */
+constexpr int
+resident_blocks (int bands)
+{
+  if (bands <= 3)
+    return 4;
+  return bands <= 5 ? 3 : 2;
+}
+
+} // namespace
+
+#define INSTANCE(name, channels, bands) \
+  extern "C" __global__ void __launch_bounds__ ( \
+      CONV_TENSOR_THREADS, resident_blocks (bands)) \
+      name (const __grid_constant__ ConvTensorParams params) \
+  { \
+    filter_segment<channels, bands> (params); \
+  }
+
+INSTANCE (tensor_channels1_bands2, 1, 2)
+INSTANCE (tensor_channels1_bands3, 1, 3)
+INSTANCE (tensor_channels1_bands4, 1, 4)
+INSTANCE (tensor_channels1_bands5, 1, 5)
+INSTANCE (tensor_channels1_bands7, 1, 7)
+INSTANCE (tensor_channels3_bands2, 3, 2)
+INSTANCE (tensor_channels3_bands3, 3, 3)
+INSTANCE (tensor_channels3_bands4, 3, 4)
+INSTANCE (tensor_channels3_bands5, 3, 5)
+INSTANCE (tensor_channels3_bands7, 3, 7)
+INSTANCE (tensor_channels4_bands2, 4, 2)
+INSTANCE (tensor_channels4_bands3, 4, 3)
+INSTANCE (tensor_channels4_bands4, 4, 4)
+INSTANCE (tensor_channels4_bands5, 4, 5)
+INSTANCE (tensor_channels4_bands7, 4, 7)

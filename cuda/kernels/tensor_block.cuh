@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the parts of the tensor-core kernel share within a block. */
+#pragma once
+
+#include "cuda/kernels/tensor_params.h"
+
+/* The part of the output that a block writes. */
+struct Segment {
+  int left; /* in bytes */
+  int top, bottom;
+};
+
+#define UNLIKELY(condition) __builtin_expect (!!(condition), 0)
+
+/* Keeps a value in its register, by a shuffle that changes nothing. The
+ * compiler would rather compute it anew in each step. */
+template <typename T>
+__device__ __forceinline__ T
+pinned (T value)
+{
+  return __shfl_xor_sync (~0U, value, 0);
+}
+
+__device__ __forceinline__ uint8_t *
+ring_memory ()
+{
+  extern __shared__ uint4 tiles[];
+
+  return reinterpret_cast<uint8_t *> (tiles);
+}
+
+/* The offsets of the tiles of input in shared memory. */
+template <int CHANNELS, int BANDS>
+class Ring {
+public:
+  __device__ explicit Ring (int mixes)
+      : size (conv_tensor_ring_bytes (CHANNELS, BANDS, mixes))
+  {
+  }
+
+  /* The tile that is `steps` after the current one. */
+  __device__ int tile (int steps) const
+  {
+    const int offset = current + steps * TILE_BYTES;
+
+    if (steps > 0 && offset >= size)
+      return offset - size;
+    return steps < 0 && offset < 0 ? offset + size : offset;
+  }
+
+  __device__ void advance ()
+  {
+    current = tile (1);
+  }
+
+private:
+  static constexpr int TILE_BYTES =
+      CONV_TENSOR_STEP * conv_tensor_pitch (CHANNELS, BANDS);
+
+  const int size;
+  int current = 0;
+};

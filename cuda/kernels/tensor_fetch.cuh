@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Brings a strip of the input into shared memory, a tile of 16 rows at a time,
+ * with the border filled in. */
+#pragma once
+
+#include "cuda/kernels/tensor_block.cuh"
+
+__device__ __forceinline__ void
+copy_piece (uint32_t shared, const uint8_t *global)
+{
+  asm volatile (
+      "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global)
+      : "memory");
+}
+
+/* Reads only the first `size` of the four bytes. */
+__device__ __forceinline__ void
+copy_word (uint32_t shared, const uint8_t *global, int size)
+{
+  asm volatile ("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(shared),
+      "l"(global), "r"(size)
+      : "memory");
+}
+
+/* A few lanes of one warp share each row of a tile. Bytes that no tap reaches
+ * are left as they are: they meet only zeros, and any byte is a finite number.
+ * Tiles are named by their offset in `ring`. */
+template <int CHANNELS, int BANDS>
+class Fetcher {
+public:
+  __device__ Fetcher (const ConvTensorPlane &plane, const Segment &segment,
+      uint8_t *ring, const ConvTensorTables &tables)
+      : plane (plane), ring (ring),
+        border_columns (tables.border_columns + CONV_TENSOR_MAX_REACH),
+        left (segment.left), top (segment.top - plane.reach_rows),
+        rows (segment.bottom + plane.reach_rows - top)
+  {
+    const int row_bytes = plane.width * pixel_bytes ();
+    const int reach = plane.reach_pixels * pixel_bytes ();
+    const int first = first_piece () + 16 * part ();
+    const int pieces_end = plane.in_aligned ? row_bytes & -16 : 0;
+
+    first_row =
+        pinned (segment.top - conv_tensor_halo (BANDS) + row_in_tile ());
+    source = (const uint8_t *) pinned ((uintptr_t) plane.in + first);
+    target =
+        pinned ((uint32_t) __cvta_generic_to_shared (ring + line ()) + first);
+    piece_bytes = pinned (min (left + STRIP + reach, pieces_end) - first);
+
+    const bool at_side = left == 0 || left + STRIP + reach > row_bytes;
+
+    has_words = pieces_end < min (left + STRIP + reach, row_bytes) ||
+        (at_side && plane.wraps_by_words);
+    has_border = (at_side && !plane.wraps_by_words) ||
+        (plane.border == CONV_BORDER_ZERO &&
+            (top < 0 || top + rows > plane.height));
+  }
+
+  /* Starts to copy what lies in the frame. */
+  __device__ __forceinline__ void request (int step, int tile) const
+  {
+    const int row = source_row (step);
+
+    if (row >= 0) {
+      const uint8_t *from = source + (int64_t) row * plane.in_stride;
+
+#pragma unroll
+      for (int i = 0; i < STRIP + 2 * MARGIN; i += 16 * PER_ROW) {
+        if (i < piece_bytes)
+          copy_piece (target + tile + i, from + i);
+      }
+      if (UNLIKELY (has_words))
+        request_words (row, tile);
+    }
+    asm volatile ("cp.async.commit_group;" ::: "memory");
+  }
+
+  /* Waits for the oldest request, and adds the border to it. */
+  __device__ __forceinline__ void complete (int step, int tile) const
+  {
+    asm volatile ("cp.async.wait_group %0;" ::"n"(CONV_TENSOR_AHEAD - 1)
+        : "memory");
+    if (UNLIKELY (has_border))
+      add_border (ring + tile + line (), source_row (step));
+  }
+
+private:
+  static constexpr int PER_ROW = CONV_TENSOR_THREADS / CONV_TENSOR_STEP;
+  static constexpr int STRIP = conv_tensor_strip_bytes (CHANNELS);
+  static constexpr int MARGIN = conv_tensor_margin_bytes (CHANNELS, BANDS);
+  static constexpr int UNUSED = CONV_OUTSIDE - 1;
+
+  static __device__ int part ()
+  {
+    return threadIdx.x % PER_ROW;
+  }
+
+  static __device__ int row_in_tile ()
+  {
+    return threadIdx.x / PER_ROW;
+  }
+
+  __device__ int pixel_bytes () const
+  {
+    return CHANNELS == 1 ? plane.pixel_bytes : CHANNELS;
+  }
+
+  __device__ int to_pixels (int bytes) const
+  {
+    return CHANNELS == 1 ? bytes >> (plane.pixel_bytes - 1) : bytes / CHANNELS;
+  }
+
+  __device__ int first_piece () const
+  {
+    return max (left - plane.reach_pixels * pixel_bytes (), 0) & -16;
+  }
+
+  /* Where in a tile this row's byte 0 would be. */
+  __device__ int line () const
+  {
+    return row_in_tile () * conv_tensor_pitch (CHANNELS, BANDS) + MARGIN - left;
+  }
+
+  __device__ int source_row (int step) const
+  {
+    const int y = first_row + step * CONV_TENSOR_STEP;
+    const bool used = (unsigned) (y - top) < (unsigned) rows;
+    int row = used ? y : UNUSED;
+
+    if (used && (unsigned) y >= (unsigned) plane.height) {
+      const int beyond = y < 0 ? y : y - plane.height;
+
+      __builtin_assume (
+          beyond >= -CONV_TENSOR_MAX_REACH && beyond < CONV_TENSOR_MAX_REACH);
+      row = plane.border_rows[CONV_TENSOR_MAX_REACH + beyond];
+    }
+    return row;
+  }
+
+  /* What is no aligned piece: the end of a row, all of a row that is not
+   * aligned, and the wrap border. */
+  __device__ void request_words (int row, int tile) const
+  {
+    const uint8_t *from = plane.in + (int64_t) row * plane.in_stride;
+    const uint32_t to = target + tile - first_piece () - 16 * part ();
+    const int row_bytes = plane.width * pixel_bytes ();
+    const int reach = plane.reach_pixels * pixel_bytes ();
+    const int end = min (left + STRIP, row_bytes) + reach;
+    auto copy_words = [&] (int first, int limit, int shift) {
+#pragma unroll 1
+      for (int x = first + 4 * part (); x < limit; x += 4 * PER_ROW)
+        copy_word (to + x, from + x + shift, min (limit - x, 4));
+    };
+
+    copy_words (plane.in_aligned ? row_bytes & -16 : first_piece (),
+        min (end, row_bytes), 0);
+    if (plane.wraps_by_words) {
+      copy_words ((left - reach) & -4, 0, row_bytes);
+      copy_words (row_bytes, end, -row_bytes);
+    }
+  }
+
+  __device__ uint32_t read_pixel (const uint8_t *pixels, int x) const
+  {
+    if (CHANNELS == 4)
+      return reinterpret_cast<const uint32_t *> (pixels)[x];
+    if (CHANNELS == 3)
+      return pixels[3 * x] | pixels[3 * x + 1] << 8 | pixels[3 * x + 2] << 16;
+    return pixel_bytes () == 2 ? reinterpret_cast<const uint16_t *> (pixels)[x]
+                               : pixels[x];
+  }
+
+  __device__ void write_pixel (uint8_t *pixels, int x, uint32_t pixel) const
+  {
+    if (CHANNELS == 4) {
+      reinterpret_cast<uint32_t *> (pixels)[x] = pixel;
+    } else if (CHANNELS == 3) {
+      pixels[3 * x] = pixel;
+      pixels[3 * x + 1] = pixel >> 8;
+      pixels[3 * x + 2] = pixel >> 16;
+    } else if (pixel_bytes () == 2) {
+      reinterpret_cast<uint16_t *> (pixels)[x] = pixel;
+    } else {
+      pixels[x] = pixel;
+    }
+  }
+
+  __device__ void add_border (uint8_t *pixels, int row) const
+  {
+    __syncwarp ();
+    if (row == CONV_OUTSIDE)
+      fill_with_zero (pixels);
+    else if (row != UNUSED)
+      extend_row (pixels, row);
+  }
+
+  __device__ void fill_with_zero (uint8_t *pixels) const
+  {
+    const int end = to_pixels (left + STRIP) + plane.reach_pixels;
+
+#pragma unroll 1
+    for (int x = to_pixels (left) - plane.reach_pixels + part (); x < end;
+        x += PER_ROW)
+      write_pixel (pixels, x, plane.zero_pixel);
+  }
+
+  /* Fills `count` pixels from `x` on, by their entries in the border's table.
+   * All reads come first, so that their latencies overlap: a block at the edge
+   * that is slower than the others holds up the whole launch. */
+  __device__ void fill_side (uint8_t *pixels, const uint8_t *inside, int x,
+      const int16_t *table, int count) const
+  {
+    constexpr int TURNS = (conv_tensor_halo (BANDS) + PER_ROW - 1) / PER_ROW;
+    uint32_t values[TURNS];
+
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++) {
+      const int i = turn * PER_ROW + part ();
+      const int column = i < count ? table[i] : CONV_OUTSIDE;
+
+      values[turn] = column == CONV_OUTSIDE ? plane.zero_pixel
+                                            : read_pixel (inside, column);
+    }
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++) {
+      if (turn * PER_ROW + part () < count)
+        write_pixel (pixels, x + turn * PER_ROW + part (), values[turn]);
+    }
+  }
+
+  __device__ void extend_row (uint8_t *pixels, int row) const
+  {
+    /* Every other border repeats pixels that the tile holds. */
+    const uint8_t *inside = plane.border == CONV_BORDER_WRAP
+        ? plane.in + (int64_t) row * plane.in_stride
+        : pixels;
+    const int reach = plane.reach_pixels;
+    const int after = reach + min (to_pixels (left + STRIP) - plane.width, 0);
+
+    /* A strip is wider than any reach. */
+    if (left == 0)
+      fill_side (pixels, inside, -reach, border_columns - reach, reach);
+    if (after > 0)
+      fill_side (pixels, inside, plane.width, border_columns, after);
+  }
+
+  const ConvTensorPlane &plane;
+  uint8_t *const ring;
+  const int16_t *const border_columns; /* at the first one after the row */
+  const int left;
+  const int top, rows; /* that the taps reach */
+  int first_row;       /* this thread's */
+
+  /* This thread's first piece of 16 bytes, in row 0 and in the first tile, and
+   * how far from there the pieces go. */
+  const uint8_t *source;
+  uint32_t target;
+  int piece_bytes;
+  bool has_words, has_border;
+};

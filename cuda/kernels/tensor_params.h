@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What host code and tensor.cu agree on.
+ *
+ * A kernel instance is named by two numbers. `channels` is how many interleaved
+ * channels it takes apart: 1, 3 or 4. Two channels run as one, with a gap
+ * between taps, so that both planes of NV12 fit one launch. `bands` is how many
+ * 16x16 blocks of the Toeplitz matrix hold taps. */
+#pragma once
+
+#include "core/sample.h"
+
+#ifdef __CUDACC__
+#define CONV_CONSTEXPR __host__ __device__ constexpr
+#else
+#define CONV_CONSTEXPR static inline
+#endif
+
+#define CONV_TENSOR_WARPS 4
+#define CONV_TENSOR_THREADS (32 * CONV_TENSOR_WARPS)
+#define CONV_TENSOR_STEP 16 /* rows at a time */
+#define CONV_TENSOR_AHEAD 2 /* steps whose input is on its way */
+#define CONV_TENSOR_MAX_PLANES 3
+#define CONV_TENSOR_MAX_REACH 48
+#define CONV_TENSOR_TAPS 128 /* for the offsets -64..63 */
+
+/* Tables that lanes index each in its own way. Blocks copy them to shared
+ * memory, which is faster at that than parameters are.
+ *
+ * A border's table has what conv_border_position gives for the positions before
+ * an axis and then for those after it. Looking it up keeps divisions and
+ * branches out of the kernel's loop. */
+typedef struct {
+  uint16_t row_taps[CONV_TENSOR_TAPS]; /* in half precision */
+  uint16_t column_taps[CONV_TENSOR_TAPS];
+  int16_t border_columns[2 * CONV_TENSOR_MAX_REACH];
+} __attribute__ ((aligned (8))) ConvTensorTables;
+
+/* Rows are aligned to 4 bytes at least. */
+typedef struct {
+  const uint8_t *in;
+  uint8_t *out;
+  int in_stride, out_stride;
+  int in_aligned, out_aligned; /* whether rows are aligned to 16 bytes */
+  int width, height, pixel_bytes;
+  int left, right, top, bottom; /* the window, in bytes and rows */
+  int reach_pixels, reach_rows; /* of the taps */
+  ConvBorder border;
+  int wraps_by_words;  /* the side borders are whole words of the other side */
+  uint32_t zero_pixel; /* the zero border's codes, lowest byte first */
+
+  /* The row pass sums 1024 + code. Starting from this it gives code - 128. */
+  float row_start;
+  /* By channel, out - 128 = gain * filtered + source_gain * (in - 128). */
+  float gain[4], source_gain[4];
+  ConvTensorTables tables;
+  int16_t border_rows[2 * CONV_TENSOR_MAX_REACH];
+} ConvTensorPlane;
+
+/* The grid is strips x segments x planes. Taps travel with the launch, so new
+ * ones need no upload and cannot overwrite any in use. */
+typedef struct {
+  int segment_rows; /* a multiple of CONV_TENSOR_STEP */
+  int mixes;        /* whether any source_gain is not 0 */
+  ConvTensorPlane planes[CONV_TENSOR_MAX_PLANES];
+} ConvTensorParams;
+
+/* How far the taps may reach, in rows and in samples of a channel. */
+CONV_CONSTEXPR int
+conv_tensor_halo (int bands)
+{
+  return 8 * (bands - 1);
+}
+
+CONV_CONSTEXPR int
+conv_tensor_warp_bytes (int channels)
+{
+  return channels == 3 ? 48 : 64;
+}
+
+CONV_CONSTEXPR int
+conv_tensor_strip_bytes (int channels)
+{
+  return CONV_TENSOR_WARPS * conv_tensor_warp_bytes (channels);
+}
+
+/* What a tile holds to either side of its strip. */
+CONV_CONSTEXPR int
+conv_tensor_margin_bytes (int channels, int bands)
+{
+  return (conv_tensor_halo (bands) * channels + 15) / 16 * 16;
+}
+
+/* An odd number of the pieces that a warp reads from each row at once, so that
+ * rows do not meet in a bank. */
+CONV_CONSTEXPR int
+conv_tensor_pitch (int channels, int bands)
+{
+  const int piece = channels == 4 ? 64 : 16;
+  const int bytes = conv_tensor_strip_bytes (channels) +
+      2 * conv_tensor_margin_bytes (channels, bands);
+
+  return (((bytes + piece - 1) / piece) | 1) * piece;
+}
+
+/* Tiles in shared memory. Mixing keeps the input until its rows come out. */
+CONV_CONSTEXPR int
+conv_tensor_ring_tiles (int bands, int mixes)
+{
+  return CONV_TENSOR_AHEAD + 1 + (mixes ? bands / 2 : 0);
+}
+
+CONV_CONSTEXPR int
+conv_tensor_ring_bytes (int channels, int bands, int mixes)
+{
+  return conv_tensor_ring_tiles (bands, mixes) * CONV_TENSOR_STEP *
+      conv_tensor_pitch (channels, bands);
+}

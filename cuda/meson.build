@@ -1,0 +1,53 @@
+cuda_option = get_option('cuda')
+nvcc = find_program(get_option('nvcc'), '/usr/local/cuda/bin' / get_option('nvcc'),
+  required: cuda_option)
+have_cuda = nvcc.found()
+
+if have_cuda
+  # Meson would take the copyright year for the version.
+  nvcc_banner = run_command(nvcc, '--version', check: true).stdout()
+  nvcc_version = nvcc_banner.split('release ')[1].split(',')[0]
+  if nvcc_version.version_compare('< 12')
+    too_old = 'nvcc @0@ is too old for the CUDA backend, which needs 12'.format(nvcc_version)
+    assert(not cuda_option.enabled(), too_old)
+    warning(too_old)
+    have_cuda = false
+  endif
+endif
+
+cuda_sources = files('disabled.c')
+cuda_deps = [core_dep]
+
+if have_cuda
+  # nvcc may be a link or a wrapper script, so ask it where its toolkit is.
+  nvcc_setup = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null',
+    check: true).stderr()
+  toolkit_bin = nvcc_setup.split('_HERE_=')[1].split('\n')[0]
+  toolkit_args = []
+  if nvcc_setup.contains('INCLUDES="-I')
+    toolkit_args += '-isystem' + nvcc_setup.split('INCLUDES="-I')[1].split('"')[0]
+  endif
+  cc.check_header('cuda.h', args: toolkit_args, required: true)
+  bin2c = find_program(toolkit_bin / 'bin2c', 'bin2c')
+
+  subdir('kernels')
+  cuda_sources = files(
+    'backend.c',
+    'device.c',
+    'driver.c',
+    'stages.c',
+    'tensor.c',
+    'transfer.c',
+  ) + embedded_kernels
+  cuda_deps += [
+    dependency('gmodule-no-export-2.0', include_type: 'system'),
+    declare_dependency(compile_args: toolkit_args),
+  ]
+endif
+
+cuda_lib = static_library('convcuda', cuda_sources,
+  dependencies: cuda_deps,
+  gnu_symbol_visibility: 'hidden',
+)
+
+cuda_dep = declare_dependency(link_with: cuda_lib, dependencies: cuda_deps)
