@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gst/gstcudaconvenums.h"
+
+#include "core/settings.h"
+#include "gst/gstcudaconvbackend.h"
+
+static GType
+register_once (gsize *type, const gchar *name, const GEnumValue *values)
+{
+  if (g_once_init_enter (type)) {
+    const GType registered = g_enum_register_static (name, values);
+
+    gst_type_mark_as_plugin_api (registered, 0);
+    g_once_init_leave (type, registered);
+  }
+  return *type;
+}
+
+GType
+gst_cuda_conv_border_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_BORDER_REPLICATE, "The edge pixel: aaa|abcd|ddd", "replicate" },
+    { CONV_BORDER_ZERO, "Transparent black: 000|abcd|000", "zero" },
+    { CONV_BORDER_REFLECT, "Reflected at the edge: cba|abcd|dcb", "reflect" },
+    { CONV_BORDER_MIRROR, "Reflected at the edge pixel: dcb|abcd|cba",
+        "mirror" },
+    { CONV_BORDER_WRAP, "The opposite side: bcd|abcd|abc", "wrap" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvBorder", values);
+}
+
+GType
+gst_cuda_conv_alpha_mode_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_ALPHA_BLUR, "Blur alpha like a color", "blur" },
+    { CONV_ALPHA_KEEP, "Leave alpha as it is", "keep" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvAlphaMode", values);
+}
+
+GType
+gst_cuda_conv_backend_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { GST_CUDA_CONV_BACKEND_AUTO, "A GPU if one is usable, else the CPU",
+        "auto" },
+    { GST_CUDA_CONV_BACKEND_CUDA, "A GPU, or fail", "cuda" },
+    { GST_CUDA_CONV_BACKEND_CPU, "The CPU", "cpu" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvBackend", values);
+}
+
+GType
+gst_cuda_conv_active_backend_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { GST_CUDA_CONV_ACTIVE_BACKEND_NONE, "The element is stopped", "none" },
+    { GST_CUDA_CONV_ACTIVE_BACKEND_CUDA, "A GPU", "cuda" },
+    { GST_CUDA_CONV_ACTIVE_BACKEND_CPU, "The CPU", "cpu" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvActiveBackend", values);
+}

@@ -1,0 +1,348 @@
+/* SPDX-License-Identifier: MIT */
+
+/**
+ * SECTION:element-cudaconvfilter
+ * @title: cudaconvfilter
+ *
+ * Blurs or sharpens video with a Gaussian on an NVIDIA GPU, or on the CPU where
+ * there is none. With no property set it is in passthrough.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 videotestsrc ! cudaconvfilter sigma=2 ! autovideosink
+ * ]|
+ */
+
+#include "gst/gstcudaconvfilter.h"
+
+#include "core/planner.h"
+#include "gst/gstcudaconvformat.h"
+#include "gst/gstcudaconvproperties.h"
+
+GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
+#define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
+
+struct _GstCudaConvFilter {
+  GstVideoFilter parent;
+  GstCudaConvProperties properties;
+
+  /* Between start and stop, and only for the streaming thread. */
+  ConvBackend *backend;
+  GstClockTime stream_time;
+  ConvSettings settings; /* of the frame at hand */
+  gboolean plan_is_current;
+  gboolean downstream_reads_video_meta;
+  gboolean warned_of_idle_radius;
+};
+
+G_DEFINE_TYPE (GstCudaConvFilter, gst_cuda_conv_filter, GST_TYPE_VIDEO_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (
+    cudaconvfilter, "cudaconvfilter", GST_RANK_NONE, GST_TYPE_CUDA_CONV_FILTER)
+
+#define parent_class gst_cuda_conv_filter_parent_class
+
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
+    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CUDA_CONV_CAPS));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
+    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CUDA_CONV_CAPS));
+
+static void
+gst_cuda_conv_filter_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
+
+  if (!gst_cuda_conv_properties_set (&self->properties, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+}
+
+static void
+gst_cuda_conv_filter_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
+
+  if (!gst_cuda_conv_properties_get (&self->properties, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+}
+
+static void
+gst_cuda_conv_filter_dispatch_properties_changed (
+    GObject *object, guint n_changed, GParamSpec **changed)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
+
+  gst_cuda_conv_properties_publish (&self->properties, n_changed, changed);
+  G_OBJECT_CLASS (parent_class)
+      ->dispatch_properties_changed (object, n_changed, changed);
+}
+
+static gboolean
+gst_cuda_conv_filter_start (GstBaseTransform *trans)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+  const GstCudaConvBackendChoice choice =
+      gst_cuda_conv_properties_get_choice (&self->properties);
+  GstCudaConvActiveBackend active = GST_CUDA_CONV_ACTIVE_BACKEND_NONE;
+
+  self->backend =
+      gst_cuda_conv_backend_open (GST_ELEMENT (self), &choice, &active);
+  if (!self->backend)
+    return FALSE;
+
+  self->stream_time = GST_CLOCK_TIME_NONE;
+  self->settings = gst_cuda_conv_properties_snapshot (
+      &self->properties, GST_OBJECT (self), self->stream_time);
+  self->plan_is_current = FALSE;
+  self->downstream_reads_video_meta = FALSE;
+  self->warned_of_idle_radius = FALSE;
+  gst_base_transform_set_passthrough (
+      trans, conv_settings_are_neutral (&self->settings));
+  gst_cuda_conv_properties_set_active (
+      &self->properties, G_OBJECT (self), active);
+  return TRUE;
+}
+
+static gboolean
+gst_cuda_conv_filter_stop (GstBaseTransform *trans)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+
+  g_clear_pointer (&self->backend, conv_backend_free);
+  gst_cuda_conv_properties_set_active (
+      &self->properties, G_OBJECT (self), GST_CUDA_CONV_ACTIVE_BACKEND_NONE);
+  return TRUE;
+}
+
+static gboolean
+gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
+    GstVideoInfo *in_info, GstCaps *out_caps, GstVideoInfo *out_info)
+{
+  GST_CUDA_CONV_FILTER (filter)->plan_is_current = FALSE;
+  return TRUE;
+}
+
+static gboolean
+gst_cuda_conv_filter_decide_allocation (
+    GstBaseTransform *trans, GstQuery *query)
+{
+  GST_CUDA_CONV_FILTER (trans)->downstream_reads_video_meta =
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->decide_allocation (trans, query);
+}
+
+/* The picture stays where it is, so whatever describes it still holds. The base
+ * class would drop regions of interest and crops. */
+static gboolean
+gst_cuda_conv_filter_transform_meta (
+    GstBaseTransform *trans, GstBuffer *out, GstMeta *meta, GstBuffer *in)
+{
+  return !gst_meta_api_type_has_tag (meta->info->api,
+      g_quark_from_static_string (GST_META_TAG_MEMORY_REFERENCE_STR));
+}
+
+static void
+warn_of_idle_radius (GstCudaConvFilter *self)
+{
+  const ConvSettings *settings = &self->settings;
+
+  if (settings->radius < 0 || settings->sigma != 0 || settings->sigma_y > 0 ||
+      self->warned_of_idle_radius ||
+      gst_object_has_active_control_bindings (GST_OBJECT (self)))
+    return;
+
+  self->warned_of_idle_radius = TRUE;
+  GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
+      ("radius=%d has no effect while sigma is 0. Set sigma to blur.",
+          settings->radius),
+      (NULL));
+}
+
+/* A frame without a time leaves control curves where they are. */
+static void
+update_stream_time (GstCudaConvFilter *self, GstBuffer *buffer)
+{
+  const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
+
+  if (segment->format != GST_FORMAT_TIME)
+    return;
+
+  const GstClockTime time = gst_segment_to_stream_time (
+      segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
+
+  if (GST_CLOCK_TIME_IS_VALID (time))
+    self->stream_time = time;
+}
+
+static void
+gst_cuda_conv_filter_before_transform (
+    GstBaseTransform *trans, GstBuffer *buffer)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+
+  update_stream_time (self, buffer);
+
+  const ConvSettings settings = gst_cuda_conv_properties_snapshot (
+      &self->properties, GST_OBJECT (self), self->stream_time);
+
+  if (!conv_settings_equal (&settings, &self->settings)) {
+    self->settings = settings;
+    self->plan_is_current = FALSE;
+  }
+  warn_of_idle_radius (self);
+
+  /* There is no way back, or a sigma that swings through 0 would rebuild the
+   * pools each time. Neutral frames are forwarded instead. */
+  if (gst_base_transform_is_passthrough (trans) &&
+      !conv_settings_are_neutral (&settings)) {
+    gst_base_transform_set_passthrough (trans, FALSE);
+    gst_base_transform_reconfigure_src (trans);
+  }
+}
+
+static GstFlowReturn
+gst_cuda_conv_filter_prepare_output_buffer (
+    GstBaseTransform *trans, GstBuffer *in, GstBuffer **out)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+
+  if (conv_settings_are_neutral (&self->settings) &&
+      (self->downstream_reads_video_meta ||
+          gst_cuda_conv_buffer_has_default_layout (
+              in, &self->parent.in_info))) {
+    *out = in;
+    return GST_FLOW_OK;
+  }
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->prepare_output_buffer (trans, in, out);
+}
+
+static void
+update_plan (GstCudaConvFilter *self)
+{
+  const ConvLayout layout =
+      gst_cuda_conv_layout_from_info (&self->parent.in_info);
+  g_autoptr (ConvPlan) plan =
+      conv_plan_new_for_settings (&self->settings, &layout);
+
+  conv_backend_set_plan (self->backend, plan);
+  self->plan_is_current = TRUE;
+  GST_DEBUG_OBJECT (self, "%d stages, %d of %d planes on a tuned path",
+      plan->n_stages, __builtin_popcount (self->backend->tuned_planes),
+      layout.n_planes);
+}
+
+static GstFlowReturn
+gst_cuda_conv_filter_transform_frame (
+    GstVideoFilter *filter, GstVideoFrame *in, GstVideoFrame *out)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (filter);
+  const ConvFrame source = gst_cuda_conv_frame_from_mapped (in);
+  const ConvFrame target = gst_cuda_conv_frame_from_mapped (out);
+  g_autoptr (GError) error = NULL;
+
+  if (!self->plan_is_current)
+    update_plan (self);
+  if (conv_backend_run (self->backend, &source, &target,
+          conv_layout_rect (&self->backend->plan->out), &error))
+    return GST_FLOW_OK;
+
+  gst_cuda_conv_backend_post_error (GST_ELEMENT (self), error);
+  return GST_FLOW_ERROR;
+}
+
+static gboolean
+map_frame (GstVideoFilter *filter, GstVideoFrame *frame, GstBuffer *buffer,
+    GstMapFlags flags)
+{
+  const gboolean is_input = flags == GST_MAP_READ;
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cuda_conv_frame_map (frame,
+          is_input ? &filter->in_info : &filter->out_info, buffer, flags,
+          &error))
+    return TRUE;
+  GST_ELEMENT_ERROR (filter, STREAM, FORMAT,
+      ("Cannot use the %s buffer: %s.", is_input ? "input" : "output",
+          error->message),
+      (NULL));
+  return FALSE;
+}
+
+/* In place of the base class's, which pushes the unwritten output when a buffer
+ * cannot be mapped. */
+static GstFlowReturn
+gst_cuda_conv_filter_transform (
+    GstBaseTransform *trans, GstBuffer *in, GstBuffer *out)
+{
+  GstVideoFilter *filter = GST_VIDEO_FILTER (trans);
+  GstFlowReturn flow = GST_FLOW_ERROR;
+  GstVideoFrame in_frame;
+  GstVideoFrame out_frame;
+
+  if (in == out)
+    return GST_FLOW_OK;
+  if (!map_frame (filter, &in_frame, in, GST_MAP_READ))
+    return GST_FLOW_ERROR;
+  if (map_frame (filter, &out_frame, out, GST_MAP_WRITE)) {
+    flow = gst_cuda_conv_filter_transform_frame (filter, &in_frame, &out_frame);
+    gst_video_frame_unmap (&out_frame);
+  }
+  gst_video_frame_unmap (&in_frame);
+  return flow;
+}
+
+static void
+gst_cuda_conv_filter_finalize (GObject *object)
+{
+  gst_cuda_conv_properties_clear (&GST_CUDA_CONV_FILTER (object)->properties);
+  G_OBJECT_CLASS (parent_class)->finalize (object);
+}
+
+static void
+gst_cuda_conv_filter_init (GstCudaConvFilter *self)
+{
+  gst_cuda_conv_properties_init (&self->properties);
+  gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
+}
+
+static void
+gst_cuda_conv_filter_class_init (GstCudaConvFilterClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstVideoFilterClass *filter_class = GST_VIDEO_FILTER_CLASS (klass);
+
+  GST_DEBUG_CATEGORY_INIT (
+      gst_cuda_conv_filter_debug, "cudaconvfilter", 0, "cudaconvfilter");
+
+  object_class->set_property = gst_cuda_conv_filter_set_property;
+  object_class->get_property = gst_cuda_conv_filter_get_property;
+  object_class->dispatch_properties_changed =
+      gst_cuda_conv_filter_dispatch_properties_changed;
+  object_class->finalize = gst_cuda_conv_filter_finalize;
+  gst_cuda_conv_properties_install (object_class);
+
+  gst_element_class_set_static_metadata (element_class,
+      "CUDA convolution filter", "Filter/Effect/Video",
+      "Blurs and sharpens video on an NVIDIA GPU or on the CPU",
+      "The cudaconvfilter authors");
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_element_class_add_static_pad_template (element_class, &src_template);
+
+  trans_class->start = gst_cuda_conv_filter_start;
+  trans_class->stop = gst_cuda_conv_filter_stop;
+  trans_class->decide_allocation = gst_cuda_conv_filter_decide_allocation;
+  trans_class->transform_meta = gst_cuda_conv_filter_transform_meta;
+  trans_class->before_transform = gst_cuda_conv_filter_before_transform;
+  trans_class->prepare_output_buffer =
+      gst_cuda_conv_filter_prepare_output_buffer;
+  trans_class->transform = gst_cuda_conv_filter_transform;
+  trans_class->transform_ip = NULL;
+  trans_class->transform_ip_on_passthrough = FALSE;
+
+  filter_class->set_info = gst_cuda_conv_filter_set_info;
+  filter_class->transform_frame = gst_cuda_conv_filter_transform_frame;
+}

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gst/gstcudaconvformat.h"
+
+#include "core/error.h"
+
+/* RGB and gray are full range whatever the caps say. */
+static ConvCoding
+component_coding (const GstVideoInfo *info, gint component)
+{
+  const gboolean limited =
+      info->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
+  ConvCoding coding = { .type = CONV_SAMPLE_U8, .range = 255, .max = 255 };
+
+  if (!GST_VIDEO_INFO_IS_YUV (info) || component == GST_VIDEO_COMP_A)
+    return coding;
+  if (component == GST_VIDEO_COMP_Y) {
+    coding.zero = limited ? 16 : 0;
+    coding.range = limited ? 219 : 255;
+  } else {
+    coding.zero = 128;
+    coding.range = limited ? 224 : 255;
+  }
+  return coding;
+}
+
+/* The x of RGBx becomes one more color. It may take any value, and filtering it
+ * along is faster than leaving it out. */
+static void
+add_padding_component (ConvLayout *layout)
+{
+  ConvComponent padding = layout->components[0];
+
+  padding.offset = 0 + 1 + 2 + 3;
+  for (gint i = 0; i < layout->n_components; i++)
+    padding.offset -= layout->components[i].offset;
+  layout->components[layout->n_components++] = padding;
+}
+
+ConvLayout
+gst_cuda_conv_layout_from_info (const GstVideoInfo *info)
+{
+  const GstVideoFormatInfo *format = info->finfo;
+  ConvLayout layout = {
+    .width = info->width,
+    .height = info->height,
+    .n_planes = (gint) format->n_planes,
+    .n_components = (gint) format->n_components,
+  };
+
+  for (gint i = 0; i < layout.n_components; i++) {
+    layout.components[i] = (ConvComponent) {
+      .plane = (gint) format->plane[i],
+      .offset = (gint) format->poffset[i],
+      .step = format->pixel_stride[i],
+      .x_shift = (gint) format->w_sub[i],
+      .y_shift = (gint) format->h_sub[i],
+      .is_alpha = i == GST_VIDEO_COMP_A,
+      .coding = component_coding (info, i),
+    };
+  }
+  if (GST_VIDEO_INFO_IS_RGB (info) && layout.n_components == 3 &&
+      format->pixel_stride[0] == 4)
+    add_padding_component (&layout);
+  return layout;
+}
+
+ConvFrame
+gst_cuda_conv_frame_from_mapped (const GstVideoFrame *mapped)
+{
+  ConvFrame frame = { .memory = CONV_MEMORY_HOST };
+
+  for (guint i = 0; i < GST_VIDEO_FRAME_N_PLANES (mapped); i++) {
+    frame.data[i] = GST_VIDEO_FRAME_PLANE_DATA (mapped, i);
+    frame.stride[i] = GST_VIDEO_FRAME_PLANE_STRIDE (mapped, i);
+  }
+  return frame;
+}
+
+static gboolean
+check_meta (const GstVideoMeta *meta, const GstVideoInfo *info, GError **error)
+{
+  if (meta->format == GST_VIDEO_INFO_FORMAT (info) &&
+      meta->n_planes == GST_VIDEO_INFO_N_PLANES (info) &&
+      meta->width >= (guint) info->width &&
+      meta->height >= (guint) info->height)
+    return TRUE;
+  g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
+      "its video meta says %s %ux%u, but the caps say %s %dx%d",
+      gst_video_format_to_string (meta->format), meta->width, meta->height,
+      GST_VIDEO_INFO_NAME (info), info->width, info->height);
+  return FALSE;
+}
+
+static gboolean
+check_plane (const GstVideoFrame *mapped, const ConvLayout *layout, gint plane,
+    GError **error)
+{
+  const GstMapInfo *map = &mapped->map[mapped->meta ? plane : 0];
+  const ConvRect bytes =
+      conv_layout_plane_window (layout, plane, conv_layout_rect (layout));
+  const gint64 stride = GST_VIDEO_FRAME_PLANE_STRIDE (mapped, plane);
+  const guintptr first = (guintptr) mapped->data[plane] - (guintptr) map->data;
+  const gint64 last = (gint64) first + stride * (bytes.height - 1);
+
+  if (bytes.height > 1 && ABS (stride) < bytes.width) {
+    g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
+        "plane %d has a stride of %d bytes, less than its rows of %d", plane,
+        (gint) stride, bytes.width);
+    return FALSE;
+  }
+  /* A meta with a map function of its own need not say what it mapped. */
+  if (first >= map->size)
+    return TRUE;
+  if (last < 0 || MAX (first, (guint64) last) + bytes.width > map->size) {
+    g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
+        "plane %d, of %d rows with a stride of %d bytes, does not fit its memory of %" G_GSIZE_FORMAT
+        " bytes",
+        plane, bytes.height, (gint) stride, map->size);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+check_size (GstBuffer *buffer, const GstVideoInfo *info, GError **error)
+{
+  if (gst_buffer_get_size (buffer) >= info->size)
+    return TRUE;
+  g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
+      "it holds %" G_GSIZE_FORMAT " bytes, but %s %dx%d needs %" G_GSIZE_FORMAT,
+      gst_buffer_get_size (buffer), GST_VIDEO_INFO_NAME (info), info->width,
+      info->height, info->size);
+  return FALSE;
+}
+
+gboolean
+gst_cuda_conv_frame_map (GstVideoFrame *mapped, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags flags, GError **error)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const ConvLayout layout = gst_cuda_conv_layout_from_info (info);
+
+  if (meta ? !check_meta (meta, info, error)
+           : !check_size (buffer, info, error))
+    return FALSE;
+  if (!gst_video_frame_map (
+          mapped, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF)) {
+    g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
+        "its planes cannot be mapped from its %" G_GSIZE_FORMAT " bytes",
+        gst_buffer_get_size (buffer));
+    return FALSE;
+  }
+  for (gint plane = 0; plane < layout.n_planes; plane++) {
+    if (!check_plane (mapped, &layout, plane, error)) {
+      gst_video_frame_unmap (mapped);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+gboolean
+gst_cuda_conv_buffer_has_default_layout (
+    GstBuffer *buffer, const GstVideoInfo *info)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  for (guint i = 0; meta && i < GST_VIDEO_INFO_N_PLANES (info); i++) {
+    if (meta->stride[i] != info->stride[i] ||
+        meta->offset[i] != info->offset[i])
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The element's properties. Any thread may call these functions.
+ *
+ * Setters write a draft, which is published once for each g_object_set call.
+ * Frames see only published settings, so none gets half of a change. */
+#pragma once
+
+#include "core/settings.h"
+#include "gst/gstcudaconvbackend.h"
+
+typedef struct {
+  GMutex lock;
+  ConvSettings draft, published;
+  GstCudaConvBackendChoice choice;
+  GstCudaConvActiveBackend active;
+} GstCudaConvProperties;
+
+void gst_cuda_conv_properties_install (GObjectClass *klass);
+
+void gst_cuda_conv_properties_init (GstCudaConvProperties *properties);
+void gst_cuda_conv_properties_clear (GstCudaConvProperties *properties);
+
+/* These two return FALSE for an unknown id. */
+gboolean gst_cuda_conv_properties_set (
+    GstCudaConvProperties *properties, guint id, const GValue *value);
+gboolean gst_cuda_conv_properties_get (
+    GstCudaConvProperties *properties, guint id, GValue *value);
+
+/* For GObject's dispatch_properties_changed. */
+void gst_cuda_conv_properties_publish (
+    GstCudaConvProperties *properties, guint n_changed, GParamSpec **changed);
+
+/* The published settings, with the values that `object`'s control curves have
+ * at `stream_time`, if that is valid. */
+ConvSettings gst_cuda_conv_properties_snapshot (
+    GstCudaConvProperties *properties, GstObject *object,
+    GstClockTime stream_time);
+
+GstCudaConvBackendChoice gst_cuda_conv_properties_get_choice (
+    GstCudaConvProperties *properties);
+
+/* Notifies `object`'s active-backend. */
+void gst_cuda_conv_properties_set_active (GstCudaConvProperties *properties,
+    GObject *object, GstCudaConvActiveBackend active);

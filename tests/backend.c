@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What core/backend.h promises, on every route. */
+
+#include "core/error.h"
+#include "core/tiling.h"
+#include "tests/support/direct.h"
+#include "tests/support/suite.h"
+
+static void
+run_window (
+    ConvBackend *backend, const Picture *in, Picture *out, ConvRect window)
+{
+  const ConvFrame source = picture_as_frame (in);
+  const ConvFrame target = picture_as_frame (out);
+  GError *error = NULL;
+
+  conv_backend_run (backend, &source, &target, window, &error);
+  g_assert_no_error (error);
+}
+
+static Picture *
+run_whole (ConvBackend *backend, const Picture *in)
+{
+  Picture *out = picture_new (&in->frame.info);
+
+  run_window (backend, in, out, conv_layout_rect (&backend->plan->out));
+  return out;
+}
+
+/* Without this, a tuned path that declined everything would pass all tests. */
+GST_START_TEST (route_takes_its_path)
+{
+  static const Blur blurs[] = {
+    { 0.5, -1, -1, 1, "replicate", "blur" },
+    { 2, -1, -1, 1, "zero", "keep" },
+    { 16, -1, -1, 1, "wrap", "blur" },
+    { 3, 0, -1, 0.5, "mirror", "blur" },
+    { 0, 3, -1, 1, "reflect", "blur" },
+    { -2, -1, -1, 4, "replicate", "blur" },
+  };
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  const GstVideoInfo info = video_info (layouts[__i__], 35, 17);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (blurs); i++) {
+    backend_set_blur (backend, &blurs[i], &info);
+    assert_equals_string (
+        backend_path (backend), route_is_general () ? "general" : "tuned");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (windows_change_no_byte)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (2);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+  const GstVideoInfo info = video_info (layouts[__i__], 301, 141);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+  for (gint i = 0; i < 3 * N_BORDERS; i++) {
+    Blur blur = random_blur (rand);
+    ConvTiling tiling = { { 0, 0, info.width, info.height } };
+
+    blur.border = borders[i % N_BORDERS];
+    tiling.tile_width = g_rand_int_range (rand, 20, 302);
+    tiling.tile_height = g_rand_int_range (rand, 10, 142);
+    backend_set_blur (backend, &blur, &info);
+
+    g_autoptr (Picture) whole = run_whole (backend, in);
+    g_autoptr (Picture) tiled = picture_new (&info);
+
+    for (gint j = 0; j < conv_tiling_count (&tiling); j++)
+      run_window (backend, in, tiled, conv_tiling_tile (&tiling, j));
+    assert_within_a_code (&blur, in, whole);
+    fail_unless (pictures_equal (whole, tiled), "%s", blur_describe (&blur));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (writes_only_the_window)
+{
+  static const ConvRect windows[] = { { 0, 0, 1, 1 }, { 1, 1, 1, 1 },
+    { 7, 5, 40, 21 }, { 60, 30, 11, 9 }, { 0, 0, 71, 39 }, { 9, 9, 0, 4 } };
+  g_autoptr (ConvBackend) backend = route_backend_new (2);
+  GstVideoInfo info = video_info (layouts[__i__], 71, 39);
+  const Blur blur = blur_with_sigma (2);
+
+  video_info_pad (&info, 5, FALSE);
+  backend_set_blur (backend, &blur, &info);
+
+  /* No blur of these codes gives the poison. */
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 100);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (windows); i++) {
+    g_autoptr (Picture) out = picture_new (&info);
+    gint64 written = 0;
+    gint64 expected = 0;
+
+    run_window (backend, in, out, windows[i]);
+    for (gsize byte = 0; byte < info.size; byte++)
+      written += out->frame.map[0].data[byte] != PICTURE_POISON;
+    for (gint plane = 0; plane < backend->plan->out.n_planes; plane++) {
+      const ConvRect bytes =
+          conv_layout_plane_window (&backend->plan->out, plane, windows[i]);
+
+      expected += (gint64) bytes.width * bytes.height;
+    }
+    assert_equals_int64 (written, expected);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (refuses_a_window_outside_the_frame)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
+  const Blur blur = blur_with_sigma (1);
+  const ConvFrame frame = { 0 };
+  g_autoptr (GError) error = NULL;
+
+  backend_set_blur (backend, &blur, &info);
+  fail_if (conv_backend_run (
+      backend, &frame, &frame, (ConvRect) { 4, 0, 5, 8 }, &error));
+  g_assert_error (error, CONV_ERROR, CONV_ERROR_INVALID);
+}
+GST_END_TEST
+
+GST_START_TEST (threads_change_no_byte)
+{
+  g_autoptr (ConvBackend) one = route_backend_new (1);
+  g_autoptr (ConvBackend) many = route_backend_new (7);
+  const GstVideoInfo info = video_info (layouts[__i__], 701, 333);
+  const Blur blur = blur_with_sigma (-2.5);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+  backend_set_blur (one, &blur, &info);
+  backend_set_blur (many, &blur, &info);
+
+  g_autoptr (Picture) by_one = run_whole (one, in);
+  g_autoptr (Picture) by_many = run_whole (many, in);
+
+  fail_unless (pictures_equal (by_one, by_many));
+}
+GST_END_TEST
+
+enum {
+  DEEP_WIDTH = 90,
+  DEEP_HEIGHT = 70,
+  DEEP_SHIFT = 6,
+  DEEP_MAX = 1023,
+};
+
+static ConvPlan *
+deep_plan_new (ConvFilter filter, const gdouble *taps)
+{
+  const ConvComponent ten_bits = { .step = 2,
+    .coding = { CONV_SAMPLE_U16, DEEP_SHIFT, 0, DEEP_MAX, DEEP_MAX } };
+  const ConvLayout layout = { DEEP_WIDTH, DEEP_HEIGHT, 1, 1, { ten_bits } };
+  ConvPlan *plan = conv_plan_new (&layout, &layout);
+  const gint source = conv_plan_add_load (plan, 0);
+
+  filter.first_tap =
+      conv_plan_add_taps (plan, taps, filter.columns * filter.rows);
+  conv_plan_add_store (
+      plan, conv_plan_add_convolve (plan, source, &filter, CONV_NO_STAGE), 0);
+  return plan;
+}
+
+/* With the zero border. */
+static gdouble
+deep_exact (const guint16 *words, const ConvFilter *filter, const gdouble *taps,
+    gint at)
+{
+  gdouble sum = 0;
+
+  for (gint i = 0; i < filter->columns * filter->rows; i++) {
+    const gint x = at % DEEP_WIDTH + filter->left + i % filter->columns;
+    const gint y = at / DEEP_WIDTH + filter->top + i / filter->columns;
+
+    if (x >= 0 && x < DEEP_WIDTH && y >= 0 && y < DEEP_HEIGHT)
+      sum +=
+          taps[i] * (GUINT16_FROM_LE (words[y * DEEP_WIDTH + x]) >> DEEP_SHIFT);
+  }
+  return CLAMP (sum, 0, DEEP_MAX);
+}
+
+/* Stages are more general than blurs of bytes: any matrix, origin and depth. */
+GST_START_TEST (runs_a_lopsided_matrix_on_ten_bits)
+{
+  static const ConvFilter filters[] = {
+    { 3, 2, -2, 0, .border = CONV_BORDER_ZERO, .gain = 1 },
+    { 70, 11, -5, -9, .border = CONV_BORDER_ZERO, .gain = 1 },
+    { 10, 67, 1, -60, .border = CONV_BORDER_ZERO, .gain = 1 },
+  };
+  const ConvFilter *filter = &filters[__i__];
+  const gint n_taps = filter->columns * filter->rows;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+  g_autofree gdouble *taps = g_new0 (gdouble, n_taps);
+  guint16 in[DEEP_WIDTH * DEEP_HEIGHT];
+  guint16 out[DEEP_WIDTH * DEEP_HEIGHT];
+
+  for (gint i = 0; i < n_taps; i++)
+    taps[i] = g_rand_double_range (rand, -2, 4) / n_taps;
+  for (gsize i = 0; i < G_N_ELEMENTS (in); i++)
+    in[i] = (guint16) g_rand_int (rand);
+
+  g_autoptr (ConvBackend) backend = route_backend_new (2);
+  g_autoptr (ConvPlan) plan = deep_plan_new (*filter, taps);
+  const gint64 stride = DEEP_WIDTH * sizeof (guint16);
+  const ConvFrame source = { CONV_MEMORY_HOST, { (guint8 *) in }, { stride } };
+  const ConvFrame target = { CONV_MEMORY_HOST, { (guint8 *) out }, { stride } };
+
+  conv_backend_set_plan (backend, plan);
+  fail_unless (conv_backend_run (
+      backend, &source, &target, conv_layout_rect (&plan->out), NULL));
+  for (gint i = 0; i < DEEP_WIDTH * DEEP_HEIGHT; i++) {
+    const gint word = GUINT16_FROM_LE (out[i]);
+
+    assert_equals_int (word % (1 << DEEP_SHIFT), 0);
+    fail_unless (
+        fabs ((word >> DEEP_SHIFT) - deep_exact (in, filter, taps, i)) < 0.51);
+  }
+}
+GST_END_TEST
+
+static Suite *
+backend_suite (void)
+{
+  Suite *suite = suite_create ("backend");
+  TCase *tcase = suite_add_case (suite, "small");
+
+  tcase_add_loop_test (tcase, route_takes_its_path, 0, N_LAYOUTS);
+  tcase_add_loop_test (tcase, windows_change_no_byte, 0, N_LAYOUTS);
+  tcase_add_loop_test (tcase, writes_only_the_window, 0, N_LAYOUTS);
+  tcase_add_test (tcase, refuses_a_window_outside_the_frame);
+  tcase_add_loop_test (tcase, runs_a_lopsided_matrix_on_ten_bits, 0, 3);
+  if (!route_is_cuda ())
+    tcase_add_loop_test (tcase, threads_change_no_byte, 0, N_LAYOUTS);
+  return suite;
+}
+
+int
+main (int argc, char **argv)
+{
+  return run_suite (argc, argv, backend_suite);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the benchmarks share. */
+#pragma once
+
+#include "tests/support/picture.h"
+
+#define BENCH_REPEATS 5
+#define BENCH_SKIPPED 77
+
+typedef struct {
+  GstVideoInfo info;
+  Blur blur;
+} BenchCase;
+
+/* Returns whether the outputs were right. */
+typedef gboolean (*BenchFunc) (
+    gpointer data, const gchar *name, const BenchCase *work);
+
+/* A case's name is FORMAT:WIDTHxHEIGHT:SIGMA[:BORDER]. Returns an exit status.
+ */
+int bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data);
+
+gdouble bench_median (gdouble times[BENCH_REPEATS]);
+
+/* Compares a sample of rows, since the reference takes minutes for all. */
+Accuracy bench_compare (
+    const Blur *blur, const Picture *in, const Picture *out);

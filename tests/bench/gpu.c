@@ -1,0 +1,272 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Times the CUDA backend beside a copy of the frame and beside NPP, and checks
+ * what each of them wrote. docs/performance.md gives the method.
+ *
+ *   bench-gpu [FORMAT:WIDTHxHEIGHT:SIGMA[:BORDER]]...
+ */
+
+#include <gmodule.h>
+
+#include "tests/bench/bench.h"
+#include "tests/bench/npp.h"
+#include "tests/support/gpu.h"
+
+#define FRAMES 12 /* in rotation, so that none stays in the L2 cache */
+#define LAUNCHES 120
+#define TRIAL_LAUNCHES 4
+#define PITCH_ALIGNMENT 128
+
+/* NPP truncates to bytes after each of its two passes. */
+#define NPP_TOLERANCE 2.01
+
+static const gchar *const default_cases[] = { "RGBA:3840x2160:1",
+  "RGBA:3840x2160:2", "RGBA:3840x2160:4", "RGBA:3840x2160:8",
+  "RGBA:3840x2160:16", "RGBA:3840x2160:32", "RGBA:3840x2160:-2",
+  "RGBA:3840x2160:2:mirror", "RGBA:3839x2159:2", "RGB:3840x2160:2",
+  "NV12:3840x2160:2", "I420:3840x2160:2", "GRAY8:3840x2160:2",
+  "RGBA:1920x1080:2", "NV12:1920x1080:2", NULL };
+
+/* The driver's functions that the product has no use for. */
+static struct {
+  __typeof__ (cuEventCreate) *event_create;
+  __typeof__ (cuEventRecord) *event_record;
+  __typeof__ (cuEventElapsedTime) *event_elapsed_time;
+  __typeof__ (cuMemcpyDtoDAsync_v2) *copy;
+  __typeof__ (cuMemsetD8Async) *fill;
+  __typeof__ (cuDeviceGetName) *device_name;
+} cuda;
+
+typedef struct {
+  ConvCudaDevice *gpu;
+  ConvBackend *backend;
+  CUevent start, stop;
+
+  BenchCase work;
+  Picture *in;
+  GpuPicture sources[FRAMES], targets[FRAMES];
+  NppBlur *npp;
+} Bench;
+
+typedef void (*Contender) (Bench *bench, GpuPicture *in, GpuPicture *out);
+
+static gpointer
+driver_symbol (const gchar *name)
+{
+  GModule *module = g_module_open ("libcuda.so.1", G_MODULE_BIND_LOCAL);
+  gpointer symbol = NULL;
+
+  if (!g_module_symbol (module, name, &symbol))
+    g_error ("the driver lacks %s", name);
+  return symbol;
+}
+
+static void
+load_driver_functions (void)
+{
+  cuda.event_create = driver_symbol ("cuEventCreate");
+  cuda.event_record = driver_symbol ("cuEventRecord");
+  cuda.event_elapsed_time = driver_symbol ("cuEventElapsedTime");
+  cuda.copy = driver_symbol ("cuMemcpyDtoDAsync_v2");
+  cuda.fill = driver_symbol ("cuMemsetD8Async");
+  cuda.device_name = driver_symbol ("cuDeviceGetName");
+}
+
+static void
+run_ours (Bench *bench, GpuPicture *in, GpuPicture *out)
+{
+  GError *error = NULL;
+
+  conv_backend_run (bench->backend, &in->frame, &out->frame,
+      conv_layout_rect (&bench->backend->plan->out), &error);
+  g_assert_no_error (error);
+}
+
+static void
+run_copy (Bench *bench, GpuPicture *in, GpuPicture *out)
+{
+  gpu_check (bench->gpu,
+      cuda.copy ((CUdeviceptr) out->buffer.data, (CUdeviceptr) in->buffer.data,
+          in->buffer.size, bench->gpu->stream));
+}
+
+static void
+run_npp_passes (Bench *bench, GpuPicture *in, GpuPicture *out)
+{
+  npp_blur_in_two_passes (bench->npp, &in->frame, &out->frame);
+}
+
+static void
+run_npp_gauss (Bench *bench, GpuPicture *in, GpuPicture *out)
+{
+  npp_blur_in_one_call (bench->npp, &in->frame, &out->frame);
+}
+
+static gdouble
+time_launches (Bench *bench, Contender contender, gint launches)
+{
+  const ConvCudaDevice *gpu = bench->gpu;
+  const gint warm_up = MIN (launches, FRAMES);
+  gfloat milliseconds = 0;
+
+  for (gint i = 0; i < warm_up + launches; i++) {
+    if (i == warm_up)
+      gpu_check (gpu, cuda.event_record (bench->start, gpu->stream));
+    contender (bench, &bench->sources[i % FRAMES], &bench->targets[i % FRAMES]);
+  }
+  gpu_check (gpu, cuda.event_record (bench->stop, gpu->stream));
+  gpu_check (gpu, gpu->driver->cuStreamSynchronize (gpu->stream));
+  gpu_check (
+      gpu, cuda.event_elapsed_time (&milliseconds, bench->start, bench->stop));
+  return 1000.0 * milliseconds / launches;
+}
+
+/* Compares the first output with the reference, and the others with it. */
+static Accuracy
+check_outputs (Bench *bench, const Blur *blur)
+{
+  g_autoptr (Picture) first = picture_new (&bench->work.info);
+  g_autoptr (Picture) other = picture_new (&bench->work.info);
+
+  gpu_download (bench->gpu, &bench->targets[0], first);
+  for (gint i = 1; i < FRAMES; i++) {
+    gpu_download (bench->gpu, &bench->targets[i], other);
+    if (!pictures_equal (first, other))
+      return (Accuracy) { .worst = INFINITY };
+  }
+  return bench_compare (blur, bench->in, first);
+}
+
+/* In microseconds a frame. */
+static gdouble
+measure (
+    Bench *bench, Contender contender, const Blur *blur, Accuracy *accuracy)
+{
+  gdouble times[BENCH_REPEATS];
+
+  for (gint i = 0; i < FRAMES; i++) {
+    const ConvCudaBuffer *buffer = &bench->targets[i].buffer;
+
+    gpu_check (bench->gpu,
+        cuda.fill ((CUdeviceptr) buffer->data, PICTURE_POISON, buffer->size,
+            bench->gpu->stream));
+  }
+  for (gint i = 0; i < BENCH_REPEATS; i++)
+    times[i] = time_launches (bench, contender, LAUNCHES);
+  *accuracy = check_outputs (bench, blur);
+  return bench_median (times);
+}
+
+/* The faster of NPP's two ways, found in a short trial: the slower one can take
+ * a hundred times as long. */
+static gdouble
+measure_npp (Bench *bench, Accuracy *accuracy)
+{
+  bench->npp = npp_blur_new (bench->gpu, &bench->work);
+  if (!bench->npp)
+    return NAN;
+
+  const gdouble passes = time_launches (bench, run_npp_passes, TRIAL_LAUNCHES);
+  const gdouble gauss = time_launches (bench, run_npp_gauss, TRIAL_LAUNCHES);
+  const gdouble time =
+      measure (bench, passes < gauss ? run_npp_passes : run_npp_gauss,
+          &bench->work.blur, accuracy);
+
+  g_clear_pointer (&bench->npp, npp_blur_free);
+  return time;
+}
+
+/* As the element's uploads and GStreamer's CUDA memory have them. */
+static void
+align_rows (GstVideoInfo *info)
+{
+  info->size = 0;
+  for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_PLANES (info); i++) {
+    info->stride[i] =
+        conv_round_up (picture_row_bytes (info, i), PITCH_ALIGNMENT);
+    info->offset[i] = info->size;
+    info->size += (gsize) info->stride[i] * picture_rows (info, i);
+  }
+}
+
+static gboolean
+print_row (Bench *bench, const gchar *name)
+{
+  const Blur unchanged = blur_with_sigma (0);
+  Accuracy ours;
+  Accuracy copied;
+  Accuracy theirs = { 0 };
+  const gdouble time = measure (bench, run_ours, &bench->work.blur, &ours);
+  const gdouble copy = measure (bench, run_copy, &unchanged, &copied);
+  const gdouble npp = measure_npp (bench, &theirs);
+  const gboolean right =
+      accuracy_holds_on_noise (ours) && accuracy_is_within_a_code (copied);
+
+  g_print ("%-24s %-8s %8.1f %7.1f %9.2f", name, backend_path (bench->backend),
+      time, copy, time / copy);
+  if (isnan (npp))
+    g_print (" %8s %8s %9s", "-", "-", "-");
+  else
+    g_print (" %8.1f %8.2f %9.2f", npp, npp / time, theirs.worst);
+  g_print (" %9.3f %7.2f%%%s%s\n", ours.worst, 100 * ours.nearest_share,
+      right ? "" : "  WRONG",
+      theirs.worst > NPP_TOLERANCE ? "  NPP differs" : "");
+  return right;
+}
+
+static gboolean
+run_case (gpointer data, const gchar *name, const BenchCase *work)
+{
+  Bench *bench = data;
+
+  bench->work = *work;
+  align_rows (&bench->work.info);
+  bench->in = picture_new_noise (&bench->work.info, 0, 255);
+  for (gint i = 0; i < FRAMES; i++) {
+    bench->sources[i] = gpu_upload (bench->gpu, bench->in);
+    bench->targets[i] = gpu_upload (bench->gpu, bench->in);
+  }
+  backend_set_blur (bench->backend, &work->blur, &work->info);
+
+  const gboolean right = print_row (bench, name);
+
+  for (gint i = 0; i < FRAMES; i++) {
+    gpu_picture_clear (bench->gpu, &bench->sources[i]);
+    gpu_picture_clear (bench->gpu, &bench->targets[i]);
+  }
+  picture_free (bench->in);
+  return right;
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+  Bench bench = { 0 };
+  gchar name[128];
+
+  gst_init (&argc, &argv);
+  if (!conv_cuda_driver_get (&error)) {
+    g_printerr ("No GPU to time: %s\n", error->message);
+    return BENCH_SKIPPED;
+  }
+  bench.gpu = gpu_open ();
+  bench.backend = gpu_lend_to_backend (bench.gpu);
+  load_driver_functions ();
+  gpu_check (bench.gpu, cuda.event_create (&bench.start, CU_EVENT_DEFAULT));
+  gpu_check (bench.gpu, cuda.event_create (&bench.stop, CU_EVENT_DEFAULT));
+  gpu_check (bench.gpu, cuda.device_name (name, sizeof name, bench.gpu->id));
+
+  g_print ("%s; times in microseconds a frame, errors in codes\n", name);
+  g_print ("%-24s %-8s %8s %7s %9s %8s %8s %9s %9s %8s\n", "case", "path",
+      "ours", "copy", "ours/copy", "NPP", "NPP/ours", "NPP error", "our error",
+      "nearest");
+
+  const int status = bench_run_cases (
+      argc > 1 ? (const gchar *const *) argv + 1 : default_cases, run_case,
+      &bench);
+
+  conv_backend_free (bench.backend);
+  gpu_close (bench.gpu);
+  return status;
+}

@@ -1,0 +1,40 @@
+bench_cpu = executable('bench-cpu', 'cpu.c', 'bench.c', dependencies: support_dep)
+benchmark('cpu', bench_cpu, timeout: 0, verbose: true)
+
+if not have_cuda
+  subdir_done()
+endif
+
+npp_prefix = get_option('npp-prefix')
+if npp_prefix == ''
+  npp_prefix = toolkit_bin / '..'
+endif
+npp_dirs = [npp_prefix / 'lib64', npp_prefix / 'lib', toolkit_bin / '../lib64']
+npp_args = toolkit_args + ['-isystem' + npp_prefix / 'include']
+
+# Static libraries first: they make a program that runs on any GPU host.
+npp_deps = []
+foreach names : [['nppif_static', 'nppc_static', 'culibos', 'cudart_static'], ['nppif', 'nppc']]
+  libraries = []
+  complete = npp_deps.length() == 0
+  foreach name : names
+    libraries += cc.find_library(name, dirs: npp_dirs, required: false)
+    complete = complete and libraries[-1].found()
+  endforeach
+  if complete
+    npp_deps = libraries
+  endif
+endforeach
+
+have_npp = npp_deps.length() > 0 and cc.has_header('npp.h', args: npp_args)
+summary('NPP in the benchmark', have_npp, bool_yn: true)
+
+bench_gpu = executable('bench-gpu',
+  'gpu.c',
+  'bench.c',
+  have_npp ? 'npp.c' : 'npp_missing.c',
+  c_args: npp_args,
+  link_args: have_npp ? ['-lstdc++', '-ldl', '-lrt'] : [],
+  dependencies: [support_dep, have_npp ? npp_deps : []],
+)
+benchmark('gpu', bench_gpu, timeout: 0, verbose: true)

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The parts of core/ whose faults no picture on a CPU would show. */
+
+#include "core/half.h"
+#include "core/schedule.h"
+#include "cpu/stages.h"
+#include "tests/support/direct.h"
+#include "tests/support/suite.h"
+
+GST_START_TEST (halves_have_their_ieee_bits)
+{
+  static const struct {
+    gdouble value;
+    guint16 bits;
+  } cases[] = {
+    { 0, 0x0000 },
+    { 1, 0x3c00 },
+    { -2, 0xc000 },
+    { 1.0 / 3, 0x3555 },
+    { 65504, 0x7bff },
+    { 0x1p-14, 0x0400 },
+    { 0x1p-24, 0x0001 },
+    { 0x1p-26, 0x0000 },
+    { 0x1p-14 - 0x1p-26, 0x0400 }, /* rounds up to a normal number */
+    { 1 - 0x1p-13, 0x3c00 },       /* rounds up to the next exponent */
+    { 1 + 0x1p-11, 0x3c00 },       /* ties go to even */
+    { 1 + 0x3p-11, 0x3c02 },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    assert_equals_int_hex (conv_half_bits (cases[i].value), cases[i].bits);
+}
+GST_END_TEST
+
+static gboolean
+half_suffices (gdouble sigma, gdouble amount)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
+  Blur blur = blur_with_sigma (sigma);
+  ConvSeparable separable;
+
+  blur.amount = amount;
+  backend_set_blur (backend, &blur, &info);
+  fail_unless (conv_separable_match (backend->plan, 0, &separable));
+  return conv_half_suffices (&separable);
+}
+
+GST_START_TEST (half_precision_serves_blurs_but_not_strong_sharpening)
+{
+  for (gint tenths = 1; tenths <= 160; tenths++) {
+    fail_unless (half_suffices (tenths / 10.0, 1));
+    fail_unless (half_suffices (-tenths / 10.0, 2));
+    fail_if (half_suffices (-tenths / 10.0 - 0.1, 16));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (rounding_clamps_and_ties_go_to_even)
+{
+  static const gfloat values[] = { -7, 0.5F, 1.5F, 2.5F, 2.51F, 254.5F, 300 };
+  static const gint codes[] = { 0, 0, 2, 2, 3, 254, 255 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
+    assert_equals_int (conv_round_code (values[i], 255), codes[i]);
+}
+GST_END_TEST
+
+/* With the wrap border too, where the band's input lies at both ends. */
+GST_START_TEST (a_band_needs_only_its_own_rows)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  const GstVideoInfo info = video_info ("GRAY8", 500, 1000);
+  Blur blur = blur_with_sigma (-2);
+  ConvSchedule schedule;
+
+  blur.border = borders[__i__];
+  backend_set_blur (backend, &blur, &info);
+  conv_schedule_init (&schedule, backend->plan, backend->plan->n_stages - 1,
+      (ConvRect) { 0, 0, 500, 50 });
+
+  assert_equals_int (backend->plan->stages[0].kind, CONV_STAGE_LOAD);
+  assert_equals_int (schedule.windows[0].width, 500);
+  assert_equals_int (schedule.windows[0].height,
+      g_str_equal (blur.border, "wrap") ? 6 + 50 + 6 : 50 + 6);
+}
+GST_END_TEST
+
+GST_START_TEST (scratch_stays_under_its_cap)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  const GstVideoInfo info = video_info ("GRAY8", 601, 403);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  g_autoptr (Picture) out = picture_new (&info);
+  const ConvFrame source = picture_as_frame (in);
+  const ConvFrame target = picture_as_frame (out);
+  Blur blur = blur_with_sigma (-3);
+
+  blur.border = borders[__i__];
+  backend_set_blur (backend, &blur, &info);
+
+  ConvCpuStages stages = { &conv_rows_portable, backend->plan };
+  const ConvGeneralRun run = { &conv_cpu_stage_funcs, &stages, 100000,
+    backend->plan, &source, &target };
+
+  fail_unless (conv_general_run_plane (
+      &run, 0, conv_layout_rect (&backend->plan->out), NULL));
+  fail_unless (stages.planes.size <= run.scratch_cap);
+  assert_accurate_on_noise (&blur, in, out);
+  conv_scratch_clear (&stages.planes);
+  conv_scratch_clear (&stages.line);
+}
+GST_END_TEST
+
+/* The judge of all other tests must be able to fail them. */
+GST_START_TEST (the_reference_notices_faults)
+{
+  const GstVideoInfo info = video_info ("GRAY8", 64, 64);
+  const Blur none = blur_with_sigma (0);
+  const Blur slight = blur_with_sigma (0.3);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 200);
+  g_autoptr (Picture) out = picture_new_noise (&info, 0, 200);
+
+  fail_unless (accuracy_holds_on_noise (picture_compare (&none, in, out)));
+  fail_if (accuracy_is_within_a_code (picture_compare (&slight, in, out)));
+  picture_row (out, 0, 63)[63]++;
+  fail_if (accuracy_is_within_a_code (picture_compare (&none, in, out)));
+}
+GST_END_TEST
+
+static Suite *
+core_suite (void)
+{
+  Suite *suite = suite_create ("core");
+  TCase *tcase = suite_add_case (suite, "small");
+
+  tcase_add_test (tcase, halves_have_their_ieee_bits);
+  tcase_add_test (tcase, half_precision_serves_blurs_but_not_strong_sharpening);
+  tcase_add_test (tcase, rounding_clamps_and_ties_go_to_even);
+  tcase_add_loop_test (tcase, a_band_needs_only_its_own_rows, 0, N_BORDERS);
+  tcase_add_loop_test (tcase, scratch_stays_under_its_cap, 0, N_BORDERS);
+  tcase_add_test (tcase, the_reference_notices_faults);
+  return suite;
+}
+
+int
+main (int argc, char **argv)
+{
+  return run_suite (argc, argv, core_suite);
+}

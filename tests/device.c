@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The CUDA backend on frames in device memory, with a borrowed context and
+ * stream. */
+
+#include "tests/support/gpu.h"
+#include "tests/support/suite.h"
+
+static ConvCudaDevice *gpu;
+static ConvBackend *backend;
+
+static void
+set_up (void)
+{
+  gpu = gpu_open ();
+  backend = gpu_lend_to_backend (gpu);
+}
+
+static void
+tear_down (void)
+{
+  conv_backend_free (backend);
+  /* What was borrowed is still there. */
+  fail_unless (conv_cuda_device_wait (gpu, NULL));
+  gpu_close (gpu);
+}
+
+static void
+run_window (const ConvFrame *in, const ConvFrame *out, ConvRect window)
+{
+  GError *error = NULL;
+
+  conv_backend_run (backend, in, out, window, &error);
+  g_assert_no_error (error);
+}
+
+static gboolean
+memories_equal (const Picture *a, const Picture *b)
+{
+  return memcmp (a->frame.map[0].data, b->frame.map[0].data,
+             a->frame.map[0].size) == 0;
+}
+
+/* The route through host memory has aligned rows, and writes nothing but the
+ * window. In device memory, every byte must come out the same. */
+static void
+check_like_host (const Picture *in, ConvRect window)
+{
+  g_autoptr (Picture) expected = picture_new (&in->frame.info);
+  g_autoptr (Picture) out = picture_new (&in->frame.info);
+  const ConvFrame host_in = picture_as_frame (in);
+  const ConvFrame host_out = picture_as_frame (expected);
+  GpuPicture source = gpu_upload (gpu, in);
+  GpuPicture target = gpu_upload (gpu, out);
+  const GstVideoInfo *info = &in->frame.info;
+
+  run_window (&host_in, &host_out, window);
+  run_window (&source.frame, &target.frame, window);
+  gpu_download (gpu, &target, out);
+  fail_unless (memories_equal (expected, out), "%s %dx%d stride %d",
+      GST_VIDEO_INFO_NAME (info), info->width, info->height, info->stride[0]);
+  gpu_picture_clear (gpu, &source);
+  gpu_picture_clear (gpu, &target);
+}
+
+static ConvRect
+random_window (GRand *rand, const GstVideoInfo *info)
+{
+  ConvRect window = { 0 };
+
+  window.x = g_rand_int_range (rand, 0, info->width);
+  window.y = g_rand_int_range (rand, 0, info->height);
+  window.width = g_rand_int_range (rand, 0, info->width - window.x) + 1;
+  window.height = g_rand_int_range (rand, 0, info->height - window.y) + 1;
+  return window;
+}
+
+GST_START_TEST (any_stride_offset_and_window)
+{
+  /* Widths and paddings that align rows to 16 bytes, to 4, and to nothing. */
+  static const gint shapes[][2] = { { 288, 0 }, { 32, 16 }, { 264, 4 },
+    { 24, 8 }, { 277, 0 }, { 131, 1 }, { 1, 3 } };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+
+  for (gsize i = 0; i < N_BORDERS * G_N_ELEMENTS (shapes); i++) {
+    const gint *shape = shapes[i / N_BORDERS];
+    GstVideoInfo info =
+        video_info (layouts[__i__], shape[0], g_rand_int_range (rand, 1, 90));
+    Blur blur = random_blur (rand);
+
+    blur.border = borders[i % N_BORDERS];
+    video_info_pad (&info, shape[1], i % 3 == 0);
+    backend_set_blur (backend, &blur, &info);
+
+    g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+    check_like_host (in, conv_layout_rect (&backend->plan->out));
+    check_like_host (in, random_window (rand, &info));
+  }
+}
+GST_END_TEST
+
+/* Only on a tall frame does a block walk far enough to reuse its tiles. */
+GST_START_TEST (tall_frames)
+{
+  static const gdouble sigmas[] = { 2, -5, 8, -10, 16, -16 };
+  const GstVideoInfo info = video_info (layouts[__i__], 1031, 4099);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  g_autoptr (Picture) out = picture_new (&info);
+  const ConvFrame source = picture_as_frame (in);
+  const ConvFrame target = picture_as_frame (out);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {
+    Blur blur = blur_with_sigma (sigmas[i]);
+
+    blur.border = borders[(i + __i__) % N_BORDERS];
+    backend_set_blur (backend, &blur, &info);
+    run_window (&source, &target, conv_layout_rect (&backend->plan->out));
+    fail_unless (accuracy_holds_on_noise (
+                     reference_compare (&blur, &in->frame, &out->frame, 29)),
+        "%s", blur_describe (&blur));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (new_taps_leave_queued_work_alone)
+{
+  enum {
+    FRAMES = 24
+  };
+  const GstVideoInfo info = video_info ("GRAY8", 1279, 719);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  g_autoptr (Picture) out = picture_new (&info);
+  GpuPicture source = gpu_upload (gpu, in);
+  GpuPicture targets[FRAMES];
+  Blur blurs[FRAMES];
+
+  for (gint i = 0; i < FRAMES; i++) {
+    targets[i] = gpu_upload (gpu, out);
+    blurs[i] = blur_with_sigma (i % 2 ? 20 - 0.5 * i : 1);
+  }
+  for (gint i = 0; i < FRAMES; i++) {
+    backend_set_blur (backend, &blurs[i], &info);
+    run_window (&source.frame, &targets[i].frame,
+        conv_layout_rect (&backend->plan->out));
+  }
+  for (gint i = 0; i < FRAMES; i++) {
+    gpu_download (gpu, &targets[i], out);
+    fail_unless (accuracy_is_within_a_code (
+        reference_compare (&blurs[i], &in->frame, &out->frame, 50)));
+    gpu_picture_clear (gpu, &targets[i]);
+  }
+  gpu_picture_clear (gpu, &source);
+}
+GST_END_TEST
+
+static Suite *
+device_suite (void)
+{
+  Suite *suite = suite_create ("device");
+  TCase *small = suite_add_case (suite, "small");
+  TCase *large = suite_add_case (suite, "large");
+
+  tcase_add_checked_fixture (small, set_up, tear_down);
+  tcase_add_checked_fixture (large, set_up, tear_down);
+  tcase_add_loop_test (small, any_stride_offset_and_window, 0, N_LAYOUTS);
+  tcase_add_loop_test (large, tall_frames, 0, N_LAYOUTS);
+  tcase_add_test (large, new_taps_leave_queued_work_alone);
+  return suite;
+}
+
+int
+main (int argc, char **argv)
+{
+  return run_suite (argc, argv, device_suite);
+}

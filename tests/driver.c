@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The CUDA backend's host code, on a stand-in driver. */
+
+#include "cuda/backend.h"
+#include "tests/support/direct.h"
+#include "tests/support/fake_driver.h"
+#include "tests/support/filter.h"
+
+static void
+assert_nothing_held (void)
+{
+  assert_equals_int (fake_driver.resources, 0);
+  assert_equals_int (fake_driver.contexts, 0);
+  assert_equals_int (fake_driver.pushes, 0);
+}
+
+static void
+check_refusal (gint device_id, const gchar *reason)
+{
+  g_autoptr (Filter) strict = filter_new ("backend=cuda");
+  g_autoptr (Filter) lenient = filter_new ("");
+
+  g_object_set (strict->element, "cuda-device-id", device_id, NULL);
+  assert_equals_int (gst_element_set_state (strict->element, GST_STATE_PAUSED),
+      GST_STATE_CHANGE_FAILURE);
+  filter_assert_message (strict, GST_MESSAGE_ERROR, reason);
+  filter_assert_active_backend (strict, "none");
+
+  g_object_set (lenient->element, "cuda-device-id", device_id, NULL);
+  filter_start (lenient);
+  filter_assert_message (lenient, GST_MESSAGE_WARNING, reason);
+  filter_assert_active_backend (lenient, "cpu");
+  assert_nothing_held ();
+}
+
+GST_START_TEST (says_why_a_gpu_is_unusable)
+{
+  check_refusal (1, "there is no device 1");
+  fake_driver.devices = 0;
+  check_refusal (-1, "finds no device");
+  fake_driver.version = 11040;
+  check_refusal (-1, "driver is too old: it offers CUDA 11.4");
+}
+GST_END_TEST
+
+static GstFlowReturn
+push_frame (Filter *filter, const gchar *format)
+{
+  const GstVideoInfo info = video_info (format, 40, 30);
+  g_autoptr (Picture) in = picture_new (&info);
+
+  filter_set_info (filter, &info);
+  return gst_harness_push (filter->harness, picture_to_buffer (in));
+}
+
+/* Returns whether the failing call came, in starting or in the first frame. */
+static gboolean
+check_failure (const gchar *properties)
+{
+  g_autoptr (Filter) filter = filter_new (properties);
+
+  if (gst_element_set_state (filter->element, GST_STATE_PAUSED) ==
+      GST_STATE_CHANGE_SUCCESS) {
+    filter_start (filter);
+
+    const GstFlowReturn flow = push_frame (filter, "NV12");
+
+    assert_equals_int (
+        flow, fake_driver.failed_function ? GST_FLOW_ERROR : GST_FLOW_OK);
+    assert_equals_int (
+        gst_harness_buffers_received (filter->harness), flow == GST_FLOW_OK);
+    if (flow == GST_FLOW_OK)
+      return FALSE;
+  }
+
+  g_autofree gchar *message = filter_pop_message (filter, GST_MESSAGE_ERROR);
+
+  fail_unless (message && fake_driver.failed_function);
+  assert_contains (message, fake_driver.failed_function);
+  assert_contains (message, "CUDA_ERROR_OUT_OF_MEMORY");
+  return TRUE;
+}
+
+GST_START_TEST (each_failing_call_is_named_and_leaks_nothing)
+{
+  gboolean failed = TRUE;
+  gint call = 0;
+
+  while (failed) {
+    fake_driver_install ();
+    fake_driver.failing_call = ++call;
+    failed = check_failure (
+        __i__ ? "backend=cuda sigma=2" : "backend=cuda sigma=50");
+    assert_nothing_held ();
+  }
+  fail_unless (call > 25);
+}
+GST_END_TEST
+
+GST_START_TEST (a_frame_is_one_launch_and_no_allocation)
+{
+  g_autoptr (Filter) filter = filter_new ("backend=cuda sigma=1");
+
+  filter_start (filter);
+  assert_equals_int (push_frame (filter, layouts[__i__]), GST_FLOW_OK);
+  fake_driver.allocations = 0;
+  for (gint sigma = 2; sigma <= 16; sigma++) {
+    g_object_set (filter->element, "sigma", (gdouble) sigma, NULL);
+    assert_equals_int (push_frame (filter, layouts[__i__]), GST_FLOW_OK);
+  }
+  assert_equals_int (fake_driver.launches, 16);
+  assert_equals_int (fake_driver.allocations, 0);
+}
+GST_END_TEST
+
+GST_START_TEST (a_card_before_ampere_takes_the_general_path)
+{
+  const ConvCudaOptions options = { 0 };
+  const GstVideoInfo info = video_info ("RGBA", 40, 30);
+  const Blur blur = blur_with_sigma (2);
+
+  fake_driver.capability = __i__ ? 80 : 75;
+
+  g_autoptr (ConvBackend) backend = conv_cuda_backend_new (&options, NULL);
+
+  backend_set_blur (backend, &blur, &info);
+  assert_equals_string (backend_path (backend), __i__ ? "tuned" : "general");
+}
+GST_END_TEST
+
+GST_START_TEST (what_is_borrowed_is_neither_made_nor_freed)
+{
+  gint theirs = 0;
+  const ConvCudaOptions options = { -1, &theirs, TRUE, &theirs };
+  ConvBackend *backend = conv_cuda_backend_new (&options, NULL);
+
+  assert_equals_int (fake_driver.contexts, 0);
+  assert_equals_int (fake_driver.resources, 2); /* the two modules */
+  conv_backend_free (backend);
+  assert_nothing_held ();
+}
+GST_END_TEST
+
+static Suite *
+driver_suite (void)
+{
+  Suite *suite = suite_create ("driver");
+  TCase *tcase = suite_add_case (suite, "small");
+
+  tcase_add_checked_fixture (tcase, fake_driver_install, fake_driver_remove);
+  tcase_add_test (tcase, says_why_a_gpu_is_unusable);
+  tcase_add_loop_test (
+      tcase, each_failing_call_is_named_and_leaks_nothing, 0, 2);
+  tcase_add_loop_test (
+      tcase, a_frame_is_one_launch_and_no_allocation, 0, N_LAYOUTS);
+  tcase_add_loop_test (
+      tcase, a_card_before_ampere_takes_the_general_path, 0, 2);
+  tcase_add_test (tcase, what_is_borrowed_is_neither_made_nor_freed);
+  return suite;
+}
+
+int
+main (int argc, char **argv)
+{
+  return run_suite (argc, argv, driver_suite);
+}

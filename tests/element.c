@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The element among others: states, caps, buffers and metadata. */
+
+#include "tests/support/filter.h"
+
+static Filter *
+blurring_filter (const GstVideoInfo *info)
+{
+  Filter *filter = filter_new_on_route ();
+
+  g_object_set (filter->element, "sigma", 2.0, NULL);
+  filter_set_info (filter, info);
+  return filter;
+}
+
+static GstBuffer *
+noise_buffer (const GstVideoInfo *info)
+{
+  g_autoptr (Picture) picture = picture_new_noise (info, 0, 255);
+
+  return picture_to_buffer (picture);
+}
+
+static void
+count_notification (gint *count)
+{
+  (*count)++;
+}
+
+GST_START_TEST (active_backend_follows_the_state)
+{
+  g_autoptr (Filter) filter =
+      filter_new (route_is_cuda () ? "" : "backend=cpu");
+  gint notifications = 0;
+
+  g_signal_connect_swapped (filter->element, "notify::active-backend",
+      G_CALLBACK (count_notification), &notifications);
+  for (gint i = 0; i < 2; i++) {
+    filter_assert_active_backend (filter, "none");
+    gst_element_set_state (filter->element, GST_STATE_PAUSED);
+    filter_assert_active_backend (filter, route_is_cuda () ? "cuda" : "cpu");
+    gst_element_set_state (filter->element, GST_STATE_READY);
+  }
+  assert_equals_int (notifications, 4);
+  fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
+}
+GST_END_TEST
+
+GST_START_TEST (auto_warns_once_and_uses_the_cpu_without_its_gpu)
+{
+  g_autoptr (Filter) filter = filter_new ("sigma=2 cuda-device-id=999");
+  const GstVideoInfo info = video_info ("NV12", 33, 17);
+  const Blur blur = blur_with_sigma (2);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+  filter_start (filter);
+  for (gint i = 0; i < 3; i++) {
+    g_autoptr (Picture) out = filter_apply (filter, in);
+
+    assert_within_a_code (&blur, in, out);
+  }
+  filter_assert_active_backend (filter, "cpu");
+  filter_assert_message (filter, GST_MESSAGE_WARNING,
+      route_is_cuda () ? "no device 999" : "Filtering on the CPU: ");
+}
+GST_END_TEST
+
+GST_START_TEST (filters_after_a_restart_on_another_backend)
+{
+  const GstVideoInfo info = video_info ("I420", 33, 17);
+  const Blur blur = blur_with_sigma (2);
+  g_autoptr (Filter) filter = blurring_filter (&info);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+  picture_free (filter_apply (filter, in));
+  gst_element_set_state (filter->element, GST_STATE_READY);
+  gst_util_set_object_arg (G_OBJECT (filter->element), "backend", "cpu");
+  g_object_set (filter->element, "n-threads", G_MAXUINT, NULL);
+  gst_harness_play (filter->harness);
+  gst_harness_push_event (
+      filter->harness, gst_event_new_stream_start ("again"));
+  filter_set_info (filter, &info);
+
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  filter_assert_active_backend (filter, "cpu");
+  assert_within_a_code (&blur, in, out);
+}
+GST_END_TEST
+
+GST_START_TEST (accepts_only_what_it_can_filter)
+{
+  static const struct {
+    const gchar *fields;
+    gboolean accepted;
+  } cases[] = {
+    { "format=NV12,width=1,height=16384", TRUE },
+    { "format=RGB,width=8,height=8,interlace-mode=progressive", TRUE },
+    { "format=NV12,width=16385,height=8", FALSE },
+    { "format=NV12,width=8,height=8,interlace-mode=interleaved", FALSE },
+    { "format=NV12,width=8,height=8,interlace-mode=mixed", FALSE },
+    { "format=RGB16,width=8,height=8", FALSE },
+  };
+  g_autoptr (Filter) filter = filter_new_on_route ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree gchar *text =
+        g_strconcat ("video/x-raw,framerate=25/1,", cases[i].fields, NULL);
+    g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+
+    fail_unless (gst_pad_peer_query_accept_caps (
+                     filter->harness->srcpad, caps) == cases[i].accepted,
+        "%s", text);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (caps_timing_and_metadata_pass_through)
+{
+  GstVideoInfo info = video_info ("NV12", 64, 48);
+
+  info.par_n = 4;
+  info.par_d = 3;
+  gst_video_colorimetry_from_string (&info.colorimetry, "bt2020");
+
+  g_autoptr (Filter) filter = blurring_filter (&info);
+  GstBuffer *in = noise_buffer (&info);
+
+  GST_BUFFER_PTS (in) = 7 * GST_SECOND;
+  GST_BUFFER_DURATION (in) = GST_MSECOND;
+  gst_buffer_add_video_region_of_interest_meta (in, "face", 3, 4, 5, 6);
+  gst_buffer_add_video_crop_meta (in)->x = 2;
+
+  g_autoptr (GstBuffer) out = filter_push (filter, in);
+  g_autoptr (GstCaps) sent = gst_pad_get_current_caps (filter->harness->srcpad);
+  g_autoptr (GstCaps) got = gst_pad_get_current_caps (filter->harness->sinkpad);
+  const GstVideoRegionOfInterestMeta *box =
+      gst_buffer_get_video_region_of_interest_meta (out);
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (out);
+
+  fail_unless (gst_caps_is_equal (sent, got));
+  assert_equals_uint64 (GST_BUFFER_PTS (out), 7 * GST_SECOND);
+  assert_equals_uint64 (GST_BUFFER_DURATION (out), GST_MSECOND);
+  fail_unless (box && box->x == 3 && box->h == 6);
+  fail_unless (crop && crop->x == 2);
+  assert_equals_int (gst_buffer_get_n_meta (out, GST_VIDEO_META_API_TYPE), 1);
+  assert_equals_uint64 (gst_harness_query_latency (filter->harness), 0);
+}
+GST_END_TEST
+
+GST_START_TEST (reads_planes_from_separate_memories)
+{
+  const GstVideoInfo info = video_info ("NV12", 36, 20);
+  const Blur blur = blur_with_sigma (2);
+  g_autoptr (Filter) filter = blurring_filter (&info);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  GstBuffer *buffer = gst_buffer_append (
+      gst_buffer_new_memdup (picture_row (in, 0, 0), info.offset[1]),
+      gst_buffer_new_memdup (
+          picture_row (in, 1, 0), info.size - info.offset[1]));
+
+  if (__i__)
+    gst_buffer_add_video_meta (buffer, 0, GST_VIDEO_FORMAT_NV12, 36, 20);
+
+  g_autoptr (Picture) out =
+      picture_from_buffer (&info, filter_push (filter, buffer));
+
+  assert_within_a_code (&blur, in, out);
+}
+GST_END_TEST
+
+/* For caps of GRAY8 16x16. A stride of 0 stands for no meta. */
+static const struct {
+  gsize size, offset;
+  gint stride, width;
+  const gchar *message;
+} bad_buffers[] = {
+  { 0, 0, 0, 16, "holds 0 bytes, but GRAY8 16x16 needs 256" },
+  { 255, 0, 0, 16, "holds 255 bytes" },
+  { 255, 0, 16, 16, "does not fit" },
+  { 256, 1, 16, 16, "does not fit" },
+  { 256, 256, 16, 16, "cannot be mapped" },
+  { 256, 0, G_MAXINT, 16, "does not fit" },
+  { 256, 0, -16, 16, "does not fit" },
+  { 256, 0, 15, 16, "stride of 15 bytes" },
+  { 256, 0, 16, 8, "meta says GRAY8 8x16" },
+};
+
+GST_START_TEST (a_bad_buffer_gets_an_error_and_no_frame)
+{
+  const GstVideoInfo info = video_info ("GRAY8", 16, 16);
+  g_autoptr (Filter) filter = blurring_filter (&info);
+  GstBuffer *buffer =
+      gst_buffer_new_allocate (NULL, bad_buffers[__i__].size, NULL);
+  gsize offsets[GST_VIDEO_MAX_PLANES] = { bad_buffers[__i__].offset };
+  gint strides[GST_VIDEO_MAX_PLANES] = { bad_buffers[__i__].stride };
+
+  if (strides[0] != 0) {
+    gst_buffer_add_video_meta_full (buffer, 0, GST_VIDEO_FORMAT_GRAY8,
+        bad_buffers[__i__].width, 16, 1, offsets, strides);
+  }
+  assert_equals_int (
+      gst_harness_push (filter->harness, buffer), GST_FLOW_ERROR);
+  assert_equals_int (gst_harness_buffers_received (filter->harness), 0);
+  filter_assert_message (filter, GST_MESSAGE_ERROR, bad_buffers[__i__].message);
+}
+GST_END_TEST
+
+static Suite *
+element_suite (void)
+{
+  Suite *suite = suite_create ("element");
+  TCase *tcase = suite_add_case (suite, "small");
+
+  tcase_add_test (tcase, active_backend_follows_the_state);
+  tcase_add_test (tcase, auto_warns_once_and_uses_the_cpu_without_its_gpu);
+  tcase_add_test (tcase, filters_after_a_restart_on_another_backend);
+  tcase_add_test (tcase, accepts_only_what_it_can_filter);
+  tcase_add_test (tcase, caps_timing_and_metadata_pass_through);
+  tcase_add_loop_test (tcase, reads_planes_from_separate_memories, 0, 2);
+  tcase_add_loop_test (tcase, a_bad_buffer_gets_an_error_and_no_frame, 0,
+      G_N_ELEMENTS (bad_buffers));
+  return suite;
+}
+
+int
+main (int argc, char **argv)
+{
+  return run_suite (argc, argv, element_suite);
+}

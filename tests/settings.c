@@ -1,0 +1,339 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Properties, and how their changes reach the frames. */
+
+#include <gst/controller/controller.h>
+
+#include "tests/support/filter.h"
+
+static gchar *
+describe_enum (const GParamSpecEnum *spec)
+{
+  GString *text = g_string_new (NULL);
+
+  for (const GEnumValue *value = spec->enum_class->values; value->value_nick;
+      value++)
+    g_string_append_printf (text, "%s=%d ", value->value_nick, value->value);
+  g_string_append_printf (text, "default %d", spec->default_value);
+  return g_string_free (text, FALSE);
+}
+
+static gchar *
+describe_values (GParamSpec *spec)
+{
+  const GParamSpecDouble *real = (gpointer) spec;
+  const GParamSpecInt *whole = (gpointer) spec;
+  const GParamSpecUInt *count = (gpointer) spec;
+
+  if (G_IS_PARAM_SPEC_DOUBLE (spec)) {
+    return g_strdup_printf ("double %g..%g default %g", real->minimum,
+        real->maximum, real->default_value);
+  }
+  if (G_IS_PARAM_SPEC_INT (spec)) {
+    return g_strdup_printf ("int %d..%d default %d", whole->minimum,
+        whole->maximum, whole->default_value);
+  }
+  if (G_IS_PARAM_SPEC_UINT (spec))
+    return g_strdup_printf ("uint default %u", count->default_value);
+  return describe_enum (G_PARAM_SPEC_ENUM (spec));
+}
+
+GST_START_TEST (properties_are_as_released)
+{
+  enum {
+    PLAYING = G_PARAM_WRITABLE | GST_PARAM_MUTABLE_PLAYING,
+    CURVE = PLAYING | GST_PARAM_CONTROLLABLE,
+    READY = G_PARAM_WRITABLE | GST_PARAM_MUTABLE_READY,
+  };
+  static const struct {
+    const gchar *name, *values;
+    gint flags;
+  } released[] = {
+    { "sigma", "double -1024..1024 default 0", CURVE },
+    { "sigma-y", "double -1..1024 default -1", CURVE },
+    { "radius", "int -1..3072 default -1", PLAYING },
+    { "amount", "double 0..16 default 1", CURVE },
+    { "border", "replicate=0 zero=1 reflect=2 mirror=3 wrap=4 default 0",
+        PLAYING },
+    { "alpha-mode", "blur=0 keep=1 default 0", PLAYING },
+    { "backend", "auto=0 cuda=1 cpu=2 default 0", READY },
+    { "cuda-device-id", "int -1..2147483647 default -1", READY },
+    { "n-threads", "uint default 0", READY },
+    { "active-backend", "none=0 cuda=1 cpu=2 default 0", 0 },
+  };
+  g_autoptr (Filter) filter = filter_new ("");
+  GObject *object = G_OBJECT (filter->element);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (released); i++) {
+    GParamSpec *spec = g_object_class_find_property (
+        G_OBJECT_GET_CLASS (object), released[i].name);
+    g_autofree gchar *values = describe_values (spec);
+    g_auto (GValue) value = G_VALUE_INIT;
+
+    assert_equals_string (values, released[i].values);
+    assert_equals_int (spec->flags & (CURVE | READY), released[i].flags);
+    g_object_get_property (object, spec->name, &value);
+    fail_unless (g_param_value_defaults (spec, &value), "%s", spec->name);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (properties_read_back)
+{
+  static const gchar *const settings[][2] = { { "sigma", "-3.5" },
+    { "sigma-y", "2.25" }, { "radius", "9" }, { "amount", "0.5" },
+    { "border", "mirror" }, { "alpha-mode", "keep" }, { "backend", "cpu" },
+    { "cuda-device-id", "3" }, { "n-threads", "5" } };
+  g_autoptr (Filter) filter = filter_new ("");
+  GObject *object = G_OBJECT (filter->element);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    gst_util_set_object_arg (object, settings[i][0], settings[i][1]);
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++) {
+    g_auto (GValue) value = G_VALUE_INIT;
+
+    g_object_get_property (object, settings[i][0], &value);
+
+    g_autofree gchar *text = gst_value_serialize (&value);
+
+    assert_equals_string (text, settings[i][1]);
+  }
+}
+GST_END_TEST
+
+static gboolean
+is_passthrough (const Filter *filter)
+{
+  return gst_base_transform_is_passthrough (
+      GST_BASE_TRANSFORM (filter->element));
+}
+
+/* Whether the very buffer that goes in comes out. */
+static gboolean
+forwards (Filter *filter, const Picture *picture)
+{
+  g_autoptr (GstBuffer) in = picture_to_buffer (picture);
+  g_autoptr (GstBuffer) out = filter_push (filter, gst_buffer_ref (in));
+
+  return in == out;
+}
+
+GST_START_TEST (neutral_settings_pass_through)
+{
+  static const gchar *const neutral[] = { "", "sigma=2 amount=0",
+    "sigma=2 radius=0", "sigma-y=0 border=zero" };
+  g_autoptr (Filter) filter = filter_new (neutral[__i__]);
+  const GstVideoInfo info = video_info ("RGBA", 9, 7);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+  filter_start (filter);
+  filter_set_info (filter, &info);
+  fail_unless (forwards (filter, in));
+  fail_unless (is_passthrough (filter));
+}
+GST_END_TEST
+
+GST_START_TEST (sigma_swings_through_zero_on_one_pool)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("RGBA", 9, 7);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  g_autoptr (GstBufferPool) pool = NULL;
+
+  filter_set_info (filter, &info);
+  for (gint sigma = 1; sigma < 4; sigma++) {
+    const Blur blur = blur_with_sigma (sigma);
+
+    fail_unless (forwards (filter, in));
+    filter_set_blur (filter, &blur);
+
+    g_autoptr (Picture) out = filter_apply (filter, in);
+
+    assert_within_a_code (&blur, in, out);
+    if (!pool)
+      pool = gst_object_ref (out->frame.buffer->pool);
+    fail_unless (out->frame.buffer->pool == pool);
+    g_object_set (filter->element, "sigma", 0.0, NULL);
+  }
+}
+GST_END_TEST
+
+/* Upstream was told that we read GstVideoMeta, but downstream may not. */
+GST_START_TEST (a_neutral_frame_keeps_its_padding_only_if_downstream_can_tell)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  GstVideoInfo info = video_info ("NV12", 10, 6);
+  const gboolean downstream_reads_meta = __i__;
+
+  if (downstream_reads_meta)
+    gst_harness_add_propose_allocation_meta (
+        filter->harness, GST_VIDEO_META_API_TYPE, NULL);
+  video_info_pad (&info, 7, FALSE);
+
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+  g_object_set (filter->element, "sigma", 1.0, NULL);
+  picture_free (filter_apply (filter, in));
+  g_object_set (filter->element, "sigma", 0.0, NULL);
+
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  fail_unless (pictures_equal (in, out));
+  assert_equals_int (
+      out->frame.info.stride[0], downstream_reads_meta ? 17 : 12);
+}
+GST_END_TEST
+
+typedef struct {
+  GstElement *element;
+  gint done; /* atomic */
+} Setter;
+
+static void
+set_either (GstElement *element, gboolean second)
+{
+  g_object_set (element, "sigma", second ? -3.0 : 1.0, "sigma-y",
+      second ? 0.5 : 2.0, "amount", second ? 2.0 : 1.0, "radius",
+      second ? 2 : 5, NULL);
+}
+
+static gpointer
+keep_setting (gpointer data)
+{
+  Setter *setter = data;
+
+  for (guint i = 0; !g_atomic_int_get (&setter->done); i++)
+    set_either (setter->element, i % 2 == 0);
+  return NULL;
+}
+
+GST_START_TEST (one_call_changes_settings_on_one_frame)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("GRAY8", 16, 16);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  Setter setter = { filter->element };
+  Picture *whole[2];
+  gint seen[2] = { 0, 0 };
+  gint torn = 0;
+
+  for (gint i = 0; i < 2; i++) {
+    set_either (filter->element, i);
+    whole[i] = filter_apply (filter, in);
+  }
+
+  GThread *thread = g_thread_new (NULL, keep_setting, &setter);
+
+  while (seen[0] + torn < 500 || seen[1] + torn < 500) {
+    g_autoptr (Picture) out = filter_apply (filter, in);
+
+    if (pictures_equal (out, whole[0]))
+      seen[0]++;
+    else if (pictures_equal (out, whole[1]))
+      seen[1]++;
+    else
+      torn++;
+  }
+  g_atomic_int_set (&setter.done, TRUE);
+  g_thread_join (thread);
+  assert_equals_int (torn, 0);
+  picture_free (whole[0]);
+  picture_free (whole[1]);
+}
+GST_END_TEST
+
+/* Sigma rises by 1 each second, from 0 to twice its maximum. */
+static void
+bind_ramp (Filter *filter)
+{
+  g_autoptr (GstControlSource) curve = gst_interpolation_control_source_new ();
+  GstTimedValueControlSource *points = GST_TIMED_VALUE_CONTROL_SOURCE (curve);
+
+  g_object_set (curve, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
+  gst_timed_value_control_source_set (points, 0, 0);
+  gst_timed_value_control_source_set (points, 2048 * GST_SECOND, 2048);
+  gst_object_add_control_binding (GST_OBJECT (filter->element),
+      gst_direct_control_binding_new_absolute (
+          GST_OBJECT (filter->element), "sigma", curve));
+}
+
+static void
+check_sigma_at (Filter *filter, GstClockTime pts, gdouble sigma)
+{
+  const Blur blur = blur_with_sigma (sigma);
+  g_autoptr (Picture) in = picture_new_noise (&filter->info, 0, 255);
+  GstBuffer *buffer = picture_to_buffer (in);
+
+  GST_BUFFER_PTS (buffer) = pts;
+
+  g_autoptr (Picture) out =
+      picture_from_buffer (&filter->info, filter_push (filter, buffer));
+
+  assert_within_a_code (&blur, in, out);
+}
+
+GST_START_TEST (curves_follow_stream_time)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("GRAY8", 24, 16);
+  GstSegment segment;
+
+  bind_ramp (filter);
+  filter_set_info (filter, &info);
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.start = 100 * GST_SECOND;
+  gst_harness_push_event (filter->harness, gst_event_new_segment (&segment));
+
+  check_sigma_at (filter, segment.start, 0);
+  check_sigma_at (filter, segment.start + GST_SECOND / 2, 0.5);
+  check_sigma_at (filter, segment.start + 2 * GST_SECOND, 2);
+  check_sigma_at (filter, GST_CLOCK_TIME_NONE, 2);
+  check_sigma_at (filter, segment.start + 2000 * GST_SECOND, 1024);
+
+  gst_object_set_control_binding_disabled (
+      GST_OBJECT (filter->element), "sigma", TRUE);
+  g_object_set (filter->element, "sigma", 1.0, NULL);
+  check_sigma_at (filter, segment.start + 2001 * GST_SECOND, 1);
+}
+GST_END_TEST
+
+GST_START_TEST (radius_without_sigma_warns_once)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
+
+  filter_set_info (filter, &info);
+  g_object_set (filter->element, "radius", 6, "sigma", 2.0, NULL);
+  check_sigma_at (filter, 0, 2);
+  fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
+
+  g_object_set (filter->element, "sigma", 0.0, NULL);
+  check_sigma_at (filter, 1, 0);
+  check_sigma_at (filter, 2, 0);
+  filter_assert_message (filter, GST_MESSAGE_WARNING, "radius=6 has no effect");
+}
+GST_END_TEST
+
+static Suite *
+settings_suite (void)
+{
+  Suite *suite = suite_create ("settings");
+  TCase *tcase = suite_add_case (suite, "small");
+
+  tcase_add_test (tcase, properties_are_as_released);
+  tcase_add_test (tcase, properties_read_back);
+  tcase_add_loop_test (tcase, neutral_settings_pass_through, 0, 4);
+  tcase_add_test (tcase, sigma_swings_through_zero_on_one_pool);
+  tcase_add_loop_test (tcase,
+      a_neutral_frame_keeps_its_padding_only_if_downstream_can_tell, 0, 2);
+  tcase_add_test (tcase, one_call_changes_settings_on_one_frame);
+  tcase_add_test (tcase, curves_follow_stream_time);
+  tcase_add_test (tcase, radius_without_sigma_warns_once);
+  return suite;
+}
+
+int
+main (int argc, char **argv)
+{
+  return run_suite (argc, argv, settings_suite);
+}

@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tests/support/fake_driver.h"
+
+FakeDriver fake_driver;
+
+static gint handle;
+#define HANDLE ((gpointer) & handle)
+
+static CUresult
+attempt (const gchar *function, gint *counter)
+{
+  if (++fake_driver.calls == fake_driver.failing_call) {
+    fake_driver.failed_function = function;
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  }
+  if (counter)
+    (*counter)++;
+  return CUDA_SUCCESS;
+}
+
+static CUresult
+release (gint *counter)
+{
+  (*counter)--;
+  return CUDA_SUCCESS;
+}
+
+static CUresult
+init (unsigned flags)
+{
+  return fake_driver.devices ? attempt ("cuInit", NULL) : CUDA_ERROR_NO_DEVICE;
+}
+
+static CUresult
+get_version (int *version)
+{
+  *version = fake_driver.version;
+  return attempt ("cuDriverGetVersion", NULL);
+}
+
+static CUresult
+get_error_name (CUresult error, const char **name)
+{
+  *name = "CUDA_ERROR_OUT_OF_MEMORY";
+  return error == CUDA_ERROR_OUT_OF_MEMORY ? CUDA_SUCCESS
+                                           : CUDA_ERROR_INVALID_VALUE;
+}
+
+static CUresult
+count_devices (int *count)
+{
+  *count = fake_driver.devices;
+  return attempt ("cuDeviceGetCount", NULL);
+}
+
+static CUresult
+get_device (CUdevice *device, int ordinal)
+{
+  *device = ordinal;
+  return attempt ("cuDeviceGet", NULL);
+}
+
+static CUresult
+get_attribute (int *value, CUdevice_attribute attribute, CUdevice device)
+{
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+    *value = fake_driver.capability / 10;
+  else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+    *value = fake_driver.capability % 10;
+  else
+    *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 8 : 100000;
+  return attempt ("cuDeviceGetAttribute", NULL);
+}
+
+static CUresult
+retain_context (CUcontext *context, CUdevice device)
+{
+  *context = HANDLE;
+  return attempt ("cuDevicePrimaryCtxRetain", &fake_driver.contexts);
+}
+
+static CUresult
+release_context (CUdevice device)
+{
+  return release (&fake_driver.contexts);
+}
+
+static CUresult
+push_context (CUcontext context)
+{
+  return attempt ("cuCtxPushCurrent", &fake_driver.pushes);
+}
+
+static CUresult
+pop_context (CUcontext *context)
+{
+  return release (&fake_driver.pushes);
+}
+
+static CUresult
+get_context_device (CUdevice *device)
+{
+  *device = 0;
+  return attempt ("cuCtxGetDevice", NULL);
+}
+
+static CUresult
+create_stream (CUstream *stream, unsigned flags)
+{
+  *stream = HANDLE;
+  return attempt ("cuStreamCreate", &fake_driver.resources);
+}
+
+static CUresult
+destroy_stream (CUstream stream)
+{
+  return release (&fake_driver.resources);
+}
+
+static CUresult
+synchronize (CUstream stream)
+{
+  return attempt ("cuStreamSynchronize", NULL);
+}
+
+static CUresult
+load_module (CUmodule *module, const void *image)
+{
+  const CUresult result = attempt ("cuModuleLoadData", &fake_driver.resources);
+
+  if (result == CUDA_SUCCESS)
+    *module = HANDLE;
+  return result;
+}
+
+static CUresult
+unload_module (CUmodule module)
+{
+  return release (&fake_driver.resources);
+}
+
+static CUresult
+get_function (CUfunction *function, CUmodule module, const char *name)
+{
+  *function = HANDLE;
+  return attempt ("cuModuleGetFunction", NULL);
+}
+
+static CUresult
+set_attribute (CUfunction function, CUfunction_attribute attribute, int value)
+{
+  return attempt ("cuFuncSetAttribute", NULL);
+}
+
+static CUresult
+get_occupancy (int *blocks, CUfunction function, int threads, size_t shared)
+{
+  *blocks = 2;
+  return attempt ("cuOccupancyMaxActiveBlocksPerMultiprocessor", NULL);
+}
+
+static CUresult
+launch (CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+    CUstream stream, void **params, void **extra)
+{
+  return attempt ("cuLaunchKernel", &fake_driver.launches);
+}
+
+static CUresult
+allocate (CUdeviceptr *address, size_t size)
+{
+  *address = 0x10000;
+  fake_driver.allocations++;
+  return attempt ("cuMemAlloc", &fake_driver.resources);
+}
+
+static CUresult
+free_memory (CUdeviceptr address)
+{
+  return release (&fake_driver.resources);
+}
+
+static CUresult
+upload (CUdeviceptr to, const void *from, size_t size, CUstream stream)
+{
+  return attempt ("cuMemcpyHtoDAsync", NULL);
+}
+
+static CUresult
+copy_rows (const CUDA_MEMCPY2D *copy, CUstream stream)
+{
+  return attempt ("cuMemcpy2DAsync", NULL);
+}
+
+void
+fake_driver_install (void)
+{
+  static const ConvCudaDriver table = {
+    .cuInit = init,
+    .cuDriverGetVersion = get_version,
+    .cuGetErrorName = get_error_name,
+    .cuDeviceGetCount = count_devices,
+    .cuDeviceGet = get_device,
+    .cuDeviceGetAttribute = get_attribute,
+    .cuDevicePrimaryCtxRetain = retain_context,
+    .cuDevicePrimaryCtxRelease_v2 = release_context,
+    .cuCtxPushCurrent_v2 = push_context,
+    .cuCtxPopCurrent_v2 = pop_context,
+    .cuCtxGetDevice = get_context_device,
+    .cuStreamCreate = create_stream,
+    .cuStreamDestroy_v2 = destroy_stream,
+    .cuStreamSynchronize = synchronize,
+    .cuModuleLoadData = load_module,
+    .cuModuleUnload = unload_module,
+    .cuModuleGetFunction = get_function,
+    .cuFuncSetAttribute = set_attribute,
+    .cuOccupancyMaxActiveBlocksPerMultiprocessor = get_occupancy,
+    .cuLaunchKernel = launch,
+    .cuMemAlloc_v2 = allocate,
+    .cuMemFree_v2 = free_memory,
+    .cuMemcpyHtoDAsync_v2 = upload,
+    .cuMemcpy2DAsync_v2 = copy_rows,
+  };
+
+  fake_driver =
+      (FakeDriver) { .version = CUDA_VERSION, .devices = 1, .capability = 90 };
+  conv_cuda_driver_replace (&table);
+}
+
+void
+fake_driver_remove (void)
+{
+  conv_cuda_driver_replace (NULL);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A stand-in for the CUDA driver. It computes nothing, so it serves to test
+ * error paths and bookkeeping, never pixels. */
+#pragma once
+
+#include "cuda/driver.h"
+
+typedef struct {
+  /* What it claims. */
+  gint version, devices, capability;
+  /* The calls so far that can fail, and the one of them that does, from 1. */
+  gint calls, failing_call;
+  const gchar *failed_function;
+  /* What has been made or entered, less what has been freed or left. */
+  gint resources, contexts, pushes;
+  gint allocations, launches;
+} FakeDriver;
+
+extern FakeDriver fake_driver;
+
+/* Resets it to one sm_90 device that never fails, and makes backends use it. */
+void fake_driver_install (void);
+void fake_driver_remove (void);

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tests/support/filter.h"
+
+#include "gst/gstcudaconvenums.h"
+
+Filter *
+filter_new (const gchar *properties)
+{
+  g_autofree gchar *line = g_strconcat ("cudaconvfilter ", properties, NULL);
+  Filter *filter = g_new0 (Filter, 1);
+  GError *error = NULL;
+
+  filter->element = gst_object_ref_sink (gst_parse_launch (line, &error));
+  g_assert_no_error (error);
+  filter->bus = gst_bus_new ();
+  gst_element_set_bus (filter->element, filter->bus);
+  gst_video_info_init (&filter->info);
+  return filter;
+}
+
+void
+filter_start (Filter *filter)
+{
+  filter->harness =
+      gst_harness_new_with_element (filter->element, "sink", "src");
+  gst_harness_play (filter->harness);
+}
+
+Filter *
+filter_new_on_route (void)
+{
+  Filter *filter = filter_new (
+      route_is_cuda () ? "backend=cuda" : "backend=cpu n-threads=3");
+
+  filter_start (filter);
+  return filter;
+}
+
+void
+filter_free (Filter *filter)
+{
+  g_clear_pointer (&filter->harness, gst_harness_teardown);
+  gst_element_set_state (filter->element, GST_STATE_NULL);
+  gst_bus_set_flushing (filter->bus, TRUE);
+  gst_object_unref (filter->element);
+  gst_object_unref (filter->bus);
+  g_free (filter);
+}
+
+void
+filter_set_blur (Filter *filter, const Blur *blur)
+{
+  GObject *object = G_OBJECT (filter->element);
+
+  g_object_set (object, "sigma", blur->sigma, "sigma-y", blur->sigma_y,
+      "radius", blur->radius, "amount", blur->amount, NULL);
+  gst_util_set_object_arg (object, "border", blur->border);
+  gst_util_set_object_arg (object, "alpha-mode", blur->alpha_mode);
+}
+
+void
+filter_set_info (Filter *filter, const GstVideoInfo *info)
+{
+  GstCaps *caps = gst_video_info_to_caps (info);
+
+  /* By way of the caps, which forget padded strides. */
+  fail_unless (gst_video_info_from_caps (&filter->info, caps));
+  gst_harness_set_src_caps (filter->harness, caps);
+}
+
+GstBuffer *
+filter_push (Filter *filter, GstBuffer *buffer)
+{
+  const GstFlowReturn flow = gst_harness_push (filter->harness, buffer);
+
+  fail_unless (flow == GST_FLOW_OK, "%s: %s", gst_flow_get_name (flow),
+      filter_pop_message (filter, GST_MESSAGE_ERROR));
+
+  GstBuffer *out = gst_harness_try_pull (filter->harness);
+
+  fail_unless (out != NULL);
+  return out;
+}
+
+Picture *
+filter_apply (Filter *filter, const Picture *in)
+{
+  if (!gst_video_info_is_equal (&filter->info, &in->frame.info))
+    filter_set_info (filter, &in->frame.info);
+  return picture_from_buffer (
+      &filter->info, filter_push (filter, picture_to_buffer (in)));
+}
+
+gchar *
+filter_pop_message (Filter *filter, GstMessageType type)
+{
+  g_autoptr (GstMessage) message = gst_bus_pop_filtered (filter->bus, type);
+  g_autoptr (GError) error = NULL;
+
+  if (!message)
+    return NULL;
+  if (type == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, &error, NULL);
+  else
+    gst_message_parse_warning (message, &error, NULL);
+  return g_strdup (error->message);
+}
+
+void
+filter_assert_message (Filter *filter, GstMessageType type, const gchar *part)
+{
+  g_autofree gchar *first = filter_pop_message (filter, type);
+  g_autofree gchar *second = filter_pop_message (filter, type);
+
+  fail_unless (first != NULL, "no message with \"%s\"", part);
+  assert_contains (first, part);
+  fail_unless (second == NULL, "a second message: %s", second);
+}
+
+void
+filter_assert_active_backend (Filter *filter, const gchar *nick)
+{
+  GEnumClass *klass =
+      g_type_class_peek (gst_cuda_conv_active_backend_get_type ());
+  gint active = -1;
+
+  g_object_get (filter->element, "active-backend", &active, NULL);
+  assert_equals_string (g_enum_get_value (klass, active)->value_nick, nick);
+}

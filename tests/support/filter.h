@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The element in a GstHarness, with a bus. */
+#pragma once
+
+#include <gst/check/gstharness.h>
+
+#include "tests/support/suite.h"
+
+typedef struct {
+  GstElement *element;
+  GstBus *bus;
+  GstHarness *harness; /* NULL until started */
+  GstVideoInfo info;   /* of the current caps */
+} Filter;
+
+/* Not started. `properties` is as on a launch line. */
+Filter *filter_new (const gchar *properties);
+void filter_start (Filter *filter);
+
+/* Started, on the route's backend. */
+Filter *filter_new_on_route (void);
+
+void filter_free (Filter *filter);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Filter, filter_free)
+
+void filter_set_blur (Filter *filter, const Blur *blur);
+
+/* Sends new caps if they differ. */
+void filter_set_info (Filter *filter, const GstVideoInfo *info);
+
+/* Takes the buffer. Returns the one that must come out for it at once. */
+GstBuffer *filter_push (Filter *filter, GstBuffer *buffer);
+
+Picture *filter_apply (Filter *filter, const Picture *in);
+
+/* The text of the next message of that type, or NULL. */
+gchar *filter_pop_message (Filter *filter, GstMessageType type);
+
+/* Exactly one message of that type is waiting, and it contains `part`. */
+void filter_assert_message (
+    Filter *filter, GstMessageType type, const gchar *part);
+
+void filter_assert_active_backend (Filter *filter, const gchar *nick);

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tests/support/gpu.h"
+
+ConvCudaDevice *
+gpu_open (void)
+{
+  const ConvCudaOptions options = { 0 };
+  ConvCudaDevice *gpu = g_new0 (ConvCudaDevice, 1);
+  GError *error = NULL;
+
+  if (!conv_cuda_device_open (gpu, &options, &error) ||
+      !conv_cuda_device_enter (gpu, &error))
+    g_error ("%s", error->message);
+  return gpu;
+}
+
+void
+gpu_close (ConvCudaDevice *gpu)
+{
+  conv_cuda_device_leave (gpu);
+  conv_cuda_device_close (gpu);
+  g_free (gpu);
+}
+
+ConvBackend *
+gpu_lend_to_backend (const ConvCudaDevice *gpu)
+{
+  const ConvCudaOptions options = {
+    .context = gpu->context,
+    .borrows_stream = TRUE,
+    .stream = gpu->stream,
+  };
+  GError *error = NULL;
+  ConvBackend *backend = conv_cuda_backend_new (&options, &error);
+
+  g_assert_no_error (error);
+  return backend;
+}
+
+void
+gpu_check (const ConvCudaDevice *gpu, CUresult result)
+{
+  GError *error = NULL;
+
+  conv_cuda_check (gpu->driver, result, "a CUDA call", &error);
+  g_assert_no_error (error);
+}
+
+GpuPicture
+gpu_upload (const ConvCudaDevice *gpu, const Picture *picture)
+{
+  const GstMapInfo *map = &picture->frame.map[0];
+  GpuPicture copy = { .frame = picture_as_frame (picture) };
+  GError *error = NULL;
+
+  conv_cuda_buffer_reserve (&copy.buffer, gpu, map->size, &error);
+  g_assert_no_error (error);
+  gpu_check (gpu,
+      gpu->driver->cuMemcpyHtoDAsync_v2 (
+          (CUdeviceptr) copy.buffer.data, map->data, map->size, gpu->stream));
+
+  copy.frame.memory = CONV_MEMORY_DEVICE;
+  for (guint i = 0; i < GST_VIDEO_FRAME_N_PLANES (&picture->frame); i++)
+    copy.frame.data[i] = copy.buffer.data + (copy.frame.data[i] - map->data);
+  return copy;
+}
+
+void
+gpu_download (
+    const ConvCudaDevice *gpu, const GpuPicture *source, Picture *picture)
+{
+  const GstMapInfo *map = &picture->frame.map[0];
+  const CUDA_MEMCPY2D copy = {
+    .srcMemoryType = CU_MEMORYTYPE_DEVICE,
+    .srcDevice = (CUdeviceptr) source->buffer.data,
+    .srcPitch = map->size,
+    .dstMemoryType = CU_MEMORYTYPE_HOST,
+    .dstHost = map->data,
+    .dstPitch = map->size,
+    .WidthInBytes = map->size,
+    .Height = 1,
+  };
+
+  gpu_check (gpu, gpu->driver->cuMemcpy2DAsync_v2 (&copy, gpu->stream));
+  gpu_check (gpu, gpu->driver->cuStreamSynchronize (gpu->stream));
+}
+
+void
+gpu_picture_clear (const ConvCudaDevice *gpu, GpuPicture *picture)
+{
+  gpu_check (gpu, gpu->driver->cuStreamSynchronize (gpu->stream));
+  conv_cuda_buffer_clear (&picture->buffer, gpu);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Pictures in device memory, with a context and stream for a backend to borrow.
+ * A failing CUDA call ends the program. */
+#pragma once
+
+#include "cuda/device.h"
+#include "tests/support/direct.h"
+
+/* Opens the first GPU and enters its context. */
+ConvCudaDevice *gpu_open (void);
+void gpu_close (ConvCudaDevice *gpu);
+
+ConvBackend *gpu_lend_to_backend (const ConvCudaDevice *gpu);
+
+void gpu_check (const ConvCudaDevice *gpu, CUresult result);
+
+/* A copy of a picture's whole memory, of exactly its size, so that
+ * compute-sanitizer sees any access outside it. */
+typedef struct {
+  ConvCudaBuffer buffer;
+  ConvFrame frame;
+} GpuPicture;
+
+GpuPicture gpu_upload (const ConvCudaDevice *gpu, const Picture *picture);
+
+/* Waits for the stream. `picture` is laid out as the uploaded one. */
+void gpu_download (
+    const ConvCudaDevice *gpu, const GpuPicture *source, Picture *picture);
+
+void gpu_picture_clear (const ConvCudaDevice *gpu, GpuPicture *picture);

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tests/support/picture.h"
+
+#include <string.h>
+
+GstVideoInfo
+video_info (const gchar *format, gint width, gint height)
+{
+  GstVideoInfo info;
+
+  gst_video_info_set_format (
+      &info, gst_video_format_from_string (format), width, height);
+  info.fps_n = 25;
+  return info;
+}
+
+/* In all formats so far, plane i starts with component i. */
+gint
+picture_row_bytes (const GstVideoInfo *info, gint plane)
+{
+  return GST_VIDEO_INFO_COMP_WIDTH (info, plane) *
+      GST_VIDEO_INFO_COMP_PSTRIDE (info, plane);
+}
+
+gint
+picture_rows (const GstVideoInfo *info, gint plane)
+{
+  return GST_VIDEO_INFO_COMP_HEIGHT (info, plane);
+}
+
+void
+video_info_pad (GstVideoInfo *info, gint padding, gboolean bottom_up)
+{
+  info->size = 0;
+  for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_PLANES (info); i++) {
+    const gint stride = picture_row_bytes (info, i) + padding;
+    const gsize last_row = (gsize) stride * (picture_rows (info, i) - 1);
+
+    info->stride[i] = bottom_up ? -stride : stride;
+    info->offset[i] = info->size + padding + (bottom_up ? last_row : 0);
+    info->size += padding + last_row + picture_row_bytes (info, i);
+  }
+}
+
+static Picture *
+picture_map (const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags flags)
+{
+  Picture *picture = g_new0 (Picture, 1);
+
+  if (!gst_video_frame_map (&picture->frame, info, buffer, flags))
+    g_error ("cannot map a picture");
+  gst_buffer_unref (buffer);
+  return picture;
+}
+
+Picture *
+picture_new (const GstVideoInfo *info)
+{
+  GstBuffer *buffer = gst_buffer_new_allocate (NULL, info->size, NULL);
+  GstVideoInfo planes = *info;
+
+  gst_buffer_memset (buffer, 0, PICTURE_POISON, info->size);
+  gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
+      GST_VIDEO_INFO_FORMAT (info), info->width, info->height,
+      GST_VIDEO_INFO_N_PLANES (info), planes.offset, planes.stride);
+  return picture_map (info, buffer, GST_MAP_READWRITE);
+}
+
+Picture *
+picture_new_noise (const GstVideoInfo *info, gint low, gint high)
+{
+  Picture *picture = picture_new (info);
+  g_autoptr (GRand) rand =
+      g_rand_new_with_seed (info->width * 31 + info->height);
+
+  for (gint plane = 0; plane < (gint) GST_VIDEO_INFO_N_PLANES (info); plane++) {
+    const gint bytes = picture_row_bytes (info, plane);
+
+    for (gint y = 0; y < picture_rows (info, plane); y++) {
+      guint8 *row = picture_row (picture, plane, y);
+
+      for (gint x = 0; x < bytes; x++)
+        row[x] = low + ((g_rand_int (rand) >> 16) * (high - low + 1) >> 16);
+    }
+  }
+  return picture;
+}
+
+Picture *
+picture_from_buffer (const GstVideoInfo *info, GstBuffer *buffer)
+{
+  return picture_map (info, buffer, GST_MAP_READ);
+}
+
+void
+picture_free (Picture *picture)
+{
+  gst_video_frame_unmap (&picture->frame);
+  g_free (picture);
+}
+
+GstBuffer *
+picture_to_buffer (const Picture *picture)
+{
+  return gst_buffer_copy_deep (picture->frame.buffer);
+}
+
+guint8 *
+picture_row (const Picture *picture, gint plane, gint y)
+{
+  return (guint8 *) picture->frame.data[plane] +
+      (gssize) y * GST_VIDEO_FRAME_PLANE_STRIDE (&picture->frame, plane);
+}
+
+gboolean
+pictures_equal (const Picture *a, const Picture *b)
+{
+  const GstVideoInfo *info = &a->frame.info;
+
+  for (gint plane = 0; plane < (gint) GST_VIDEO_INFO_N_PLANES (info); plane++) {
+    for (gint y = 0; y < picture_rows (info, plane); y++) {
+      if (memcmp (picture_row (a, plane, y), picture_row (b, plane, y),
+              picture_row_bytes (info, plane)) != 0)
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+Accuracy
+picture_compare (const Blur *blur, const Picture *in, const Picture *out)
+{
+  return reference_compare (blur, &in->frame, &out->frame, 1);
+}

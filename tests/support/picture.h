@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Pictures for tests and benchmarks: a buffer that stays mapped. */
+#pragma once
+
+#include "tests/support/reference.h"
+
+typedef struct {
+  GstVideoFrame frame;
+} Picture;
+
+/* Every byte of a new picture's memory, padding included. */
+#define PICTURE_POISON 0xee
+
+GstVideoInfo video_info (const gchar *format, gint width, gint height);
+
+/* Gives each row `padding` more bytes than it needs, each plane an offset of as
+ * many, and negative strides if `bottom_up`. */
+void video_info_pad (GstVideoInfo *info, gint padding, gboolean bottom_up);
+
+/* The buffer has a GstVideoMeta with the strides and offsets of `info`. */
+Picture *picture_new (const GstVideoInfo *info);
+
+/* Seeded noise of codes low..high. */
+Picture *picture_new_noise (const GstVideoInfo *info, gint low, gint high);
+
+/* Takes the buffer, for reading. */
+Picture *picture_from_buffer (const GstVideoInfo *info, GstBuffer *buffer);
+
+void picture_free (Picture *picture);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, picture_free)
+
+/* A copy of the buffer, to push. */
+GstBuffer *picture_to_buffer (const Picture *picture);
+
+guint8 *picture_row (const Picture *picture, gint plane, gint y);
+gint picture_row_bytes (const GstVideoInfo *info, gint plane);
+gint picture_rows (const GstVideoInfo *info, gint plane);
+
+/* Whether the rows hold the same bytes, whatever the strides. */
+gboolean pictures_equal (const Picture *a, const Picture *b);
+
+Accuracy picture_compare (
+    const Blur *blur, const Picture *in, const Picture *out);

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tests/support/suite.h"
+
+#include "cpu/backend.h"
+#include "cuda/backend.h"
+#include "gst/gstcudaconvfilter.h"
+
+#define EXIT_SKIPPED 77
+#define TIMEOUT_SECONDS 300
+
+const gchar *const layouts[N_LAYOUTS] = { "RGBA", "RGB", "GRAY8", "NV12",
+  "I420" };
+const gchar *const borders[N_BORDERS] = { "replicate", "zero", "reflect",
+  "mirror", "wrap" };
+
+static const gchar *route = "cpu-tuned";
+
+gboolean
+route_is_cuda (void)
+{
+  return g_str_has_prefix (route, "cuda-");
+}
+
+gboolean
+route_is_general (void)
+{
+  return g_str_has_suffix (route, "-general");
+}
+
+static ConvBackend *
+try_backend (guint n_threads, GError **error)
+{
+  const ConvCudaOptions options = { .device_id = -1 };
+
+  return route_is_cuda () ? conv_cuda_backend_new (&options, error)
+                          : conv_cpu_backend_new (n_threads, error);
+}
+
+ConvBackend *
+route_backend_new (guint n_threads)
+{
+  GError *error = NULL;
+  ConvBackend *backend = try_backend (n_threads, &error);
+
+  g_assert_no_error (error);
+  return backend;
+}
+
+static gboolean
+select_route (const gchar *name)
+{
+  static const gchar *const routes[] = { "cpu-tuned", "cpu-portable",
+    "cpu-general", "cuda-tuned", "cuda-general", NULL };
+
+  route = name;
+  g_setenv ("CUDACONV_PATH", route_is_general () ? "general" : "", TRUE);
+  g_setenv ("CUDACONV_CPU",
+      g_str_equal (route, "cpu-portable") ? "portable" : "", TRUE);
+  /* CUDA does not survive a fork. */
+  if (route_is_cuda ())
+    g_setenv ("CK_FORK", "no", TRUE);
+  return g_strv_contains (routes, route);
+}
+
+int
+run_suite (int argc, char **argv, Suite *(*make_suite) (void) )
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!select_route (argc > 1 ? argv[1] : route)) {
+    g_printerr ("unknown route %s\n", route);
+    return EXIT_FAILURE;
+  }
+  gst_check_init (NULL, NULL);
+  GST_ELEMENT_REGISTER (cudaconvfilter, NULL);
+
+  /* Held throughout, which spares each test the making of a CUDA context. */
+  g_autoptr (ConvBackend) probe = try_backend (1, &error);
+
+  if (!probe) {
+    g_printerr ("%s cannot run: %s\n", route, error->message);
+    return g_strcmp0 (g_getenv ("CUDACONV_REQUIRE_GPU"), "1") == 0
+        ? EXIT_FAILURE
+        : EXIT_SKIPPED;
+  }
+  return gst_check_run_suite (make_suite (), route, argv[0]) == 0
+      ? EXIT_SUCCESS
+      : EXIT_FAILURE;
+}
+
+TCase *
+suite_add_case (Suite *suite, const gchar *name)
+{
+  TCase *tcase = tcase_create (name);
+
+  tcase_set_timeout (tcase, TIMEOUT_SECONDS);
+  suite_add_tcase (suite, tcase);
+  return tcase;
+}
+
+static gboolean
+one_in (GRand *rand, gint times)
+{
+  return g_rand_int_range (rand, 0, times) == 0;
+}
+
+static gdouble
+random_sigma (GRand *rand)
+{
+  return one_in (rand, 10)
+      ? 0
+      : g_rand_double_range (rand, 0.1, one_in (rand, 2) ? 3 : 16);
+}
+
+Blur
+random_blur (GRand *rand)
+{
+  Blur blur = blur_with_sigma (random_sigma (rand));
+
+  if (one_in (rand, 4))
+    blur.sigma = -blur.sigma;
+  if (one_in (rand, 3))
+    blur.sigma_y = random_sigma (rand);
+  if (one_in (rand, 4))
+    blur.radius = g_rand_int_range (rand, 0, 49);
+  if (one_in (rand, 3))
+    blur.amount = g_rand_double_range (rand, 0, one_in (rand, 4) ? 16 : 3);
+  if (one_in (rand, 3))
+    blur.alpha_mode = "keep";
+  blur.border = borders[g_rand_int_range (rand, 0, N_BORDERS)];
+  return blur;
+}
+
+static void
+assert_accuracy (const Blur *blur, const Picture *in, const Picture *out,
+    gboolean (*holds) (Accuracy))
+{
+  const GstVideoInfo *info = &in->frame.info;
+  const Accuracy accuracy = picture_compare (blur, in, out);
+  g_autofree gchar *settings = blur_describe (blur);
+
+  fail_unless (holds (accuracy),
+      "%s %dx%d stride %d, %s: worst %.3f, nearest %.1f%%, drift %.3f",
+      GST_VIDEO_INFO_NAME (info), info->width, info->height, info->stride[0],
+      settings, accuracy.worst, 100 * accuracy.nearest_share, accuracy.drift);
+}
+
+void
+assert_within_a_code (const Blur *blur, const Picture *in, const Picture *out)
+{
+  assert_accuracy (blur, in, out, accuracy_is_within_a_code);
+}
+
+void
+assert_accurate_on_noise (
+    const Blur *blur, const Picture *in, const Picture *out)
+{
+  assert_accuracy (blur, in, out, accuracy_holds_on_noise);
+}

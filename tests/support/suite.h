@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What all suites share. A suite's one argument is its route, which names a
+ * backend and a path: cpu-tuned (the default), cpu-portable, cpu-general,
+ * cuda-tuned or cuda-general. */
+#pragma once
+
+#include <gst/check/gstcheck.h>
+
+#include "core/backend.h"
+#include "tests/support/picture.h"
+
+/* One format for each way in which samples lie in memory. */
+#define N_LAYOUTS 5
+extern const gchar *const layouts[N_LAYOUTS];
+
+#define N_BORDERS 5
+extern const gchar *const borders[N_BORDERS];
+
+/* For main. Skips a CUDA route without a GPU, unless CUDACONV_REQUIRE_GPU=1. */
+int run_suite (int argc, char **argv, Suite *(*make_suite) (void) );
+
+TCase *suite_add_case (Suite *suite, const gchar *name);
+
+gboolean route_is_cuda (void);
+gboolean route_is_general (void);
+ConvBackend *route_backend_new (guint n_threads);
+
+/* Any legal blur whose taps reach at most 48 pixels. */
+Blur random_blur (GRand *rand);
+
+void assert_within_a_code (
+    const Blur *blur, const Picture *in, const Picture *out);
+void assert_accurate_on_noise (
+    const Blur *blur, const Picture *in, const Picture *out);
+
+#define assert_contains(text, part) \
+  fail_unless (strstr (text, part), "\"%s\" lacks \"%s\"", text, part)
