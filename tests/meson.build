@@ -37,19 +37,11 @@ if have_cuda
   suites += {'device': cuda_routes, 'driver': ['cpu-tuned']}
 endif
 
-# The suites link the element, and need no plugin.
-suite_env = {
-  'GST_PLUGIN_SYSTEM_PATH_1_0': '',
-  'GST_PLUGIN_PATH_1_0': '',
-  'GST_REGISTRY_DISABLE': 'yes',
-}
-
 foreach name, routes : suites
   program = executable('test-' + name, name + '.c', dependencies: support_dep)
   foreach route : routes
     test(name + '-' + route, program,
       args: route,
-      env: suite_env,
       suite: route.split('-')[0],
       timeout: 900,
     )

@@ -14,8 +14,10 @@
 
 #define FRAMES 12 /* in rotation, so that none stays in the L2 cache */
 #define LAUNCHES 120
-#define TRIAL_LAUNCHES 4
 #define PITCH_ALIGNMENT 128
+
+/* Past this NPP's one-call Gaussian is so slow that trying it takes minutes. */
+#define NPP_GAUSS_MAX_SIGMA 32
 
 /* NPP truncates to bytes after each of its two passes. */
 #define NPP_TOLERANCE 2.01
@@ -106,11 +108,10 @@ static gdouble
 time_launches (Bench *bench, Contender contender, gint launches)
 {
   const ConvCudaDevice *gpu = bench->gpu;
-  const gint warm_up = MIN (launches, FRAMES);
   gfloat milliseconds = 0;
 
-  for (gint i = 0; i < warm_up + launches; i++) {
-    if (i == warm_up)
+  for (gint i = 0; i < FRAMES + launches; i++) {
+    if (i == FRAMES)
       gpu_check (gpu, cuda.event_record (bench->start, gpu->stream));
     contender (bench, &bench->sources[i % FRAMES], &bench->targets[i % FRAMES]);
   }
@@ -157,8 +158,18 @@ measure (
   return bench_median (times);
 }
 
-/* The faster of NPP's two ways, found in a short trial: the slower one can take
- * a hundred times as long. */
+static Contender
+faster_npp_way (Bench *bench)
+{
+  if (bench->work.blur.sigma > NPP_GAUSS_MAX_SIGMA)
+    return run_npp_passes;
+
+  const gdouble passes = time_launches (bench, run_npp_passes, FRAMES);
+  const gdouble gauss = time_launches (bench, run_npp_gauss, FRAMES);
+
+  return passes < gauss ? run_npp_passes : run_npp_gauss;
+}
+
 static gdouble
 measure_npp (Bench *bench, Accuracy *accuracy)
 {
@@ -166,11 +177,8 @@ measure_npp (Bench *bench, Accuracy *accuracy)
   if (!bench->npp)
     return NAN;
 
-  const gdouble passes = time_launches (bench, run_npp_passes, TRIAL_LAUNCHES);
-  const gdouble gauss = time_launches (bench, run_npp_gauss, TRIAL_LAUNCHES);
   const gdouble time =
-      measure (bench, passes < gauss ? run_npp_passes : run_npp_gauss,
-          &bench->work.blur, accuracy);
+      measure (bench, faster_npp_way (bench), &bench->work.blur, accuracy);
 
   g_clear_pointer (&bench->npp, npp_blur_free);
   return time;

@@ -72,6 +72,8 @@ run_suite (int argc, char **argv, Suite *(*make_suite) (void) )
     g_printerr ("unknown route %s\n", route);
     return EXIT_FAILURE;
   }
+  /* The element is linked in, and an installed plugin must not compete. */
+  g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE);
   gst_check_init (NULL, NULL);
   GST_ELEMENT_REGISTER (cudaconvfilter, NULL);
 
