@@ -275,7 +275,8 @@ size_grid (const ConvTensor *tensor, gint steps, gint *grid)
   grid[2] = tensor->n_planes;
   for (gint i = 0; i < tensor->n_planes; i++) {
     const ConvTensorPlane *plane = &tensor->params.planes[i];
-    const gint strips = cells_touched (plane->left, plane->right, strip);
+    const gint strips = cells_touched (plane->left, plane->right, strip) +
+        CONV_TENSOR_EXTRA_STRIPS;
     const gint segments = conv_divide_up (
         cells_touched (plane->top, plane->bottom, CONV_TENSOR_STEP), steps);
 

@@ -55,12 +55,8 @@ template <int CHANNELS, int BANDS>
 __device__ __forceinline__ void
 filter_segment (const ConvTensorParams &params)
 {
-  constexpr int STRIP = conv_tensor_strip_bytes (CHANNELS);
   const ConvTensorPlane &plane = params.planes[CHANNELS == 1 ? blockIdx.z : 0];
-  const int top =
-      (plane.top & -CONV_TENSOR_STEP) + (int) blockIdx.y * params.segment_rows;
-  const Segment segment = { (plane.left / STRIP + (int) blockIdx.x) * STRIP,
-    top, min (top + params.segment_rows, plane.bottom) };
+  const Segment segment = find_segment<CHANNELS> (plane, params.segment_rows);
 
   if (segment.left >= plane.right || segment.top >= segment.bottom)
     return;

@@ -11,6 +11,30 @@ struct Segment {
   int top, bottom;
 };
 
+/* The first and the last strip have borders and ragged ends to see to, and the
+ * launch ends with its slowest block. So their segments are halved, and the
+ * grid's two extra columns take the lower halves. The result may be empty. */
+template <int CHANNELS>
+__device__ __forceinline__ Segment
+find_segment (const ConvTensorPlane &plane, int rows)
+{
+  constexpr int STRIP = conv_tensor_strip_bytes (CHANNELS);
+  const int first = plane.left / STRIP;
+  const int last = (plane.right - 1) / STRIP;
+  const int strip = first + (int) blockIdx.x;
+  const int top = (plane.top & -CONV_TENSOR_STEP) + (int) blockIdx.y * rows;
+  const int middle = top + ((rows + CONV_TENSOR_STEP) / 2 & -CONV_TENSOR_STEP);
+  const int bottom = min (top + rows, plane.bottom);
+
+  if (strip == first || strip == last)
+    return { strip * STRIP, top, min (middle, bottom) };
+  if (strip == last + 1)
+    return { first * STRIP, middle, bottom };
+  if (strip == last + 2 && last > first)
+    return { last * STRIP, middle, bottom };
+  return { strip * STRIP, top, bottom };
+}
+
 #define UNLIKELY(condition) __builtin_expect (!!(condition), 0)
 
 /* Keeps a value in its register, by a shuffle that changes nothing. The

@@ -18,8 +18,9 @@
 
 #define CONV_TENSOR_WARPS 4
 #define CONV_TENSOR_THREADS (32 * CONV_TENSOR_WARPS)
-#define CONV_TENSOR_STEP 16 /* rows at a time */
-#define CONV_TENSOR_AHEAD 2 /* steps whose input is on its way */
+#define CONV_TENSOR_STEP 16        /* rows at a time */
+#define CONV_TENSOR_AHEAD 2        /* steps whose input is on its way */
+#define CONV_TENSOR_EXTRA_STRIPS 2 /* of the grid; see find_segment */
 #define CONV_TENSOR_MAX_PLANES 3
 #define CONV_TENSOR_MAX_REACH 48
 #define CONV_TENSOR_TAPS 128 /* for the offsets -64..63 */
