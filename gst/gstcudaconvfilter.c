@@ -133,11 +133,16 @@ gst_cuda_conv_filter_decide_allocation (
 }
 
 /* The picture stays where it is, so whatever describes it still holds. The base
- * class would drop regions of interest and crops. */
+ * class would drop regions of interest and crops. An outer crop, which upstream
+ * may have negotiated during passthrough, is applied instead. */
 static gboolean
 gst_cuda_conv_filter_transform_meta (
     GstBaseTransform *trans, GstBuffer *out, GstMeta *meta, GstBuffer *in)
 {
+  if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE) {
+    return !gst_cuda_conv_buffer_get_outer_crop (
+        in, &GST_VIDEO_FILTER (trans)->in_info);
+  }
   return !gst_meta_api_type_has_tag (meta->info->api,
       g_quark_from_static_string (GST_META_TAG_MEMORY_REFERENCE_STR));
 }

@@ -92,16 +92,62 @@ check_meta (const GstVideoMeta *meta, const GstVideoInfo *info, GError **error)
   return FALSE;
 }
 
+const GstVideoCropMeta *
+gst_cuda_conv_buffer_get_outer_crop (
+    GstBuffer *buffer, const GstVideoInfo *info)
+{
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+
+  if (crop &&
+      ((gint64) crop->x + crop->width > info->width ||
+          (gint64) crop->y + crop->height > info->height))
+    return crop;
+  return NULL;
+}
+
+static gboolean
+check_crop (const GstVideoCropMeta *crop, const GstVideoMeta *meta,
+    const GstVideoInfo *info, GError **error)
+{
+  const guint width = meta ? meta->width : (guint) info->width;
+  const guint height = meta ? meta->height : (guint) info->height;
+
+  if (crop->width == (guint) info->width && crop->x <= width - crop->width &&
+      crop->height == (guint) info->height && crop->y <= height - crop->height)
+    return TRUE;
+  g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
+      "its crop of %ux%u at %u,%u does not fit its frame of %ux%u and caps of %dx%d",
+      crop->width, crop->height, crop->x, crop->y, width, height, info->width,
+      info->height);
+  return FALSE;
+}
+
+/* In bytes. An odd crop takes the chroma sample that covers its first pixel. */
+static gint64
+crop_offset (const GstVideoFrame *mapped, const ConvLayout *layout, gint plane,
+    const GstVideoCropMeta *crop)
+{
+  for (gint i = 0; crop && i < layout->n_components; i++) {
+    const ConvComponent *component = &layout->components[i];
+
+    if (component->plane == plane) {
+      return (gint64) (crop->x >> component->x_shift) * component->step +
+          (gint64) (crop->y >> component->y_shift) * mapped->info.stride[plane];
+    }
+  }
+  return 0;
+}
+
+/* The rows start `skip` bytes from the mapped plane's start. */
 static gboolean
 check_plane (const GstVideoFrame *mapped, const ConvLayout *layout, gint plane,
-    GError **error)
+    gint64 skip, GError **error)
 {
   const GstMapInfo *map = &mapped->map[mapped->meta ? plane : 0];
   const ConvRect bytes =
       conv_layout_plane_window (layout, plane, conv_layout_rect (layout));
   const gint64 stride = GST_VIDEO_FRAME_PLANE_STRIDE (mapped, plane);
-  const guintptr first = (guintptr) mapped->data[plane] - (guintptr) map->data;
-  const gint64 last = (gint64) first + stride * (bytes.height - 1);
+  const guintptr start = (guintptr) mapped->data[plane] - (guintptr) map->data;
 
   if (bytes.height > 1 && ABS (stride) < bytes.width) {
     g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
@@ -110,9 +156,14 @@ check_plane (const GstVideoFrame *mapped, const ConvLayout *layout, gint plane,
     return FALSE;
   }
   /* A meta with a map function of its own need not say what it mapped. */
-  if (first >= map->size)
+  if (start >= map->size)
     return TRUE;
-  if (last < 0 || MAX (first, (guint64) last) + bytes.width > map->size) {
+
+  const gint64 first = (gint64) start + skip;
+  const gint64 last = first + stride * (bytes.height - 1);
+
+  if (MIN (first, last) < 0 ||
+      MAX (first, last) + bytes.width > (gint64) map->size) {
     g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
         "plane %d, of %d rows with a stride of %d bytes, does not fit its memory of %" G_GSIZE_FORMAT
         " bytes",
@@ -139,10 +190,14 @@ gst_cuda_conv_frame_map (GstVideoFrame *mapped, const GstVideoInfo *info,
     GstBuffer *buffer, GstMapFlags flags, GError **error)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoCropMeta *crop =
+      gst_cuda_conv_buffer_get_outer_crop (buffer, info);
   const ConvLayout layout = gst_cuda_conv_layout_from_info (info);
 
   if (meta ? !check_meta (meta, info, error)
            : !check_size (buffer, info, error))
+    return FALSE;
+  if (crop && !check_crop (crop, meta, info, error))
     return FALSE;
   if (!gst_video_frame_map (
           mapped, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF)) {
@@ -152,10 +207,13 @@ gst_cuda_conv_frame_map (GstVideoFrame *mapped, const GstVideoInfo *info,
     return FALSE;
   }
   for (gint plane = 0; plane < layout.n_planes; plane++) {
-    if (!check_plane (mapped, &layout, plane, error)) {
+    const gint64 skip = crop_offset (mapped, &layout, plane, crop);
+
+    if (!check_plane (mapped, &layout, plane, skip, error)) {
       gst_video_frame_unmap (mapped);
       return FALSE;
     }
+    mapped->data[plane] = (guint8 *) mapped->data[plane] + skip;
   }
   return TRUE;
 }

@@ -17,8 +17,13 @@ ConvLayout gst_cuda_conv_layout_from_info (const GstVideoInfo *info);
 
 ConvFrame gst_cuda_conv_frame_from_mapped (const GstVideoFrame *mapped);
 
+/* The buffer's crop, if the caps describe what it selects from a larger frame.
+ * NULL if there is none, or if it lies within the frame of the caps. */
+const GstVideoCropMeta *gst_cuda_conv_buffer_get_outer_crop (
+    GstBuffer *buffer, const GstVideoInfo *info);
+
 /* gst_video_frame_map that also makes sure that the buffer holds every row.
- * It takes no reference to the buffer. */
+ * The planes start at an outer crop. It takes no reference to the buffer. */
 gboolean gst_cuda_conv_frame_map (GstVideoFrame *mapped,
     const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags flags,
     GError **error);

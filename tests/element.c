@@ -149,6 +149,53 @@ GST_START_TEST (caps_timing_and_metadata_pass_through)
 }
 GST_END_TEST
 
+/* As videocrop sends it: the whole frame, with caps of the crop's size. */
+static GstBuffer *
+cropped_buffer (
+    const Picture *whole, guint x, guint y, const GstVideoInfo *info)
+{
+  GstBuffer *buffer = picture_to_buffer (whole);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
+
+  crop->x = x;
+  crop->y = y;
+  crop->width = info->width;
+  crop->height = info->height;
+  return buffer;
+}
+
+GST_START_TEST (applies_a_crop_from_a_larger_frame)
+{
+  const GstVideoInfo large = video_info (layouts[__i__], 50, 40);
+  const GstVideoInfo corner = video_info (layouts[__i__], 20, 10);
+  const GstVideoInfo info = video_info (layouts[__i__], 30, 30);
+  const Blur blur = blur_with_sigma (2);
+  g_autoptr (Filter) filter = blurring_filter (&info);
+  g_autoptr (Picture) whole = picture_new_noise (&large, 0, 255);
+  g_autoptr (Picture) part = picture_new (&info);
+
+  for (gint plane = 0; plane < (gint) info.finfo->n_planes; plane++) {
+    for (gint y = 0; y < picture_rows (&info, plane); y++) {
+      memcpy (picture_row (part, plane, y),
+          picture_row (whole, plane, picture_rows (&corner, plane) + y) +
+              picture_row_bytes (&corner, plane),
+          picture_row_bytes (&info, plane));
+    }
+  }
+
+  g_autoptr (Picture) out = picture_from_buffer (
+      &info, filter_push (filter, cropped_buffer (whole, 20, 10, &info)));
+
+  assert_within_a_code (&blur, part, out);
+  fail_if (gst_buffer_get_video_crop_meta (out->frame.buffer));
+
+  assert_equals_int (
+      gst_harness_push (filter->harness, cropped_buffer (whole, 21, 10, &info)),
+      GST_FLOW_ERROR);
+  filter_assert_message (filter, GST_MESSAGE_ERROR, "crop of 30x30 at 21,10");
+}
+GST_END_TEST
+
 GST_START_TEST (reads_planes_from_separate_memories)
 {
   const GstVideoInfo info = video_info ("NV12", 36, 20);
@@ -218,6 +265,7 @@ element_suite (void)
   tcase_add_test (tcase, filters_after_a_restart_on_another_backend);
   tcase_add_test (tcase, accepts_only_what_it_can_filter);
   tcase_add_test (tcase, caps_timing_and_metadata_pass_through);
+  tcase_add_loop_test (tcase, applies_a_crop_from_a_larger_frame, 0, N_LAYOUTS);
   tcase_add_loop_test (tcase, reads_planes_from_separate_memories, 0, 2);
   tcase_add_loop_test (tcase, a_bad_buffer_gets_an_error_and_no_frame, 0,
       G_N_ELEMENTS (bad_buffers));
