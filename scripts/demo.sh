@@ -35,11 +35,13 @@ if [[ $# == 2 ]]; then
   fi
 fi
 
-# H.264 in 4:2:0 needs an even size. The identity reports each frame.
+# H.264 in 4:2:0 needs an even size. The identity reports each frame. The last
+# queue has no limit, since the muxer waits for audio that may start late.
 pipeline="$source ! cudaconvfilter sigma=4 ! identity silent=false ! queue !
   videoconvert ! videoscale !
   video/x-raw,format=I420,width=[2,16384,2],height=[2,16384,2] !
   x264enc speed-preset=veryfast tune=zerolatency pass=qual quantizer=20 bitrate=50000 !
+  queue max-size-buffers=0 max-size-time=0 max-size-bytes=0 !
   mp4mux name=muxer ! filesink location=/dev/fd/4 $audio"
 
 read -ra words <<<"${pipeline//$'\n'/ }"

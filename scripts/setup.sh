@@ -71,6 +71,7 @@ find_nvcc() {
     fi
   done
   say "no working nvcc 12 or later; fetching NVIDIA's from PyPI into $1/nvcc"
+  say "its kernels need driver 580 or later; for an older one, install a CUDA 12 toolkit"
   install_wheels "$1/nvcc" "${nvcc_wheels[@]}" && nvcc_works "$fetched" &&
     echo "$fetched"
 }
