@@ -45,7 +45,7 @@ GST_START_TEST (route_takes_its_path)
   for (gsize i = 0; i < G_N_ELEMENTS (blurs); i++) {
     backend_set_blur (backend, &blurs[i], &info);
     assert_equals_string (
-        backend_path (backend), route_is_general () ? "general" : "tuned");
+        backend_path (backend), route_has_tuned_path () ? "tuned" : "general");
   }
 }
 GST_END_TEST

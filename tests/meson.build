@@ -19,6 +19,7 @@ if have_cuda
 endif
 support_dep = declare_dependency(
   link_with: static_library('support', support_sources,
+    c_args: have_cuda ? ['-DHAVE_CUDA'] : [],
     dependencies: [element_dep, check_deps]),
   dependencies: [element_dep, check_deps],
 )

@@ -24,10 +24,10 @@
 
 static const gchar *const default_cases[] = { "RGBA:3840x2160:1",
   "RGBA:3840x2160:2", "RGBA:3840x2160:4", "RGBA:3840x2160:8",
-  "RGBA:3840x2160:16", "RGBA:3840x2160:32", "RGBA:3840x2160:-2",
-  "RGBA:3840x2160:2:mirror", "RGBA:3839x2159:2", "RGB:3840x2160:2",
-  "NV12:3840x2160:2", "I420:3840x2160:2", "GRAY8:3840x2160:2",
-  "RGBA:1920x1080:2", "NV12:1920x1080:2", NULL };
+  "RGBA:3840x2160:16", "RGBA:3840x2160:32", "RGBA:3840x2160:250",
+  "RGBA:3840x2160:-2", "RGBA:3840x2160:2:wrap", "RGBA:3839x2159:2",
+  "RGB:3840x2160:2", "NV12:3840x2160:2", "I420:3840x2160:2",
+  "GRAY8:3840x2160:2", "RGBA:1920x1080:2", "NV12:1920x1080:2", NULL };
 
 /* The driver's functions that the product has no use for. */
 static struct {

@@ -5,6 +5,9 @@
 #include "cpu/backend.h"
 #include "cuda/backend.h"
 #include "gst/gstcudaconvfilter.h"
+#ifdef HAVE_CUDA
+#include "tests/support/gpu.h"
+#endif
 
 #define EXIT_SKIPPED 77
 #define TIMEOUT_SECONDS 300
@@ -22,10 +25,26 @@ route_is_cuda (void)
   return g_str_has_prefix (route, "cuda-");
 }
 
-gboolean
+static gboolean
 route_is_general (void)
 {
   return g_str_has_suffix (route, "-general");
+}
+
+gboolean
+route_has_tuned_path (void)
+{
+#ifdef HAVE_CUDA
+  if (route_is_cuda ()) {
+    ConvCudaDevice *gpu = gpu_open ();
+    const gint capability = gpu->capability;
+
+    gpu_close (gpu);
+    if (capability < 80)
+      return FALSE;
+  }
+#endif
+  return !route_is_general ();
 }
 
 static ConvBackend *

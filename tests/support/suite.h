@@ -23,7 +23,8 @@ int run_suite (int argc, char **argv, Suite *(*make_suite) (void) );
 TCase *suite_add_case (Suite *suite, const gchar *name);
 
 gboolean route_is_cuda (void);
-gboolean route_is_general (void);
+/* Cards before sm_80 have no tuned path on any route. */
+gboolean route_has_tuned_path (void);
 ConvBackend *route_backend_new (guint n_threads);
 
 /* Any legal blur whose taps reach at most 48 pixels. */
