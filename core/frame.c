@@ -15,21 +15,25 @@ conv_component_window (const ConvComponent *component, ConvRect pixels)
     conv_divide_up (pixels.y + pixels.height, down) - y };
 }
 
+const ConvComponent *
+conv_layout_plane_component (const ConvLayout *layout, gint plane)
+{
+  const ConvComponent *component = layout->components;
+
+  while (component->plane != plane)
+    component++;
+  return component;
+}
+
 ConvRect
 conv_layout_plane_window (const ConvLayout *layout, gint plane, ConvRect pixels)
 {
-  for (gint i = 0; i < layout->n_components; i++) {
-    const ConvComponent *component = &layout->components[i];
+  const ConvComponent *component = conv_layout_plane_component (layout, plane);
+  ConvRect window = conv_component_window (component, pixels);
 
-    if (component->plane == plane) {
-      ConvRect window = conv_component_window (component, pixels);
-
-      window.x *= component->step;
-      window.width *= component->step;
-      return window;
-    }
-  }
-  return (ConvRect) { 0 };
+  window.x *= component->step;
+  window.width *= component->step;
+  return window;
 }
 
 ConvView

@@ -67,7 +67,12 @@ conv_layout_rect (const ConvLayout *layout)
 ConvRect conv_component_window (
     const ConvComponent *component, ConvRect pixels);
 
-/* The same for a plane, with x and width in bytes. */
+/* The first component in one of the layout's planes. It stands for the plane's
+ * size and step. */
+const ConvComponent *conv_layout_plane_component (
+    const ConvLayout *layout, gint plane);
+
+/* conv_component_window for a plane, with x and width in bytes. */
 ConvRect conv_layout_plane_window (
     const ConvLayout *layout, gint plane, ConvRect pixels);
 

@@ -83,11 +83,10 @@ require_inputs (ConvSchedule *schedule, const ConvPlan *plan, gint index)
     require (schedule, plan, stage->addend, window, &in_place);
 }
 
-/* An odd number of cache lines, or a column's rows would evict each other. */
-static gint64
-work_pitch (ConvRect window)
+gint64
+conv_work_pitch (gint width)
 {
-  return (gint64) (conv_divide_up (window.width, CONV_WORK_PADDING) | 1) *
+  return (gint64) (conv_divide_up (width, CONV_WORK_PADDING) | 1) *
       CONV_WORK_PADDING;
 }
 
@@ -107,7 +106,7 @@ conv_schedule_init (
     require_inputs (schedule, plan, i);
     if (i != store) {
       schedule->offsets[i] = floats * sizeof (gfloat);
-      floats += work_pitch (needed) * needed.height;
+      floats += conv_work_pitch (needed.width) * needed.height;
     }
   }
   schedule->scratch_bytes = (floats + CONV_WORK_PADDING) * sizeof (gfloat);
@@ -127,7 +126,7 @@ conv_schedule_plane (const ConvSchedule *schedule, const ConvPlan *plan,
   window.y = conv_modulo (window.y, maker->height);
   return (ConvWorkPlane) {
     .data = (gpointer) (scratch + schedule->offsets[stage]),
-    .pitch = work_pitch (window),
+    .pitch = conv_work_pitch (window.width),
     .window = window,
     .width = maker->width,
     .height = maker->height,

@@ -16,6 +16,10 @@ typedef struct {
   gsize scratch_bytes;
 } ConvSchedule;
 
+/* In floats. An odd number of cache lines, or a column's rows would evict each
+ * other. */
+gint64 conv_work_pitch (gint width);
+
 /* Walks back from the stage `store`. `window` is in its component's samples. */
 void conv_schedule_init (
     ConvSchedule *schedule, const ConvPlan *plan, gint store, ConvRect window);

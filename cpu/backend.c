@@ -8,7 +8,7 @@
 #include "cpu/stages.h"
 #include "cpu/workers.h"
 
-/* Past this, memory is the limit and more threads only cost wake-ups. */
+/* One element should not take all of a large machine unasked. */
 #define MAX_AUTO_THREADS 16
 #define MAX_THREADS 256
 

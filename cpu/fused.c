@@ -2,16 +2,16 @@
 
 #include "cpu/fused.h"
 
-/* A sweep repeats the row pass for rows outside the frame. With more taps than
- * this, the general path, which does not, is no slower. */
+#include "core/schedule.h"
+
+/* A sweep repeats the row pass for rows outside the frame. Longer filters are
+ * left to the general path, which does not. */
 #define MAX_TAPS 385
 
 /* Of a row. Wider rings leave the cache, and narrower tiles starve prefetching.
  */
 #define TILE_SAMPLES 1024
 
-#define CACHE_LINE 64
-#define LINE_FLOATS (CACHE_LINE / (gint) sizeof (gfloat))
 #define PREFETCH_ROWS 2
 
 typedef struct {
@@ -101,7 +101,7 @@ prefetch_rows (const Sweep *sweep, gint in_y, gint out_y)
   const guint8 *in = sweep->in + CLAMP (in_y, 0, last) * sweep->in_stride;
   const guint8 *out = sweep->out + CLAMP (out_y, 0, last) * sweep->out_stride;
 
-  for (gint i = 0; i < sweep->samples; i += CACHE_LINE) {
+  for (gint i = 0; i < sweep->samples; i += CONV_CACHE_LINE) {
     __builtin_prefetch (in + start + i, 0);
     __builtin_prefetch (out + start + i, 1);
   }
@@ -141,9 +141,7 @@ lay_out_scratch (Sweep *sweep, ConvScratch *scratch, GError **error)
 {
   const ConvSeparable *separable = sweep->separable;
   const gint depth = separable->down.length;
-  /* An odd number of cache lines, or the ring's rows would evict each other. */
-  const gsize pitch =
-      (gsize) (conv_divide_up (sweep->samples, LINE_FLOATS) | 1) * LINE_FLOATS;
+  const gsize pitch = conv_work_pitch (sweep->samples);
   const gsize line =
       pitch + (gsize) separable->across.length * separable->channels;
   gfloat *memory = conv_scratch_reserve (

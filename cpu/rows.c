@@ -107,7 +107,7 @@ weigh (gfloat *out, const gfloat *const *sources, const gfloat *taps,
 }
 
 #ifdef CONV_ROWS_AVX2
-const ConvRowFuncs conv_rows_avx2 = { "avx2", widen, narrow, weigh };
+const ConvRowFuncs conv_rows_avx2 = { widen, narrow, weigh };
 #else
-const ConvRowFuncs conv_rows_portable = { "portable", widen, narrow, weigh };
+const ConvRowFuncs conv_rows_portable = { widen, narrow, weigh };
 #endif

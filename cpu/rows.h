@@ -9,7 +9,6 @@
 #define CONV_ROW_OVERRUN 8
 
 typedef struct {
-  const gchar *name;
   void (*widen) (gfloat *out, const guint8 *in, gint count);
   /* Clamps and rounds, ties to even. */
   void (*narrow) (guint8 *out, const gfloat *in, gint count);

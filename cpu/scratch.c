@@ -4,15 +4,13 @@
 
 #include "core/error.h"
 
-#define CACHE_LINE 64
-
 gpointer
 conv_scratch_reserve (ConvScratch *scratch, gsize size, GError **error)
 {
   if (size > scratch->size) {
     conv_scratch_clear (scratch);
     /* Zeroed, because vector loops run into padding that nothing wrote. */
-    scratch->data = g_try_malloc0 (size + CACHE_LINE);
+    scratch->data = g_try_malloc0 (size + CONV_CACHE_LINE);
     if (!scratch->data) {
       g_set_error (error, CONV_ERROR, CONV_ERROR_NO_MEMORY,
           "out of memory for %" G_GSIZE_FORMAT " bytes of scratch", size);
@@ -20,7 +18,7 @@ conv_scratch_reserve (ConvScratch *scratch, gsize size, GError **error)
     }
     scratch->size = size;
   }
-  return scratch->data + (-(guintptr) scratch->data % CACHE_LINE);
+  return scratch->data + (-(guintptr) scratch->data % CONV_CACHE_LINE);
 }
 
 void

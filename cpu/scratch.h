@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+#define CONV_CACHE_LINE 64
+
 typedef struct {
   guint8 *data;
   gsize size;

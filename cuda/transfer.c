@@ -2,8 +2,6 @@
 
 #include "cuda/transfer.h"
 
-#define ROW_ALIGNMENT 128 /* a line of the GPU's cache */
-
 gboolean
 conv_cuda_frame_reserve (const ConvCudaDevice *device, ConvCudaBuffer *buffer,
     const ConvLayout *layout, ConvFrame *frame, GError **error)
@@ -15,7 +13,7 @@ conv_cuda_frame_reserve (const ConvCudaDevice *device, ConvCudaBuffer *buffer,
     const ConvRect bytes =
         conv_layout_plane_window (layout, i, conv_layout_rect (layout));
 
-    frame->stride[i] = conv_round_up (bytes.width, ROW_ALIGNMENT);
+    frame->stride[i] = conv_round_up (bytes.width, CONV_CUDA_ROW_ALIGNMENT);
     offsets[i] = size;
     size += frame->stride[i] * bytes.height;
   }

@@ -5,6 +5,8 @@
 
 #include "cuda/device.h"
 
+#define CONV_CUDA_ROW_ALIGNMENT 128 /* a line of the GPU's cache */
+
 /* Lays a frame out in `buffer`, with rows aligned for the tuned kernels. */
 gboolean conv_cuda_frame_reserve (const ConvCudaDevice *device,
     ConvCudaBuffer *buffer, const ConvLayout *layout, ConvFrame *frame,

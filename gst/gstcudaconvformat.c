@@ -127,15 +127,12 @@ static gint64
 crop_offset (const GstVideoFrame *mapped, const ConvLayout *layout, gint plane,
     const GstVideoCropMeta *crop)
 {
-  for (gint i = 0; crop && i < layout->n_components; i++) {
-    const ConvComponent *component = &layout->components[i];
+  const ConvComponent *component = conv_layout_plane_component (layout, plane);
 
-    if (component->plane == plane) {
-      return (gint64) (crop->x >> component->x_shift) * component->step +
-          (gint64) (crop->y >> component->y_shift) * mapped->info.stride[plane];
-    }
-  }
-  return 0;
+  if (!crop)
+    return 0;
+  return (gint64) (crop->x >> component->x_shift) * component->step +
+      (gint64) (crop->y >> component->y_shift) * mapped->info.stride[plane];
 }
 
 /* The rows start `skip` bytes from the mapped plane's start. */

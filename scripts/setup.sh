@@ -10,9 +10,8 @@ demo_packages=(gstreamer1.0-plugins-base-apps gstreamer1.0-plugins-good
   gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav)
 
 # The first release whose wheels hold a whole nvcc, so it suits the most drivers.
-cuda_header_wheels=('nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-crt==13.0.*'
-  'nvidia-cuda-cccl==13.0.*')
-nvcc_wheels=('nvidia-cuda-nvcc==13.0.*' 'nvidia-nvvm==13.0.*' "${cuda_header_wheels[@]}")
+nvcc_wheels=('nvidia-cuda-nvcc==13.0.*' 'nvidia-nvvm==13.0.*'
+  'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-crt==13.0.*' 'nvidia-cuda-cccl==13.0.*')
 
 say() {
   echo "run: $*" >&2

@@ -13,10 +13,8 @@ run_window (
 {
   const ConvFrame source = picture_as_frame (in);
   const ConvFrame target = picture_as_frame (out);
-  GError *error = NULL;
 
-  conv_backend_run (backend, &source, &target, window, &error);
-  g_assert_no_error (error);
+  backend_run_window (backend, &source, &target, window);
 }
 
 static Picture *

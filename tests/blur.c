@@ -206,7 +206,7 @@ GST_START_TEST (flat_stays_flat)
 }
 GST_END_TEST
 
-/* Three equal rows of GRAY8 against values worked out by hand. */
+/* Three equal rows of GRAY8 against worked values. */
 static void
 check_row (const Blur *blur, gint width, gint padding, const guint8 *row,
     const guint8 *expected)

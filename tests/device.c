@@ -25,15 +25,6 @@ tear_down (void)
   gpu_close (gpu);
 }
 
-static void
-run_window (const ConvFrame *in, const ConvFrame *out, ConvRect window)
-{
-  GError *error = NULL;
-
-  conv_backend_run (backend, in, out, window, &error);
-  g_assert_no_error (error);
-}
-
 static gboolean
 memories_equal (const Picture *a, const Picture *b)
 {
@@ -54,8 +45,8 @@ check_like_host (const Picture *in, ConvRect window)
   GpuPicture target = gpu_upload (gpu, out);
   const GstVideoInfo *info = &in->frame.info;
 
-  run_window (&host_in, &host_out, window);
-  run_window (&source.frame, &target.frame, window);
+  backend_run_window (backend, &host_in, &host_out, window);
+  backend_run_window (backend, &source.frame, &target.frame, window);
   gpu_download (gpu, &target, out);
   fail_unless (memories_equal (expected, out), "%s %dx%d stride %d",
       GST_VIDEO_INFO_NAME (info), info->width, info->height, info->stride[0]);
@@ -115,7 +106,7 @@ GST_START_TEST (tall_frames)
 
     blur.border = borders[(i + __i__) % N_BORDERS];
     backend_set_blur (backend, &blur, &info);
-    run_window (&source, &target, conv_layout_rect (&backend->plan->out));
+    backend_run_frame (backend, &source, &target);
     fail_unless (accuracy_holds_on_noise (
                      reference_compare (&blur, &in->frame, &out->frame, 29)),
         "%s", blur_describe (&blur));
@@ -141,8 +132,7 @@ GST_START_TEST (new_taps_leave_queued_work_alone)
   }
   for (gint i = 0; i < FRAMES; i++) {
     backend_set_blur (backend, &blurs[i], &info);
-    run_window (&source.frame, &targets[i].frame,
-        conv_layout_rect (&backend->plan->out));
+    backend_run_frame (backend, &source.frame, &targets[i].frame);
   }
   for (gint i = 0; i < FRAMES; i++) {
     gpu_download (gpu, &targets[i], out);

@@ -8,13 +8,13 @@
 
 #include <gmodule.h>
 
+#include "cuda/transfer.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/npp.h"
 #include "tests/support/gpu.h"
 
 #define FRAMES 12 /* in rotation, so that none stays in the L2 cache */
 #define LAUNCHES 120
-#define PITCH_ALIGNMENT 128
 
 /* Past this NPP's one-call Gaussian is so slow that trying it takes minutes. */
 #define NPP_GAUSS_MAX_SIGMA 32
@@ -77,11 +77,7 @@ load_driver_functions (void)
 static void
 run_ours (Bench *bench, GpuPicture *in, GpuPicture *out)
 {
-  GError *error = NULL;
-
-  conv_backend_run (bench->backend, &in->frame, &out->frame,
-      conv_layout_rect (&bench->backend->plan->out), &error);
-  g_assert_no_error (error);
+  backend_run_frame (bench->backend, &in->frame, &out->frame);
 }
 
 static void
@@ -191,7 +187,7 @@ align_rows (GstVideoInfo *info)
   info->size = 0;
   for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_PLANES (info); i++) {
     info->stride[i] =
-        conv_round_up (picture_row_bytes (info, i), PITCH_ALIGNMENT);
+        conv_round_up (picture_row_bytes (info, i), CONV_CUDA_ROW_ALIGNMENT);
     info->offset[i] = info->size;
     info->size += (gsize) info->stride[i] * picture_rows (info, i);
   }

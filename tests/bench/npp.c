@@ -66,7 +66,6 @@ stream_context (const ConvCudaDevice *gpu)
 static void
 upload_taps (NppBlur *blur, gdouble sigma)
 {
-  const ConvCudaDevice *gpu = blur->gpu;
   g_autoptr (ConvTaps) taps = conv_taps_new_gaussian (sigma, -1);
   g_autofree gfloat *floats = g_new (gfloat, taps->length);
   const gsize bytes = taps->length * sizeof (gfloat);
@@ -74,11 +73,7 @@ upload_taps (NppBlur *blur, gdouble sigma)
   for (gint i = 0; i < taps->length; i++)
     floats[i] = (gfloat) taps->weights[i];
   blur->n_taps = taps->length;
-  if (!conv_cuda_buffer_reserve (&blur->taps, gpu, bytes, NULL))
-    g_error ("no device memory for NPP's taps");
-  gpu_check (gpu,
-      gpu->driver->cuMemcpyHtoDAsync_v2 (
-          (CUdeviceptr) blur->taps.data, floats, bytes, gpu->stream));
+  blur->taps = gpu_buffer_new (blur->gpu, floats, bytes);
 }
 
 NppBlur *
@@ -98,8 +93,7 @@ npp_blur_new (const ConvCudaDevice *gpu, const BenchCase *work)
   blur->size = (NppiSize) { info->width, info->height };
   blur->stride = info->stride[0];
   upload_taps (blur, work->blur.sigma);
-  if (!conv_cuda_buffer_reserve (&blur->between, gpu, info->size, NULL))
-    g_error ("no device memory for NPP's row pass");
+  blur->between = gpu_buffer_new (gpu, NULL, info->size);
   return blur;
 }
 

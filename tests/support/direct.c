@@ -35,6 +35,23 @@ backend_set_blur (
   conv_backend_set_plan (backend, plan);
 }
 
+void
+backend_run_window (ConvBackend *backend, const ConvFrame *in,
+    const ConvFrame *out, ConvRect window)
+{
+  GError *error = NULL;
+
+  conv_backend_run (backend, in, out, window, &error);
+  g_assert_no_error (error);
+}
+
+void
+backend_run_frame (
+    ConvBackend *backend, const ConvFrame *in, const ConvFrame *out)
+{
+  backend_run_window (backend, in, out, conv_layout_rect (&backend->plan->out));
+}
+
 const gchar *
 backend_path (const ConvBackend *backend)
 {

@@ -9,6 +9,12 @@
 void backend_set_blur (
     ConvBackend *backend, const Blur *blur, const GstVideoInfo *info);
 
+/* A failure ends the program. */
+void backend_run_window (ConvBackend *backend, const ConvFrame *in,
+    const ConvFrame *out, ConvRect window);
+void backend_run_frame (
+    ConvBackend *backend, const ConvFrame *in, const ConvFrame *out);
+
 /* "tuned", "general" or "mixed". */
 const gchar *backend_path (const ConvBackend *backend);
 

@@ -47,18 +47,28 @@ gpu_check (const ConvCudaDevice *gpu, CUresult result)
   g_assert_no_error (error);
 }
 
+ConvCudaBuffer
+gpu_buffer_new (const ConvCudaDevice *gpu, gconstpointer data, gsize size)
+{
+  ConvCudaBuffer buffer = { 0 };
+  GError *error = NULL;
+
+  conv_cuda_buffer_reserve (&buffer, gpu, size, &error);
+  g_assert_no_error (error);
+  if (data) {
+    gpu_check (gpu,
+        gpu->driver->cuMemcpyHtoDAsync_v2 (
+            (CUdeviceptr) buffer.data, data, size, gpu->stream));
+  }
+  return buffer;
+}
+
 GpuPicture
 gpu_upload (const ConvCudaDevice *gpu, const Picture *picture)
 {
   const GstMapInfo *map = &picture->frame.map[0];
-  GpuPicture copy = { .frame = picture_as_frame (picture) };
-  GError *error = NULL;
-
-  conv_cuda_buffer_reserve (&copy.buffer, gpu, map->size, &error);
-  g_assert_no_error (error);
-  gpu_check (gpu,
-      gpu->driver->cuMemcpyHtoDAsync_v2 (
-          (CUdeviceptr) copy.buffer.data, map->data, map->size, gpu->stream));
+  GpuPicture copy = { gpu_buffer_new (gpu, map->data, map->size),
+    picture_as_frame (picture) };
 
   copy.frame.memory = CONV_MEMORY_DEVICE;
   for (guint i = 0; i < GST_VIDEO_FRAME_N_PLANES (&picture->frame); i++)

@@ -15,6 +15,10 @@ ConvBackend *gpu_lend_to_backend (const ConvCudaDevice *gpu);
 
 void gpu_check (const ConvCudaDevice *gpu, CUresult result);
 
+/* Holds a copy of `data`, unless that is NULL. */
+ConvCudaBuffer gpu_buffer_new (
+    const ConvCudaDevice *gpu, gconstpointer data, gsize size);
+
 /* A copy of a picture's whole memory, of exactly its size, so that
  * compute-sanitizer sees any access outside it. */
 typedef struct {
