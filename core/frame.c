@@ -15,6 +15,15 @@ conv_component_window (const ConvComponent *component, ConvRect pixels)
     conv_divide_up (pixels.y + pixels.height, down) - y };
 }
 
+ConvSize
+conv_layout_component_size (const ConvLayout *layout, gint component)
+{
+  const ConvRect whole = conv_component_window (
+      &layout->components[component], conv_layout_rect (layout));
+
+  return (ConvSize) { whole.width, whole.height };
+}
+
 const ConvComponent *
 conv_layout_plane_component (const ConvLayout *layout, gint plane)
 {
@@ -41,7 +50,7 @@ conv_frame_view (
     const ConvFrame *frame, const ConvLayout *layout, gint component)
 {
   const ConvComponent *info = &layout->components[component];
-  const ConvRect size = conv_component_window (info, conv_layout_rect (layout));
+  const ConvSize size = conv_layout_component_size (layout, component);
 
   return (ConvView) {
     .base = frame->data[info->plane] + info->offset,

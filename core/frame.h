@@ -11,10 +11,24 @@
 #define CONV_MAX_PLANES 4
 
 typedef struct {
+  gint x, y;
+} ConvPoint;
+
+typedef struct {
+  gint width, height;
+} ConvSize;
+
+typedef enum {
+  CONV_ROLE_LIGHT, /* R, G, B, gray or Y */
+  CONV_ROLE_CHROMA,
+  CONV_ROLE_ALPHA,
+} ConvRole;
+
+typedef struct {
   gint plane;
   gint offset, step;     /* bytes into a row, and from sample to sample */
   gint x_shift, y_shift; /* 1 on an axis of half the size */
-  gboolean is_alpha;
+  ConvRole role;
   ConvCoding coding;
 } ConvComponent;
 
@@ -49,6 +63,18 @@ conv_round_up (gint value, gint multiple)
   return conv_divide_up (value, multiple) * multiple;
 }
 
+static inline ConvSize
+conv_size_add (ConvSize a, ConvSize b)
+{
+  return (ConvSize) { a.width + b.width, a.height + b.height };
+}
+
+static inline gboolean
+conv_size_equal (ConvSize a, ConvSize b)
+{
+  return a.width == b.width && a.height == b.height;
+}
+
 static inline gboolean
 conv_rect_is_empty (ConvRect rect)
 {
@@ -66,6 +92,8 @@ conv_layout_rect (const ConvLayout *layout)
  * tile each component. */
 ConvRect conv_component_window (
     const ConvComponent *component, ConvRect pixels);
+
+ConvSize conv_layout_component_size (const ConvLayout *layout, gint component);
 
 /* The first component in one of the layout's planes. It stands for the plane's
  * size and step. */

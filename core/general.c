@@ -5,33 +5,57 @@
 #include "core/schedule.h"
 #include "core/tiling.h"
 
+static ConvLoad
+bind_load (const ConvGeneralRun *run, const ConvStage *stage)
+{
+  const ConvLayout *layout = &run->plan->in;
+  ConvLoad load = { conv_frame_view (run->in, layout, stage->component) };
+
+  if (stage->alpha_component != CONV_NO_COMPONENT)
+    load.alpha = conv_frame_view (run->in, layout, stage->alpha_component);
+  return load;
+}
+
+static ConvStore
+bind_store (const ConvGeneralRun *run, const ConvStage *stage,
+    const ConvSchedule *schedule, guint8 *scratch)
+{
+  const ConvPlan *plan = run->plan;
+
+  return (ConvStore) {
+    .in = conv_schedule_plane (schedule, plan, stage->input, scratch),
+    .cross = conv_schedule_plane (schedule, plan, stage->cross, scratch),
+    .alpha = conv_schedule_plane (schedule, plan, stage->alpha, scratch),
+    .finish = stage->finish,
+    .view = conv_frame_view (run->out, &plan->out, stage->component),
+  };
+}
+
 static gboolean
 run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
     guint8 *scratch, GError **error)
 {
   const ConvPlan *plan = run->plan;
   const ConvStage *stage = &plan->stages[index];
-  const ConvWorkPlane in =
-      conv_schedule_plane (schedule, plan, stage->input, scratch);
 
   if (stage->kind == CONV_STAGE_STORE) {
-    const ConvView view =
-        conv_frame_view (run->out, &plan->out, stage->component);
+    const ConvStore store = bind_store (run, stage, schedule, scratch);
 
     return run->funcs->store (
-        run->self, &in, &view, schedule->windows[index], error);
+        run->self, &store, schedule->windows[index], error);
   }
 
   const ConvWorkPlane out =
       conv_schedule_plane (schedule, plan, index, scratch);
 
   if (stage->kind == CONV_STAGE_LOAD) {
-    const ConvView view =
-        conv_frame_view (run->in, &plan->in, stage->component);
+    const ConvLoad load = bind_load (run, stage);
 
-    return run->funcs->load (run->self, &view, &out, error);
+    return run->funcs->load (run->self, &load, &out, error);
   }
 
+  const ConvWorkPlane in =
+      conv_schedule_plane (schedule, plan, stage->input, scratch);
   const ConvWorkPlane addend =
       conv_schedule_plane (schedule, plan, stage->addend, scratch);
 

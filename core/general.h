@@ -9,13 +9,13 @@
 typedef struct {
   /* Returns at least `bytes` of scratch. Earlier contents may be lost. */
   guint8 *(*reserve) (gpointer self, gsize bytes, GError **error);
-  gboolean (*load) (gpointer self, const ConvView *view,
+  gboolean (*load) (gpointer self, const ConvLoad *load,
       const ConvWorkPlane *out, GError **error);
   gboolean (*convolve) (gpointer self, const ConvFilter *filter,
       const ConvWorkPlane *in, const ConvWorkPlane *addend,
       const ConvWorkPlane *out, GError **error);
-  gboolean (*store) (gpointer self, const ConvWorkPlane *in,
-      const ConvView *view, ConvRect window, GError **error);
+  gboolean (*store) (
+      gpointer self, const ConvStore *store, ConvRect window, GError **error);
 } ConvStageFuncs;
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include "core/half.h"
 
+#include "core/budget.h"
+
 #define FRACTION_BITS 10
 #define MIN_EXPONENT (-14)
 
@@ -9,16 +11,15 @@
 #define AMPLITUDE 128.0
 #define ROUNDING_STEP 0.0625
 
-/* Rounding to a code adds up to 0.5, and the total must stay under 1. */
-#define WORST_ERROR 0.45
-/* The share of samples that miss the nearest code is about the mean error in
- * codes, which is at most its root mean square, and must stay under 0.1. */
-#define TYPICAL_ERROR 0.09
+/* Sums of taps that are meant to be 1 may come out this much larger. */
+#define SUM_SLACK 1e-5
 
 /* Norms of an axis's taps, and of what rounding changes in them. */
 typedef struct {
   gdouble sum, squares;
   gdouble error_sum, error_squares;
+  gdouble scale;
+  gdouble flat, rounded_flat; /* the signed sums, before and after */
 } Norms;
 
 static gint
@@ -47,25 +48,35 @@ conv_half_bits (gdouble value)
   return (guint16) (value < 0 ? bits | 0x8000 : bits);
 }
 
-gdouble
-conv_half_sum (const ConvAxis *axis)
+ConvHalfAxis
+conv_half_axis (const ConvStencil *taps)
 {
-  gdouble sum = 0;
+  const gdouble exact = conv_stencil_sum (taps);
+  const gdouble magnitudes = conv_stencil_absolute_sum (taps);
+  ConvHalfAxis axis = { 1, 0, 1 };
 
-  for (gint i = 0; i < axis->length; i++)
-    sum += conv_half_round (axis->weights[i]);
-  return sum;
+  if (magnitudes == 0)
+    return axis;
+  axis.scale = ldexp (0.5, -ilogb (magnitudes / (1 + SUM_SLACK)));
+  for (gint i = 0; i < conv_stencil_count (taps); i++)
+    axis.sum += conv_half_round (taps->weights[i] * axis.scale);
+  axis.correction =
+      fabs (exact) > magnitudes / 4 ? exact / axis.sum : 1 / axis.scale;
+  return axis;
 }
 
 static Norms
-measure (const ConvAxis *axis)
+measure (const ConvStencil *taps)
 {
-  const gdouble correction = conv_axis_sum (axis) / conv_half_sum (axis);
-  Norms norms = { 0 };
+  const ConvHalfAxis axis = conv_half_axis (taps);
+  Norms norms = { .scale = axis.scale,
+    .flat = conv_stencil_sum (taps),
+    .rounded_flat = axis.sum * axis.correction };
 
-  for (gint i = 0; i < axis->length; i++) {
-    const gdouble tap = axis->weights[i];
-    const gdouble error = conv_half_round (tap) * correction - tap;
+  for (gint i = 0; i < conv_stencil_count (taps); i++) {
+    const gdouble tap = taps->weights[i];
+    const gdouble error =
+        conv_half_round (tap * axis.scale) * axis.correction - tap;
 
     norms.sum += fabs (tap);
     norms.squares += tap * tap;
@@ -75,26 +86,22 @@ measure (const ConvAxis *axis)
   return norms;
 }
 
-/* Negative taps could take the row pass past AMPLITUDE. */
-static gboolean
-is_average (const Norms *norms, const ConvAxis *axis)
-{
-  return fabs (norms->sum - 1) < 1e-5 && fabs (conv_axis_sum (axis) - 1) < 1e-5;
-}
-
 gboolean
-conv_half_suffices (const ConvSeparable *separable)
+conv_half_suffices (const ConvFusion *fusion)
 {
-  const Norms x = measure (&separable->across);
-  const Norms y = measure (&separable->down);
-  const gdouble gain = fabsf (separable->gain);
-  const gdouble worst =
-      AMPLITUDE * (x.error_sum + y.error_sum) + ROUNDING_STEP / 2;
-  const gdouble variance = AMPLITUDE * AMPLITUDE *
-          (x.error_squares * y.squares + y.error_squares * x.squares) +
-      ROUNDING_STEP * ROUNDING_STEP / 12 * y.squares;
+  const Norms x = measure (&fusion->sum.across);
+  const Norms y = measure (&fusion->sum.down);
+  const gdouble step = ROUNDING_STEP / x.scale;
+  const ConvErrors errors = {
+    .worst = AMPLITUDE * (x.error_sum * y.sum + y.error_sum * x.sum) +
+        step / 2 * y.sum,
+    .typical = sqrt (AMPLITUDE * AMPLITUDE *
+            (x.error_squares * y.squares + y.error_squares * x.squares) +
+        step * step / 12 * y.squares),
+    .drift =
+        AMPLITUDE * fabs (x.rounded_flat * y.rounded_flat - x.flat * y.flat),
+  };
 
-  return is_average (&x, &separable->across) &&
-      is_average (&y, &separable->down) && gain * worst < WORST_ERROR &&
-      gain * sqrt (variance) < TYPICAL_ERROR;
+  return conv_errors_fit (
+      errors, fabsf (fusion->sum.gain) * conv_fusion_peak_gain (fusion));
 }

@@ -5,14 +5,24 @@
  * is taken to subtract 128 from each code, which halves the rounding error. */
 #pragma once
 
-#include "core/separable.h"
+#include "core/fusion.h"
 
 /* The nearest IEEE 754 binary16 value, for magnitudes up to 65504. */
 gdouble conv_half_round (gdouble value);
 guint16 conv_half_bits (gdouble value);
 
-/* The sum of the taps once they are rounded. Dividing the result by it, in
- * float32, keeps dark and bright pictures from drifting. */
-gdouble conv_half_sum (const ConvAxis *axis);
+/* How the taps of a row or a column are rounded. */
+typedef struct {
+  /* A power of two that the taps are multiplied by first, so that a pass's
+   * result has the range of its input. */
+  gdouble scale;
+  gdouble sum; /* of the scaled and rounded taps */
+  /* Undoes the scale, in float32. Unless the taps mostly cancel it restores
+   * their sum too, which keeps dark and bright pictures from drifting. */
+  gdouble correction;
+} ConvHalfAxis;
 
-gboolean conv_half_suffices (const ConvSeparable *separable);
+ConvHalfAxis conv_half_axis (const ConvStencil *taps);
+
+/* The fusion's sum is separable. */
+gboolean conv_half_suffices (const ConvFusion *fusion);

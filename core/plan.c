@@ -2,6 +2,8 @@
 
 #include "core/plan.h"
 
+#include <string.h>
+
 ConvPlan *
 conv_plan_new (const ConvLayout *in, const ConvLayout *out)
 {
@@ -33,76 +35,98 @@ conv_plan_unref (ConvPlan *plan)
   g_atomic_rc_box_release_full (plan, plan_clear);
 }
 
-gint
-conv_plan_add_taps (ConvPlan *plan, const gdouble *weights, gint count)
+/* Returns where the taps start in the pool. Components mostly share theirs. */
+static gint
+add_taps (ConvPlan *plan, const ConvTaps *taps)
 {
   const gint first = (gint) plan->taps->len;
+  const gint count = conv_taps_count (taps);
+  gfloat *added = &g_array_index (
+      g_array_set_size (plan->taps, first + count), gfloat, first);
 
-  g_array_set_size (plan->taps, first + count);
   for (gint i = 0; i < count; i++)
-    g_array_index (plan->taps, gfloat, first + i) = (gfloat) weights[i];
+    added[i] = (gfloat) taps->weights[i];
+  for (gint i = 0; i < plan->n_stages; i++) {
+    const ConvFilter *other = &plan->stages[i].filter;
+
+    if (other->columns * other->rows == count &&
+        memcmp (conv_plan_taps (plan, other), added, count * sizeof *added) ==
+            0) {
+      g_array_set_size (plan->taps, first);
+      return other->first_tap;
+    }
+  }
   return first;
 }
 
+static ConvStage
+new_stage (ConvStageKind kind, gint input, ConvSize size)
+{
+  return (ConvStage) {
+    .kind = kind,
+    .width = size.width,
+    .height = size.height,
+    .alpha_component = CONV_NO_COMPONENT,
+    .input = input,
+    .addend = CONV_NO_STAGE,
+    .cross = CONV_NO_STAGE,
+    .alpha = CONV_NO_STAGE,
+  };
+}
+
 static gint
-add_stage (ConvPlan *plan, ConvStage stage, gint width, gint height)
+add_stage (ConvPlan *plan, const ConvStage *stage)
 {
   g_return_val_if_fail (plan->n_stages < CONV_MAX_STAGES, CONV_NO_STAGE);
 
-  stage.width = width;
-  stage.height = height;
-  plan->stages[plan->n_stages] = stage;
+  plan->stages[plan->n_stages] = *stage;
   return plan->n_stages++;
 }
 
-static gint
-add_stage_of_input_size (ConvPlan *plan, ConvStage stage)
+gint
+conv_plan_add_load (ConvPlan *plan, gint component, gint alpha_component)
 {
-  const ConvStage *input = &plan->stages[stage.input];
+  ConvStage stage = new_stage (CONV_STAGE_LOAD, CONV_NO_STAGE,
+      conv_layout_component_size (&plan->in, component));
 
-  return add_stage (plan, stage, input->width, input->height);
+  stage.component = component;
+  stage.alpha_component = alpha_component;
+  return add_stage (plan, &stage);
 }
 
 gint
-conv_plan_add_load (ConvPlan *plan, gint component)
+conv_plan_add_convolve (ConvPlan *plan, gint input, const ConvTaps *taps,
+    ConvBorder border, ConvSize size)
 {
-  const ConvRect size = conv_component_window (
-      &plan->in.components[component], conv_layout_rect (&plan->in));
-  const ConvStage stage = {
-    .kind = CONV_STAGE_LOAD,
-    .component = component,
-    .input = CONV_NO_STAGE,
-    .addend = CONV_NO_STAGE,
+  ConvStage stage = new_stage (CONV_STAGE_CONVOLVE, input, size);
+
+  stage.filter = (ConvFilter) {
+    .columns = taps->columns,
+    .rows = taps->rows,
+    .left = taps->left,
+    .top = taps->top,
+    .first_tap = add_taps (plan, taps),
+    .border = border,
+    .gain = 1,
   };
-
-  return add_stage (plan, stage, size.width, size.height);
-}
-
-gint
-conv_plan_add_convolve (
-    ConvPlan *plan, gint input, const ConvFilter *filter, gint addend)
-{
-  const ConvStage stage = {
-    .kind = CONV_STAGE_CONVOLVE,
-    .input = input,
-    .addend = addend,
-    .filter = *filter,
-  };
-
-  return add_stage_of_input_size (plan, stage);
+  return add_stage (plan, &stage);
 }
 
 gint
 conv_plan_add_store (ConvPlan *plan, gint input, gint component)
 {
-  const ConvStage stage = {
-    .kind = CONV_STAGE_STORE,
-    .component = component,
-    .input = input,
-    .addend = CONV_NO_STAGE,
-  };
+  ConvStage stage =
+      new_stage (CONV_STAGE_STORE, input, conv_plan_stage_size (plan, input));
 
-  return add_stage_of_input_size (plan, stage);
+  stage.component = component;
+  stage.finish.gain = 1;
+  return add_stage (plan, &stage);
+}
+
+ConvSize
+conv_plan_stage_size (const ConvPlan *plan, gint stage)
+{
+  return (ConvSize) { plan->stages[stage].width, plan->stages[stage].height };
 }
 
 const gfloat *

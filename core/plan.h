@@ -5,23 +5,27 @@
 #pragma once
 
 #include "core/frame.h"
+#include "core/taps.h"
 
 #define CONV_MAX_STAGES 32
 #define CONV_NO_STAGE (-1)
+#define CONV_NO_COMPONENT (-1)
 
 typedef enum {
   CONV_STAGE_LOAD,     /* a component of the input, to a work plane */
   CONV_STAGE_CONVOLVE, /* one or two work planes, to another */
-  CONV_STAGE_STORE,    /* a work plane, to a component of the output */
+  CONV_STAGE_STORE,    /* up to three, to a component of the output */
 } ConvStageKind;
 
 /* A work plane goes by the index of the stage that makes it. */
 typedef struct {
   ConvStageKind kind;
   gint width, height;
-  gint component;     /* load and store */
-  gint input, addend; /* work planes, or CONV_NO_STAGE */
-  ConvFilter filter;  /* convolve */
+  gint component;       /* load and store */
+  gint alpha_component; /* load: multiplies, or is CONV_NO_COMPONENT */
+  gint input, addend, cross, alpha; /* work planes, or CONV_NO_STAGE */
+  ConvFilter filter;                /* convolve */
+  ConvFinish finish;                /* store */
 } ConvStage;
 
 typedef struct {
@@ -37,15 +41,17 @@ void conv_plan_unref (ConvPlan *plan);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvPlan, conv_plan_unref)
 
-/* Returns the value for a filter's `first_tap`. */
-gint conv_plan_add_taps (ConvPlan *plan, const gdouble *weights, gint count);
-
-/* Each returns the new stage's index. */
-gint conv_plan_add_load (ConvPlan *plan, gint component);
-gint conv_plan_add_convolve (
-    ConvPlan *plan, gint input, const ConvFilter *filter, gint addend);
+/* Each returns the new stage's index. A convolve stage starts with a gain of 1
+ * and no addend, and a store stage writes its input as it is. The caller may
+ * change that in the stage. */
+gint conv_plan_add_load (ConvPlan *plan, gint component, gint alpha_component);
+gint conv_plan_add_convolve (ConvPlan *plan, gint input, const ConvTaps *taps,
+    ConvBorder border, ConvSize size);
 gint conv_plan_add_store (ConvPlan *plan, gint input, gint component);
 
+ConvSize conv_plan_stage_size (const ConvPlan *plan, gint stage);
+
+/* Filters with equal taps get the same address. */
 const gfloat *conv_plan_taps (const ConvPlan *plan, const ConvFilter *filter);
 
 /* Whether the stage is a store into that plane of the output. */

@@ -6,6 +6,7 @@
 #include "core/plan.h"
 #include "core/settings.h"
 
-/* Neutral settings give a plan that copies. */
+/* `layout` is that of the input, for which the settings must hold. Neutral ones
+ * give a plan that copies. */
 ConvPlan *conv_plan_new_for_settings (
     const ConvSettings *settings, const ConvLayout *layout);

@@ -22,6 +22,13 @@ typedef enum {
   CONV_BORDER_WRAP,
 } ConvBorder;
 
+/* The values are public: they are those of the `response` property. */
+typedef enum {
+  CONV_RESPONSE_LINEAR,
+  CONV_RESPONSE_ABSOLUTE,
+  CONV_RESPONSE_MAGNITUDE,
+} ConvResponse;
+
 typedef enum {
   CONV_SAMPLE_U8,
   CONV_SAMPLE_U16,
@@ -46,7 +53,8 @@ typedef struct {
   ConvCoding coding;
 } ConvView;
 
-/* The part `window` of a plane of width x height unrounded signals.
+/* The part `window` of a plane of width x height unrounded values. They count
+ * codes from black, so that whole taps give exact sums, and ties stay ties.
  *
  * A window starts in the plane and is no larger than it. With the wrap border
  * it may run past the far edge, and then continues at the near one. */
@@ -66,6 +74,25 @@ typedef struct {
   ConvBorder border;
   float gain, addend_gain;
 } ConvFilter;
+
+/* code = zero + bias + gain * response (value) */
+typedef struct {
+  ConvResponse response;
+  float gain, bias;
+} ConvFinish;
+
+/* The load stage. Values are multiplied by `alpha`, if that has a base. */
+typedef struct {
+  ConvView view, alpha;
+} ConvLoad;
+
+/* The store stage. `cross` is the magnitude's second value, and `alpha` divides
+ * the response. Either may be without data. */
+typedef struct {
+  ConvWorkPlane in, cross, alpha;
+  ConvFinish finish;
+  ConvView view;
+} ConvStore;
 
 #define CONV_OUTSIDE (-1)
 
@@ -127,7 +154,7 @@ conv_work_row (const ConvWorkPlane *plane, ConvBorder border, int y)
   return conv_window_index (border, y, plane->window.y, plane->height);
 }
 
-/* The signal at (x, y), which is a position in any window of such a plane. */
+/* The value at (x, y), which is a position in any window of such a plane. */
 CONV_INLINE float
 conv_work_read (const ConvWorkPlane *plane, int x, int y)
 {
@@ -149,7 +176,7 @@ conv_round_code (float value, float max)
   return (int) ((positive < max ? positive : max) + whole - whole);
 }
 
-/* The load stage, for a position in a work plane's window. */
+/* (x, y) is a position in a work plane's window. */
 CONV_INLINE float
 conv_view_read (const ConvView *view, int x, int y)
 {
@@ -160,21 +187,51 @@ conv_view_read (const ConvView *view, int x, int y)
   const int high = coding->type == CONV_SAMPLE_U16 ? bytes[1] : 0;
   const int code = (bytes[0] | high << 8) >> coding->shift;
 
-  return (float) (code - coding->zero) * (1 / (float) coding->range);
+  return (float) (code - coding->zero);
 }
 
-/* The store stage. */
 CONV_INLINE void
-conv_view_write (const ConvView *view, int x, int y, float signal)
+conv_view_write (const ConvView *view, int x, int y, float value)
 {
   const ConvCoding *coding = &view->coding;
-  const float code = signal * (float) coding->range + (float) coding->zero;
+  const float code = value + (float) coding->zero;
   const int word = conv_round_code (code, (float) coding->max) << coding->shift;
   uint8_t *bytes = view->base + y * view->step_y + x * view->step_x;
 
   bytes[0] = (uint8_t) word;
   if (coding->type == CONV_SAMPLE_U16)
     bytes[1] = (uint8_t) (word >> 8);
+}
+
+CONV_INLINE float
+conv_load_value (const ConvLoad *load, int x, int y)
+{
+  const float value = conv_view_read (&load->view, x, y);
+
+  return load->alpha.base ? value * conv_view_read (&load->alpha, x, y) : value;
+}
+
+/* What the store stage writes to its view. */
+CONV_INLINE float
+conv_store_value (const ConvStore *store, int x, int y)
+{
+  float value = conv_work_read (&store->in, x, y);
+
+  if (store->finish.response == CONV_RESPONSE_ABSOLUTE) {
+    value = fabsf (value);
+  } else if (store->finish.response == CONV_RESPONSE_MAGNITUDE) {
+    const float cross = conv_work_read (&store->cross, x, y);
+
+    value = sqrtf (value * value + cross * cross);
+  }
+  /* The gain comes first: 0 times an overflowed quotient would be no number. */
+  value *= store->finish.gain;
+  if (store->alpha.data) {
+    const float alpha = conv_work_read (&store->alpha, x, y);
+
+    value = alpha > 0 ? value / alpha : 0;
+  }
+  return value + store->finish.bias;
 }
 
 /* The end of the convolve stage, given the taps' sum at (x, y). An addend

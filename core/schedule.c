@@ -74,13 +74,16 @@ require_inputs (ConvSchedule *schedule, const ConvPlan *plan, gint index)
   };
   const ConvStage *stage = &plan->stages[index];
   const ConvRect window = schedule->windows[index];
+  const gint others[] = { stage->addend, stage->cross, stage->alpha };
 
   if (stage->input != CONV_NO_STAGE) {
     require (schedule, plan, stage->input, window,
         stage->kind == CONV_STAGE_CONVOLVE ? &stage->filter : &in_place);
   }
-  if (stage->addend != CONV_NO_STAGE)
-    require (schedule, plan, stage->addend, window, &in_place);
+  for (gsize i = 0; i < G_N_ELEMENTS (others); i++) {
+    if (others[i] != CONV_NO_STAGE)
+      require (schedule, plan, others[i], window, &in_place);
+  }
 }
 
 gint64

@@ -5,7 +5,30 @@
 ConvSettings
 conv_settings_default (void)
 {
-  return (ConvSettings) { .sigma_y = -1, .radius = -1, .amount = 1 };
+  return (ConvSettings) {
+    .sigma_y = -1,
+    .radius = -1,
+    .amount = 1,
+    .anchor_x = -1,
+    .anchor_y = -1,
+    .gain = 1,
+  };
+}
+
+void
+conv_settings_copy (ConvSettings *to, const ConvSettings *from)
+{
+  g_autoptr (ConvKernel) previous = to->kernel;
+
+  *to = *from;
+  if (to->kernel)
+    conv_kernel_ref (to->kernel);
+}
+
+void
+conv_settings_clear (ConvSettings *settings)
+{
+  g_clear_pointer (&settings->kernel, conv_kernel_unref);
 }
 
 gboolean
@@ -13,7 +36,12 @@ conv_settings_equal (const ConvSettings *a, const ConvSettings *b)
 {
   return a->sigma == b->sigma && a->sigma_y == b->sigma_y &&
       a->radius == b->radius && a->amount == b->amount &&
-      a->border == b->border && a->alpha_mode == b->alpha_mode;
+      a->kernel == b->kernel && a->normalize == b->normalize &&
+      a->correlate == b->correlate && a->anchor_x == b->anchor_x &&
+      a->anchor_y == b->anchor_y && a->shape == b->shape &&
+      a->border == b->border && a->response == b->response &&
+      a->gain == b->gain && a->bias == b->bias &&
+      a->alpha_mode == b->alpha_mode;
 }
 
 gdouble
@@ -28,9 +56,54 @@ conv_settings_sigma_y (const ConvSettings *settings)
   return settings->sigma_y < 0 ? fabs (settings->sigma) : settings->sigma_y;
 }
 
+static gboolean
+blurs (const ConvSettings *settings)
+{
+  return settings->amount != 0 && settings->radius != 0 &&
+      (settings->sigma != 0 || settings->sigma_y > 0);
+}
+
+/* Even without a filter, `absolute` takes the color from YUV, and `premultiply`
+ * from invisible pixels. */
 gboolean
 conv_settings_are_neutral (const ConvSettings *settings)
 {
-  return settings->amount == 0 || settings->radius == 0 ||
-      (settings->sigma == 0 && settings->sigma_y <= 0);
+  return !blurs (settings) && !settings->kernel &&
+      settings->response == CONV_RESPONSE_LINEAR && settings->gain == 1 &&
+      settings->bias == 0 && settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
+}
+
+ConvSize
+conv_settings_growth (const ConvSettings *settings)
+{
+  const ConvKernel *kernel = settings->kernel;
+  const gint sign = settings->shape == CONV_SHAPE_FULL ? 1 : -1;
+
+  if (!kernel || settings->shape == CONV_SHAPE_SAME)
+    return (ConvSize) { 0, 0 };
+  return (ConvSize) { sign * (kernel->columns - 1), sign * (kernel->rows - 1) };
+}
+
+gboolean
+conv_settings_flip (const ConvSettings *settings)
+{
+  return !settings->correlate || settings->kernel->is_named;
+}
+
+/* To the pixel under tap floor (N / 2). */
+static gint
+axis_shift (const ConvSettings *settings, gint taps)
+{
+  const gint first = settings->shape == CONV_SHAPE_FULL ? 1 - taps : 0;
+
+  return first + (conv_settings_flip (settings) ? (taps - 1) / 2 : taps / 2);
+}
+
+ConvPoint
+conv_settings_shift (const ConvSettings *settings)
+{
+  if (!settings->kernel || settings->shape == CONV_SHAPE_SAME)
+    return (ConvPoint) { 0, 0 };
+  return (ConvPoint) { axis_shift (settings, settings->kernel->columns),
+    axis_shift (settings, settings->kernel->rows) };
 }

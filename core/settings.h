@@ -3,29 +3,51 @@
 /* What the user asks for. docs/element.md defines each field. */
 #pragma once
 
-#include <glib.h>
-
-#include "core/sample.h"
+#include "core/frame.h"
+#include "core/kernel.h"
 
 #define CONV_MAX_SIGMA 1024.0
 #define CONV_MAX_RADIUS 3072
 #define CONV_MAX_AMOUNT 16.0
+#define CONV_MAX_GAIN 1000.0
 
 /* The values are public: they are those of the `alpha-mode` property. */
 typedef enum {
   CONV_ALPHA_BLUR,
   CONV_ALPHA_KEEP,
+  CONV_ALPHA_FILTER,
+  CONV_ALPHA_PREMULTIPLY,
 } ConvAlphaMode;
+
+/* The values are public: they are those of the `shape` property. */
+typedef enum {
+  CONV_SHAPE_SAME,
+  CONV_SHAPE_FULL,
+  CONV_SHAPE_VALID,
+} ConvShape;
 
 typedef struct {
   gdouble sigma, sigma_y;
   gint radius;
   gdouble amount;
+  ConvKernel *kernel; /* or NULL */
+  gboolean normalize, correlate;
+  gint anchor_x, anchor_y;
+  ConvShape shape;
   ConvBorder border;
+  ConvResponse response;
+  gdouble gain, bias;
   ConvAlphaMode alpha_mode;
 } ConvSettings;
 
 ConvSettings conv_settings_default (void);
+
+/* Settings that were written by this own a reference to their kernel. A plain
+ * assignment only borrows it. */
+void conv_settings_copy (ConvSettings *to, const ConvSettings *from);
+void conv_settings_clear (ConvSettings *settings);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ConvSettings, conv_settings_clear)
 
 gboolean conv_settings_equal (const ConvSettings *a, const ConvSettings *b);
 
@@ -34,3 +56,12 @@ gdouble conv_settings_sigma_y (const ConvSettings *settings);
 
 /* Whether every frame would come out as it went in. */
 gboolean conv_settings_are_neutral (const ConvSettings *settings);
+
+/* How much larger the output is than the input. */
+ConvSize conv_settings_growth (const ConvSettings *settings);
+
+/* Whether the kernel is turned half round before it is laid on the picture. */
+gboolean conv_settings_flip (const ConvSettings *settings);
+
+/* From a pixel of the output to the pixel of the input that it stands for. */
+ConvPoint conv_settings_shift (const ConvSettings *settings);

@@ -1,21 +1,63 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The taps of one axis, in double precision. */
+/* A matrix of taps in double precision. A row or a column is one too. */
 #pragma once
 
 #include <glib.h>
 
-/* weights[i] applies to the sample at offset first + i. */
+/* weights[j * columns + i] applies to the sample at offset (left + i, top + j).
+ */
 typedef struct {
-  gint first, length;
+  gint left, top, columns, rows;
   gdouble weights[];
 } ConvTaps;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvTaps, g_free)
 
-/* A Gaussian that sums to 1. A negative radius stands for ceil (3 sigma), and
- * sigma 0 gives the single tap 1. */
+static inline gint
+conv_taps_count (const ConvTaps *taps)
+{
+  return taps->columns * taps->rows;
+}
+
+static inline gboolean
+conv_taps_is_column (const ConvTaps *taps)
+{
+  return taps->columns == 1 && taps->left == 0;
+}
+
+/* The weight for an offset, which must lie among the taps. */
+static inline gdouble *
+conv_taps_at (ConvTaps *taps, gint x, gint y)
+{
+  return &taps->weights[(y - taps->top) * taps->columns + x - taps->left];
+}
+
+/* All weights are 0. */
+ConvTaps *conv_taps_new (gint left, gint top, gint columns, gint rows);
+
+/* The single tap 1, which moves a picture. */
+ConvTaps *conv_taps_new_shift (gint x, gint y);
+
+/* A row that sums to 1. A negative radius stands for ceil (3 sigma), and sigma
+ * 0 gives the single tap 1. */
 ConvTaps *conv_taps_new_gaussian (gdouble sigma, gint radius);
 
-/* The same filter for an axis of half the size. */
-ConvTaps *conv_taps_new_folded (const ConvTaps *taps);
+ConvTaps *conv_taps_copy (const ConvTaps *taps);
+ConvTaps *conv_taps_new_transposed (const ConvTaps *taps);
+
+/* The same filter for a plane of half the size on each axis whose shift is 1.
+ */
+ConvTaps *conv_taps_new_folded (
+    const ConvTaps *taps, gint x_shift, gint y_shift);
+
+/* Without the outer rows and columns that are 0, or too small to count. */
+ConvTaps *conv_taps_new_trimmed (const ConvTaps *taps);
+
+void conv_taps_divide (ConvTaps *taps, gdouble divisor);
+
+gdouble conv_taps_sum (const ConvTaps *taps);
+gdouble conv_taps_absolute_sum (const ConvTaps *taps);
+
+/* The index of the weight of the largest magnitude. */
+gint conv_taps_find_peak (const ConvTaps *taps);

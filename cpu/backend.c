@@ -23,7 +23,7 @@ typedef struct {
   gint n_threads;
   ConvWorkers *workers;
   ConvCpuStages *threads;
-  ConvSeparable separables[CONV_MAX_PLANES]; /* of the tuned planes */
+  ConvRecipe *recipes[CONV_MAX_PLANES]; /* of the tuned planes */
 } CpuBackend;
 
 /* One run. Tasks are the tiles of the first plane, then of the next. */
@@ -44,6 +44,13 @@ choose_row_funcs (void)
   return &conv_rows_portable;
 }
 
+static void
+clear_recipes (CpuBackend *self)
+{
+  for (gint plane = 0; plane < CONV_MAX_PLANES; plane++)
+    g_clear_pointer (&self->recipes[plane], conv_recipe_free);
+}
+
 static guint
 prepare (ConvBackend *backend, gboolean may_tune)
 {
@@ -52,10 +59,11 @@ prepare (ConvBackend *backend, gboolean may_tune)
 
   for (gint i = 0; i < self->n_threads; i++)
     self->threads[i].plan = backend->plan;
+  clear_recipes (self);
   for (gint plane = 0; may_tune && plane < backend->plan->out.n_planes;
       plane++) {
-    if (conv_separable_match (backend->plan, plane, &self->separables[plane]) &&
-        conv_fused_accepts (&self->separables[plane]))
+    self->recipes[plane] = conv_recipe_new (backend->plan, plane);
+    if (self->recipes[plane])
       tuned |= 1U << plane;
   }
   return tuned;
@@ -76,9 +84,9 @@ most_tap_rows (const ConvPlan *plan)
 static ConvTiling
 choose_tiling (const CpuBackend *self, gint plane, ConvRect window)
 {
-  const ConvSeparable *separable = &self->separables[plane];
-  const gint width = conv_backend_is_tuned (&self->parent, plane)
-      ? conv_fused_tile_width (separable) << separable->geometry.x_shift
+  const ConvRecipe *recipe = self->recipes[plane];
+  const gint width = recipe
+      ? conv_fused_tile_width (recipe) << recipe->fusion.geometry.x_shift
       : GENERAL_TILE_WIDTH;
   const gint wanted =
       self->n_threads == 1 ? 1 : self->n_threads * TILES_PER_THREAD;
@@ -96,13 +104,14 @@ run_tile (const Job *job, gint plane, ConvRect pixels, ConvCpuStages *thread,
     GError **error)
 {
   const ConvBackend *backend = &job->self->parent;
+  const ConvRecipe *recipe = job->self->recipes[plane];
 
-  if (conv_backend_is_tuned (backend, plane)) {
-    const ConvSeparable *separable = &job->self->separables[plane];
-    const ConvRect tile = conv_component_window (&separable->geometry, pixels);
+  if (recipe) {
+    const ConvRect tile =
+        conv_component_window (&recipe->fusion.geometry, pixels);
 
     return conv_rect_is_empty (tile) ||
-        conv_fused_run (separable, job->in, job->out, tile, thread->rows,
+        conv_fused_run (recipe, job->in, job->out, tile, thread->rows,
             &thread->planes, error);
   }
 
@@ -149,6 +158,7 @@ free_backend (ConvBackend *backend)
   CpuBackend *self = (CpuBackend *) backend;
 
   conv_workers_free (self->workers);
+  clear_recipes (self);
   for (gint i = 0; i < self->n_threads; i++) {
     conv_scratch_clear (&self->threads[i].planes);
     conv_scratch_clear (&self->threads[i].line);

@@ -1,19 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The CPU's tuned path: both passes of a separable filter in one sweep down a
- * tile, on all channels at once, with no work plane between them. */
+/* The CPU's tuned path: a whole filter in one sweep down a tile, on all
+ * channels at once, with no work plane. */
 #pragma once
 
-#include "core/separable.h"
-#include "cpu/rows.h"
+#include "cpu/recipe.h"
 #include "cpu/scratch.h"
 
-gboolean conv_fused_accepts (const ConvSeparable *separable);
-
 /* The width, in the plane's pixels, at which a sweep stays in the cache. */
-gint conv_fused_tile_width (const ConvSeparable *separable);
+gint conv_fused_tile_width (const ConvRecipe *recipe);
 
 /* `tile` is in the plane's pixels. */
-gboolean conv_fused_run (const ConvSeparable *separable, const ConvFrame *in,
+gboolean conv_fused_run (const ConvRecipe *recipe, const ConvFrame *in,
     const ConvFrame *out, ConvRect tile, const ConvRowFuncs *rows,
     ConvScratch *scratch, GError **error);

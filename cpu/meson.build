@@ -2,7 +2,7 @@ cpu_args = []
 cpu_variants = []
 
 # The loops rely on unrolling and on fused multiply-adds in every build type.
-row_args = ['-O3', '-ffp-contract=fast', '-fno-trapping-math']
+row_args = ['-O3', '-ffp-contract=fast', '-fno-trapping-math', '-fno-math-errno']
 
 cpu_variants += static_library('convrows-portable', 'rows.c',
   c_args: row_args,
@@ -22,6 +22,7 @@ endif
 cpu_lib = static_library('convcpu',
   'backend.c',
   'fused.c',
+  'recipe.c',
   'scratch.c',
   'stages.c',
   'workers.c',

@@ -36,17 +36,51 @@ widen (gfloat *restrict out, const guint8 *restrict in, gint count)
     out[x] = in[x];
 }
 
+static void
+respond (gfloat *restrict sums, const gfloat *restrict cross,
+    const ConvRowResponse *restrict response, gint count)
+{
+  for (gint x = 0; cross && x < count; x += CONV_CHANNEL_PERIOD) {
+    for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
+      const gfloat v = sums[x + i] + response->start[i];
+      const gfloat w = cross[x + i] + response->start[i];
+
+      sums[x + i] = sqrtf (v * v + w * w);
+    }
+  }
+  for (gint x = 0; !cross && x < count; x += CONV_CHANNEL_PERIOD) {
+    for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
+      const gfloat v = sums[x + i] + response->start[i];
+
+      sums[x + i] = MAX (v, v * response->mirror[i]);
+    }
+  }
+}
+
 #ifdef CONV_ROWS_AVX2
 static inline __m256i
-round_to_words (const gfloat *in)
+round_to_words (const gfloat *in, const ConvRowScale *scale)
 {
-  return _mm256_packs_epi32 (_mm256_cvtps_epi32 (_mm256_loadu_ps (in)),
-      _mm256_cvtps_epi32 (_mm256_loadu_ps (in + LANES)));
+  const __m256 gain = _mm256_loadu2_m128 (scale->gain, scale->gain);
+  const __m256 offset = _mm256_loadu2_m128 (scale->offset, scale->offset);
+
+  return _mm256_packs_epi32 (
+      _mm256_cvtps_epi32 (_mm256_fmadd_ps (_mm256_loadu_ps (in), gain, offset)),
+      _mm256_cvtps_epi32 (
+          _mm256_fmadd_ps (_mm256_loadu_ps (in + LANES), gain, offset)));
 }
 #endif
 
+static inline guint8
+to_code (gfloat sum, const ConvRowScale *scale, gint turn)
+{
+  return (guint8) conv_round_code (
+      sum * scale->gain[turn] + scale->offset[turn], G_MAXUINT8);
+}
+
 static void
-narrow (guint8 *restrict out, const gfloat *restrict in, gint count)
+narrow (guint8 *restrict out, const gfloat *restrict in,
+    const ConvRowScale *restrict scale, gint count)
 {
   gint x = 0;
 
@@ -56,14 +90,18 @@ narrow (guint8 *restrict out, const gfloat *restrict in, gint count)
 
   for (; x + 32 <= count; x += 32) {
     const __m256i codes = _mm256_packus_epi16 (
-        round_to_words (in + x), round_to_words (in + x + 16));
+        round_to_words (in + x, scale), round_to_words (in + x + 16, scale));
 
     _mm256_storeu_si256 (
         (gpointer) (out + x), _mm256_permutevar8x32_epi32 (codes, order));
   }
 #endif
-  for (; x < count; x++)
-    out[x] = (guint8) conv_round_code (in[x], G_MAXUINT8);
+  for (; x + CONV_CHANNEL_PERIOD <= count; x += CONV_CHANNEL_PERIOD) {
+    for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++)
+      out[x + i] = to_code (in[x + i], scale, i);
+  }
+  for (gint i = 0; x + i < count; i++)
+    out[x + i] = to_code (in[x + i], scale, i);
 }
 
 /* Inlined with a constant `n_sums`, so that the sums stay in registers. */
@@ -107,7 +145,7 @@ weigh (gfloat *out, const gfloat *const *sources, const gfloat *taps,
 }
 
 #ifdef CONV_ROWS_AVX2
-const ConvRowFuncs conv_rows_avx2 = { widen, narrow, weigh };
+const ConvRowFuncs conv_rows_avx2 = { widen, respond, narrow, weigh };
 #else
-const ConvRowFuncs conv_rows_portable = { widen, narrow, weigh };
+const ConvRowFuncs conv_rows_portable = { widen, respond, narrow, weigh };
 #endif

@@ -3,15 +3,34 @@
 /* The vector loops, built once for each instruction set. */
 #pragma once
 
-#include <glib.h>
+#include "core/fusion.h"
 
-/* `weigh` may read and write up to this many floats past `count`. */
+/* `weigh` and `respond` may read and write up to this many floats past `count`.
+ */
 #define CONV_ROW_OVERRUN 8
+
+/* Long filters are summed in blocks of this many taps: in one long float32 sum
+ * the late taps would lose most of their bits. */
+#define CONV_TAP_BLOCK 64
+
+/* Here and below, the entries take turns along a row. A sum plus `start` is the
+ * value v, which becomes max (v, mirror * v). */
+typedef struct {
+  gfloat start[CONV_CHANNEL_PERIOD], mirror[CONV_CHANNEL_PERIOD];
+} ConvRowResponse;
+
+typedef struct {
+  gfloat gain[CONV_CHANNEL_PERIOD], offset[CONV_CHANNEL_PERIOD];
+} ConvRowScale;
 
 typedef struct {
   void (*widen) (gfloat *out, const guint8 *in, gint count);
-  /* Clamps and rounds, ties to even. */
-  void (*narrow) (guint8 *out, const gfloat *in, gint count);
+  /* With `cross`, which has the same start, the result is the magnitude. */
+  void (*respond) (gfloat *sums, const gfloat *cross,
+      const ConvRowResponse *response, gint count);
+  /* Scales, clamps and rounds, ties to even. */
+  void (*narrow) (
+      guint8 *out, const gfloat *in, const ConvRowScale *scale, gint count);
   /* out[x] = the sum of taps[i] * sources[i][x], plus out[x] if `add`. Every x
    * gets the same arithmetic, so that windows change no byte. */
   void (*weigh) (gfloat *out, const gfloat *const *sources, const gfloat *taps,

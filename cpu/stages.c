@@ -6,10 +6,6 @@
 
 #include "core/schedule.h"
 
-/* Long filters are summed in blocks of this many taps: in one long float32 sum
- * the late taps would lose most of their bits. */
-#define TAP_BLOCK 64
-
 G_STATIC_ASSERT (CONV_ROW_OVERRUN <= CONV_WORK_PADDING);
 
 /* One convolve stage at work. */
@@ -32,32 +28,30 @@ reserve (gpointer self, gsize bytes, GError **error)
 
 /* The loops below work on copies of their structs, which no store can alias. */
 static gboolean
-load (gpointer self, const ConvView *view, const ConvWorkPlane *out,
+load (gpointer self, const ConvLoad *stage, const ConvWorkPlane *out,
     GError **error)
 {
-  const ConvView source = *view;
+  const ConvLoad source = *stage;
   const ConvWorkPlane plane = *out;
 
   for (gint row = 0; row < plane.window.height; row++) {
-    gfloat *signals = plane.data + row * plane.pitch;
+    gfloat *values = plane.data + row * plane.pitch;
 
     for (gint i = 0; i < plane.window.width; i++)
-      signals[i] =
-          conv_view_read (&source, plane.window.x + i, plane.window.y + row);
+      values[i] =
+          conv_load_value (&source, plane.window.x + i, plane.window.y + row);
   }
   return TRUE;
 }
 
 static gboolean
-store (gpointer self, const ConvWorkPlane *in, const ConvView *view,
-    ConvRect window, GError **error)
+store (gpointer self, const ConvStore *stage, ConvRect window, GError **error)
 {
-  const ConvWorkPlane plane = *in;
-  const ConvView target = *view;
+  const ConvStore target = *stage;
 
   for (gint y = window.y; y < window.y + window.height; y++) {
     for (gint x = window.x; x < window.x + window.width; x++)
-      conv_view_write (&target, x, y, conv_work_read (&plane, x, y));
+      conv_view_write (&target.view, x, y, conv_store_value (&target, x, y));
   }
   return TRUE;
 }
@@ -94,13 +88,13 @@ sum_by_rows (const Convolution *job, gint y, gfloat *sums)
 {
   const ConvFilter *filter = job->filter;
   const gfloat *taps = job->taps;
-  const gfloat *sources[TAP_BLOCK];
+  const gfloat *sources[CONV_TAP_BLOCK];
 
   for (gint row = 0; row < filter->rows; row++, taps += filter->columns) {
     const gfloat *samples = extend_row (job, y + filter->top + row);
 
-    for (gint first = 0; first < filter->columns; first += TAP_BLOCK) {
-      const gint count = MIN (TAP_BLOCK, filter->columns - first);
+    for (gint first = 0; first < filter->columns; first += CONV_TAP_BLOCK) {
+      const gint count = MIN (CONV_TAP_BLOCK, filter->columns - first);
 
       for (gint i = 0; i < count; i++)
         sources[i] = samples + first + i;
@@ -118,10 +112,10 @@ sum_column (const Convolution *job, gint y, gfloat *sums)
   const ConvFilter *filter = job->filter;
   const ConvWorkPlane *in = job->in;
   const gfloat *column = in->data + (job->x - in->window.x);
-  const gfloat *sources[TAP_BLOCK];
+  const gfloat *sources[CONV_TAP_BLOCK];
 
-  for (gint first = 0; first < filter->rows; first += TAP_BLOCK) {
-    const gint count = MIN (TAP_BLOCK, filter->rows - first);
+  for (gint first = 0; first < filter->rows; first += CONV_TAP_BLOCK) {
+    const gint count = MIN (CONV_TAP_BLOCK, filter->rows - first);
 
     for (gint i = 0; i < count; i++) {
       const gint row =

@@ -2,6 +2,8 @@
 
 #include "cuda/backend.h"
 
+#include "cuda/binding.h"
+#include "cuda/dense.h"
 #include "cuda/stages.h"
 #include "cuda/tensor.h"
 #include "cuda/transfer.h"
@@ -14,6 +16,7 @@ typedef struct {
   ConvCudaDevice device;
   ConvCudaStages stages;
   ConvTensor *tensor;
+  ConvDense *dense;
   ConvCudaBuffer in_copy, out_copy; /* of frames that kernels cannot use */
 } CudaBackend;
 
@@ -21,9 +24,21 @@ static guint
 prepare (ConvBackend *backend, gboolean may_tune)
 {
   CudaBackend *self = (CudaBackend *) backend;
+  guint tuned = 0;
 
   conv_cuda_stages_set_plan (&self->stages, backend->plan);
-  return conv_tensor_prepare (self->tensor, may_tune ? backend->plan : NULL);
+  conv_tensor_reset (self->tensor);
+  conv_dense_reset (self->dense);
+  for (gint plane = 0; may_tune && plane < backend->plan->out.n_planes;
+      plane++) {
+    ConvFusion fusion;
+
+    if (conv_fusion_match (backend->plan, plane, &fusion) &&
+        (conv_tensor_take (self->tensor, &fusion) ||
+            conv_dense_take (self->dense, &fusion)))
+      tuned |= 1U << plane;
+  }
+  return tuned;
 }
 
 static gboolean
@@ -39,14 +54,19 @@ run_on_device (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
         !conv_general_run_plane (&general, plane, window, error))
       return FALSE;
   }
-  return conv_tensor_run (self->tensor, in, out, window, error);
+  return conv_tensor_run (self->tensor, in, out, window, error) &&
+      conv_dense_run (self->dense, in, out, window, error);
 }
 
 static gboolean
 needs_copy (const CudaBackend *self, const ConvFrame *frame)
 {
-  return frame->memory == CONV_MEMORY_HOST ||
-      !conv_tensor_can_address (self->tensor, frame);
+  for (gint plane = 0; plane < CONV_MAX_PLANES; plane++) {
+    if (conv_backend_is_tuned (&self->parent, plane) &&
+        !conv_cuda_can_bind (frame, plane))
+      return TRUE;
+  }
+  return frame->memory == CONV_MEMORY_HOST;
 }
 
 static gboolean
@@ -99,8 +119,10 @@ load_kernels (CudaBackend *self, GError **error)
     return FALSE;
   if (conv_cuda_stages_init (&self->stages, &self->device, error))
     self->tensor = conv_tensor_new (&self->device, error);
+  if (self->tensor)
+    self->dense = conv_dense_new (&self->device, error);
   conv_cuda_device_leave (&self->device);
-  return self->tensor != NULL;
+  return self->dense != NULL;
 }
 
 static void
@@ -112,6 +134,7 @@ release_resources (CudaBackend *self)
   conv_cuda_device_wait (&self->device, NULL);
   conv_cuda_buffer_clear (&self->in_copy, &self->device);
   conv_cuda_buffer_clear (&self->out_copy, &self->device);
+  g_clear_pointer (&self->dense, conv_dense_free);
   g_clear_pointer (&self->tensor, conv_tensor_free);
   conv_cuda_stages_clear (&self->stages);
   if (entered)

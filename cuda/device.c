@@ -133,6 +133,13 @@ conv_cuda_device_load (const ConvCudaDevice *device, gconstpointer fatbin,
   return FALSE;
 }
 
+void
+conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module)
+{
+  if (module)
+    device->driver->cuModuleUnload (module);
+}
+
 gboolean
 conv_cuda_device_launch (const ConvCudaDevice *device,
     const ConvCudaLaunch *launch, gpointer params, GError **error)
@@ -158,6 +165,18 @@ conv_cuda_buffer_reserve (ConvCudaBuffer *buffer, const ConvCudaDevice *device,
     return FALSE;
   *buffer = (ConvCudaBuffer) { GSIZE_TO_POINTER (address), size };
   return TRUE;
+}
+
+gboolean
+conv_cuda_buffer_upload (ConvCudaBuffer *buffer, const ConvCudaDevice *device,
+    gconstpointer data, gsize size, GError **error)
+{
+  /* Rounded up, so that growing taps seldom have to wait for the stream. */
+  const gsize capacity = (gsize) 1 << g_bit_storage (size);
+
+  return conv_cuda_buffer_reserve (buffer, device, capacity, error) &&
+      CONV_CUDA_CALL (device->driver, error, cuMemcpyHtoDAsync_v2,
+          (CUdeviceptr) buffer->data, data, size, device->stream);
 }
 
 void

@@ -7,6 +7,9 @@
 #include "cuda/backend.h"
 #include "cuda/driver.h"
 
+/* The first with the instructions that our tensor-core kernels use. */
+#define CONV_CUDA_TENSOR_CAPABILITY 80
+
 typedef struct {
   const ConvCudaDriver *driver;
   CUdevice id;
@@ -44,6 +47,9 @@ gboolean conv_cuda_device_wait (const ConvCudaDevice *device, GError **error);
 gboolean conv_cuda_device_load (const ConvCudaDevice *device,
     gconstpointer fatbin, CUmodule *module, GError **error);
 
+/* `module` may be NULL. */
+void conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module);
+
 /* `params` points at the kernel's one parameter. */
 gboolean conv_cuda_device_launch (const ConvCudaDevice *device,
     const ConvCudaLaunch *launch, gpointer params, GError **error);
@@ -51,6 +57,13 @@ gboolean conv_cuda_device_launch (const ConvCudaDevice *device,
 /* Growing waits for the stream, and loses the contents. */
 gboolean conv_cuda_buffer_reserve (ConvCudaBuffer *buffer,
     const ConvCudaDevice *device, gsize size, GError **error);
+
+/* Fills the buffer from pageable memory, which the driver has read on return.
+ * The copy waits its turn on the stream, behind kernels that use the old
+ * contents. */
+gboolean conv_cuda_buffer_upload (ConvCudaBuffer *buffer,
+    const ConvCudaDevice *device, gconstpointer data, gsize size,
+    GError **error);
 
 /* No queued work may use the buffer any more. */
 void conv_cuda_buffer_clear (

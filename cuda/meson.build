@@ -33,6 +33,9 @@ if have_cuda
   subdir('kernels')
   cuda_sources = files(
     'backend.c',
+    'binding.c',
+    'dense.c',
+    'dense_launch.c',
     'device.c',
     'driver.c',
     'stages.c',

@@ -35,8 +35,7 @@ conv_cuda_stages_clear (ConvCudaStages *stages)
 {
   conv_cuda_buffer_clear (&stages->taps, stages->device);
   conv_cuda_buffer_clear (&stages->scratch, stages->device);
-  if (stages->module)
-    stages->device->driver->cuModuleUnload (stages->module);
+  conv_cuda_device_unload (stages->device, stages->module);
   *stages = (ConvCudaStages) { 0 };
 }
 
@@ -47,22 +46,14 @@ conv_cuda_stages_set_plan (ConvCudaStages *stages, const ConvPlan *plan)
   stages->taps_uploaded = FALSE;
 }
 
-/* The copy waits its turn on the stream, behind kernels that use the old taps.
- * Its source is pageable, which the driver has read by the time it returns. */
 static gboolean
 upload_taps (ConvCudaStages *stages, GError **error)
 {
-  const ConvCudaDevice *device = stages->device;
   const GArray *taps = stages->plan->taps;
-  const gsize bytes = taps->len * sizeof (gfloat);
-  /* Rounded up, so that a growing sigma seldom has to wait for the stream. */
-  const gsize capacity = (gsize) 1 << g_bit_storage (bytes);
 
   if (!stages->taps_uploaded) {
-    stages->taps_uploaded =
-        conv_cuda_buffer_reserve (&stages->taps, device, capacity, error) &&
-        CONV_CUDA_CALL (device->driver, error, cuMemcpyHtoDAsync_v2,
-            (CUdeviceptr) stages->taps.data, taps->data, bytes, device->stream);
+    stages->taps_uploaded = conv_cuda_buffer_upload (&stages->taps,
+        stages->device, taps->data, taps->len * sizeof (gfloat), error);
   }
   return stages->taps_uploaded;
 }
@@ -93,13 +84,13 @@ reserve (gpointer self, gsize bytes, GError **error)
 }
 
 static gboolean
-load (gpointer self, const ConvView *view, const ConvWorkPlane *out,
+load (gpointer self, const ConvLoad *stage, const ConvWorkPlane *out,
     GError **error)
 {
   const ConvCudaStages *stages = self;
   const ConvTiling tiling = { out->window, CONV_COPY_TILE_WIDTH,
     CONV_COPY_TILE_HEIGHT };
-  ConvLoadParams params = { *view, *out };
+  ConvLoadParams params = { *stage, *out };
 
   return launch_tiles (stages, stages->load, &tiling, &params, error);
 }
@@ -126,13 +117,12 @@ convolve (gpointer self, const ConvFilter *filter, const ConvWorkPlane *in,
 }
 
 static gboolean
-store (gpointer self, const ConvWorkPlane *in, const ConvView *view,
-    ConvRect window, GError **error)
+store (gpointer self, const ConvStore *stage, ConvRect window, GError **error)
 {
   const ConvCudaStages *stages = self;
   const ConvTiling tiling = { window, CONV_COPY_TILE_WIDTH,
     CONV_COPY_TILE_HEIGHT };
-  ConvStoreParams params = { *in, *view, window };
+  ConvStoreParams params = { *stage, window };
 
   return launch_tiles (stages, stages->store, &tiling, &params, error);
 }

@@ -3,9 +3,9 @@
 #include "cuda/tensor.h"
 
 #include "core/half.h"
+#include "cuda/binding.h"
 #include "cuda/kernels/tensor_params.h"
 
-#define MIN_CAPABILITY 80
 #define MAX_BANDS 7
 /* An upper bound on the kernels' shared memory besides the ring. */
 #define STATIC_SHARED_BYTES 8192
@@ -26,7 +26,7 @@ struct ConvTensor {
 
   gint channels, bands;
   gint n_planes;
-  ConvSeparable separables[CONV_TENSOR_MAX_PLANES];
+  ConvFusion fusions[CONV_TENSOR_MAX_PLANES];
   ConvTensorParams params;
 };
 
@@ -36,7 +36,7 @@ conv_tensor_new (const ConvCudaDevice *device, GError **error)
   g_autofree ConvTensor *tensor = g_new0 (ConvTensor, 1);
 
   tensor->device = device;
-  if (device->capability >= MIN_CAPABILITY &&
+  if (device->capability >= CONV_CUDA_TENSOR_CAPABILITY &&
       !conv_cuda_device_load (
           device, conv_tensor_fatbin, &tensor->module, error))
     return NULL;
@@ -46,50 +46,78 @@ conv_tensor_new (const ConvCudaDevice *device, GError **error)
 void
 conv_tensor_free (ConvTensor *tensor)
 {
-  if (tensor->module)
-    tensor->device->driver->cuModuleUnload (tensor->module);
+  conv_cuda_device_unload (tensor->device, tensor->module);
   g_free (tensor);
 }
 
 /* The distance between the row pass's taps, in the kernel's samples. */
 static gint
-tap_spacing (const ConvSeparable *separable)
+tap_spacing (const ConvFusion *fusion)
 {
-  return separable->channels == 2 ? 2 : 1;
+  return fusion->channels == 2 ? 2 : 1;
+}
+
+/* How far the kernel extends the input on an axis that grows by `growth`. */
+static gint
+axis_reach (const ConvStencil *taps, gint growth)
+{
+  const gint last = taps->left + taps->top + conv_stencil_count (taps) - 1;
+
+  return MAX (conv_stencil_reach (taps), growth + MAX (last, 0));
+}
+
+static ConvSize
+find_reach (const ConvFusion *fusion)
+{
+  return (ConvSize) {
+    axis_reach (&fusion->sum.across, fusion->out.width - fusion->in.width),
+    axis_reach (&fusion->sum.down, fusion->out.height - fusion->in.height),
+  };
 }
 
 /* The smallest instance whose halo holds the taps, or 0. */
 static gint
-bands_needed (const ConvSeparable *separable)
+bands_needed (const ConvFusion *fusion)
 {
   static const gint built[] = { 2, 3, 4, 5, MAX_BANDS };
-  const gint reach =
-      MAX (conv_axis_reach (&separable->across) * tap_spacing (separable),
-          conv_axis_reach (&separable->down));
+  const ConvSize reach = find_reach (fusion);
 
   for (gsize i = 0; i < G_N_ELEMENTS (built); i++) {
-    if (reach <= conv_tensor_halo (built[i]))
+    if (MAX (reach.width * tap_spacing (fusion), reach.height) <=
+        conv_tensor_halo (built[i]))
       return built[i];
   }
   return 0;
 }
 
 static gboolean
-mixes (const ConvSeparable *separable)
+channels_differ (const ConvFusion *fusion)
 {
-  for (gint i = 0; i < separable->channels; i++) {
-    if (separable->kept[i])
+  for (gint i = 1; i < CONV_CHANNEL_PERIOD; i++) {
+    if (!conv_channel_equal (&fusion->bytes[i], &fusion->bytes[0]))
       return TRUE;
   }
-  return separable->source_gain != 0;
+  return fusion->kept != CONV_NO_CHANNEL;
+}
+
+static gboolean
+can_run (const ConvFusion *fusion)
+{
+  /* Two channels that run as one cannot be treated differently. */
+  return conv_sum_is_separable (&fusion->sum) &&
+      conv_fusion_is_linear (fusion) && conv_fusion_keeps_in_place (fusion) &&
+      (fusion->channels != 2 || !channels_differ (fusion)) &&
+      MAX (fusion->in.width, fusion->in.height) <= G_MAXINT16 &&
+      bands_needed (fusion) != 0 && conv_half_suffices (fusion);
 }
 
 static void
-place_taps (guint16 *table, const ConvAxis *axis, gint spacing)
+place_taps (
+    guint16 *table, const ConvStencil *taps, gdouble scale, gint spacing)
 {
-  for (gint i = 0; i < axis->length; i++) {
-    table[CONV_TENSOR_TAPS / 2 + (axis->first + i) * spacing] =
-        conv_half_bits (axis->weights[i]);
+  for (gint i = 0; i < conv_stencil_count (taps); i++) {
+    table[CONV_TENSOR_TAPS / 2 + (taps->left + taps->top + i) * spacing] =
+        conv_half_bits (taps->weights[i] * scale);
   }
 }
 
@@ -102,57 +130,78 @@ tabulate_border (gint16 *table, ConvBorder border, gint length)
   }
 }
 
+/* The kernel's sums count from the code 128, and not from black. */
+static void
+describe_channels (
+    ConvTensorPlane *plane, const ConvFusion *fusion, gdouble correction)
+{
+  const ConvSum *sum = &fusion->sum;
+
+  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
+    const ConvChannel *channel = &fusion->bytes[i];
+    const gdouble middle = (128 - channel->zero) * conv_sum_flat_gain (sum);
+
+    if (i == fusion->kept) {
+      plane->offset[i] = 128;
+      plane->source_gain[i] = 1;
+    } else {
+      plane->offset[i] = (gfloat) (channel->offset + channel->gain * middle);
+      plane->gain[i] = (gfloat) (correction * sum->gain * channel->gain);
+      plane->source_gain[i] = sum->source_gain * channel->gain;
+    }
+  }
+}
+
 /* Everything but the frames and the window. */
 static ConvTensorPlane
-describe_filter (const ConvSeparable *separable)
+describe_filter (const ConvFusion *fusion)
 {
-  const ConvAxis *across = &separable->across;
-  const ConvAxis *down = &separable->down;
-  const gdouble row_sum = conv_half_sum (across);
-  const gdouble gain = separable->gain * conv_axis_sum (across) / row_sum *
-      conv_axis_sum (down) / conv_half_sum (down);
+  const ConvHalfAxis across = conv_half_axis (&fusion->sum.across);
+  const ConvHalfAxis down = conv_half_axis (&fusion->sum.down);
+  const ConvSize size = fusion->in;
+  const ConvSize reach = find_reach (fusion);
   ConvTensorPlane plane = {
-    .width = separable->width,
-    .height = separable->height,
-    .pixel_bytes = separable->channels,
-    .reach_pixels = conv_axis_reach (across),
-    .reach_rows = conv_axis_reach (down),
-    .border = separable->border,
-    .wraps_by_words = separable->border == CONV_BORDER_WRAP &&
-        separable->width * separable->channels % 4 == 0 &&
-        separable->width >= conv_axis_reach (across),
-    .row_start = (gfloat) (-(1024 + 128) * row_sum),
+    .width = size.width,
+    .height = size.height,
+    .pixel_bytes = fusion->channels,
+    .reach_pixels = reach.width,
+    .reach_rows = reach.height,
+    .border = fusion->border,
+    .wraps_by_words = fusion->border == CONV_BORDER_WRAP &&
+        size.width * fusion->channels % 4 == 0 && size.width >= reach.width,
+    .zero_pixel = conv_fusion_zero_word (fusion),
+    .row_start = (gfloat) (-(1024 + 128) * across.sum),
   };
 
-  for (gint i = 0; i < separable->channels; i++) {
-    plane.zero_pixel |= (guint32) separable->zero[i] << 8 * i;
-    plane.gain[i] = separable->kept[i] ? 0 : (gfloat) gain;
-    plane.source_gain[i] = separable->kept[i] ? 1 : separable->source_gain;
-  }
-  place_taps (plane.tables.row_taps, across, tap_spacing (separable));
-  place_taps (plane.tables.column_taps, down, 1);
-  tabulate_border (
-      plane.tables.border_columns, separable->border, separable->width);
-  tabulate_border (plane.border_rows, separable->border, separable->height);
+  describe_channels (&plane, fusion, across.correction * down.correction);
+  place_taps (plane.tables.row_taps, &fusion->sum.across, across.scale,
+      tap_spacing (fusion));
+  place_taps (plane.tables.column_taps, &fusion->sum.down, down.scale, 1);
+  tabulate_border (plane.tables.border_columns, fusion->border, size.width);
+  tabulate_border (plane.border_rows, fusion->border, size.height);
   return plane;
 }
 
-/* Adds the plane to the launch, or declines it. */
-static gboolean
-take_plane (ConvTensor *tensor, const ConvSeparable *separable)
+void
+conv_tensor_reset (ConvTensor *tensor)
 {
-  const gint channels = separable->channels / tap_spacing (separable);
-  const gint own_bands = bands_needed (separable);
-  const gint bands = MAX (own_bands, tensor->bands);
-  const gboolean mixing = mixes (separable) || tensor->params.mixes;
+  tensor->n_planes = 0;
+  tensor->bands = 0;
+  tensor->params.mixes = FALSE;
+}
+
+gboolean
+conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
+{
+  if (!tensor->module || !can_run (fusion))
+    return FALSE;
+
+  const gint channels = fusion->channels / tap_spacing (fusion);
+  const gint bands = MAX (bands_needed (fusion), tensor->bands);
+  const gboolean mixing = tensor->params.mixes || channels_differ (fusion) ||
+      fusion->sum.source_gain != 0;
   const gint most_planes = channels == 1 ? CONV_TENSOR_MAX_PLANES : 1;
 
-  if (own_bands == 0 || !conv_half_suffices (separable) ||
-      MAX (separable->width, separable->height) > G_MAXINT16)
-    return FALSE;
-  /* Channels that run as one cannot be treated differently. */
-  if (separable->channels == 2 && separable->kept[0] != separable->kept[1])
-    return FALSE;
   if (tensor->n_planes >= most_planes ||
       (tensor->n_planes > 0 && channels != tensor->channels))
     return FALSE;
@@ -163,30 +212,9 @@ take_plane (ConvTensor *tensor, const ConvSeparable *separable)
   tensor->channels = channels;
   tensor->bands = bands;
   tensor->params.mixes = mixing;
-  tensor->params.planes[tensor->n_planes] = describe_filter (separable);
-  tensor->separables[tensor->n_planes++] = *separable;
+  tensor->params.planes[tensor->n_planes] = describe_filter (fusion);
+  tensor->fusions[tensor->n_planes++] = *fusion;
   return TRUE;
-}
-
-guint
-conv_tensor_prepare (ConvTensor *tensor, const ConvPlan *plan)
-{
-  guint taken = 0;
-
-  tensor->n_planes = 0;
-  tensor->bands = 0;
-  tensor->params.mixes = FALSE;
-  if (!plan || !tensor->module)
-    return 0;
-
-  for (gint plane = 0; plane < plan->out.n_planes; plane++) {
-    ConvSeparable separable;
-
-    if (conv_separable_match (plan, plane, &separable) &&
-        take_plane (tensor, &separable))
-      taken |= 1U << plane;
-  }
-  return taken;
 }
 
 static gboolean
@@ -218,52 +246,6 @@ load_instance (const ConvTensor *tensor, Instance *instance, GError **error)
   return TRUE;
 }
 
-static gboolean
-rows_are_aligned (const ConvFrame *frame, gint plane, guint alignment)
-{
-  return ((guintptr) frame->data[plane] | frame->stride[plane]) % alignment ==
-      0;
-}
-
-gboolean
-conv_tensor_can_address (const ConvTensor *tensor, const ConvFrame *frame)
-{
-  for (gint i = 0; i < tensor->n_planes; i++) {
-    const gint plane = tensor->separables[i].plane;
-
-    if (!rows_are_aligned (frame, plane, 4) ||
-        ABS (frame->stride[plane]) > G_MAXINT)
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static void
-bind_frames (ConvTensorPlane *plane, const ConvSeparable *separable,
-    const ConvFrame *in, const ConvFrame *out, ConvRect pixels)
-{
-  const gint index = separable->plane;
-  const ConvRect window = conv_component_window (&separable->geometry, pixels);
-
-  plane->in = in->data[index];
-  plane->in_stride = (gint) in->stride[index];
-  plane->in_aligned = rows_are_aligned (in, index, 16);
-  plane->out = out->data[index];
-  plane->out_stride = (gint) out->stride[index];
-  plane->out_aligned = rows_are_aligned (out, index, 16);
-  plane->left = window.x * separable->channels;
-  plane->right = (window.x + window.width) * separable->channels;
-  plane->top = window.y;
-  plane->bottom = window.y + window.height;
-}
-
-/* How many cells of a grid that starts at 0 the span begin..end-1 touches. */
-static gint
-cells_touched (gint begin, gint end, gint cell)
-{
-  return conv_divide_up (end, cell) - begin / cell;
-}
-
 /* Sizes the grid for segments of `steps`. Returns the blocks that have work. */
 static gint
 size_grid (const ConvTensor *tensor, gint steps, gint *grid)
@@ -274,11 +256,12 @@ size_grid (const ConvTensor *tensor, gint steps, gint *grid)
   grid[0] = grid[1] = 1;
   grid[2] = tensor->n_planes;
   for (gint i = 0; i < tensor->n_planes; i++) {
-    const ConvTensorPlane *plane = &tensor->params.planes[i];
-    const gint strips = cells_touched (plane->left, plane->right, strip) +
+    const ConvPlaneFrames *plane = &tensor->params.planes[i].frames;
+    const gint strips = conv_cells_touched (plane->left, plane->right, strip) +
         CONV_TENSOR_EXTRA_STRIPS;
     const gint segments = conv_divide_up (
-        cells_touched (plane->top, plane->bottom, CONV_TENSOR_STEP), steps);
+        conv_cells_touched (plane->top, plane->bottom, CONV_TENSOR_STEP),
+        steps);
 
     grid[0] = MAX (grid[0], strips);
     grid[1] = MAX (grid[1], segments);
@@ -312,7 +295,8 @@ conv_tensor_run (ConvTensor *tensor, const ConvFrame *in, const ConvFrame *out,
   if (!instance->function && !load_instance (tensor, instance, error))
     return FALSE;
   for (gint i = 0; i < tensor->n_planes; i++)
-    bind_frames (&params->planes[i], &tensor->separables[i], in, out, pixels);
+    params->planes[i].frames =
+        conv_cuda_bind (&tensor->fusions[i], in, out, pixels);
 
   const gint steps =
       choose_steps (tensor, instance->resident_blocks[params->mixes]);

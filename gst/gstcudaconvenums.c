@@ -35,11 +35,46 @@ gst_cuda_conv_border_get_type (void)
 }
 
 GType
+gst_cuda_conv_shape_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_SHAPE_SAME, "The input's size", "same" },
+    { CONV_SHAPE_FULL, "Wherever the kernel touches the frame", "full" },
+    { CONV_SHAPE_VALID, "Only where the kernel lies within the frame",
+        "valid" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvShape", values);
+}
+
+GType
+gst_cuda_conv_response_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_RESPONSE_LINEAR, "The filtered value", "linear" },
+    { CONV_RESPONSE_ABSOLUTE, "Its absolute value", "absolute" },
+    { CONV_RESPONSE_MAGNITUDE,
+        "The length of the gradient from the kernel and its transpose",
+        "magnitude" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvResponse", values);
+}
+
+GType
 gst_cuda_conv_alpha_mode_get_type (void)
 {
   static const GEnumValue values[] = {
-    { CONV_ALPHA_BLUR, "Blur alpha like a color", "blur" },
+    { CONV_ALPHA_BLUR, "Blur alpha like a color, but keep it from the kernel",
+        "blur" },
     { CONV_ALPHA_KEEP, "Leave alpha as it is", "keep" },
+    { CONV_ALPHA_FILTER, "Filter alpha like a color", "filter" },
+    { CONV_ALPHA_PREMULTIPLY,
+        "Filter alpha, and let invisible pixels lend no color", "premultiply" },
     { 0 },
   };
   static gsize type;

@@ -4,12 +4,13 @@
  * SECTION:element-cudaconvfilter
  * @title: cudaconvfilter
  *
- * Blurs or sharpens video with a Gaussian on an NVIDIA GPU, or on the CPU where
+ * Blurs, sharpens and convolves video on an NVIDIA GPU, or on the CPU where
  * there is none. With no property set it is in passthrough.
  *
- * ## Example launch line
+ * ## Example launch lines
  * |[
  * gst-launch-1.0 videotestsrc ! cudaconvfilter sigma=2 ! autovideosink
+ * gst-launch-1.0 videotestsrc ! cudaconvfilter kernel=emboss ! autovideosink
  * ]|
  */
 
@@ -17,7 +18,9 @@
 
 #include "core/planner.h"
 #include "gst/gstcudaconvformat.h"
-#include "gst/gstcudaconvproperties.h"
+#include "gst/gstcudaconvjudge.h"
+#include "gst/gstcudaconvmeta.h"
+#include "gst/gstcudaconvsizes.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
@@ -25,14 +28,16 @@ GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 struct _GstCudaConvFilter {
   GstVideoFilter parent;
   GstCudaConvProperties properties;
+  GstCudaConvSizes sizes;
 
   /* Between start and stop, and only for the streaming thread. */
   ConvBackend *backend;
+  GstCudaConvJudge judge;
   GstClockTime stream_time;
+  gboolean has_settings; /* from the first frame on */
   ConvSettings settings; /* of the frame at hand */
   gboolean plan_is_current;
   gboolean downstream_reads_video_meta;
-  gboolean warned_of_idle_radius;
 };
 
 G_DEFINE_TYPE (GstCudaConvFilter, gst_cuda_conv_filter, GST_TYPE_VIDEO_FILTER)
@@ -41,10 +46,10 @@ GST_ELEMENT_REGISTER_DEFINE (
 
 #define parent_class gst_cuda_conv_filter_parent_class
 
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
-    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CUDA_CONV_CAPS));
-static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
-    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CUDA_CONV_CAPS));
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
+    GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CUDA_CONV_SINK_CAPS));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
+    GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CUDA_CONV_SRC_CAPS));
 
 static void
 gst_cuda_conv_filter_set_property (
@@ -90,14 +95,15 @@ gst_cuda_conv_filter_start (GstBaseTransform *trans)
   if (!self->backend)
     return FALSE;
 
+  g_auto (GstCudaConvRequest) request = gst_cuda_conv_properties_snapshot (
+      &self->properties, GST_OBJECT (self), GST_CLOCK_TIME_NONE);
+
   self->stream_time = GST_CLOCK_TIME_NONE;
-  self->settings = gst_cuda_conv_properties_snapshot (
-      &self->properties, GST_OBJECT (self), self->stream_time);
+  self->has_settings = FALSE;
   self->plan_is_current = FALSE;
   self->downstream_reads_video_meta = FALSE;
-  self->warned_of_idle_radius = FALSE;
   gst_base_transform_set_passthrough (
-      trans, conv_settings_are_neutral (&self->settings));
+      trans, conv_settings_are_neutral (&request.settings));
   gst_cuda_conv_properties_set_active (
       &self->properties, G_OBJECT (self), active);
   return TRUE;
@@ -109,9 +115,28 @@ gst_cuda_conv_filter_stop (GstBaseTransform *trans)
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
   g_clear_pointer (&self->backend, conv_backend_free);
+  conv_settings_clear (&self->settings);
+  gst_cuda_conv_judge_clear (&self->judge);
+  gst_cuda_conv_sizes_reset (&self->sizes);
   gst_cuda_conv_properties_set_active (
       &self->properties, G_OBJECT (self), GST_CUDA_CONV_ACTIVE_BACKEND_NONE);
   return TRUE;
+}
+
+static GstCaps *
+gst_cuda_conv_filter_transform_caps (GstBaseTransform *trans,
+    GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  return gst_cuda_conv_sizes_transform_caps (
+      &GST_CUDA_CONV_FILTER (trans)->sizes, direction, caps, filter);
+}
+
+static GstCaps *
+gst_cuda_conv_filter_fixate_caps (GstBaseTransform *trans,
+    GstPadDirection direction, GstCaps *caps, GstCaps *choices)
+{
+  return gst_cuda_conv_sizes_fixate_caps (
+      &GST_CUDA_CONV_FILTER (trans)->sizes, direction, caps, choices);
 }
 
 static gboolean
@@ -132,36 +157,12 @@ gst_cuda_conv_filter_decide_allocation (
       ->decide_allocation (trans, query);
 }
 
-/* The picture stays where it is, so whatever describes it still holds. The base
- * class would drop regions of interest and crops. An outer crop, which upstream
- * may have negotiated during passthrough, is applied instead. */
 static gboolean
 gst_cuda_conv_filter_transform_meta (
     GstBaseTransform *trans, GstBuffer *out, GstMeta *meta, GstBuffer *in)
 {
-  if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE) {
-    return !gst_cuda_conv_buffer_get_outer_crop (
-        in, &GST_VIDEO_FILTER (trans)->in_info);
-  }
-  return !gst_meta_api_type_has_tag (meta->info->api,
-      g_quark_from_static_string (GST_META_TAG_MEMORY_REFERENCE_STR));
-}
-
-static void
-warn_of_idle_radius (GstCudaConvFilter *self)
-{
-  const ConvSettings *settings = &self->settings;
-
-  if (settings->radius < 0 || settings->sigma != 0 || settings->sigma_y > 0 ||
-      self->warned_of_idle_radius ||
-      gst_object_has_active_control_bindings (GST_OBJECT (self)))
-    return;
-
-  self->warned_of_idle_radius = TRUE;
-  GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
-      ("radius=%d has no effect while sigma is 0. Set sigma to blur.",
-          settings->radius),
-      (NULL));
+  return gst_cuda_conv_meta_is_kept (
+      meta, in, &GST_VIDEO_FILTER (trans)->in_info);
 }
 
 /* A frame without a time leaves control curves where they are. */
@@ -180,30 +181,76 @@ update_stream_time (GstCudaConvFilter *self, GstBuffer *buffer)
     self->stream_time = time;
 }
 
-static void
-gst_cuda_conv_filter_before_transform (
-    GstBaseTransform *trans, GstBuffer *buffer)
+/* Returns FALSE after posting an error. */
+static gboolean
+ask_for_settings (GstCudaConvFilter *self)
 {
-  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
-
-  update_stream_time (self, buffer);
-
-  const ConvSettings settings = gst_cuda_conv_properties_snapshot (
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
+  g_auto (GstCudaConvRequest) request = gst_cuda_conv_properties_snapshot (
       &self->properties, GST_OBJECT (self), self->stream_time);
+  ConvSettings wanted;
 
-  if (!conv_settings_equal (&settings, &self->settings)) {
-    self->settings = settings;
-    self->plan_is_current = FALSE;
-  }
-  warn_of_idle_radius (self);
+  if (!gst_cuda_conv_judge_request (&self->judge, GST_ELEMENT (self), &request,
+          self->has_settings ? &self->settings : NULL,
+          gst_cuda_conv_info_size (&self->parent.in_info), &wanted))
+    return FALSE;
+  gst_cuda_conv_sizes_want (&self->sizes, &wanted);
 
   /* There is no way back, or a sigma that swings through 0 would rebuild the
    * pools each time. Neutral frames are forwarded instead. */
   if (gst_base_transform_is_passthrough (trans) &&
-      !conv_settings_are_neutral (&settings)) {
+      !conv_settings_are_neutral (&wanted)) {
     gst_base_transform_set_passthrough (trans, FALSE);
     gst_base_transform_reconfigure_src (trans);
   }
+  return TRUE;
+}
+
+static gboolean
+adopt_settings (GstCudaConvFilter *self)
+{
+  ConvSettings settings;
+
+  if (!gst_cuda_conv_sizes_settle (&self->sizes, &settings)) {
+    GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
+        ("The kernel and shape do not lead from the input's %dx%d to the output's %dx%d.",
+            self->parent.in_info.width, self->parent.in_info.height,
+            self->parent.out_info.width, self->parent.out_info.height),
+        (NULL));
+    return FALSE;
+  }
+  if (!self->has_settings ||
+      !conv_settings_equal (&settings, &self->settings)) {
+    conv_settings_copy (&self->settings, &settings);
+    self->has_settings = TRUE;
+    self->plan_is_current = FALSE;
+    gst_cuda_conv_judge_doubts (&self->judge, GST_ELEMENT (self), &settings);
+  }
+  return TRUE;
+}
+
+/* The base class negotiates here, so this is where a frame gets its settings.
+ * Unlike before_transform it can also refuse the frame. */
+static GstFlowReturn
+gst_cuda_conv_filter_submit_input_buffer (
+    GstBaseTransform *trans, gboolean is_discont, GstBuffer *buffer)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+
+  update_stream_time (self, buffer);
+  if (!ask_for_settings (self)) {
+    gst_buffer_unref (buffer);
+    return GST_FLOW_ERROR;
+  }
+
+  const GstFlowReturn flow =
+      GST_BASE_TRANSFORM_CLASS (parent_class)
+          ->submit_input_buffer (trans, is_discont, buffer);
+
+  if (flow != GST_FLOW_OK || adopt_settings (self))
+    return flow;
+  gst_clear_buffer (&trans->queued_buf);
+  return GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
@@ -282,12 +329,16 @@ gst_cuda_conv_filter_transform (
     GstBaseTransform *trans, GstBuffer *in, GstBuffer *out)
 {
   GstVideoFilter *filter = GST_VIDEO_FILTER (trans);
+  const ConvSize size = gst_cuda_conv_info_size (&filter->out_info);
   GstFlowReturn flow = GST_FLOW_ERROR;
   GstVideoFrame in_frame;
   GstVideoFrame out_frame;
 
   if (in == out)
     return GST_FLOW_OK;
+  if (!conv_size_equal (size, gst_cuda_conv_info_size (&filter->in_info)))
+    gst_cuda_conv_meta_move (out,
+        conv_settings_shift (&GST_CUDA_CONV_FILTER (trans)->settings), size);
   if (!map_frame (filter, &in_frame, in, GST_MAP_READ))
     return GST_FLOW_ERROR;
   if (map_frame (filter, &out_frame, out, GST_MAP_WRITE)) {
@@ -301,7 +352,10 @@ gst_cuda_conv_filter_transform (
 static void
 gst_cuda_conv_filter_finalize (GObject *object)
 {
-  gst_cuda_conv_properties_clear (&GST_CUDA_CONV_FILTER (object)->properties);
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
+
+  gst_cuda_conv_sizes_clear (&self->sizes);
+  gst_cuda_conv_properties_clear (&self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -309,6 +363,7 @@ static void
 gst_cuda_conv_filter_init (GstCudaConvFilter *self)
 {
   gst_cuda_conv_properties_init (&self->properties);
+  gst_cuda_conv_sizes_init (&self->sizes, &self->parent, &self->properties);
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
 }
 
@@ -332,16 +387,18 @@ gst_cuda_conv_filter_class_init (GstCudaConvFilterClass *klass)
 
   gst_element_class_set_static_metadata (element_class,
       "CUDA convolution filter", "Filter/Effect/Video",
-      "Blurs and sharpens video on an NVIDIA GPU or on the CPU",
+      "Blurs, sharpens and convolves video on an NVIDIA GPU or on the CPU",
       "The cudaconvfilter authors");
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   trans_class->start = gst_cuda_conv_filter_start;
   trans_class->stop = gst_cuda_conv_filter_stop;
+  trans_class->transform_caps = gst_cuda_conv_filter_transform_caps;
+  trans_class->fixate_caps = gst_cuda_conv_filter_fixate_caps;
   trans_class->decide_allocation = gst_cuda_conv_filter_decide_allocation;
   trans_class->transform_meta = gst_cuda_conv_filter_transform_meta;
-  trans_class->before_transform = gst_cuda_conv_filter_before_transform;
+  trans_class->submit_input_buffer = gst_cuda_conv_filter_submit_input_buffer;
   trans_class->prepare_output_buffer =
       gst_cuda_conv_filter_prepare_output_buffer;
   trans_class->transform = gst_cuda_conv_filter_transform;

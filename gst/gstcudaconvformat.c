@@ -4,6 +4,16 @@
 
 #include "core/error.h"
 
+static ConvRole
+component_role (const GstVideoInfo *info, gint component)
+{
+  if (component == GST_VIDEO_COMP_A)
+    return CONV_ROLE_ALPHA;
+  return GST_VIDEO_INFO_IS_YUV (info) && component != GST_VIDEO_COMP_Y
+      ? CONV_ROLE_CHROMA
+      : CONV_ROLE_LIGHT;
+}
+
 /* RGB and gray are full range whatever the caps say. */
 static ConvCoding
 component_coding (const GstVideoInfo *info, gint component)
@@ -55,7 +65,7 @@ gst_cuda_conv_layout_from_info (const GstVideoInfo *info)
       .step = format->pixel_stride[i],
       .x_shift = (gint) format->w_sub[i],
       .y_shift = (gint) format->h_sub[i],
-      .is_alpha = i == GST_VIDEO_COMP_A,
+      .role = component_role (info, i),
       .coding = component_coding (info, i),
     };
   }

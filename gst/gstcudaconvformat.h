@@ -7,11 +7,21 @@
 
 #include "core/frame.h"
 
-#define GST_CUDA_CONV_CAPS \
+#define GST_CUDA_CONV_CAPS(side) \
   "video/x-raw, format = (string) { RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, " \
   "xRGB, xBGR, RGB, BGR, NV12, I420, GRAY8 }, " \
-  "width = (int) [ 1, 16384 ], height = (int) [ 1, 16384 ], " \
+  "width = (int) [ 1, " side " ], height = (int) [ 1, " side " ], " \
   "framerate = " GST_VIDEO_FPS_RANGE ", interlace-mode = (string) progressive"
+
+#define GST_CUDA_CONV_SINK_CAPS GST_CUDA_CONV_CAPS ("16384")
+/* shape=full adds up to 4094. */
+#define GST_CUDA_CONV_SRC_CAPS GST_CUDA_CONV_CAPS ("20478")
+
+static inline ConvSize
+gst_cuda_conv_info_size (const GstVideoInfo *info)
+{
+  return (ConvSize) { info->width, info->height };
+}
 
 ConvLayout gst_cuda_conv_layout_from_info (const GstVideoInfo *info);
 

@@ -2,80 +2,56 @@
 
 #include "gst/gstcudaconvproperties.h"
 
-#include "gst/gstcudaconvenums.h"
+#include "gst/gstcudaconvspecs.h"
 
-enum {
-  PROP_SIGMA = 1,
-  PROP_SIGMA_Y,
-  PROP_RADIUS,
-  PROP_AMOUNT,
-  PROP_BORDER,
-  PROP_ALPHA_MODE,
-  PROP_BACKEND,
-  PROP_CUDA_DEVICE_ID,
-  PROP_N_THREADS,
-  PROP_ACTIVE_BACKEND,
-  N_PROPERTIES,
+#define SETTING(field) \
+  G_STRUCT_OFFSET (GstCudaConvProperties, draft.settings.field)
+#define CHOICE(field) G_STRUCT_OFFSET (GstCudaConvProperties, choice.field)
+
+/* Where each property but the texts is kept. Doubles are gdouble, and all
+ * others have the size of a gint. */
+static const glong offsets[N_PROPERTIES] = {
+  [PROP_SIGMA] = SETTING (sigma),
+  [PROP_SIGMA_Y] = SETTING (sigma_y),
+  [PROP_RADIUS] = SETTING (radius),
+  [PROP_AMOUNT] = SETTING (amount),
+  [PROP_NORMALIZE] = SETTING (normalize),
+  [PROP_CORRELATE] = SETTING (correlate),
+  [PROP_ANCHOR_X] = SETTING (anchor_x),
+  [PROP_ANCHOR_Y] = SETTING (anchor_y),
+  [PROP_SHAPE] = SETTING (shape),
+  [PROP_BORDER] = SETTING (border),
+  [PROP_RESPONSE] = SETTING (response),
+  [PROP_GAIN] = SETTING (gain),
+  [PROP_BIAS] = SETTING (bias),
+  [PROP_ALPHA_MODE] = SETTING (alpha_mode),
+  [PROP_BACKEND] = CHOICE (backend),
+  [PROP_CUDA_DEVICE_ID] = CHOICE (cuda_device_id),
+  [PROP_N_THREADS] = CHOICE (n_threads),
+  [PROP_ACTIVE_BACKEND] = G_STRUCT_OFFSET (GstCudaConvProperties, active),
 };
-
-#define WRITABLE (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
-#define WHILE_PLAYING (WRITABLE | GST_PARAM_MUTABLE_PLAYING)
-#define CONTROLLABLE (WHILE_PLAYING | GST_PARAM_CONTROLLABLE)
-#define UNTIL_READY (WRITABLE | GST_PARAM_MUTABLE_READY)
 
 static GParamSpec *specs[N_PROPERTIES];
 
-static const GstCudaConvBackendChoice default_choice = { .cuda_device_id = -1 };
-
-static void
-describe_settings (void)
+void
+gst_cuda_conv_request_clear (GstCudaConvRequest *request)
 {
-  const ConvSettings defaults = conv_settings_default ();
-
-  specs[PROP_SIGMA] = g_param_spec_double ("sigma", "Sigma",
-      "Width of the Gaussian in pixels (negative sharpens)", -CONV_MAX_SIGMA,
-      CONV_MAX_SIGMA, defaults.sigma, CONTROLLABLE);
-  specs[PROP_SIGMA_Y] = g_param_spec_double ("sigma-y", "Vertical sigma",
-      "Vertical width of the Gaussian in pixels (negative = same as sigma)", -1,
-      CONV_MAX_SIGMA, defaults.sigma_y, CONTROLLABLE);
-  specs[PROP_RADIUS] = g_param_spec_int ("radius", "Radius",
-      "Taps on each side of the Gaussian's centre (-1 = 3 sigma, rounded up)",
-      -1, CONV_MAX_RADIUS, defaults.radius, WHILE_PLAYING);
-  specs[PROP_AMOUNT] = g_param_spec_double ("amount", "Amount",
-      "Strength of the blur or the sharpening", 0, CONV_MAX_AMOUNT,
-      defaults.amount, CONTROLLABLE);
-  specs[PROP_BORDER] =
-      g_param_spec_enum ("border", "Border", "What lies outside the frame",
-          gst_cuda_conv_border_get_type (), defaults.border, WHILE_PLAYING);
-  specs[PROP_ALPHA_MODE] = g_param_spec_enum ("alpha-mode", "Alpha mode",
-      "What happens to an alpha channel", gst_cuda_conv_alpha_mode_get_type (),
-      defaults.alpha_mode, WHILE_PLAYING);
+  conv_settings_clear (&request->settings);
+  g_clear_pointer (&request->fault, g_ref_string_release);
 }
 
 static void
-describe_backend (void)
+request_copy (GstCudaConvRequest *to, const GstCudaConvRequest *from)
 {
-  specs[PROP_BACKEND] = g_param_spec_enum ("backend", "Backend",
-      "Where to compute", gst_cuda_conv_backend_get_type (),
-      default_choice.backend, UNTIL_READY);
-  specs[PROP_CUDA_DEVICE_ID] = g_param_spec_int ("cuda-device-id",
-      "CUDA device ID", "The GPU to use (-1 = the first)", -1, G_MAXINT,
-      default_choice.cuda_device_id, UNTIL_READY);
-  specs[PROP_N_THREADS] = g_param_spec_uint ("n-threads", "Threads",
-      "Threads of the CPU backend (0 = chosen from the machine)", 0, G_MAXUINT,
-      default_choice.n_threads, UNTIL_READY);
-  specs[PROP_ACTIVE_BACKEND] = g_param_spec_enum ("active-backend",
-      "Active backend", "Where the element computes now",
-      gst_cuda_conv_active_backend_get_type (),
-      GST_CUDA_CONV_ACTIVE_BACKEND_NONE,
-      G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  gst_cuda_conv_request_clear (to);
+  conv_settings_copy (&to->settings, &from->settings);
+  to->fault = from->fault ? g_ref_string_acquire (from->fault) : NULL;
 }
 
 void
 gst_cuda_conv_properties_install (GObjectClass *klass)
 {
-  describe_settings ();
-  describe_backend ();
+  gst_cuda_conv_specs_create (specs);
   g_object_class_install_properties (klass, N_PROPERTIES, specs);
 }
 
@@ -83,116 +59,97 @@ void
 gst_cuda_conv_properties_init (GstCudaConvProperties *properties)
 {
   g_mutex_init (&properties->lock);
-  properties->draft = properties->published = conv_settings_default ();
-  properties->choice = default_choice;
+  properties->draft.settings = conv_settings_default ();
+  properties->published = properties->draft;
+  properties->choice = gst_cuda_conv_default_choice;
   properties->active = GST_CUDA_CONV_ACTIVE_BACKEND_NONE;
 }
 
 void
 gst_cuda_conv_properties_clear (GstCudaConvProperties *properties)
 {
+  gst_cuda_conv_texts_clear (&properties->texts);
+  gst_cuda_conv_request_clear (&properties->draft);
+  gst_cuda_conv_request_clear (&properties->published);
   g_mutex_clear (&properties->lock);
 }
 
-static gboolean
-write_setting (ConvSettings *settings, guint id, const GValue *value)
+static void
+write_field (gpointer field, const GValue *value)
 {
-  switch (id) {
-    case PROP_SIGMA:
-      settings->sigma = g_value_get_double (value);
-      return TRUE;
-    case PROP_SIGMA_Y:
-      settings->sigma_y = g_value_get_double (value);
-      return TRUE;
-    case PROP_RADIUS:
-      settings->radius = g_value_get_int (value);
-      return TRUE;
-    case PROP_AMOUNT:
-      settings->amount = g_value_get_double (value);
-      return TRUE;
-    case PROP_BORDER:
-      settings->border = g_value_get_enum (value);
-      return TRUE;
-    case PROP_ALPHA_MODE:
-      settings->alpha_mode = g_value_get_enum (value);
-      return TRUE;
-    default:
-      return FALSE;
-  }
+  if (G_VALUE_HOLDS_DOUBLE (value))
+    *(gdouble *) field = g_value_get_double (value);
+  else if (G_VALUE_HOLDS_ENUM (value))
+    *(gint *) field = g_value_get_enum (value);
+  else if (G_VALUE_HOLDS_BOOLEAN (value))
+    *(gboolean *) field = g_value_get_boolean (value);
+  else if (G_VALUE_HOLDS_UINT (value))
+    *(guint *) field = g_value_get_uint (value);
+  else
+    *(gint *) field = g_value_get_int (value);
 }
 
-static gboolean
-read_setting (const ConvSettings *settings, guint id, GValue *value)
+static void
+read_field (gconstpointer field, GValue *value)
 {
-  switch (id) {
-    case PROP_SIGMA:
-      g_value_set_double (value, settings->sigma);
-      return TRUE;
-    case PROP_SIGMA_Y:
-      g_value_set_double (value, settings->sigma_y);
-      return TRUE;
-    case PROP_RADIUS:
-      g_value_set_int (value, settings->radius);
-      return TRUE;
-    case PROP_AMOUNT:
-      g_value_set_double (value, settings->amount);
-      return TRUE;
-    case PROP_BORDER:
-      g_value_set_enum (value, settings->border);
-      return TRUE;
-    case PROP_ALPHA_MODE:
-      g_value_set_enum (value, settings->alpha_mode);
-      return TRUE;
-    default:
-      return FALSE;
-  }
+  if (G_VALUE_HOLDS_DOUBLE (value))
+    g_value_set_double (value, *(const gdouble *) field);
+  else if (G_VALUE_HOLDS_ENUM (value))
+    g_value_set_enum (value, *(const gint *) field);
+  else if (G_VALUE_HOLDS_BOOLEAN (value))
+    g_value_set_boolean (value, *(const gboolean *) field);
+  else if (G_VALUE_HOLDS_UINT (value))
+    g_value_set_uint (value, *(const guint *) field);
+  else
+    g_value_set_int (value, *(const gint *) field);
+}
+
+/* Reads the text before it takes the lock, which every frame needs. */
+static void
+set_text (GstCudaConvProperties *properties, guint id, const gchar *text)
+{
+  const GstCudaConvTextId which = id - PROP_KERNEL;
+  const GstCudaConvText value =
+      gst_cuda_conv_text_read (which, specs[id]->name, text);
+  GstCudaConvRequest *draft = &properties->draft;
+
+  g_mutex_lock (&properties->lock);
+  gst_cuda_conv_texts_set (&properties->texts, which, value);
+  gst_cuda_conv_request_clear (draft);
+  draft->settings.kernel = gst_cuda_conv_texts_get_kernel (&properties->texts);
+  draft->fault = gst_cuda_conv_texts_get_fault (&properties->texts, which);
+  g_mutex_unlock (&properties->lock);
 }
 
 gboolean
 gst_cuda_conv_properties_set (
     GstCudaConvProperties *properties, guint id, const GValue *value)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&properties->lock);
-
-  switch (id) {
-    case PROP_BACKEND:
-      properties->choice.backend = g_value_get_enum (value);
-      return TRUE;
-    case PROP_CUDA_DEVICE_ID:
-      properties->choice.cuda_device_id = g_value_get_int (value);
-      return TRUE;
-    case PROP_N_THREADS:
-      properties->choice.n_threads = g_value_get_uint (value);
-      return TRUE;
-    default:
-      return write_setting (&properties->draft, id, value);
+  if (id < PROP_SIGMA || id >= N_PROPERTIES)
+    return FALSE;
+  if (G_VALUE_HOLDS_STRING (value)) {
+    set_text (properties, id, g_value_get_string (value));
+    return TRUE;
   }
+  g_mutex_lock (&properties->lock);
+  write_field (G_STRUCT_MEMBER_P (properties, offsets[id]), value);
+  g_mutex_unlock (&properties->lock);
+  return TRUE;
 }
 
 gboolean
 gst_cuda_conv_properties_get (
     GstCudaConvProperties *properties, guint id, GValue *value)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&properties->lock);
-
-  switch (id) {
-    case PROP_BACKEND:
-      g_value_set_enum (value, properties->choice.backend);
-      return TRUE;
-    case PROP_CUDA_DEVICE_ID:
-      g_value_set_int (value, properties->choice.cuda_device_id);
-      return TRUE;
-    case PROP_N_THREADS:
-      g_value_set_uint (value, properties->choice.n_threads);
-      return TRUE;
-    case PROP_ACTIVE_BACKEND:
-      g_value_set_enum (value, properties->active);
-      return TRUE;
-    default:
-      return read_setting (&properties->draft, id, value);
-  }
+  if (id < PROP_SIGMA || id >= N_PROPERTIES)
+    return FALSE;
+  g_mutex_lock (&properties->lock);
+  if (G_VALUE_HOLDS_STRING (value))
+    g_value_set_string (value, properties->texts.values[id - PROP_KERNEL].text);
+  else
+    read_field (G_STRUCT_MEMBER_P (properties, offsets[id]), value);
+  g_mutex_unlock (&properties->lock);
+  return TRUE;
 }
 
 void
@@ -204,7 +161,7 @@ gst_cuda_conv_properties_publish (
     return;
 
   g_mutex_lock (&properties->lock);
-  properties->published = properties->draft;
+  request_copy (&properties->published, &properties->draft);
   g_mutex_unlock (&properties->lock);
 }
 
@@ -229,24 +186,30 @@ read_curve (
   /* An absolute binding may leave the property's range. */
   g_param_value_validate (specs[id], value);
   if (!isnan (g_value_get_double (value)))
-    write_setting (settings, id, value);
+    write_field (
+        G_STRUCT_MEMBER_P (settings,
+            offsets[id] -
+                G_STRUCT_OFFSET (GstCudaConvProperties, draft.settings)),
+        value);
   g_value_unset (value);
 }
 
-ConvSettings
+GstCudaConvRequest
 gst_cuda_conv_properties_snapshot (GstCudaConvProperties *properties,
     GstObject *object, GstClockTime stream_time)
 {
+  GstCudaConvRequest request = { 0 };
+
   g_mutex_lock (&properties->lock);
-  ConvSettings settings = properties->published;
+  request_copy (&request, &properties->published);
   g_mutex_unlock (&properties->lock);
 
   for (guint id = PROP_SIGMA; id < N_PROPERTIES; id++) {
     if ((specs[id]->flags & GST_PARAM_CONTROLLABLE) &&
         GST_CLOCK_TIME_IS_VALID (stream_time))
-      read_curve (&settings, id, object, stream_time);
+      read_curve (&request.settings, id, object, stream_time);
   }
-  return settings;
+  return request;
 }
 
 GstCudaConvBackendChoice

@@ -8,10 +8,23 @@
 
 #include "core/settings.h"
 #include "gst/gstcudaconvbackend.h"
+#include "gst/gstcudaconvtexts.h"
+
+/* What the application asks for, whether or not it can hold. */
+typedef struct {
+  ConvSettings settings; /* with the last kernel that could be read */
+  gchar *fault; /* a GRefString: why a kernel text cannot be, or NULL */
+} GstCudaConvRequest;
+
+void gst_cuda_conv_request_clear (GstCudaConvRequest *request);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (
+    GstCudaConvRequest, gst_cuda_conv_request_clear)
 
 typedef struct {
   GMutex lock;
-  ConvSettings draft, published;
+  GstCudaConvTexts texts;
+  GstCudaConvRequest draft, published;
   GstCudaConvBackendChoice choice;
   GstCudaConvActiveBackend active;
 } GstCudaConvProperties;
@@ -31,9 +44,9 @@ gboolean gst_cuda_conv_properties_get (
 void gst_cuda_conv_properties_publish (
     GstCudaConvProperties *properties, guint n_changed, GParamSpec **changed);
 
-/* The published settings, with the values that `object`'s control curves have
- * at `stream_time`, if that is valid. */
-ConvSettings gst_cuda_conv_properties_snapshot (
+/* A copy of the published request, with the values that `object`'s control
+ * curves have at `stream_time`, if that is valid. */
+GstCudaConvRequest gst_cuda_conv_properties_snapshot (
     GstCudaConvProperties *properties, GstObject *object,
     GstClockTime stream_time);
 

@@ -3,10 +3,16 @@ element_deps = [cpu_dep, cuda_dep, gst_video_dep]
 # Apart from the plugin, so that tests can link it and reach inside.
 element_lib = static_library('convelement',
   'gstcudaconvbackend.c',
+  'gstcudaconvcaps.c',
   'gstcudaconvenums.c',
   'gstcudaconvfilter.c',
   'gstcudaconvformat.c',
+  'gstcudaconvjudge.c',
+  'gstcudaconvmeta.c',
   'gstcudaconvproperties.c',
+  'gstcudaconvsizes.c',
+  'gstcudaconvspecs.c',
+  'gstcudaconvtexts.c',
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',
 )

@@ -18,9 +18,10 @@ run_window (
 }
 
 static Picture *
-run_whole (ConvBackend *backend, const Picture *in)
+run_whole (ConvBackend *backend, const Effect *effect, const Picture *in)
 {
-  Picture *out = picture_new (&in->frame.info);
+  const GstVideoInfo info = video_info_after (effect, &in->frame.info);
+  Picture *out = picture_new (&info);
 
   run_window (backend, in, out, conv_layout_rect (&backend->plan->out));
   return out;
@@ -29,7 +30,7 @@ run_whole (ConvBackend *backend, const Picture *in)
 /* Without this, a tuned path that declined everything would pass all tests. */
 GST_START_TEST (route_takes_its_path)
 {
-  static const Blur blurs[] = {
+  static const Effect blurs[] = {
     { 0.5, -1, -1, 1, "replicate", "blur" },
     { 2, -1, -1, 1, "zero", "keep" },
     { 16, -1, -1, 1, "wrap", "blur" },
@@ -41,12 +42,55 @@ GST_START_TEST (route_takes_its_path)
   const GstVideoInfo info = video_info (layouts[__i__], 35, 17);
 
   for (gsize i = 0; i < G_N_ELEMENTS (blurs); i++) {
-    backend_set_blur (backend, &blurs[i], &info);
+    backend_set_effect (backend, &blurs[i], &info);
     assert_equals_string (
         backend_path (backend), route_has_tuned_path () ? "tuned" : "general");
   }
 }
 GST_END_TEST
+
+GST_START_TEST (kernels_take_a_tuned_path)
+{
+  static const gint sides[] = { 1, 2, 3, 5, 7, 20, 31, 255 };
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  const GstVideoInfo info = video_info (layouts[__i__], 300, 260);
+
+  for (gsize i = 0; i < N_SHAPES * G_N_ELEMENTS (sides); i++) {
+    g_autoptr (Kernel) kernel =
+        kernel_new_noise (sides[i / N_SHAPES], sides[i / N_SHAPES]);
+    Effect effect = effect_with_kernel (kernel);
+
+    kernel->shape = shapes[i % N_SHAPES];
+    kernel->response = i % 2 ? "absolute" : "linear";
+    kernel->bias = 0.1;
+    if (kernel->columns == 3 && i % N_SHAPES == 0)
+      kernel->response = "magnitude";
+    effect.border = borders[i % N_BORDERS];
+    effect.alpha_mode = alpha_modes[i % 7 % 3];
+    backend_set_effect (backend, &effect, &info);
+    fail_unless (g_str_equal (backend_path (backend), "tuned"), "%s",
+        effect_describe (&effect));
+  }
+}
+GST_END_TEST
+
+static void
+check_windows (
+    ConvBackend *backend, const Effect *effect, const Picture *in, GRand *rand)
+{
+  backend_set_effect (backend, effect, &in->frame.info);
+
+  g_autoptr (Picture) whole = run_whole (backend, effect, in);
+  g_autoptr (Picture) tiled = picture_new (&whole->frame.info);
+  ConvTiling tiling = { conv_layout_rect (&backend->plan->out) };
+
+  tiling.tile_width = g_rand_int_range (rand, 20, 302);
+  tiling.tile_height = g_rand_int_range (rand, 10, 142);
+  for (gint i = 0; i < conv_tiling_count (&tiling); i++)
+    run_window (backend, in, tiled, conv_tiling_tile (&tiling, i));
+  assert_within_a_code (effect, in, whole);
+  fail_unless (pictures_equal (whole, tiled), "%s", effect_describe (effect));
+}
 
 GST_START_TEST (windows_change_no_byte)
 {
@@ -56,21 +100,16 @@ GST_START_TEST (windows_change_no_byte)
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 
   for (gint i = 0; i < 3 * N_BORDERS; i++) {
-    Blur blur = random_blur (rand);
-    ConvTiling tiling = { { 0, 0, info.width, info.height } };
+    Effect blur = random_blur (rand);
 
     blur.border = borders[i % N_BORDERS];
-    tiling.tile_width = g_rand_int_range (rand, 20, 302);
-    tiling.tile_height = g_rand_int_range (rand, 10, 142);
-    backend_set_blur (backend, &blur, &info);
+    check_windows (backend, &blur, in, rand);
+  }
+  for (gint i = 0; i < 20; i++) {
+    g_autoptr (Kernel) kernel = random_kernel (rand, &info);
+    const Effect effect = random_effect (rand, kernel);
 
-    g_autoptr (Picture) whole = run_whole (backend, in);
-    g_autoptr (Picture) tiled = picture_new (&info);
-
-    for (gint j = 0; j < conv_tiling_count (&tiling); j++)
-      run_window (backend, in, tiled, conv_tiling_tile (&tiling, j));
-    assert_within_a_code (&blur, in, whole);
-    fail_unless (pictures_equal (whole, tiled), "%s", blur_describe (&blur));
+    check_windows (backend, &effect, in, rand);
   }
 }
 GST_END_TEST
@@ -81,10 +120,10 @@ GST_START_TEST (writes_only_the_window)
     { 7, 5, 40, 21 }, { 60, 30, 11, 9 }, { 0, 0, 71, 39 }, { 9, 9, 0, 4 } };
   g_autoptr (ConvBackend) backend = route_backend_new (2);
   GstVideoInfo info = video_info (layouts[__i__], 71, 39);
-  const Blur blur = blur_with_sigma (2);
+  const Effect blur = blur_with_sigma (2);
 
   video_info_pad (&info, 5, FALSE);
-  backend_set_blur (backend, &blur, &info);
+  backend_set_effect (backend, &blur, &info);
 
   /* No blur of these codes gives the poison. */
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 100);
@@ -112,11 +151,11 @@ GST_START_TEST (refuses_a_window_outside_the_frame)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   const GstVideoInfo info = video_info ("GRAY8", 8, 8);
-  const Blur blur = blur_with_sigma (1);
+  const Effect blur = blur_with_sigma (1);
   const ConvFrame frame = { 0 };
   g_autoptr (GError) error = NULL;
 
-  backend_set_blur (backend, &blur, &info);
+  backend_set_effect (backend, &blur, &info);
   fail_if (conv_backend_run (
       backend, &frame, &frame, (ConvRect) { 4, 0, 5, 8 }, &error));
   g_assert_error (error, CONV_ERROR, CONV_ERROR_INVALID);
@@ -128,14 +167,14 @@ GST_START_TEST (threads_change_no_byte)
   g_autoptr (ConvBackend) one = route_backend_new (1);
   g_autoptr (ConvBackend) many = route_backend_new (7);
   const GstVideoInfo info = video_info (layouts[__i__], 701, 333);
-  const Blur blur = blur_with_sigma (-2.5);
+  const Effect blur = blur_with_sigma (-2.5);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 
-  backend_set_blur (one, &blur, &info);
-  backend_set_blur (many, &blur, &info);
+  backend_set_effect (one, &blur, &info);
+  backend_set_effect (many, &blur, &info);
 
-  g_autoptr (Picture) by_one = run_whole (one, in);
-  g_autoptr (Picture) by_many = run_whole (many, in);
+  g_autoptr (Picture) by_one = run_whole (one, &blur, in);
+  g_autoptr (Picture) by_many = run_whole (many, &blur, in);
 
   fail_unless (pictures_equal (by_one, by_many));
 }
@@ -155,12 +194,16 @@ deep_plan_new (ConvFilter filter, const gdouble *taps)
     .coding = { CONV_SAMPLE_U16, DEEP_SHIFT, 0, DEEP_MAX, DEEP_MAX } };
   const ConvLayout layout = { DEEP_WIDTH, DEEP_HEIGHT, 1, 1, { ten_bits } };
   ConvPlan *plan = conv_plan_new (&layout, &layout);
-  const gint source = conv_plan_add_load (plan, 0);
+  g_autoptr (ConvTaps) matrix =
+      conv_taps_new (filter.left, filter.top, filter.columns, filter.rows);
 
-  filter.first_tap =
-      conv_plan_add_taps (plan, taps, filter.columns * filter.rows);
-  conv_plan_add_store (
-      plan, conv_plan_add_convolve (plan, source, &filter, CONV_NO_STAGE), 0);
+  memcpy (matrix->weights, taps, conv_taps_count (matrix) * sizeof *taps);
+
+  const gint source = conv_plan_add_load (plan, 0, CONV_NO_COMPONENT);
+  const gint sums = conv_plan_add_convolve (
+      plan, source, matrix, filter.border, conv_plan_stage_size (plan, source));
+
+  conv_plan_add_store (plan, sums, 0);
   return plan;
 }
 
@@ -228,6 +271,8 @@ backend_suite (void)
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_loop_test (tcase, route_takes_its_path, 0, N_LAYOUTS);
+  if (route_has_tuned_path ())
+    tcase_add_loop_test (tcase, kernels_take_a_tuned_path, 0, N_LAYOUTS);
   tcase_add_loop_test (tcase, windows_change_no_byte, 0, N_LAYOUTS);
   tcase_add_loop_test (tcase, writes_only_the_window, 0, N_LAYOUTS);
   tcase_add_test (tcase, refuses_a_window_outside_the_frame);

@@ -6,35 +6,23 @@
 
 #include "tests/support/filter.h"
 
-static const gchar *const formats[] = { "RGBA", "BGRA", "ARGB", "ABGR", "RGBx",
-  "BGRx", "xRGB", "xBGR", "RGB", "BGR", "GRAY8", "NV12", "I420" };
-
 static Picture *
-blur_picture (Filter *filter, const Blur *blur, const Picture *in)
+blur_picture (Filter *filter, const Effect *blur, const Picture *in)
 {
-  filter_set_blur (filter, blur);
+  filter_set_effect (filter, blur);
   return filter_apply (filter, in);
-}
-
-static void
-check_blur (Filter *filter, const Blur *blur, const GstVideoInfo *info)
-{
-  g_autoptr (Picture) in = picture_new_noise (info, 0, 255);
-  g_autoptr (Picture) out = blur_picture (filter, blur, in);
-
-  assert_within_a_code (blur, in, out);
 }
 
 GST_START_TEST (every_format_border_and_alpha_mode)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info (formats[__i__], 67, 35);
-  Blur blur = blur_with_sigma (1.7);
+  Effect blur = blur_with_sigma (1.7);
 
   for (gint i = 0; i < 2 * N_BORDERS; i++) {
     blur.border = borders[i / 2];
     blur.alpha_mode = i % 2 ? "keep" : "blur";
-    check_blur (filter, &blur, &info);
+    filter_check (filter, &blur, &info);
   }
 }
 GST_END_TEST
@@ -52,10 +40,10 @@ GST_START_TEST (sizes_from_one_pixel)
         video_info (layouts[__i__], sizes[i][0], sizes[i][1]);
 
     for (gint j = 0; j < 2 * N_BORDERS; j++) {
-      Blur blur = blur_with_sigma (j % 2 ? 2 : 7.5);
+      Effect blur = blur_with_sigma (j % 2 ? 2 : 7.5);
 
       blur.border = borders[j / 2];
-      check_blur (filter, &blur, &info);
+      filter_check (filter, &blur, &info);
     }
   }
 }
@@ -71,11 +59,11 @@ GST_START_TEST (every_reach)
   const GstVideoInfo info = video_info (layouts[__i__], 291, 75);
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (radii); i++) {
-    Blur blur = blur_with_sigma (i % 2 ? -200 : 200);
+    Effect blur = blur_with_sigma (i % 2 ? -200 : 200);
 
     blur.radius = radii[i / 2];
     blur.border = borders[i % N_BORDERS];
-    check_blur (filter, &blur, &info);
+    filter_check (filter, &blur, &info);
   }
 }
 GST_END_TEST
@@ -86,20 +74,20 @@ GST_START_TEST (random_settings_sizes_and_strides)
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
 
   for (gint i = 0; i < 12; i++) {
-    const Blur blur = random_blur (rand);
+    const Effect blur = random_blur (rand);
     const gint width = g_rand_int_range (rand, 1, 330);
     GstVideoInfo info =
         video_info (formats[__i__], width, g_rand_int_range (rand, 1, 120));
 
     video_info_pad (&info, g_rand_int_range (rand, 0, 20), i % 4 == 3);
-    check_blur (filter, &blur, &info);
+    filter_check (filter, &blur, &info);
   }
 }
 GST_END_TEST
 
 GST_START_TEST (ends_of_the_ranges)
 {
-  static const Blur blurs[] = {
+  static const Effect blurs[] = {
     { 1024, -1, -1, 1, "replicate", "blur" },
     { -1024, 1024, 3072, 16, "mirror", "keep" },
     { 1024, 0, -1, 1, "wrap", "blur" },
@@ -113,7 +101,7 @@ GST_START_TEST (ends_of_the_ranges)
   const GstVideoInfo info = video_info (layouts[__i__], 37, 21);
 
   for (gsize i = 0; i < G_N_ELEMENTS (blurs); i++)
-    check_blur (filter, &blurs[i], &info);
+    filter_check (filter, &blurs[i], &info);
 }
 GST_END_TEST
 
@@ -122,20 +110,20 @@ GST_START_TEST (yuv_ranges)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   GstVideoInfo info = video_info (__i__ ? "NV12" : "I420", 33, 19);
-  Blur blur = blur_with_sigma (3);
+  Effect blur = blur_with_sigma (3);
 
   blur.border = "zero";
   info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
-  check_blur (filter, &blur, &info);
+  filter_check (filter, &blur, &info);
   info.colorimetry.range = GST_VIDEO_COLOR_RANGE_16_235;
-  check_blur (filter, &blur, &info);
+  filter_check (filter, &blur, &info);
 }
 GST_END_TEST
 
 GST_START_TEST (noise_gets_the_nearest_code_without_drift)
 {
   static const gint codes[][2] = { { 0, 255 }, { 0, 15 }, { 240, 255 } };
-  static const Blur blurs[] = {
+  static const Effect blurs[] = {
     { 0.5, -1, -1, 1, "replicate", "blur" },
     { 2, -1, -1, 1, "replicate", "blur" },
     { 5, -1, -1, 0.5, "reflect", "keep" },
@@ -175,7 +163,7 @@ GST_START_TEST (hard_edges)
   for (gint i = 0; i < info.width * info.height; i++)
     picture_row (in, 0, i / info.width)[i % info.width] *= 255;
   for (gint i = 0; i < 40; i++) {
-    const Blur blur = random_blur (rand);
+    const Effect blur = random_blur (rand);
     g_autoptr (Picture) out = blur_picture (filter, &blur, in);
 
     assert_within_a_code (&blur, in, out);
@@ -196,7 +184,7 @@ GST_START_TEST (flat_stays_flat)
         picture_new_noise (&infos[i % 2], codes[i / 2], codes[i / 2]);
 
     for (gsize j = 0; j < G_N_ELEMENTS (sigmas); j++) {
-      const Blur blur = blur_with_sigma (sigmas[j]);
+      const Effect blur = blur_with_sigma (sigmas[j]);
       g_autoptr (Picture) out = blur_picture (filter, &blur, in);
 
       fail_unless (pictures_equal (in, out), "code %d, sigma %g", codes[i / 2],
@@ -208,7 +196,7 @@ GST_END_TEST
 
 /* Three equal rows of GRAY8 against worked values. */
 static void
-check_row (const Blur *blur, gint width, gint padding, const guint8 *row,
+check_row (const Effect *blur, gint width, gint padding, const guint8 *row,
     const guint8 *expected)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
@@ -230,15 +218,15 @@ check_row (const Blur *blur, gint width, gint padding, const guint8 *row,
 }
 
 /* The taps 1/4 1/2 1/4. */
-static Blur
+static Effect
 binomial_row (void)
 {
-  return (Blur) { 1 / sqrt (2 * G_LN2), 0, 1, 1, "replicate", "blur" };
+  return (Effect) { 1 / sqrt (2 * G_LN2), 0, 1, 1, "replicate", "blur" };
 }
 
 GST_START_TEST (rounds_instead_of_truncating)
 {
-  const Blur blur = binomial_row ();
+  const Effect blur = binomial_row ();
 
   check_row (&blur, 4, 0, (guint8[]) { 0, 3, 3, 0 }, (guint8[]) { 1, 2, 2, 1 });
 }
@@ -247,7 +235,7 @@ GST_END_TEST
 GST_START_TEST (honours_the_stride)
 {
   static const gint strides[] = { 5, 8, 64 };
-  const Blur blur = binomial_row ();
+  const Effect blur = binomial_row ();
 
   check_row (&blur, 5, strides[__i__] - 5, (guint8[]) { 0, 40, 80, 120, 160 },
       (guint8[]) { 10, 40, 80, 120, 150 });
@@ -258,7 +246,7 @@ GST_START_TEST (taps_wider_than_the_frame)
 {
   static const guint8 expected[N_BORDERS][3] = { { 28, 33, 39 }, { 10, 10, 10 },
     { 36, 30, 24 }, { 26, 27, 31 }, { 30, 30, 30 } };
-  const Blur nine_ninths = { 1024, 0, 4, 1, borders[__i__], "blur" };
+  const Effect nine_ninths = { 1024, 0, 4, 1, borders[__i__], "blur" };
 
   check_row (&nine_ninths, 3, 0, (guint8[]) { 10, 20, 60 }, expected[__i__]);
 }
@@ -295,7 +283,7 @@ GST_START_TEST (instances_repeat_their_own_bytes)
   GThread *threads[2];
 
   for (gint i = 0; i < 2; i++) {
-    const Blur blur = blur_with_sigma (1 + i);
+    const Effect blur = blur_with_sigma (1 + i);
 
     streams[i] = (Stream) { filter_new_on_route (), in };
     streams[i].first = blur_picture (streams[i].filter, &blur, in);
@@ -317,7 +305,7 @@ GST_START_TEST (four_k)
   static const gdouble sigmas[N_LAYOUTS] = { 2, -1, 8, 2, 4 };
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info (layouts[__i__], 3840, 2160);
-  const Blur blur = blur_with_sigma (sigmas[__i__]);
+  const Effect blur = blur_with_sigma (sigmas[__i__]);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
   g_autoptr (Picture) out = blur_picture (filter, &blur, in);
 
@@ -330,10 +318,10 @@ GST_START_TEST (longest_sides)
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo wide = video_info (layouts[__i__], 16384, 3);
   const GstVideoInfo tall = video_info (layouts[__i__], 3, 16384);
-  const Blur blur = blur_with_sigma (3);
+  const Effect blur = blur_with_sigma (3);
 
-  check_blur (filter, &blur, &wide);
-  check_blur (filter, &blur, &tall);
+  filter_check (filter, &blur, &wide);
+  filter_check (filter, &blur, &tall);
 }
 GST_END_TEST
 
@@ -343,12 +331,11 @@ blur_suite (void)
   Suite *suite = suite_create ("blur");
   TCase *small = suite_add_case (suite, "small");
   TCase *large = suite_add_case (suite, "large");
-  const gint n_formats = G_N_ELEMENTS (formats);
 
-  tcase_add_loop_test (small, every_format_border_and_alpha_mode, 0, n_formats);
+  tcase_add_loop_test (small, every_format_border_and_alpha_mode, 0, N_FORMATS);
   tcase_add_loop_test (small, sizes_from_one_pixel, 0, N_LAYOUTS);
   tcase_add_loop_test (small, every_reach, 0, N_LAYOUTS);
-  tcase_add_loop_test (small, random_settings_sizes_and_strides, 0, n_formats);
+  tcase_add_loop_test (small, random_settings_sizes_and_strides, 0, N_FORMATS);
   tcase_add_loop_test (small, ends_of_the_ranges, 0, N_LAYOUTS);
   tcase_add_loop_test (small, yuv_ranges, 0, 2);
   tcase_add_test (small, hard_edges);

@@ -38,13 +38,13 @@ half_suffices (gdouble sigma, gdouble amount)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   const GstVideoInfo info = video_info ("GRAY8", 8, 8);
-  Blur blur = blur_with_sigma (sigma);
-  ConvSeparable separable;
+  Effect blur = blur_with_sigma (sigma);
+  ConvFusion fusion;
 
   blur.amount = amount;
-  backend_set_blur (backend, &blur, &info);
-  fail_unless (conv_separable_match (backend->plan, 0, &separable));
-  return conv_half_suffices (&separable);
+  backend_set_effect (backend, &blur, &info);
+  fail_unless (conv_fusion_match (backend->plan, 0, &fusion));
+  return conv_half_suffices (&fusion);
 }
 
 GST_START_TEST (half_precision_serves_blurs_but_not_strong_sharpening)
@@ -72,11 +72,11 @@ GST_START_TEST (a_band_needs_only_its_own_rows)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   const GstVideoInfo info = video_info ("GRAY8", 500, 1000);
-  Blur blur = blur_with_sigma (-2);
+  Effect blur = blur_with_sigma (-2);
   ConvSchedule schedule;
 
   blur.border = borders[__i__];
-  backend_set_blur (backend, &blur, &info);
+  backend_set_effect (backend, &blur, &info);
   conv_schedule_init (&schedule, backend->plan, backend->plan->n_stages - 1,
       (ConvRect) { 0, 0, 500, 50 });
 
@@ -95,10 +95,10 @@ GST_START_TEST (scratch_stays_under_its_cap)
   g_autoptr (Picture) out = picture_new (&info);
   const ConvFrame source = picture_as_frame (in);
   const ConvFrame target = picture_as_frame (out);
-  Blur blur = blur_with_sigma (-3);
+  Effect blur = blur_with_sigma (-3);
 
   blur.border = borders[__i__];
-  backend_set_blur (backend, &blur, &info);
+  backend_set_effect (backend, &blur, &info);
 
   ConvCpuStages stages = { &conv_rows_portable, backend->plan };
   const ConvGeneralRun run = { &conv_cpu_stage_funcs, &stages, 100000,
@@ -117,8 +117,8 @@ GST_END_TEST
 GST_START_TEST (the_reference_notices_faults)
 {
   const GstVideoInfo info = video_info ("GRAY8", 64, 64);
-  const Blur none = blur_with_sigma (0);
-  const Blur slight = blur_with_sigma (0.3);
+  const Effect none = blur_with_sigma (0);
+  const Effect slight = blur_with_sigma (0.3);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 200);
   g_autoptr (Picture) out = picture_new_noise (&info, 0, 200);
 

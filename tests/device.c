@@ -35,10 +35,11 @@ memories_equal (const Picture *a, const Picture *b)
 /* The route through host memory has aligned rows, and writes nothing but the
  * window. In device memory, every byte must come out the same. */
 static void
-check_like_host (const Picture *in, ConvRect window)
+check_like_host (
+    const Picture *in, const GstVideoInfo *out_info, ConvRect window)
 {
-  g_autoptr (Picture) expected = picture_new (&in->frame.info);
-  g_autoptr (Picture) out = picture_new (&in->frame.info);
+  g_autoptr (Picture) expected = picture_new (out_info);
+  g_autoptr (Picture) out = picture_new (out_info);
   const ConvFrame host_in = picture_as_frame (in);
   const ConvFrame host_out = picture_as_frame (expected);
   GpuPicture source = gpu_upload (gpu, in);
@@ -66,27 +67,40 @@ random_window (GRand *rand, const GstVideoInfo *info)
   return window;
 }
 
+static void
+check_on_device (const Effect *effect, GstVideoInfo info, gint padding,
+    gboolean bottom_up, GRand *rand)
+{
+  GstVideoInfo out_info = video_info_after (effect, &info);
+
+  video_info_pad (&info, padding, bottom_up);
+  video_info_pad (&out_info, padding, bottom_up);
+  backend_set_effect (backend, effect, &info);
+
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+  check_like_host (in, &out_info, conv_layout_rect (&backend->plan->out));
+  check_like_host (in, &out_info, random_window (rand, &out_info));
+}
+
 GST_START_TEST (any_stride_offset_and_window)
 {
   /* Widths and paddings that align rows to 16 bytes, to 4, and to nothing. */
-  static const gint shapes[][2] = { { 288, 0 }, { 32, 16 }, { 264, 4 },
-    { 24, 8 }, { 277, 0 }, { 131, 1 }, { 1, 3 } };
+  static const gint rows[][2] = { { 288, 0 }, { 32, 16 }, { 264, 4 }, { 24, 8 },
+    { 277, 0 }, { 131, 1 }, { 1, 3 } };
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
 
-  for (gsize i = 0; i < N_BORDERS * G_N_ELEMENTS (shapes); i++) {
-    const gint *shape = shapes[i / N_BORDERS];
-    GstVideoInfo info =
-        video_info (layouts[__i__], shape[0], g_rand_int_range (rand, 1, 90));
-    Blur blur = random_blur (rand);
+  for (gsize i = 0; i < N_BORDERS * G_N_ELEMENTS (rows); i++) {
+    const gint *row = rows[i / N_BORDERS];
+    const GstVideoInfo info =
+        video_info (layouts[__i__], row[0], g_rand_int_range (rand, 1, 90));
+    Effect blur = random_blur (rand);
+    g_autoptr (Kernel) kernel = random_kernel (rand, &info);
+    Effect effect = random_effect (rand, kernel);
 
-    blur.border = borders[i % N_BORDERS];
-    video_info_pad (&info, shape[1], i % 3 == 0);
-    backend_set_blur (backend, &blur, &info);
-
-    g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
-
-    check_like_host (in, conv_layout_rect (&backend->plan->out));
-    check_like_host (in, random_window (rand, &info));
+    blur.border = effect.border = borders[i % N_BORDERS];
+    check_on_device (&blur, info, row[1], i % 3 == 0, rand);
+    check_on_device (&effect, info, row[1], i % 3 == 0, rand);
   }
 }
 GST_END_TEST
@@ -102,14 +116,14 @@ GST_START_TEST (tall_frames)
   const ConvFrame target = picture_as_frame (out);
 
   for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {
-    Blur blur = blur_with_sigma (sigmas[i]);
+    Effect blur = blur_with_sigma (sigmas[i]);
 
     blur.border = borders[(i + __i__) % N_BORDERS];
-    backend_set_blur (backend, &blur, &info);
+    backend_set_effect (backend, &blur, &info);
     backend_run_frame (backend, &source, &target);
     fail_unless (accuracy_holds_on_noise (
                      reference_compare (&blur, &in->frame, &out->frame, 29)),
-        "%s", blur_describe (&blur));
+        "%s", effect_describe (&blur));
   }
 }
 GST_END_TEST
@@ -124,21 +138,25 @@ GST_START_TEST (new_taps_leave_queued_work_alone)
   g_autoptr (Picture) out = picture_new (&info);
   GpuPicture source = gpu_upload (gpu, in);
   GpuPicture targets[FRAMES];
-  Blur blurs[FRAMES];
+  Effect effects[FRAMES];
+  Kernel *kernels[FRAMES];
 
   for (gint i = 0; i < FRAMES; i++) {
     targets[i] = gpu_upload (gpu, out);
-    blurs[i] = blur_with_sigma (i % 2 ? 20 - 0.5 * i : 1);
+    kernels[i] = kernel_new_noise (FRAMES + 3 - i, 9);
+    effects[i] = __i__ ? effect_with_kernel (kernels[i])
+                       : blur_with_sigma (i % 2 ? 20 - 0.5 * i : 1);
   }
   for (gint i = 0; i < FRAMES; i++) {
-    backend_set_blur (backend, &blurs[i], &info);
+    backend_set_effect (backend, &effects[i], &info);
     backend_run_frame (backend, &source.frame, &targets[i].frame);
   }
   for (gint i = 0; i < FRAMES; i++) {
     gpu_download (gpu, &targets[i], out);
     fail_unless (accuracy_is_within_a_code (
-        reference_compare (&blurs[i], &in->frame, &out->frame, 50)));
+        reference_compare (&effects[i], &in->frame, &out->frame, 50)));
     gpu_picture_clear (gpu, &targets[i]);
+    kernel_free (kernels[i]);
   }
   gpu_picture_clear (gpu, &source);
 }
@@ -155,7 +173,7 @@ device_suite (void)
   tcase_add_checked_fixture (large, set_up, tear_down);
   tcase_add_loop_test (small, any_stride_offset_and_window, 0, N_LAYOUTS);
   tcase_add_loop_test (large, tall_frames, 0, N_LAYOUTS);
-  tcase_add_test (large, new_taps_leave_queued_work_alone);
+  tcase_add_loop_test (large, new_taps_leave_queued_work_alone, 0, 2);
   return suite;
 }
 

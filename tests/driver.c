@@ -84,14 +84,16 @@ check_failure (const gchar *properties)
 
 GST_START_TEST (each_failing_call_is_named_and_leaks_nothing)
 {
+  static const gchar *const paths[] = { "backend=cuda sigma=2",
+    "backend=cuda sigma=50", "backend=cuda kernel=emboss",
+    "backend=cuda kernel=disk:5" };
   gboolean failed = TRUE;
   gint call = 0;
 
   while (failed) {
     fake_driver_install ();
     fake_driver.failing_call = ++call;
-    failed = check_failure (
-        __i__ ? "backend=cuda sigma=2" : "backend=cuda sigma=50");
+    failed = check_failure (paths[__i__]);
     assert_nothing_held ();
   }
   fail_unless (call > 25);
@@ -118,13 +120,13 @@ GST_START_TEST (a_card_before_ampere_takes_the_general_path)
 {
   const ConvCudaOptions options = { 0 };
   const GstVideoInfo info = video_info ("RGBA", 40, 30);
-  const Blur blur = blur_with_sigma (2);
+  const Effect blur = blur_with_sigma (2);
 
   fake_driver.capability = __i__ ? 80 : 75;
 
   g_autoptr (ConvBackend) backend = conv_cuda_backend_new (&options, NULL);
 
-  backend_set_blur (backend, &blur, &info);
+  backend_set_effect (backend, &blur, &info);
   assert_equals_string (backend_path (backend), __i__ ? "tuned" : "general");
 }
 GST_END_TEST
@@ -136,7 +138,7 @@ GST_START_TEST (what_is_borrowed_is_neither_made_nor_freed)
   ConvBackend *backend = conv_cuda_backend_new (&options, NULL);
 
   assert_equals_int (fake_driver.contexts, 0);
-  assert_equals_int (fake_driver.resources, 2); /* the two modules */
+  assert_equals_int (fake_driver.resources, 4); /* the modules */
   conv_backend_free (backend);
   assert_nothing_held ();
 }
@@ -151,7 +153,7 @@ driver_suite (void)
   tcase_add_checked_fixture (tcase, fake_driver_install, fake_driver_remove);
   tcase_add_test (tcase, says_why_a_gpu_is_unusable);
   tcase_add_loop_test (
-      tcase, each_failing_call_is_named_and_leaks_nothing, 0, 2);
+      tcase, each_failing_call_is_named_and_leaks_nothing, 0, 4);
   tcase_add_loop_test (
       tcase, a_frame_is_one_launch_and_no_allocation, 0, N_LAYOUTS);
   tcase_add_loop_test (

@@ -51,7 +51,7 @@ GST_START_TEST (auto_warns_once_and_uses_the_cpu_without_its_gpu)
 {
   g_autoptr (Filter) filter = filter_new ("sigma=2 cuda-device-id=999");
   const GstVideoInfo info = video_info ("NV12", 33, 17);
-  const Blur blur = blur_with_sigma (2);
+  const Effect blur = blur_with_sigma (2);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 
   filter_start (filter);
@@ -69,7 +69,7 @@ GST_END_TEST
 GST_START_TEST (filters_after_a_restart_on_another_backend)
 {
   const GstVideoInfo info = video_info ("I420", 33, 17);
-  const Blur blur = blur_with_sigma (2);
+  const Effect blur = blur_with_sigma (2);
   g_autoptr (Filter) filter = blurring_filter (&info);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 
@@ -169,7 +169,7 @@ GST_START_TEST (applies_a_crop_from_a_larger_frame)
   const GstVideoInfo large = video_info (layouts[__i__], 50, 40);
   const GstVideoInfo corner = video_info (layouts[__i__], 20, 10);
   const GstVideoInfo info = video_info (layouts[__i__], 30, 30);
-  const Blur blur = blur_with_sigma (2);
+  const Effect blur = blur_with_sigma (2);
   g_autoptr (Filter) filter = blurring_filter (&info);
   g_autoptr (Picture) whole = picture_new_noise (&large, 0, 255);
   g_autoptr (Picture) part = picture_new (&info);
@@ -199,7 +199,7 @@ GST_END_TEST
 GST_START_TEST (reads_planes_from_separate_memories)
 {
   const GstVideoInfo info = video_info ("NV12", 36, 20);
-  const Blur blur = blur_with_sigma (2);
+  const Effect blur = blur_with_sigma (2);
   g_autoptr (Filter) filter = blurring_filter (&info);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
   GstBuffer *buffer = gst_buffer_append (

@@ -9,8 +9,11 @@ endforeach
 
 support_sources = files(
   'support/direct.c',
+  'support/effect.c',
+  'support/exact.c',
   'support/filter.c',
   'support/picture.c',
+  'support/random.c',
   'support/reference.c',
   'support/suite.c',
 )
@@ -30,6 +33,7 @@ cuda_routes = ['cuda-tuned', 'cuda-general']
 suites = {
   'backend': cpu_routes + cuda_routes,
   'blur': cpu_routes + cuda_routes,
+  'convolve': cpu_routes + cuda_routes,
   'core': ['cpu-tuned'],
   'element': ['cpu-tuned', 'cuda-tuned'],
   'settings': ['cpu-tuned', 'cuda-tuned'],

@@ -55,7 +55,7 @@ GST_START_TEST (properties_are_as_released)
     { "amount", "double 0..16 default 1", CURVE },
     { "border", "replicate=0 zero=1 reflect=2 mirror=3 wrap=4 default 0",
         PLAYING },
-    { "alpha-mode", "blur=0 keep=1 default 0", PLAYING },
+    { "alpha-mode", "blur=0 keep=1 filter=2 premultiply=3 default 0", PLAYING },
     { "backend", "auto=0 cuda=1 cpu=2 default 0", READY },
     { "cuda-device-id", "int -1..2147483647 default -1", READY },
     { "n-threads", "uint default 0", READY },
@@ -142,10 +142,10 @@ GST_START_TEST (sigma_swings_through_zero_on_one_pool)
 
   filter_set_info (filter, &info);
   for (gint sigma = 1; sigma < 4; sigma++) {
-    const Blur blur = blur_with_sigma (sigma);
+    const Effect blur = blur_with_sigma (sigma);
 
     fail_unless (forwards (filter, in));
-    filter_set_blur (filter, &blur);
+    filter_set_effect (filter, &blur);
 
     g_autoptr (Picture) out = filter_apply (filter, in);
 
@@ -260,7 +260,7 @@ bind_ramp (Filter *filter)
 static void
 check_sigma_at (Filter *filter, GstClockTime pts, gdouble sigma)
 {
-  const Blur blur = blur_with_sigma (sigma);
+  const Effect blur = blur_with_sigma (sigma);
   g_autoptr (Picture) in = picture_new_noise (&filter->info, 0, 255);
   GstBuffer *buffer = picture_to_buffer (in);
 

@@ -222,7 +222,7 @@ convolve_tile (const ConvConvolveParams &params)
 }
 
 /* This thread's part of a window, by read (column, row) and write (column, row,
- * signal). */
+ * value). */
 template <typename Read, typename Write>
 __device__ void
 move_window (const ConvRect &window, Read read, Write write)
@@ -234,7 +234,7 @@ move_window (const ConvRect &window, Read read, Write write)
   move_column<CONV_COPY_TILE_HEIGHT> (
       blockIdx.y * CONV_COPY_TILE_HEIGHT, 1, window.height,
       [&] (int row) { return read (column, row); },
-      [&] (int row, float signal) { write (column, row, signal); });
+      [&] (int row, float value) { write (column, row, value); });
 }
 
 } // namespace
@@ -244,11 +244,11 @@ general_load (const __grid_constant__ ConvLoadParams params)
 {
   const ConvWorkPlane &out = params.out;
   auto read = [&] (int column, int row) {
-    return conv_view_read (
-        &params.view, out.window.x + column, out.window.y + row);
+    return conv_load_value (
+        &params.load, out.window.x + column, out.window.y + row);
   };
-  auto write = [&] (int column, int row, float signal) {
-    out.data[row * out.pitch + column] = signal;
+  auto write = [&] (int column, int row, float value) {
+    out.data[row * out.pitch + column] = value;
   };
 
   move_window (out.window, read, write);
@@ -271,10 +271,11 @@ general_store (const __grid_constant__ ConvStoreParams params)
 {
   const ConvRect &window = params.window;
   auto read = [&] (int column, int row) {
-    return conv_work_read (&params.in, window.x + column, window.y + row);
+    return conv_store_value (&params.store, window.x + column, window.y + row);
   };
-  auto write = [&] (int column, int row, float signal) {
-    conv_view_write (&params.view, window.x + column, window.y + row, signal);
+  auto write = [&] (int column, int row, float value) {
+    conv_view_write (
+        &params.store.view, window.x + column, window.y + row, value);
   };
 
   move_window (window, read, write);

@@ -17,7 +17,7 @@
 #define CONV_TILE_ACROSS 32
 
 typedef struct {
-  ConvView view;
+  ConvLoad load;
   ConvWorkPlane out;
 } ConvLoadParams;
 
@@ -28,7 +28,6 @@ typedef struct {
 } ConvConvolveParams;
 
 typedef struct {
-  ConvWorkPlane in;
-  ConvView view;
+  ConvStore store;
   ConvRect window;
 } ConvStoreParams;

@@ -58,12 +58,12 @@ filter_segment (const ConvTensorParams &params)
   const ConvTensorPlane &plane = params.planes[CHANNELS == 1 ? blockIdx.z : 0];
   const Segment segment = find_segment<CHANNELS> (plane, params.segment_rows);
 
-  if (segment.left >= plane.right || segment.top >= segment.bottom)
+  if (segment.left >= plane.frames.right || segment.top >= segment.bottom)
     return;
 
   __shared__ ConvTensorTables tables;
   const Fetcher<CHANNELS, BANDS> fetcher (
-      plane, segment, ring_memory (), tables);
+      plane, segment, tile_memory (), tables);
   Ring<CHANNELS, BANDS> ring (params.mixes);
 
 #pragma unroll

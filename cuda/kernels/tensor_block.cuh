@@ -3,6 +3,7 @@
 /* What the parts of the tensor-core kernel share within a block. */
 #pragma once
 
+#include "cuda/kernels/pieces.cuh"
 #include "cuda/kernels/tensor_params.h"
 
 /* The part of the output that a block writes. */
@@ -19,12 +20,13 @@ __device__ __forceinline__ Segment
 find_segment (const ConvTensorPlane &plane, int rows)
 {
   constexpr int STRIP = conv_tensor_strip_bytes (CHANNELS);
-  const int first = plane.left / STRIP;
-  const int last = (plane.right - 1) / STRIP;
+  const int first = plane.frames.left / STRIP;
+  const int last = (plane.frames.right - 1) / STRIP;
   const int strip = first + (int) blockIdx.x;
-  const int top = (plane.top & -CONV_TENSOR_STEP) + (int) blockIdx.y * rows;
+  const int top =
+      (plane.frames.top & -CONV_TENSOR_STEP) + (int) blockIdx.y * rows;
   const int middle = top + ((rows + CONV_TENSOR_STEP) / 2 & -CONV_TENSOR_STEP);
-  const int bottom = min (top + rows, plane.bottom);
+  const int bottom = min (top + rows, plane.frames.bottom);
 
   if (strip == first || strip == last)
     return { strip * STRIP, top, min (middle, bottom) };
@@ -35,8 +37,6 @@ find_segment (const ConvTensorPlane &plane, int rows)
   return { strip * STRIP, top, bottom };
 }
 
-#define UNLIKELY(condition) __builtin_expect (!!(condition), 0)
-
 /* Keeps a value in its register, by a shuffle that changes nothing. The
  * compiler would rather compute it anew in each step. */
 template <typename T>
@@ -44,14 +44,6 @@ __device__ __forceinline__ T
 pinned (T value)
 {
   return __shfl_xor_sync (~0U, value, 0);
-}
-
-__device__ __forceinline__ uint8_t *
-ring_memory ()
-{
-  extern __shared__ uint4 tiles[];
-
-  return reinterpret_cast<uint8_t *> (tiles);
 }
 
 /* The offsets of the tiles of input in shared memory. */

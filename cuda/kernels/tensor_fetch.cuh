@@ -6,23 +6,6 @@
 
 #include "cuda/kernels/tensor_block.cuh"
 
-__device__ __forceinline__ void
-copy_piece (uint32_t shared, const uint8_t *global)
-{
-  asm volatile (
-      "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global)
-      : "memory");
-}
-
-/* Reads only the first `size` of the four bytes. */
-__device__ __forceinline__ void
-copy_word (uint32_t shared, const uint8_t *global, int size)
-{
-  asm volatile ("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(shared),
-      "l"(global), "r"(size)
-      : "memory");
-}
-
 /* A few lanes of one warp share each row of a tile. Bytes that no tap reaches
  * are left as they are: they meet only zeros, and any byte is a finite number.
  * Tiles are named by their offset in `ring`. */
@@ -34,16 +17,16 @@ public:
       : plane (plane), ring (ring),
         border_columns (tables.border_columns + CONV_TENSOR_MAX_REACH),
         left (segment.left), top (segment.top - plane.reach_rows),
-        rows (segment.bottom + plane.reach_rows - top)
+        rows (min (segment.bottom, plane.height) + plane.reach_rows - top)
   {
     const int row_bytes = plane.width * pixel_bytes ();
     const int reach = plane.reach_pixels * pixel_bytes ();
     const int first = first_piece () + 16 * part ();
-    const int pieces_end = plane.in_aligned ? row_bytes & -16 : 0;
+    const int pieces_end = plane.frames.in_aligned ? row_bytes & -16 : 0;
 
     first_row =
         pinned (segment.top - conv_tensor_halo (BANDS) + row_in_tile ());
-    source = (const uint8_t *) pinned ((uintptr_t) plane.in + first);
+    source = (const uint8_t *) pinned ((uintptr_t) plane.frames.in + first);
     target =
         pinned ((uint32_t) __cvta_generic_to_shared (ring + line ()) + first);
     piece_bytes = pinned (min (left + STRIP + reach, pieces_end) - first);
@@ -63,7 +46,7 @@ public:
     const int row = source_row (step);
 
     if (row >= 0) {
-      const uint8_t *from = source + (int64_t) row * plane.in_stride;
+      const uint8_t *from = source + (int64_t) row * plane.frames.in_stride;
 
 #pragma unroll
       for (int i = 0; i < STRIP + 2 * MARGIN; i += 16 * PER_ROW) {
@@ -142,7 +125,8 @@ private:
    * aligned, and the wrap border. */
   __device__ void request_words (int row, int tile) const
   {
-    const uint8_t *from = plane.in + (int64_t) row * plane.in_stride;
+    const uint8_t *from =
+        plane.frames.in + (int64_t) row * plane.frames.in_stride;
     const uint32_t to = target + tile - first_piece () - 16 * part ();
     const int row_bytes = plane.width * pixel_bytes ();
     const int reach = plane.reach_pixels * pixel_bytes ();
@@ -153,7 +137,7 @@ private:
         copy_word (to + x, from + x + shift, min (limit - x, 4));
     };
 
-    copy_words (plane.in_aligned ? row_bytes & -16 : first_piece (),
+    copy_words (plane.frames.in_aligned ? row_bytes & -16 : first_piece (),
         min (end, row_bytes), 0);
     if (plane.wraps_by_words) {
       copy_words ((left - reach) & -4, 0, row_bytes);
@@ -231,9 +215,11 @@ private:
 
   __device__ void extend_row (uint8_t *pixels, int row) const
   {
-    /* Every other border repeats pixels that the tile holds. */
-    const uint8_t *inside = plane.border == CONV_BORDER_WRAP
-        ? plane.in + (int64_t) row * plane.in_stride
+    /* Every other border repeats pixels that the tile holds, unless a larger
+     * output's strip starts past the input. */
+    const uint8_t *inside =
+        plane.border == CONV_BORDER_WRAP || to_pixels (left) >= plane.width
+        ? plane.frames.in + (int64_t) row * plane.frames.in_stride
         : pixels;
     const int reach = plane.reach_pixels;
     const int after = reach + min (to_pixels (left + STRIP) - plane.width, 0);

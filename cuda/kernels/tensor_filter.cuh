@@ -49,7 +49,7 @@ toeplitz_fragment (const uint16_t *taps, int apart)
 template <int CHANNELS, int BANDS>
 class Filter {
 public:
-  static constexpr int BYTES = conv_tensor_warp_bytes (CHANNELS);
+  static constexpr int BYTES = conv_warp_bytes (CHANNELS);
 
   __device__ Filter (
       const ConvTensorPlane &plane, const ConvTensorTables &tables)
@@ -60,7 +60,7 @@ public:
     const int row_offset = 4 * lane - (quad / 2 * 4 + quad % 2);
     const int column_offset = 2 * lane - quad;
 
-    first_group = pinned ((uint32_t) __cvta_generic_to_shared (ring_memory ()) +
+    first_group = pinned ((uint32_t) __cvta_generic_to_shared (tile_memory ()) +
         quad * PITCH + conv_tensor_margin_bytes (CHANNELS, BANDS) +
         threadIdx.x / 32 * BYTES + lane * 4 * CHANNELS);
 #pragma unroll
@@ -97,13 +97,13 @@ public:
     }
   }
 
-  /* An average of codes needs no clamp. */
+  /* Without mixing, all channels are alike. */
   __device__ __forceinline__ uint4 round (int half) const
   {
     return gather ([&] (int block) {
       return join_channels<CHANNELS> ([&] (int pixel, int channel) {
-        return fmaf (
-            result (half, block, pixel, channel), plane.gain[0], WHOLE + 128);
+        return fmaf (result (half, block, pixel, channel), plane.gain[0],
+            plane.offset[0]);
       });
     });
   }
@@ -115,12 +115,9 @@ public:
       const Group<CHANNELS> source = groups (tile, row)[4 * block];
 
       return join_channels<CHANNELS> ([&] (int pixel, int channel) {
-        const float code =
-            fmaf (result (half, block, pixel, channel), plane.gain[channel],
-                fmaf (centred_code (source, pixel, channel),
-                    plane.source_gain[channel], 128));
-
-        return fmaf (__saturatef (code * (1.0F / 255)), 255, WHOLE);
+        return fmaf (result (half, block, pixel, channel), plane.gain[channel],
+            fmaf (centred_code (source, pixel, channel),
+                plane.source_gain[channel], plane.offset[channel]));
       });
     });
   }

@@ -8,13 +8,7 @@
  * 16x16 blocks of the Toeplitz matrix hold taps. */
 #pragma once
 
-#include "core/sample.h"
-
-#ifdef __CUDACC__
-#define CONV_CONSTEXPR __host__ __device__ constexpr
-#else
-#define CONV_CONSTEXPR static inline
-#endif
+#include "cuda/kernels/plane_params.h"
 
 #define CONV_TENSOR_WARPS 4
 #define CONV_TENSOR_THREADS (32 * CONV_TENSOR_WARPS)
@@ -37,23 +31,18 @@ typedef struct {
   int16_t border_columns[2 * CONV_TENSOR_MAX_REACH];
 } __attribute__ ((aligned (8))) ConvTensorTables;
 
-/* Rows are aligned to 4 bytes at least. */
 typedef struct {
-  const uint8_t *in;
-  uint8_t *out;
-  int in_stride, out_stride;
-  int in_aligned, out_aligned; /* whether rows are aligned to 16 bytes */
-  int width, height, pixel_bytes;
-  int left, right, top, bottom; /* the window, in bytes and rows */
-  int reach_pixels, reach_rows; /* of the taps */
+  ConvPlaneFrames frames;
+  int width, height, pixel_bytes; /* of the input */
+  int reach_pixels, reach_rows;   /* of the taps, and of a larger output */
   ConvBorder border;
   int wraps_by_words;  /* the side borders are whole words of the other side */
   uint32_t zero_pixel; /* the zero border's codes, lowest byte first */
 
   /* The row pass sums 1024 + code. Starting from this it gives code - 128. */
   float row_start;
-  /* By channel, out - 128 = gain * filtered + source_gain * (in - 128). */
-  float gain[4], source_gain[4];
+  /* By channel, out = offset + gain * filtered + source_gain * (in - 128). */
+  float offset[4], gain[4], source_gain[4];
   ConvTensorTables tables;
   int16_t border_rows[2 * CONV_TENSOR_MAX_REACH];
 } ConvTensorPlane;
@@ -62,7 +51,7 @@ typedef struct {
  * ones need no upload and cannot overwrite any in use. */
 typedef struct {
   int segment_rows; /* a multiple of CONV_TENSOR_STEP */
-  int mixes;        /* whether any source_gain is not 0 */
+  int mixes;        /* whether channels differ, or take from the source */
   ConvTensorPlane planes[CONV_TENSOR_MAX_PLANES];
 } ConvTensorParams;
 
@@ -74,15 +63,9 @@ conv_tensor_halo (int bands)
 }
 
 CONV_CONSTEXPR int
-conv_tensor_warp_bytes (int channels)
-{
-  return channels == 3 ? 48 : 64;
-}
-
-CONV_CONSTEXPR int
 conv_tensor_strip_bytes (int channels)
 {
-  return CONV_TENSOR_WARPS * conv_tensor_warp_bytes (channels);
+  return CONV_TENSOR_WARPS * conv_warp_bytes (channels);
 }
 
 /* What a tile holds to either side of its strip. */

@@ -7,13 +7,7 @@
  * of four neighbouring pixels, which is a "group". */
 #pragma once
 
-#include "cuda/kernels/tensor_params.h"
-
-/* Four pixels, as they lie in memory. */
-template <int CHANNELS>
-struct alignas (CHANNELS == 4 ? 16 : 4) Group {
-  uint32_t words[CHANNELS];
-};
+#include "cuda/kernels/pixels.cuh"
 
 /* Four samples in half precision. */
 struct Halves {
@@ -52,14 +46,12 @@ split_channels (const Group<CHANNELS> &group, Halves (&channels)[CHANNELS])
   }
 }
 
-/* Floats from 2^23 on are whole numbers. Adding this rounds to nearest even and
- * leaves the code in the lowest byte. */
-constexpr float WHOLE = 8388608.0F;
-
+/* A code less 128. The float 2^23 + v has v in its lowest byte. */
 template <int CHANNELS>
 __device__ __forceinline__ float
 centred_code (const Group<CHANNELS> &group, int pixel, int channel)
 {
+  constexpr float WHOLE = 8388608.0F;
   const int byte = pixel * CHANNELS + channel;
 
   return __uint_as_float (__byte_perm (group.words[byte / 4],
@@ -67,21 +59,17 @@ centred_code (const Group<CHANNELS> &group, int pixel, int channel)
       (WHOLE + 128);
 }
 
-/* code (pixel, channel) gives a code plus WHOLE. */
+/* code (pixel, channel) gives an unrounded code. */
 template <int CHANNELS, typename Code>
 __device__ __forceinline__ Group<CHANNELS>
 join_channels (Code code)
 {
-  auto bits = [&] (int byte) {
-    return __float_as_uint (code (byte / CHANNELS, byte % CHANNELS));
-  };
   Group<CHANNELS> group;
 
 #pragma unroll
   for (int i = 0; i < CHANNELS; i++) {
-    group.words[i] =
-        __byte_perm (__byte_perm (bits (4 * i), bits (4 * i + 1), 0x40),
-            __byte_perm (bits (4 * i + 2), bits (4 * i + 3), 0x40), 0x5410);
+    group.words[i] = round_to_word (4 * i,
+        [&] (int byte) { return code (byte / CHANNELS, byte % CHANNELS); });
   }
   return group;
 }

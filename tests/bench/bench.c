@@ -4,16 +4,46 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* A prime, so that the rows fall on every row of any tile. */
+/* Primes, so that the rows fall on every row of any tile. */
 #define CHECKED_ROW_STEP 23
+#define LARGE_KERNEL_ROW_STEP 499
+
+/* All but the border. Returns the kernel, if the work has one. */
+static Kernel *
+parse_work (const gchar *name, Effect *effect)
+{
+  static const gdouble sobel[] = { 1, 0, -1, 2, 0, -2, 1, 0, -1 };
+  const gint side =
+      (gint) g_ascii_strtoll (name + strcspn (name, G_CSET_DIGITS), NULL, 10);
+  Kernel *kernel = NULL;
+
+  *effect = blur_with_sigma (g_ascii_strtod (name, NULL));
+  if (g_str_equal (name, "edges")) {
+    kernel = kernel_new (3, 3, sobel);
+    kernel->response = "magnitude";
+    kernel->gain = 0.25;
+  } else if (g_str_has_prefix (name, "dense")) {
+    kernel = kernel_new_noise (side, side);
+  } else if (g_str_has_prefix (name, "axes")) {
+    kernel = kernel_new_noise_axes (side, side);
+  } else if (g_str_has_prefix (name, "product")) {
+    kernel = kernel_multiply_out (kernel_new_noise_axes (side, side));
+  }
+  if (side > 0 && kernel && !g_str_has_suffix (name, "-keep"))
+    effect->alpha_mode = "filter";
+  effect->kernel = kernel;
+  return kernel;
+}
 
 static gboolean
-parse_case (const gchar *name, BenchCase *work)
+parse_case (const gchar *name, BenchCase *work, Kernel **kernel)
 {
   g_autoptr (GRegex) syntax = g_regex_new (
       "^(RGBA|RGBx|RGB|GRAY8|NV12|I420):([1-9]\\d{0,4})x([1-9]\\d{0,4}):"
-      "(-?\\d+\\.?\\d*)(?::(replicate|zero|reflect|mirror|wrap))?$",
+      "(-?\\d+\\.?\\d*|edges|(?:dense|axes|product)[1-9]\\d{0,2}(?:-keep)?)"
+      "(?::(replicate|zero|reflect|mirror|wrap))?$",
       0, 0, NULL);
 
   if (!g_regex_match (syntax, name, 0, NULL))
@@ -23,10 +53,11 @@ parse_case (const gchar *name, BenchCase *work)
   const gint width = (gint) g_ascii_strtoll (fields[2], NULL, 10);
   const gint height = (gint) g_ascii_strtoll (fields[3], NULL, 10);
 
-  work->blur = blur_with_sigma (g_ascii_strtod (fields[4], NULL));
+  *kernel = parse_work (fields[4], &work->effect);
   if (fields[5] && *fields[5])
-    work->blur.border = g_intern_string (fields[5]);
-  if (MAX (width, height) > 16384 || fabs (work->blur.sigma) > 1024)
+    work->effect.border = g_intern_string (fields[5]);
+  if (MAX (width, height) > 16384 || fabs (work->effect.sigma) > 1024 ||
+      effect_kernel (&work->effect)->columns > 255)
     return FALSE;
   work->info = video_info (fields[1], width, height);
   return TRUE;
@@ -38,11 +69,12 @@ bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data)
   int status = EXIT_SUCCESS;
 
   for (; *names; names++) {
+    g_autoptr (Kernel) kernel = NULL;
     BenchCase work;
 
-    if (!parse_case (*names, &work)) {
+    if (!parse_case (*names, &work, &kernel)) {
       g_printerr ("Bad case \"%s\". One looks like NV12:1920x1080:2.5 or "
-                  "RGBA:640x480:2:wrap.\n",
+                  "RGBA:640x480:dense7:wrap.\n",
           *names);
       return EXIT_FAILURE;
     }
@@ -68,7 +100,9 @@ bench_median (gdouble times[BENCH_REPEATS])
 }
 
 Accuracy
-bench_compare (const Blur *blur, const Picture *in, const Picture *out)
+bench_compare (const Effect *effect, const Picture *in, const Picture *out)
 {
-  return reference_compare (blur, &in->frame, &out->frame, CHECKED_ROW_STEP);
+  return reference_compare (effect, &in->frame, &out->frame,
+      effect_kernel (effect)->columns > 63 ? LARGE_KERNEL_ROW_STEP
+                                           : CHECKED_ROW_STEP);
 }

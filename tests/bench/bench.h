@@ -10,14 +10,14 @@
 
 typedef struct {
   GstVideoInfo info;
-  Blur blur;
+  Effect effect;
 } BenchCase;
 
 /* Returns whether the outputs were right. */
 typedef gboolean (*BenchFunc) (
     gpointer data, const gchar *name, const BenchCase *work);
 
-/* A case's name is FORMAT:WIDTHxHEIGHT:SIGMA[:BORDER]. Returns an exit status.
+/* A case's name is FORMAT:WIDTHxHEIGHT:WORK[:BORDER]. Returns an exit status.
  */
 int bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data);
 
@@ -25,4 +25,4 @@ gdouble bench_median (gdouble times[BENCH_REPEATS]);
 
 /* Compares a sample of rows, since the reference takes minutes for all. */
 Accuracy bench_compare (
-    const Blur *blur, const Picture *in, const Picture *out);
+    const Effect *effect, const Picture *in, const Picture *out);

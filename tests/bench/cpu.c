@@ -3,7 +3,7 @@
 /* Times the element on the CPU beside a copy of the frame and beside
  * gaussianblur, and checks its output. docs/performance.md gives the method.
  *
- *   bench-cpu [FORMAT:WIDTHxHEIGHT:SIGMA[:BORDER]]...
+ *   bench-cpu [FORMAT:WIDTHxHEIGHT:WORK[:BORDER]]...
  */
 
 #include <math.h>
@@ -21,7 +21,9 @@
 
 static const gchar *const default_cases[] = { "RGBA:1920x1080:2",
   "RGBA:1920x1080:8", "RGBA:1920x1080:-2", "RGB:1920x1080:2",
-  "NV12:1920x1080:2", "RGBA:3840x2160:2", NULL };
+  "NV12:1920x1080:2", "RGBA:3840x2160:2", "RGBA:1920x1080:dense3",
+  "RGBA:1920x1080:dense5", "RGBA:1920x1080:dense15", "RGBA:1920x1080:edges",
+  NULL };
 
 /* In milliseconds a frame. Returns the last output in `out`. */
 static gdouble
@@ -53,7 +55,7 @@ time_ours (const BenchCase *work, const Picture *in, const gchar *properties,
   g_autoptr (GstBuffer) buffer = picture_to_buffer (in);
   GstBuffer *last = NULL;
 
-  filter_set_blur (filter, &work->blur);
+  filter_set_effect (filter, &work->effect);
   filter_start (filter);
   gst_harness_set_src_caps (
       filter->harness, gst_video_info_to_caps (&work->info));
@@ -61,7 +63,7 @@ time_ours (const BenchCase *work, const Picture *in, const gchar *properties,
   const gdouble time = time_harness (filter->harness, buffer, &last);
   g_autoptr (Picture) out = picture_from_buffer (&work->info, last);
 
-  *right &= accuracy_holds_on_noise (bench_compare (&work->blur, in, out));
+  *right &= accuracy_holds_on_noise (bench_compare (&work->effect, in, out));
   return time;
 }
 
@@ -74,7 +76,7 @@ time_gaussianblur (const BenchCase *work, const Picture *in, gboolean *right)
   const GstVideoInfo *info = &work->info;
 
   if (!factory || GST_VIDEO_INFO_COMP_PSTRIDE (info, 0) != 4 ||
-      work->blur.sigma <= 0 || work->blur.sigma > GAUSSIANBLUR_MAX_SIGMA)
+      work->effect.sigma <= 0 || work->effect.sigma > GAUSSIANBLUR_MAX_SIGMA)
     return NAN;
 
   const GstVideoInfo ayuv = video_info ("AYUV", info->width, info->height);
@@ -83,14 +85,15 @@ time_gaussianblur (const BenchCase *work, const Picture *in, gboolean *right)
   GstHarness *harness = gst_harness_new ("gaussianblur");
   GstBuffer *last = NULL;
 
-  g_object_set (harness->element, "sigma", work->blur.sigma, NULL);
+  g_object_set (harness->element, "sigma", work->effect.sigma, NULL);
   gst_harness_set_src_caps (harness, gst_video_info_to_caps (&ayuv));
 
   const gdouble time = time_harness (harness, buffer, &last);
   g_autoptr (Picture) out = picture_new (info);
 
   gst_buffer_extract (last, 0, picture_row (out, 0, 0), info->size);
-  *right &= bench_compare (&work->blur, in, out).worst < GAUSSIANBLUR_TOLERANCE;
+  *right &=
+      bench_compare (&work->effect, in, out).worst < GAUSSIANBLUR_TOLERANCE;
   gst_buffer_unref (last);
   gst_harness_teardown (harness);
   return time;
@@ -127,7 +130,7 @@ run_case (gpointer unused, const gchar *name, const BenchCase *work)
   const gdouble copy = time_copy (in, &right);
   const gdouble theirs = time_gaussianblur (work, in, &right);
 
-  g_print ("%-24s %7.2f %10.2f %6.2f", name, ours, single, copy);
+  g_print ("%-28s %7.2f %10.2f %6.2f", name, ours, single, copy);
   if (isnan (theirs))
     g_print (" %12s %17s", "-", "-");
   else
@@ -144,7 +147,7 @@ main (int argc, char **argv)
 
   g_print ("%u processors; times in milliseconds a frame\n",
       g_get_num_processors ());
-  g_print ("%-24s %7s %10s %6s %12s %17s\n", "case", "ours", "one thread",
+  g_print ("%-28s %7s %10s %6s %12s %17s\n", "case", "ours", "one thread",
       "copy", "gaussianblur", "gaussianblur/ours");
   return bench_run_cases (
       argc > 1 ? (const gchar *const *) argv + 1 : default_cases, run_case,

@@ -3,7 +3,7 @@
 /* Times the CUDA backend beside a copy of the frame and beside NPP, and checks
  * what each of them wrote. docs/performance.md gives the method.
  *
- *   bench-gpu [FORMAT:WIDTHxHEIGHT:SIGMA[:BORDER]]...
+ *   bench-gpu [FORMAT:WIDTHxHEIGHT:WORK[:BORDER]]...
  */
 
 #include <gmodule.h>
@@ -15,6 +15,7 @@
 
 #define FRAMES 12 /* in rotation, so that none stays in the L2 cache */
 #define LAUNCHES 120
+#define SLOW_MICROSECONDS 5000 /* a frame; then one rotation is enough */
 
 /* Past this NPP's one-call Gaussian is so slow that trying it takes minutes. */
 #define NPP_GAUSS_MAX_SIGMA 32
@@ -27,7 +28,13 @@ static const gchar *const default_cases[] = { "RGBA:3840x2160:1",
   "RGBA:3840x2160:16", "RGBA:3840x2160:32", "RGBA:3840x2160:250",
   "RGBA:3840x2160:-2", "RGBA:3840x2160:2:wrap", "RGBA:3839x2159:2",
   "RGB:3840x2160:2", "NV12:3840x2160:2", "I420:3840x2160:2",
-  "GRAY8:3840x2160:2", "RGBA:1920x1080:2", "NV12:1920x1080:2", NULL };
+  "GRAY8:3840x2160:2", "RGBA:1920x1080:2", "NV12:1920x1080:2",
+  "RGBA:3840x2160:dense3", "RGBA:3840x2160:dense5", "RGBA:3840x2160:dense7",
+  "RGBA:3840x2160:dense15", "RGBA:3840x2160:dense31", "RGBA:3840x2160:dense255",
+  "RGBA:3840x2160:dense7-keep", "RGBA:3840x2160:axes15",
+  "RGBA:3840x2160:product15", "RGBA:3840x2160:edges", "RGB:3840x2160:dense7",
+  "NV12:3840x2160:dense3", "NV12:3840x2160:dense15", "GRAY8:3840x2160:dense3",
+  "GRAY8:3840x2160:dense5", NULL };
 
 /* The driver's functions that the product has no use for. */
 static struct {
@@ -47,7 +54,7 @@ typedef struct {
   BenchCase work;
   Picture *in;
   GpuPicture sources[FRAMES], targets[FRAMES];
-  NppBlur *npp;
+  NppFilter *npp;
 } Bench;
 
 typedef void (*Contender) (Bench *bench, GpuPicture *in, GpuPicture *out);
@@ -91,13 +98,13 @@ run_copy (Bench *bench, GpuPicture *in, GpuPicture *out)
 static void
 run_npp_passes (Bench *bench, GpuPicture *in, GpuPicture *out)
 {
-  npp_blur_in_two_passes (bench->npp, &in->frame, &out->frame);
+  npp_filter_in_two_passes (bench->npp, &in->frame, &out->frame);
 }
 
 static void
-run_npp_gauss (Bench *bench, GpuPicture *in, GpuPicture *out)
+run_npp_call (Bench *bench, GpuPicture *in, GpuPicture *out)
 {
-  npp_blur_in_one_call (bench->npp, &in->frame, &out->frame);
+  npp_filter_in_one_call (bench->npp, &in->frame, &out->frame);
 }
 
 static gdouble
@@ -120,7 +127,7 @@ time_launches (Bench *bench, Contender contender, gint launches)
 
 /* Compares the first output with the reference, and the others with it. */
 static Accuracy
-check_outputs (Bench *bench, const Blur *blur)
+check_outputs (Bench *bench, const Effect *effect)
 {
   g_autoptr (Picture) first = picture_new (&bench->work.info);
   g_autoptr (Picture) other = picture_new (&bench->work.info);
@@ -131,13 +138,13 @@ check_outputs (Bench *bench, const Blur *blur)
     if (!pictures_equal (first, other))
       return (Accuracy) { .worst = INFINITY };
   }
-  return bench_compare (blur, bench->in, first);
+  return bench_compare (effect, bench->in, first);
 }
 
 /* In microseconds a frame. */
 static gdouble
 measure (
-    Bench *bench, Contender contender, const Blur *blur, Accuracy *accuracy)
+    Bench *bench, Contender contender, const Effect *effect, Accuracy *accuracy)
 {
   gdouble times[BENCH_REPEATS];
 
@@ -148,35 +155,42 @@ measure (
         cuda.fill ((CUdeviceptr) buffer->data, PICTURE_POISON, buffer->size,
             bench->gpu->stream));
   }
+
+  const gint launches =
+      time_launches (bench, contender, FRAMES) > SLOW_MICROSECONDS ? FRAMES
+                                                                   : LAUNCHES;
+
   for (gint i = 0; i < BENCH_REPEATS; i++)
-    times[i] = time_launches (bench, contender, LAUNCHES);
-  *accuracy = check_outputs (bench, blur);
+    times[i] = time_launches (bench, contender, launches);
+  *accuracy = check_outputs (bench, effect);
   return bench_median (times);
 }
 
 static Contender
 faster_npp_way (Bench *bench)
 {
-  if (bench->work.blur.sigma > NPP_GAUSS_MAX_SIGMA)
+  if (bench->work.effect.kernel)
+    return run_npp_call;
+  if (bench->work.effect.sigma > NPP_GAUSS_MAX_SIGMA)
     return run_npp_passes;
 
   const gdouble passes = time_launches (bench, run_npp_passes, FRAMES);
-  const gdouble gauss = time_launches (bench, run_npp_gauss, FRAMES);
+  const gdouble gauss = time_launches (bench, run_npp_call, FRAMES);
 
-  return passes < gauss ? run_npp_passes : run_npp_gauss;
+  return passes < gauss ? run_npp_passes : run_npp_call;
 }
 
 static gdouble
 measure_npp (Bench *bench, Accuracy *accuracy)
 {
-  bench->npp = npp_blur_new (bench->gpu, &bench->work);
+  bench->npp = npp_filter_new (bench->gpu, &bench->work);
   if (!bench->npp)
     return NAN;
 
   const gdouble time =
-      measure (bench, faster_npp_way (bench), &bench->work.blur, accuracy);
+      measure (bench, faster_npp_way (bench), &bench->work.effect, accuracy);
 
-  g_clear_pointer (&bench->npp, npp_blur_free);
+  g_clear_pointer (&bench->npp, npp_filter_free);
   return time;
 }
 
@@ -196,17 +210,17 @@ align_rows (GstVideoInfo *info)
 static gboolean
 print_row (Bench *bench, const gchar *name)
 {
-  const Blur unchanged = blur_with_sigma (0);
+  const Effect unchanged = blur_with_sigma (0);
   Accuracy ours;
   Accuracy copied;
   Accuracy theirs = { 0 };
-  const gdouble time = measure (bench, run_ours, &bench->work.blur, &ours);
+  const gdouble time = measure (bench, run_ours, &bench->work.effect, &ours);
   const gdouble copy = measure (bench, run_copy, &unchanged, &copied);
   const gdouble npp = measure_npp (bench, &theirs);
   const gboolean right =
       accuracy_holds_on_noise (ours) && accuracy_is_within_a_code (copied);
 
-  g_print ("%-24s %-8s %8.1f %7.1f %9.2f", name, backend_path (bench->backend),
+  g_print ("%-28s %-8s %8.1f %7.1f %9.2f", name, backend_path (bench->backend),
       time, copy, time / copy);
   if (isnan (npp))
     g_print (" %8s %8s %9s", "-", "-", "-");
@@ -230,7 +244,7 @@ run_case (gpointer data, const gchar *name, const BenchCase *work)
     bench->sources[i] = gpu_upload (bench->gpu, bench->in);
     bench->targets[i] = gpu_upload (bench->gpu, bench->in);
   }
-  backend_set_blur (bench->backend, &work->blur, &work->info);
+  backend_set_effect (bench->backend, &work->effect, &work->info);
 
   const gboolean right = print_row (bench, name);
 
@@ -262,7 +276,7 @@ main (int argc, char **argv)
   gpu_check (bench.gpu, cuda.device_name (name, sizeof name, bench.gpu->id));
 
   g_print ("%s; times in microseconds a frame, errors in codes\n", name);
-  g_print ("%-24s %-8s %8s %7s %9s %8s %8s %9s %9s %8s\n", "case", "path",
+  g_print ("%-28s %-8s %8s %7s %9s %8s %8s %9s %9s %8s\n", "case", "path",
       "ours", "copy", "ours/copy", "NPP", "NPP/ours", "NPP error", "our error",
       "nearest");
 

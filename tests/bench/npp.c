@@ -7,29 +7,37 @@
 #include "core/taps.h"
 #include "tests/support/gpu.h"
 
+/* Past this, timing it takes minutes. */
+#define MAX_DENSE_SIDE 63
+
 typedef struct {
   __typeof__ (nppiFilterRowBorder32f_8u_C1R_Ctx) *row, *column;
   __typeof__ (nppiFilterGaussAdvancedBorder_8u_C1R_Ctx) *gauss;
+  __typeof__ (nppiFilterBorder32f_8u_C1R_Ctx) *dense;
 } Functions;
 
 static const Functions by_channels[] = {
   [1] = { nppiFilterRowBorder32f_8u_C1R_Ctx,
       nppiFilterColumnBorder32f_8u_C1R_Ctx,
-      nppiFilterGaussAdvancedBorder_8u_C1R_Ctx },
+      nppiFilterGaussAdvancedBorder_8u_C1R_Ctx,
+      nppiFilterBorder32f_8u_C1R_Ctx },
   [3] = { nppiFilterRowBorder32f_8u_C3R_Ctx,
       nppiFilterColumnBorder32f_8u_C3R_Ctx,
-      nppiFilterGaussAdvancedBorder_8u_C3R_Ctx },
+      nppiFilterGaussAdvancedBorder_8u_C3R_Ctx,
+      nppiFilterBorder32f_8u_C3R_Ctx },
   [4] = { nppiFilterRowBorder32f_8u_C4R_Ctx,
       nppiFilterColumnBorder32f_8u_C4R_Ctx,
-      nppiFilterGaussAdvancedBorder_8u_C4R_Ctx },
+      nppiFilterGaussAdvancedBorder_8u_C4R_Ctx,
+      nppiFilterBorder32f_8u_C4R_Ctx },
 };
 
-struct NppBlur {
+struct NppFilter {
   const ConvCudaDevice *gpu;
   const Functions *functions;
   NppStreamContext context;
   NppiSize size;
-  gint stride, n_taps;
+  gboolean is_dense;
+  gint stride, n_taps; /* on each axis */
   ConvCudaBuffer taps, between;
 };
 
@@ -64,72 +72,97 @@ stream_context (const ConvCudaDevice *gpu)
 }
 
 static void
-upload_taps (NppBlur *blur, gdouble sigma)
+upload_taps (NppFilter *filter, const Effect *effect)
 {
-  g_autoptr (ConvTaps) taps = conv_taps_new_gaussian (sigma, -1);
-  g_autofree gfloat *floats = g_new (gfloat, taps->length);
-  const gsize bytes = taps->length * sizeof (gfloat);
+  g_autoptr (ConvTaps) gaussian = conv_taps_new_gaussian (effect->sigma, -1);
+  const Kernel *kernel = effect->kernel;
+  const gdouble *weights = kernel ? kernel->taps : gaussian->weights;
+  const gint count =
+      kernel ? kernel->columns * kernel->rows : gaussian->columns;
+  g_autofree gfloat *floats = g_new (gfloat, count);
 
-  for (gint i = 0; i < taps->length; i++)
-    floats[i] = (gfloat) taps->weights[i];
-  blur->n_taps = taps->length;
-  blur->taps = gpu_buffer_new (blur->gpu, floats, bytes);
+  for (gint i = 0; i < count; i++)
+    floats[i] = (gfloat) weights[i];
+  filter->is_dense = kernel != NULL;
+  filter->n_taps = kernel ? kernel->columns : count;
+  filter->taps = gpu_buffer_new (filter->gpu, floats, count * sizeof (gfloat));
 }
 
-NppBlur *
-npp_blur_new (const ConvCudaDevice *gpu, const BenchCase *work)
+static gboolean
+can_do (const Effect *effect)
+{
+  const Kernel *kernel = effect->kernel;
+
+  if (!kernel)
+    return effect->sigma > 0;
+  return kernel->taps && kernel->columns <= MAX_DENSE_SIDE &&
+      g_str_equal (effect->alpha_mode, "filter");
+}
+
+NppFilter *
+npp_filter_new (const ConvCudaDevice *gpu, const BenchCase *work)
 {
   const GstVideoInfo *info = &work->info;
 
-  if (GST_VIDEO_INFO_N_PLANES (info) > 1 || work->blur.sigma <= 0 ||
-      !g_str_equal (work->blur.border, "replicate"))
+  if (GST_VIDEO_INFO_N_PLANES (info) > 1 || !can_do (&work->effect) ||
+      !g_str_equal (work->effect.border, "replicate"))
     return NULL;
 
-  NppBlur *blur = g_new0 (NppBlur, 1);
+  NppFilter *filter = g_new0 (NppFilter, 1);
 
-  blur->gpu = gpu;
-  blur->functions = &by_channels[GST_VIDEO_INFO_COMP_PSTRIDE (info, 0)];
-  blur->context = stream_context (gpu);
-  blur->size = (NppiSize) { info->width, info->height };
-  blur->stride = info->stride[0];
-  upload_taps (blur, work->blur.sigma);
-  blur->between = gpu_buffer_new (gpu, NULL, info->size);
-  return blur;
+  filter->gpu = gpu;
+  filter->functions = &by_channels[GST_VIDEO_INFO_COMP_PSTRIDE (info, 0)];
+  filter->context = stream_context (gpu);
+  filter->size = (NppiSize) { info->width, info->height };
+  filter->stride = info->stride[0];
+  upload_taps (filter, &work->effect);
+  filter->between = gpu_buffer_new (gpu, NULL, info->size);
+  return filter;
 }
 
 void
-npp_blur_free (NppBlur *blur)
+npp_filter_free (NppFilter *filter)
 {
-  conv_cuda_buffer_clear (&blur->taps, blur->gpu);
-  conv_cuda_buffer_clear (&blur->between, blur->gpu);
-  g_free (blur);
+  conv_cuda_buffer_clear (&filter->taps, filter->gpu);
+  conv_cuda_buffer_clear (&filter->between, filter->gpu);
+  g_free (filter);
 }
 
 static void
-run_pass (NppBlur *blur, __typeof__ (by_channels[0].row) pass, const guint8 *in,
-    guint8 *out)
+run_pass (NppFilter *filter, __typeof__ (by_channels[0].row) pass,
+    const guint8 *in, guint8 *out)
 {
-  const NppStatus status = pass (in, blur->stride, blur->size, origin, out,
-      blur->stride, blur->size, (gpointer) blur->taps.data, blur->n_taps,
-      blur->n_taps / 2, NPP_BORDER_REPLICATE, blur->context);
+  const NppStatus status =
+      pass (in, filter->stride, filter->size, origin, out, filter->stride,
+          filter->size, (gpointer) filter->taps.data, filter->n_taps,
+          filter->n_taps / 2, NPP_BORDER_REPLICATE, filter->context);
 
   g_assert_cmpint (status, ==, NPP_SUCCESS);
 }
 
 void
-npp_blur_in_two_passes (
-    NppBlur *blur, const ConvFrame *in, const ConvFrame *out)
+npp_filter_in_two_passes (
+    NppFilter *filter, const ConvFrame *in, const ConvFrame *out)
 {
-  run_pass (blur, blur->functions->row, in->data[0], blur->between.data);
-  run_pass (blur, blur->functions->column, blur->between.data, out->data[0]);
+  run_pass (filter, filter->functions->row, in->data[0], filter->between.data);
+  run_pass (
+      filter, filter->functions->column, filter->between.data, out->data[0]);
 }
 
 void
-npp_blur_in_one_call (NppBlur *blur, const ConvFrame *in, const ConvFrame *out)
+npp_filter_in_one_call (
+    NppFilter *filter, const ConvFrame *in, const ConvFrame *out)
 {
-  const NppStatus status = blur->functions->gauss (in->data[0], blur->stride,
-      blur->size, origin, out->data[0], blur->stride, blur->size, blur->n_taps,
-      (gpointer) blur->taps.data, NPP_BORDER_REPLICATE, blur->context);
+  const gfloat *taps = (gpointer) filter->taps.data;
+  const NppiSize side = { filter->n_taps, filter->n_taps };
+  const NppiPoint anchor = { side.width / 2, side.height / 2 };
+  const NppStatus status = filter->is_dense
+      ? filter->functions->dense (in->data[0], filter->stride, filter->size,
+            origin, out->data[0], filter->stride, filter->size, taps, side,
+            anchor, NPP_BORDER_REPLICATE, filter->context)
+      : filter->functions->gauss (in->data[0], filter->stride, filter->size,
+            origin, out->data[0], filter->stride, filter->size, filter->n_taps,
+            taps, NPP_BORDER_REPLICATE, filter->context);
 
   g_assert_cmpint (status, ==, NPP_SUCCESS);
 }

@@ -4,27 +4,28 @@
 
 #include "tests/bench/npp.h"
 
-NppBlur *
-npp_blur_new (const ConvCudaDevice *gpu, const BenchCase *work)
+NppFilter *
+npp_filter_new (const ConvCudaDevice *gpu, const BenchCase *work)
 {
   return NULL;
 }
 
 void
-npp_blur_free (NppBlur *blur)
+npp_filter_free (NppFilter *filter)
 {
   g_assert_not_reached ();
 }
 
 void
-npp_blur_in_two_passes (
-    NppBlur *blur, const ConvFrame *in, const ConvFrame *out)
+npp_filter_in_two_passes (
+    NppFilter *filter, const ConvFrame *in, const ConvFrame *out)
 {
   g_assert_not_reached ();
 }
 
 void
-npp_blur_in_one_call (NppBlur *blur, const ConvFrame *in, const ConvFrame *out)
+npp_filter_in_one_call (
+    NppFilter *filter, const ConvFrame *in, const ConvFrame *out)
 {
   g_assert_not_reached ();
 }

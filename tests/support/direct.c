@@ -2,6 +2,8 @@
 
 #include "tests/support/direct.h"
 
+#include <string.h>
+
 #include "core/planner.h"
 #include "gst/gstcudaconvenums.h"
 #include "gst/gstcudaconvformat.h"
@@ -16,19 +18,54 @@ enum_value (GType type, const gchar *nick)
   return value;
 }
 
+static ConvKernel *
+matrix_kernel (const gdouble *weights, gint columns, gint rows)
+{
+  g_autoptr (ConvTaps) taps = conv_taps_new (0, 0, columns, rows);
+
+  memcpy (taps->weights, weights, sizeof (gdouble) * columns * rows);
+  return conv_kernel_new_matrix (taps, FALSE);
+}
+
+static ConvKernel *
+convert_kernel (const Kernel *kernel)
+{
+  if (kernel->taps)
+    return matrix_kernel (kernel->taps, kernel->columns, kernel->rows);
+  if (!kernel->across)
+    return NULL;
+
+  g_autoptr (ConvKernel) across =
+      matrix_kernel (kernel->across, kernel->columns, 1);
+  g_autoptr (ConvKernel) down = matrix_kernel (kernel->down, kernel->rows, 1);
+
+  return conv_kernel_new_separable (across, down);
+}
+
 void
-backend_set_blur (
-    ConvBackend *backend, const Blur *blur, const GstVideoInfo *info)
+backend_set_effect (
+    ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
 {
   const ConvLayout layout = gst_cuda_conv_layout_from_info (info);
-  const ConvSettings settings = {
-    .sigma = blur->sigma,
-    .sigma_y = blur->sigma_y,
-    .radius = blur->radius,
-    .amount = blur->amount,
-    .border = enum_value (gst_cuda_conv_border_get_type (), blur->border),
+  const Kernel *kernel = effect_kernel (effect);
+  g_auto (ConvSettings) settings = {
+    .sigma = effect->sigma,
+    .sigma_y = effect->sigma_y,
+    .radius = effect->radius,
+    .amount = effect->amount,
+    .kernel = convert_kernel (kernel),
+    .normalize = kernel->normalize,
+    .correlate = kernel->correlate,
+    .anchor_x = kernel->anchor_x,
+    .anchor_y = kernel->anchor_y,
+    .shape = enum_value (gst_cuda_conv_shape_get_type (), kernel->shape),
+    .border = enum_value (gst_cuda_conv_border_get_type (), effect->border),
+    .response =
+        enum_value (gst_cuda_conv_response_get_type (), kernel->response),
+    .gain = kernel->gain,
+    .bias = kernel->bias,
     .alpha_mode =
-        enum_value (gst_cuda_conv_alpha_mode_get_type (), blur->alpha_mode),
+        enum_value (gst_cuda_conv_alpha_mode_get_type (), effect->alpha_mode),
   };
   g_autoptr (ConvPlan) plan = conv_plan_new_for_settings (&settings, &layout);
 

@@ -6,8 +6,8 @@
 #include "core/backend.h"
 #include "tests/support/picture.h"
 
-void backend_set_blur (
-    ConvBackend *backend, const Blur *blur, const GstVideoInfo *info);
+void backend_set_effect (
+    ConvBackend *backend, const Effect *effect, const GstVideoInfo *info);
 
 /* A failure ends the program. */
 void backend_run_window (ConvBackend *backend, const ConvFrame *in,

@@ -49,14 +49,24 @@ filter_free (Filter *filter)
 }
 
 void
-filter_set_blur (Filter *filter, const Blur *blur)
+filter_set_effect (Filter *filter, const Effect *effect)
 {
   GObject *object = G_OBJECT (filter->element);
+  const Kernel *kernel = effect_kernel (effect);
+  g_autofree gchar *matrix =
+      taps_to_text (kernel->taps, kernel->columns, kernel->rows);
+  g_autofree gchar *across = taps_to_text (kernel->across, kernel->columns, 1);
+  g_autofree gchar *down = taps_to_text (kernel->down, kernel->rows, 1);
 
-  g_object_set (object, "sigma", blur->sigma, "sigma-y", blur->sigma_y,
-      "radius", blur->radius, "amount", blur->amount, NULL);
-  gst_util_set_object_arg (object, "border", blur->border);
-  gst_util_set_object_arg (object, "alpha-mode", blur->alpha_mode);
+  g_object_set (object, "sigma", effect->sigma, "sigma-y", effect->sigma_y,
+      "radius", effect->radius, "amount", effect->amount, "kernel", matrix,
+      "kernel-x", across, "kernel-y", down, "normalize", kernel->normalize,
+      "correlate", kernel->correlate, "anchor-x", kernel->anchor_x, "anchor-y",
+      kernel->anchor_y, "gain", kernel->gain, "bias", kernel->bias, NULL);
+  gst_util_set_object_arg (object, "shape", kernel->shape);
+  gst_util_set_object_arg (object, "response", kernel->response);
+  gst_util_set_object_arg (object, "border", effect->border);
+  gst_util_set_object_arg (object, "alpha-mode", effect->alpha_mode);
 }
 
 void
@@ -88,8 +98,26 @@ filter_apply (Filter *filter, const Picture *in)
 {
   if (!gst_video_info_is_equal (&filter->info, &in->frame.info))
     filter_set_info (filter, &in->frame.info);
-  return picture_from_buffer (
-      &filter->info, filter_push (filter, picture_to_buffer (in)));
+
+  GstBuffer *out = filter_push (filter, picture_to_buffer (in));
+  g_autoptr (GstCaps) caps =
+      gst_pad_get_current_caps (filter->harness->sinkpad);
+  GstVideoInfo info;
+
+  fail_unless (gst_video_info_from_caps (&info, caps));
+  return picture_from_buffer (&info, out);
+}
+
+void
+filter_check (Filter *filter, const Effect *effect, const GstVideoInfo *info)
+{
+  g_autoptr (Picture) in = picture_new_noise (info, 0, 255);
+
+  filter_set_effect (filter, effect);
+
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  assert_within_a_code (effect, in, out);
 }
 
 gchar *

@@ -25,7 +25,7 @@ void filter_free (Filter *filter);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Filter, filter_free)
 
-void filter_set_blur (Filter *filter, const Blur *blur);
+void filter_set_effect (Filter *filter, const Effect *effect);
 
 /* Sends new caps if they differ. */
 void filter_set_info (Filter *filter, const GstVideoInfo *info);
@@ -34,6 +34,10 @@ void filter_set_info (Filter *filter, const GstVideoInfo *info);
 GstBuffer *filter_push (Filter *filter, GstBuffer *buffer);
 
 Picture *filter_apply (Filter *filter, const Picture *in);
+
+/* Sets the effect, and holds its result on noise against the reference. */
+void filter_check (
+    Filter *filter, const Effect *effect, const GstVideoInfo *info);
 
 /* The text of the next message of that type, or NULL. */
 gchar *filter_pop_message (Filter *filter, GstMessageType type);

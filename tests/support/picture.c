@@ -15,6 +15,18 @@ video_info (const gchar *format, gint width, gint height)
   return info;
 }
 
+GstVideoInfo
+video_info_after (const Effect *effect, const GstVideoInfo *in)
+{
+  const Kernel *kernel = effect_kernel (effect);
+  GstVideoInfo info = video_info (GST_VIDEO_INFO_NAME (in),
+      kernel_output_length (kernel, in->width, kernel->columns),
+      kernel_output_length (kernel, in->height, kernel->rows));
+
+  info.colorimetry = in->colorimetry;
+  return info;
+}
+
 /* In all formats so far, plane i starts with component i. */
 gint
 picture_row_bytes (const GstVideoInfo *info, gint plane)
@@ -129,7 +141,7 @@ pictures_equal (const Picture *a, const Picture *b)
 }
 
 Accuracy
-picture_compare (const Blur *blur, const Picture *in, const Picture *out)
+picture_compare (const Effect *effect, const Picture *in, const Picture *out)
 {
-  return reference_compare (blur, &in->frame, &out->frame, 1);
+  return reference_compare (effect, &in->frame, &out->frame, 1);
 }

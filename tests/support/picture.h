@@ -14,6 +14,9 @@ typedef struct {
 
 GstVideoInfo video_info (const gchar *format, gint width, gint height);
 
+/* That of the output, with default strides. */
+GstVideoInfo video_info_after (const Effect *effect, const GstVideoInfo *in);
+
 /* Gives each row `padding` more bytes than it needs, each plane an offset of as
  * many, and negative strides if `bottom_up`. */
 void video_info_pad (GstVideoInfo *info, gint padding, gboolean bottom_up);
@@ -42,4 +45,4 @@ gint picture_rows (const GstVideoInfo *info, gint plane);
 gboolean pictures_equal (const Picture *a, const Picture *b);
 
 Accuracy picture_compare (
-    const Blur *blur, const Picture *in, const Picture *out);
+    const Effect *effect, const Picture *in, const Picture *out);

@@ -1,18 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The blur as the manual defines it, in double precision. It includes nothing
- * of the product, so that no mistake can be in both. */
+/* Judges a picture by what the manual defines. */
 #pragma once
 
 #include <gst/video/video.h>
 
-/* The element's properties, with enums by their nicks. */
-typedef struct {
-  gdouble sigma, sigma_y;
-  gint radius;
-  gdouble amount;
-  const gchar *border, *alpha_mode;
-} Blur;
+#include "tests/support/effect.h"
 
 /* In codes. */
 typedef struct {
@@ -21,14 +14,9 @@ typedef struct {
   gdouble drift; /* the mean difference from exact or from rounded values */
 } Accuracy;
 
-/* The defaults, with this sigma. */
-Blur blur_with_sigma (gdouble sigma);
-
-gchar *blur_describe (const Blur *blur);
-
-/* Compares every row_step-th row of `out`, and the last, with the exact blur of
- * `in`. */
-Accuracy reference_compare (const Blur *blur, const GstVideoFrame *in,
+/* Compares every row_step-th row of `out`, and the last, with the exact effect
+ * on `in`. Premultiplied samples for which nothing is promised are left out. */
+Accuracy reference_compare (const Effect *effect, const GstVideoFrame *in,
     const GstVideoFrame *out, gint row_step);
 
 gboolean accuracy_is_within_a_code (Accuracy accuracy);

@@ -12,6 +12,11 @@
 #define EXIT_SKIPPED 77
 #define TIMEOUT_SECONDS 300
 
+const gchar *const formats[N_FORMATS] = { "RGBA", "BGRA", "ARGB", "ABGR",
+  "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR", "GRAY8", "NV12", "I420" };
+const gchar *const shapes[N_SHAPES] = { "same", "full", "valid" };
+const gchar *const alpha_modes[N_ALPHA_MODES] = { "blur", "keep", "filter",
+  "premultiply" };
 const gchar *const layouts[N_LAYOUTS] = { "RGBA", "RGB", "GRAY8", "NV12",
   "I420" };
 const gchar *const borders[N_BORDERS] = { "replicate", "zero", "reflect",
@@ -120,46 +125,13 @@ suite_add_case (Suite *suite, const gchar *name)
   return tcase;
 }
 
-static gboolean
-one_in (GRand *rand, gint times)
-{
-  return g_rand_int_range (rand, 0, times) == 0;
-}
-
-static gdouble
-random_sigma (GRand *rand)
-{
-  return one_in (rand, 10)
-      ? 0
-      : g_rand_double_range (rand, 0.1, one_in (rand, 2) ? 3 : 16);
-}
-
-Blur
-random_blur (GRand *rand)
-{
-  Blur blur = blur_with_sigma (random_sigma (rand));
-
-  if (one_in (rand, 4))
-    blur.sigma = -blur.sigma;
-  if (one_in (rand, 3))
-    blur.sigma_y = random_sigma (rand);
-  if (one_in (rand, 4))
-    blur.radius = g_rand_int_range (rand, 0, 49);
-  if (one_in (rand, 3))
-    blur.amount = g_rand_double_range (rand, 0, one_in (rand, 4) ? 16 : 3);
-  if (one_in (rand, 3))
-    blur.alpha_mode = "keep";
-  blur.border = borders[g_rand_int_range (rand, 0, N_BORDERS)];
-  return blur;
-}
-
 static void
-assert_accuracy (const Blur *blur, const Picture *in, const Picture *out,
+assert_accuracy (const Effect *effect, const Picture *in, const Picture *out,
     gboolean (*holds) (Accuracy))
 {
   const GstVideoInfo *info = &in->frame.info;
-  const Accuracy accuracy = picture_compare (blur, in, out);
-  g_autofree gchar *settings = blur_describe (blur);
+  const Accuracy accuracy = picture_compare (effect, in, out);
+  g_autofree gchar *settings = effect_describe (effect);
 
   fail_unless (holds (accuracy),
       "%s %dx%d stride %d, %s: worst %.3f, nearest %.1f%%, drift %.3f",
@@ -168,14 +140,15 @@ assert_accuracy (const Blur *blur, const Picture *in, const Picture *out,
 }
 
 void
-assert_within_a_code (const Blur *blur, const Picture *in, const Picture *out)
+assert_within_a_code (
+    const Effect *effect, const Picture *in, const Picture *out)
 {
-  assert_accuracy (blur, in, out, accuracy_is_within_a_code);
+  assert_accuracy (effect, in, out, accuracy_is_within_a_code);
 }
 
 void
 assert_accurate_on_noise (
-    const Blur *blur, const Picture *in, const Picture *out)
+    const Effect *effect, const Picture *in, const Picture *out)
 {
-  assert_accuracy (blur, in, out, accuracy_holds_on_noise);
+  assert_accuracy (effect, in, out, accuracy_holds_on_noise);
 }

@@ -9,6 +9,10 @@
 
 #include "core/backend.h"
 #include "tests/support/picture.h"
+#include "tests/support/random.h"
+
+#define N_FORMATS 13
+extern const gchar *const formats[N_FORMATS];
 
 /* One format for each way in which samples lie in memory. */
 #define N_LAYOUTS 5
@@ -16,6 +20,12 @@ extern const gchar *const layouts[N_LAYOUTS];
 
 #define N_BORDERS 5
 extern const gchar *const borders[N_BORDERS];
+
+#define N_SHAPES 3
+extern const gchar *const shapes[N_SHAPES];
+
+#define N_ALPHA_MODES 4
+extern const gchar *const alpha_modes[N_ALPHA_MODES];
 
 /* For main. Skips a CUDA route without a GPU, unless CUDACONV_REQUIRE_GPU=1. */
 int run_suite (int argc, char **argv, Suite *(*make_suite) (void) );
@@ -27,13 +37,10 @@ gboolean route_is_cuda (void);
 gboolean route_has_tuned_path (void);
 ConvBackend *route_backend_new (guint n_threads);
 
-/* Any legal blur whose taps reach at most 48 pixels. */
-Blur random_blur (GRand *rand);
-
 void assert_within_a_code (
-    const Blur *blur, const Picture *in, const Picture *out);
+    const Effect *effect, const Picture *in, const Picture *out);
 void assert_accurate_on_noise (
-    const Blur *blur, const Picture *in, const Picture *out);
+    const Effect *effect, const Picture *in, const Picture *out);
 
 #define assert_contains(text, part) \
   fail_unless (strstr (text, part), "\"%s\" lacks \"%s\"", text, part)

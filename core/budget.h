@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the accuracy promise leaves for a path that rounds its taps. */
+#pragma once
+
+#include <glib.h>
+
+/* In codes, before the result is rounded. */
+typedef struct {
+  gdouble worst;   /* on any picture */
+  gdouble typical; /* the root mean square on noise */
+  gdouble drift;   /* the mean on a dark or a bright picture */
+} ConvErrors;
+
+/* Rounding to a code adds up to 0.5, and the total must stay under 1. The share
+ * of samples that miss the nearest code is about the mean error, which is at
+ * most the typical one, and must stay under 0.1. Drift must stay under 0.05. */
+static inline gboolean
+conv_errors_fit (ConvErrors errors, gdouble gain)
+{
+  return gain * errors.worst < 0.45 && gain * errors.typical < 0.09 &&
+      gain * errors.drift < 0.02;
+}

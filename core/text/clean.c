@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/text/clean.h"
+
+#include <string.h>
+
+#include "core/text/fault.h"
+#include "core/text/number.h"
+
+#define UTF8_BOM "\xef\xbb\xbf"
+#define UTF8_MINUS "\xe2\x88\x92"
+
+/* Stand between the words of a title. */
+#define WORD_BREAKS " \t,;=*[]{}\"'"
+
+static const gchar *
+find_utf16 (const gchar *bytes, gsize size)
+{
+  if (size < 2)
+    return NULL;
+  if (memcmp (bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1]))
+    return "UTF-16LE";
+  if (memcmp (bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]))
+    return "UTF-16BE";
+  return NULL;
+}
+
+static gboolean
+starts_with (const gchar *text, const gchar *prefix)
+{
+  return strncmp (text, prefix, strlen (prefix)) == 0;
+}
+
+static void
+simplify_characters (gchar *text)
+{
+  const gchar *from = text;
+
+  if (starts_with (from, UTF8_BOM))
+    from += strlen (UTF8_BOM);
+  while (*from) {
+    if (starts_with (from, UTF8_MINUS)) {
+      from += strlen (UTF8_MINUS);
+      *text++ = '-';
+    } else if (*from == '\r') {
+      from += from[1] == '\n' ? 2 : 1;
+      *text++ = '\n';
+    } else {
+      *text++ = *from++;
+    }
+  }
+  *text = '\0';
+}
+
+gchar *
+conv_text_decode (const gchar *bytes, gsize size, GError **error)
+{
+  const gchar *utf16 = find_utf16 (bytes, size);
+  g_autofree gchar *converted = NULL;
+
+  if (utf16) {
+    bytes = converted =
+        g_convert (bytes, (gssize) size, "UTF-8", utf16, NULL, &size, NULL);
+    if (!converted) {
+      conv_text_fail (error, "it is not text in UTF-8 or UTF-16");
+      return NULL;
+    }
+  }
+
+  /* Bytes of another encoding do no harm in a title or a comment. */
+  gchar *text = g_utf8_make_valid (bytes, (gssize) size);
+
+  simplify_characters (text);
+  return text;
+}
+
+/* What a spreadsheet writes for a cell that it could not compute. */
+static gboolean
+is_failed_cell (const gchar *text)
+{
+  static const gchar *const failures[] = { "#DIV/0!", "#N/A", "#NAME?",
+    "#NULL!", "#NUM!", "#REF!", "#VALUE!" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (failures); i++) {
+    if (starts_with (text, failures[i]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* "25%;50%" is no 25 with a comment. `end` is that of the line. */
+static gboolean
+is_percentage (const gchar *text, const gchar *sign, const gchar *end)
+{
+  const gchar *last = sign;
+  gboolean has_more = FALSE;
+
+  while (last > text && last[-1] == ' ')
+    last--;
+  if (*sign != '%' || last == text || !g_ascii_isdigit (last[-1]))
+    return FALSE;
+  for (const gchar *at = sign + 1; at < end; at++) {
+    if (g_ascii_isalpha (*at))
+      return FALSE;
+    has_more |= *at == '%';
+  }
+  return last == sign || has_more;
+}
+
+/* Of the text without its leading and trailing blanks. */
+static void
+strip_outer_quotes (gchar *text)
+{
+  gchar *first = text + strspn (text, " \t\n");
+  gchar *second =
+      *first == '"' || *first == '\'' ? strchr (first + 1, *first) : NULL;
+
+  if (second && second[1 + strspn (second + 1, " \t\n")] == '\0')
+    *first = *second = ' ';
+}
+
+static gboolean
+strip_comments (gchar *text, GError **error)
+{
+  for (gchar *at = strpbrk (text, "#%"); at; at = strpbrk (at + 1, "#%")) {
+    if (is_failed_cell (at))
+      continue;
+
+    const gsize length = strcspn (at, "\n");
+
+    if (is_percentage (text, at, at + length)) {
+      return conv_text_fail (error,
+          "a %% after a number can be read two ways. Write 0.25 for \"25%%\", or \"25 # ...\" for a comment");
+    }
+    memset (at, ' ', length);
+    at += length - 1;
+  }
+  return TRUE;
+}
+
+gchar *
+conv_text_strip (gchar *text, GError **error)
+{
+  /* A comment may lie within the quotes, or outside. */
+  strip_outer_quotes (text);
+  if (!strip_comments (text, error))
+    return NULL;
+  strip_outer_quotes (text);
+  return text;
+}
+
+/* A line that is blank, or that has words but no number and does not lead up to
+ * a value, as "K =" does. */
+static gboolean
+is_title (const gchar *line)
+{
+  const gchar *end = line + strcspn (line, "\n");
+  gboolean has_word = FALSE;
+  gdouble value = 0;
+
+  if (line + strspn (line, " \t,;\"") == end)
+    return TRUE;
+  for (const gchar *at = line + strspn (line, WORD_BREAKS); at < end;) {
+    const gsize length = strcspn (at, WORD_BREAKS "\n");
+
+    if (conv_number_parse (at, length, &value))
+      return FALSE;
+    has_word |= g_ascii_isalpha (*at) || (guchar) *at > G_MAXINT8;
+    at += length + strspn (at + length, WORD_BREAKS);
+  }
+  while (end[-1] == ' ' || end[-1] == '\t')
+    end--;
+  return has_word && !strchr ("=([{", end[-1]);
+}
+
+const gchar *
+conv_text_skip_titles (const gchar *text)
+{
+  for (const gchar *line = text; line; line = strchr (line, '\n')) {
+    if (*line == '\n')
+      line++;
+    if (!is_title (line))
+      return line;
+  }
+  return text;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Takes away what surrounds a matrix and does not change it. */
+#pragma once
+
+#include <glib.h>
+
+/* Returns valid UTF-8 with \n for each line break and - for each minus. */
+gchar *conv_text_decode (const gchar *bytes, gsize size, GError **error);
+
+/* Blanks out comments, and quotes around the whole text. Returns `text`. */
+gchar *conv_text_strip (gchar *text, GError **error);
+
+/* The line on which the matrix starts. If none seems to, the first line. */
+const gchar *conv_text_skip_titles (const gchar *text);

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+
+/* How the reader reports. */
+#pragma once
+
+#include <glib.h>
+
+/* Sets a CONV_ERROR_TEXT, and returns FALSE. */
+gboolean conv_text_fail (GError **error, const gchar *format, ...)
+    G_GNUC_PRINTF (2, 3);
+
+/* The start of a piece of text, on one line and fit for a message. */
+gchar *conv_text_excerpt (const gchar *text, gsize length);

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/text/table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/kernel.h"
+#include "core/text/number.h"
+
+#define MAX_TAP 1e9
+
+/* Enough to tell the size of a matrix that is somewhat too large. */
+#define MAX_CELLS (4 * CONV_MAX_MATRIX_SIDE * CONV_MAX_MATRIX_SIDE)
+
+ConvTable
+conv_table_new (void)
+{
+  return (ConvTable) { g_array_new (FALSE, FALSE, sizeof (gdouble)),
+    .multiplier = 1, .divisor = 1 };
+}
+
+void
+conv_table_clear (ConvTable *table)
+{
+  g_clear_pointer (&table->values, g_array_unref);
+}
+
+gint
+conv_table_open_cells (const ConvTable *table)
+{
+  return (gint) table->values->len - table->rows * table->columns;
+}
+
+gboolean
+conv_table_fail (
+    const ConvTable *table, GError **error, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree gchar *cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  return conv_text_fail (error, "row %d, column %d: %s", table->rows + 1,
+      conv_table_open_cells (table) + 1, cause);
+}
+
+/* Where commas separate cells, a spreadsheet quotes both 1,250 and 0,25. */
+static gboolean
+may_have_thousands (ConvCell cell)
+{
+  const gchar *digits = cell.text + strspn (cell.text, "+-");
+  const gsize lead = strspn (digits, "0123456789");
+
+  return cell.is_quoted && lead >= 1 && lead <= 3 && *digits != '0' &&
+      digits[lead] == ',' && digits + lead + 4 == cell.text + cell.length &&
+      strspn (digits + lead + 1, "0123456789") == 3;
+}
+
+static gboolean
+refuse_cell (
+    const ConvTable *table, ConvCell cell, const gchar *cause, GError **error)
+{
+  g_autofree gchar *shown = conv_text_excerpt (cell.text, cell.length);
+
+  return conv_table_fail (table, error, "\"%s\" %s", shown, cause);
+}
+
+gboolean
+conv_table_add_cell (ConvTable *table, ConvCell cell, GError **error)
+{
+  gdouble value = 0;
+
+  if (cell.length == 0)
+    return conv_table_fail (table, error, "the cell is empty");
+  if (!conv_number_parse (cell.text, cell.length, &value)) {
+    return refuse_cell (table, cell,
+        table->values->len == 0 && g_ascii_isalpha (*cell.text)
+            ? "is not a number. Give the matrix alone, and start a title that holds numbers with #"
+            : "is not a number",
+        error);
+  }
+  if (!isfinite (value))
+    return refuse_cell (table, cell, "is not a finite number", error);
+  if (may_have_thousands (cell)) {
+    return refuse_cell (table, cell,
+        "can be read two ways. Write 1.250 for a decimal comma, or 1250 for thousands",
+        error);
+  }
+  if (table->values->len >= MAX_CELLS) {
+    return conv_table_fail (table, error,
+        "there are too many values. The limit is %dx%d, or %d taps for kernel-x and kernel-y",
+        CONV_MAX_MATRIX_SIDE, CONV_MAX_MATRIX_SIDE, CONV_MAX_AXIS_TAPS);
+  }
+  g_array_append_val (table->values, value);
+  return TRUE;
+}
+
+gboolean
+conv_table_add_gap (ConvTable *table, ConvGap gap, GError **error)
+{
+  if (gap.ends_row && !conv_table_end_row (table, error))
+    return FALSE;
+  return !conv_gap_has_empty_cell (gap, conv_table_open_cells (table) == 0) ||
+      conv_table_fail (table, error, "the cell is empty");
+}
+
+gboolean
+conv_table_end_row (ConvTable *table, GError **error)
+{
+  const gint cells = conv_table_open_cells (table);
+
+  if (cells == 0)
+    return TRUE;
+  if (table->rows > 0 && cells != table->columns) {
+    return conv_text_fail (error,
+        "row %d, column %d: the rows are of unequal length: this one has %d value(s), and row 1 has %d",
+        table->rows + 1, MIN (cells, table->columns) + 1, cells,
+        table->columns);
+  }
+  table->columns = cells;
+  table->rows++;
+  return TRUE;
+}
+
+gchar *
+conv_table_spell (const ConvTable *table, gint columns)
+{
+  GString *text = g_string_new (NULL);
+  gchar number[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (gint i = 0; i < (gint) table->values->len; i++) {
+    if (i > 0)
+      g_string_append (text, i % columns == 0 ? "; " : " ");
+    g_string_append (text,
+        g_ascii_formatd (number, sizeof number, "%.9g",
+            g_array_index (table->values, gdouble, i)));
+  }
+  return g_string_free (text, FALSE);
+}
+
+ConvTaps *
+conv_table_to_taps (const ConvTable *table, GError **error)
+{
+  g_autoptr (ConvTaps) taps = conv_taps_new (0, 0, table->columns, table->rows);
+  gchar number[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (gint i = 0; i < conv_taps_count (taps); i++) {
+    const gdouble tap = g_array_index (table->values, gdouble, i) *
+        table->multiplier / table->divisor;
+
+    if (isnan (tap) || fabs (tap) > MAX_TAP) {
+      conv_text_fail (error, "row %d, column %d: the tap %s is beyond ±1e9",
+          i / table->columns + 1, i % table->columns + 1,
+          g_ascii_formatd (number, sizeof number, "%.12g", tap));
+      return NULL;
+    }
+    taps->weights[i] = tap;
+  }
+  return g_steal_pointer (&taps);
+}

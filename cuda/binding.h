@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Frames as the tuned kernels take them. */
+#pragma once
+
+#include "core/fusion.h"
+#include "cuda/kernels/plane_params.h"
+
+/* Whether a plane is aligned well enough for them, to 4 bytes. */
+gboolean conv_cuda_can_bind (const ConvFrame *frame, gint plane);
+
+/* For a window of frame pixels. */
+ConvPlaneFrames conv_cuda_bind (const ConvFusion *fusion, const ConvFrame *in,
+    const ConvFrame *out, ConvRect pixels);
+
+/* How many cells of a grid that starts at 0 the span begin..end-1 touches. */
+static inline gint
+conv_cells_touched (gint begin, gint end, gint cell)
+{
+  return conv_divide_up (end, cell) - begin / cell;
+}

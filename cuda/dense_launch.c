@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/dense_launch.h"
+
+#include "core/fixed.h"
+
+/* What every card grants a block without being asked, less the large kernel's
+ * memory besides its tile. */
+#define MAX_TILE_BYTES (42 << 10)
+
+/* A longer separable filter is faster in two passes, even on the general path.
+ */
+#define MAX_EXPANDED_SIDE 65
+
+/* `flat` is the sum of the taps, and `exponent` scales the kernel's sums. */
+static ConvDensePlane
+describe_plane (
+    const ConvFusion *fusion, ConvRect reach, gdouble flat, gint exponent)
+{
+  ConvDensePlane plane = {
+    .width = fusion->in.width,
+    .height = fusion->in.height,
+    .reach = reach,
+    .border = fusion->border,
+    .zero_word = conv_fusion_zero_word (fusion),
+    .kept_mask =
+        fusion->kept == CONV_NO_CHANNEL ? 0 : 0xffU << 8 * fusion->kept,
+    .kept_x = fusion->kept_shift.x,
+    .kept_y = fusion->kept_shift.y,
+  };
+
+  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
+    const ConvChannel *channel = &fusion->bytes[i];
+
+    plane.start[i] = (gfloat) ldexp (-channel->zero * flat, exponent);
+    plane.gain[i] = ldexpf (channel->gain, -exponent);
+    plane.offset[i] = channel->offset;
+    plane.sign_mask[i] =
+        channel->response == CONV_RESPONSE_LINEAR ? G_MAXUINT32 : G_MAXINT32;
+  }
+  return plane;
+}
+
+static void
+place_small_taps (
+    gfloat (*square)[CONV_SMALL_MAX_SIDE], gint radius, const ConvSum *sum)
+{
+  g_autoptr (ConvTaps) taps = conv_sum_to_taps (sum);
+
+  for (gint y = taps->top; y < taps->top + taps->rows; y++) {
+    for (gint x = taps->left; x < taps->left + taps->columns; x++) {
+      square[radius + y][radius + x] =
+          (gfloat) ldexp (*conv_taps_at (taps, x, y), CONV_SMALL_TAP_EXPONENT);
+    }
+  }
+}
+
+gboolean
+conv_dense_launch_small (ConvDenseLaunch *launch, const ConvFusion *fusion)
+{
+  const ConvStencil extent = conv_fusion_extent (fusion);
+  const gint radius = MAX (conv_stencil_reach (&extent), 1);
+  const ConvRect square = { -radius, -radius, 2 * radius + 1, 2 * radius + 1 };
+
+  if (radius > CONV_SMALL_MAX_RADIUS || !conv_fusion_keeps_in_place (fusion) ||
+      (fusion->has_cross && (radius > 1 || fusion->channels == 2)))
+    return FALSE;
+
+  *launch = (ConvDenseLaunch) {
+    .threads = 32 * CONV_SMALL_WARPS,
+    .tile_bytes = CONV_SMALL_TILE_BYTES,
+    .tile_rows = CONV_SMALL_WARPS * conv_small_warp_rows (radius),
+    .params.small.plane = describe_plane (fusion, square,
+        conv_sum_flat_gain (&fusion->sum), CONV_SMALL_SUM_EXPONENT),
+  };
+  place_small_taps (launch->params.small.taps, radius, &fusion->sum);
+  place_small_taps (launch->params.small.cross_taps, radius, &fusion->cross);
+  if (fusion->has_cross)
+    g_snprintf (launch->name, sizeof launch->name, "small_channels%d_magnitude",
+        fusion->channels);
+  else
+    g_snprintf (launch->name, sizeof launch->name, "small_channels%d_radius%d",
+        fusion->channels, radius);
+  return TRUE;
+}
+
+/* `first` is the tap from the block's first output to its first input. */
+static ConvFragment
+make_fragment (
+    const gint32 *row, gint columns, gint first, gint digit, gint lane)
+{
+  ConvFragment fragment = { 0 };
+
+  for (gint i = 0; i < 16; i++) {
+    const gint half = i / 8;
+    const gint output = i / 4 % 2;
+    const gint tap =
+        first + 16 * half + lane % 4 * 4 + i % 4 - (lane / 4 * 2 + output);
+
+    if (tap >= 0 && tap < columns)
+      fragment.digits[half][output][i % 4] = conv_fixed_digit (row[tap], digit);
+  }
+  return fragment;
+}
+
+static GArray *
+make_fragments (const ConvTaps *taps, const ConvFixed *fixed, gint bands)
+{
+  GArray *fragments = g_array_new (FALSE, FALSE, sizeof (ConvFragment));
+
+  for (gint band = 0; band < bands; band++) {
+    const gint first =
+        conv_large_origin (taps->left) + band * CONV_LARGE_BAND - taps->left;
+
+    for (gint64 row = 0; row < taps->rows; row++) {
+      for (gint i = 0; i < fixed->digits * 32; i++) {
+        const ConvFragment fragment =
+            make_fragment (&fixed->multiples[row * taps->columns],
+                taps->columns, first, i / 32, i % 32);
+
+        g_array_append_val (fragments, fragment);
+      }
+    }
+  }
+  return fragments;
+}
+
+/* Quads read every other row. With this pitch they seldom meet in a bank. */
+static gint
+large_pitch (gint channels, gint bands)
+{
+  const gint piece = channels == 4 ? 32 : 16;
+  const gint skew = channels == 4 ? 0 : 12; /* of the first band in its piece */
+  const gint bytes = skew + CONV_LARGE_WARPS * conv_warp_bytes (channels) +
+      (bands * CONV_LARGE_BAND - 16) * channels;
+
+  return (conv_divide_up (bytes, piece) | 1) * piece;
+}
+
+static void
+lay_out_large (ConvDenseLaunch *launch, const ConvTaps *taps, gint channels)
+{
+  ConvLargeParams *params = &launch->params.large;
+  const gint inputs =
+      taps->left - conv_large_origin (taps->left) + taps->columns + 15;
+
+  params->bands = conv_divide_up (inputs, CONV_LARGE_BAND);
+  params->pitch = large_pitch (channels, params->bands);
+  params->chunk_rows = MIN (
+      taps->rows, MAX_TILE_BYTES / params->pitch - (CONV_LARGE_TILE_ROWS - 1));
+  launch->threads = 32 * CONV_LARGE_WARPS;
+  launch->tile_bytes = CONV_LARGE_WARPS * conv_warp_bytes (channels);
+  launch->tile_rows = CONV_LARGE_TILE_ROWS;
+  launch->shared_bytes =
+      (CONV_LARGE_TILE_ROWS + params->chunk_rows - 1) * params->pitch;
+}
+
+gboolean
+conv_dense_launch_large (ConvDenseLaunch *launch, const ConvFusion *fusion)
+{
+  const ConvStencil extent = conv_sum_extent (&fusion->sum);
+  const gint most = conv_sum_is_separable (&fusion->sum) ? MAX_EXPANDED_SIDE
+                                                         : CONV_LARGE_MAX_SIDE;
+
+  if (fusion->has_cross || MAX (extent.columns, extent.rows) > most)
+    return FALSE;
+
+  g_autoptr (ConvTaps) taps = conv_sum_to_taps (&fusion->sum);
+  g_autoptr (ConvFixed) fixed =
+      conv_fixed_new (taps, conv_fusion_peak_gain (fusion));
+  const ConvRect reach = { taps->left, taps->top, taps->columns, taps->rows };
+
+  if (!fixed)
+    return FALSE;
+
+  *launch = (ConvDenseLaunch) {
+    .params.large.plane = describe_plane (fusion, reach, fixed->sum, 0),
+  };
+  lay_out_large (launch, taps, fusion->channels);
+  launch->fragments = make_fragments (taps, fixed, launch->params.large.bands);
+  for (gint i = 0; i < fixed->digits; i++)
+    launch->params.large.digit_weights[i] = (gfloat) ldexp (fixed->unit, 8 * i);
+  g_snprintf (launch->name, sizeof launch->name, "large_channels%d_digits%d",
+      fusion->channels, fixed->digits);
+  return TRUE;
+}

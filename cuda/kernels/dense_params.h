@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What host code and the kernels for whole matrices agree on.
+ *
+ * In both kernels a block walks down a strip of the output, a tile at a time,
+ * with that tile's input in shared memory. dense_small.cu sums in float32, and
+ * dense_large.cu in integers on the tensor cores. */
+#pragma once
+
+#include "cuda/kernels/plane_params.h"
+
+/* The tiles of a block. The second one's input comes while the first is
+ * filtered. With more, the launch's last wave leaves too much of the card idle.
+ */
+#define CONV_DENSE_TILES 2
+
+typedef struct {
+  ConvPlaneFrames frames;
+  int width, height; /* of the input */
+  ConvRect reach;    /* the offsets that taps read */
+  ConvBorder border;
+  uint32_t zero_word; /* the zero border's codes, lowest byte first */
+
+  /* By byte of a word: out = offset + gain * ((start + sum) & sign_mask). */
+  float start[4], gain[4], offset[4];
+  uint32_t sign_mask[4];
+
+  /* These bits of a word come from the input's nearest pixel at an offset. */
+  uint32_t kept_mask;
+  int kept_x, kept_y;
+} ConvDensePlane;
+
+#define CONV_SMALL_WARPS 4
+#define CONV_SMALL_TILE_BYTES 512
+#define CONV_SMALL_MAX_RADIUS 2
+#define CONV_SMALL_MAX_SIDE (2 * CONV_SMALL_MAX_RADIUS + 1)
+
+/* The kernel takes a code's bits for a float, which is the code times 2^-149.
+ * Taps are scaled up to meet it, and sums come out scaled by the product. */
+#define CONV_SMALL_TAP_EXPONENT 100
+#define CONV_SMALL_SUM_EXPONENT (CONV_SMALL_TAP_EXPONENT - 149)
+
+/* For the offsets -radius..radius, from the matrices' top left corner on. */
+typedef struct {
+  ConvDensePlane plane;
+  float taps[CONV_SMALL_MAX_SIDE][CONV_SMALL_MAX_SIDE];
+  float cross_taps[CONV_SMALL_MAX_SIDE][CONV_SMALL_MAX_SIDE];
+} ConvSmallParams;
+
+/* More rows would repeat less unpacking, but measure slower. */
+CONV_CONSTEXPR int
+conv_small_warp_rows (int radius)
+{
+  return radius + 1;
+}
+
+#define CONV_LARGE_WARPS 4
+#define CONV_LARGE_TILE_ROWS 16
+#define CONV_LARGE_MAX_SIDE 255 /* 255 * 255 * 255 * 128 fits an int32 */
+#define CONV_LARGE_BAND 32      /* pixels of input in one product */
+
+/* A lane's part of a 16x32 block of a Toeplitz matrix, in the order of the mma
+ * instruction's first operand. Lane 4g + t holds, for the output pixels 2g and
+ * 2g + 1, the digits that apply to the inputs 4t..4t+3 and 16+4t..16+4t+3. */
+typedef struct {
+  int8_t digits[2][2][4]; /* by half of the inputs, by output, by input */
+} __attribute__ ((aligned (16))) ConvFragment;
+
+typedef struct {
+  ConvDensePlane plane;
+  const ConvFragment *fragments; /* by band, row of taps, digit and lane */
+  int bands;
+  int pitch;      /* of the tile */
+  int chunk_rows; /* of taps, for which the tile holds the input at once */
+  float digit_weights[3];
+} ConvLargeParams;
+
+/* The offset of the first band. It is a whole group of four pixels. */
+CONV_CONSTEXPR int
+conv_large_origin (int left)
+{
+  return left & -4;
+}

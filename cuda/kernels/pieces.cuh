@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Moving pieces of 16 bytes between frames and a block. */
+#pragma once
+
+#include <stdint.h>
+
+#define UNLIKELY(condition) __builtin_expect (!!(condition), 0)
+
+/* The block's dynamic shared memory. */
+__device__ __forceinline__ uint8_t *
+tile_memory ()
+{
+  extern __shared__ uint4 tiles[];
+
+  return reinterpret_cast<uint8_t *> (tiles);
+}
+
+#if __CUDA_ARCH__ >= 800
+
+/* These two only start the copy. */
+__device__ __forceinline__ void
+copy_piece (uint32_t shared, const uint8_t *global)
+{
+  asm volatile (
+      "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global)
+      : "memory");
+}
+
+/* Reads only the first `size` of the four bytes. */
+__device__ __forceinline__ void
+copy_word (uint32_t shared, const uint8_t *global, int size)
+{
+  asm volatile ("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(shared),
+      "l"(global), "r"(size)
+      : "memory");
+}
+
+#endif
+
+/* Writes the piece's bytes begin..end-1. `to` is aligned to 4 bytes. */
+__device__ __forceinline__ void
+write_part (uint8_t *to, uint4 piece, int begin, int end)
+{
+#pragma unroll 1
+  for (int word = 0; word < end; word += 4) {
+    if (word >= begin && word + 4 <= end) {
+      *reinterpret_cast<uint32_t *> (to + word) = piece.x;
+    } else {
+#pragma unroll 1
+      for (int i = max (word, begin); i < min (word + 4, end); i++)
+        to[i] = piece.x >> 8 * (i - word);
+    }
+    piece = { piece.y, piece.z, piece.w, 0 };
+  }
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Caps on one pad, given those on the other, when the kernel changes the size.
+ */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "core/frame.h"
+
+/* `caps` are on a pad of that direction, and the output is `growth` larger than
+ * the input. NULL stands for settings that cannot hold.
+ *
+ * Such settings, and an input too small for them, go with any size. A pipeline
+ * then links and starts, and the first frame can say what is wrong. */
+GstCaps *gst_cuda_conv_caps_resize (
+    const GstCaps *caps, GstPadDirection direction, const ConvSize *growth);

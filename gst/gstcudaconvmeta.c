@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gst/gstcudaconvmeta.h"
+
+#include "gst/gstcudaconvformat.h"
+
+/* The base class would drop regions of interest and crops. An outer crop, which
+ * upstream may have negotiated during passthrough, is applied instead. */
+gboolean
+gst_cuda_conv_meta_is_kept (
+    const GstMeta *meta, GstBuffer *buffer, const GstVideoInfo *info)
+{
+  if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE)
+    return !gst_cuda_conv_buffer_get_outer_crop (buffer, info);
+  return !gst_meta_api_type_has_tag (meta->info->api,
+      g_quark_from_static_string (GST_META_TAG_MEMORY_REFERENCE_STR));
+}
+
+static void
+move_span (guint *start, guint *size, gint shift, gint length)
+{
+  const gint64 begin = (gint64) *start - shift;
+  const gint64 end = begin + *size;
+
+  *start = (guint) CLAMP (begin, 0, length);
+  *size = (guint) CLAMP (end, 0, length) - *start;
+}
+
+void
+gst_cuda_conv_meta_move (GstBuffer *buffer, ConvPoint shift, ConvSize size)
+{
+  GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+  GstVideoRegionOfInterestMeta *box = NULL;
+  gpointer state = NULL;
+
+  while ((box = (gpointer) gst_buffer_iterate_meta_filtered (
+              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))) {
+    move_span (&box->x, &box->w, shift.x, size.width);
+    move_span (&box->y, &box->h, shift.y, size.height);
+  }
+  if (!crop)
+    return;
+  move_span (&crop->x, &crop->width, shift.x, size.width);
+  move_span (&crop->y, &crop->height, shift.y, size.height);
+  if (crop->width == 0 || crop->height == 0)
+    gst_buffer_remove_meta (buffer, &crop->meta);
+}

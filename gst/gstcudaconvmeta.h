@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What becomes of a buffer's metadata. */
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "core/frame.h"
+
+/* Whether `meta` of the input `buffer` belongs on the output too. */
+gboolean gst_cuda_conv_meta_is_kept (
+    const GstMeta *meta, GstBuffer *buffer, const GstVideoInfo *info);
+
+/* Moves the output's crop and regions of interest with the picture, and cuts
+ * them to its `size`. `shift` leads from an output pixel to the input's. */
+void gst_cuda_conv_meta_move (
+    GstBuffer *buffer, ConvPoint shift, ConvSize size);

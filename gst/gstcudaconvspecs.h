@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The names, ranges and defaults of the element's properties. */
+#pragma once
+
+#include "core/settings.h"
+#include "gst/gstcudaconvbackend.h"
+
+enum {
+  PROP_SIGMA = 1,
+  PROP_SIGMA_Y,
+  PROP_RADIUS,
+  PROP_AMOUNT,
+  PROP_KERNEL, /* these four in the order of GstCudaConvTextId */
+  PROP_KERNEL_LOCATION,
+  PROP_KERNEL_X,
+  PROP_KERNEL_Y,
+  PROP_NORMALIZE,
+  PROP_CORRELATE,
+  PROP_ANCHOR_X,
+  PROP_ANCHOR_Y,
+  PROP_SHAPE,
+  PROP_BORDER,
+  PROP_RESPONSE,
+  PROP_GAIN,
+  PROP_BIAS,
+  PROP_ALPHA_MODE,
+  PROP_BACKEND,
+  PROP_CUDA_DEVICE_ID,
+  PROP_N_THREADS,
+  PROP_ACTIVE_BACKEND,
+  N_PROPERTIES,
+};
+
+extern const GstCudaConvBackendChoice gst_cuda_conv_default_choice;
+
+void gst_cuda_conv_specs_create (GParamSpec *specs[N_PROPERTIES]);

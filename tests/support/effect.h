@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The element's properties as tests hold them, with enums by their nicks. */
+#pragma once
+
+#include <glib.h>
+
+/* What follows the blur. */
+typedef struct {
+  gint columns, rows;     /* 0 without a kernel */
+  gdouble *taps;          /* row by row, as written; or NULL for these two: */
+  gdouble *across, *down; /* kernel-x and kernel-y */
+  gboolean normalize, correlate;
+  gint anchor_x, anchor_y;
+  const gchar *shape, *response;
+  gdouble gain, bias;
+} Kernel;
+
+typedef struct {
+  gdouble sigma, sigma_y;
+  gint radius;
+  gdouble amount;
+  const gchar *border, *alpha_mode;
+  const Kernel *kernel; /* NULL for the defaults */
+} Effect;
+
+/* The defaults, with this sigma or this kernel. */
+Effect blur_with_sigma (gdouble sigma);
+Effect effect_with_kernel (const Kernel *kernel);
+
+/* Never NULL. */
+const Kernel *effect_kernel (const Effect *effect);
+
+gchar *effect_describe (const Effect *effect);
+
+/* The defaults, with a copy of these taps. Without them, the taps are 0. */
+Kernel *kernel_new (gint columns, gint rows, const gdouble *taps);
+
+/* Seeded taps of both signs that sum to 1, as a matrix or as two axes. */
+Kernel *kernel_new_noise (gint columns, gint rows);
+Kernel *kernel_new_noise_axes (gint columns, gint rows);
+
+/* Turns two axes into the matrix that is their product. */
+Kernel *kernel_multiply_out (Kernel *kernel);
+
+void kernel_free (Kernel *kernel);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Kernel, kernel_free)
+
+gdouble kernel_tap (const Kernel *kernel, gint x, gint y);
+
+/* The output's length on an axis that has that many taps. */
+gint kernel_output_length (const Kernel *kernel, gint length, gint taps);
+
+/* As a kernel text, with all digits. NULL for no taps. */
+gchar *taps_to_text (const gdouble *taps, gint columns, gint rows);
