@@ -2,8 +2,6 @@
 
 /* The element's pictures against the reference, on every route. */
 
-#include <math.h>
-
 #include "tests/support/filter.h"
 
 static Picture *
@@ -194,64 +192,6 @@ GST_START_TEST (flat_stays_flat)
 }
 GST_END_TEST
 
-/* Three equal rows of GRAY8 against worked values. */
-static void
-check_row (const Effect *blur, gint width, gint padding, const guint8 *row,
-    const guint8 *expected)
-{
-  g_autoptr (Filter) filter = filter_new_on_route ();
-  GstVideoInfo info = video_info ("GRAY8", width, 3);
-
-  video_info_pad (&info, padding, FALSE);
-
-  g_autoptr (Picture) in = picture_new (&info);
-
-  for (gint y = 0; y < 3; y++)
-    memcpy (picture_row (in, 0, y), row, width);
-
-  g_autoptr (Picture) out = blur_picture (filter, blur, in);
-
-  for (gint i = 0; i < 3 * width; i++)
-    assert_equals_int (
-        picture_row (out, 0, i / width)[i % width], expected[i % width]);
-  assert_within_a_code (blur, in, out);
-}
-
-/* The taps 1/4 1/2 1/4. */
-static Effect
-binomial_row (void)
-{
-  return (Effect) { 1 / sqrt (2 * G_LN2), 0, 1, 1, "replicate", "blur" };
-}
-
-GST_START_TEST (rounds_instead_of_truncating)
-{
-  const Effect blur = binomial_row ();
-
-  check_row (&blur, 4, 0, (guint8[]) { 0, 3, 3, 0 }, (guint8[]) { 1, 2, 2, 1 });
-}
-GST_END_TEST
-
-GST_START_TEST (honours_the_stride)
-{
-  static const gint strides[] = { 5, 8, 64 };
-  const Effect blur = binomial_row ();
-
-  check_row (&blur, 5, strides[__i__] - 5, (guint8[]) { 0, 40, 80, 120, 160 },
-      (guint8[]) { 10, 40, 80, 120, 150 });
-}
-GST_END_TEST
-
-GST_START_TEST (taps_wider_than_the_frame)
-{
-  static const guint8 expected[N_BORDERS][3] = { { 28, 33, 39 }, { 10, 10, 10 },
-    { 36, 30, 24 }, { 26, 27, 31 }, { 30, 30, 30 } };
-  const Effect nine_ninths = { 1024, 0, 4, 1, borders[__i__], "blur" };
-
-  check_row (&nine_ninths, 3, 0, (guint8[]) { 10, 20, 60 }, expected[__i__]);
-}
-GST_END_TEST
-
 typedef struct {
   Filter *filter;
   const Picture *in;
@@ -339,9 +279,6 @@ blur_suite (void)
   tcase_add_loop_test (small, ends_of_the_ranges, 0, N_LAYOUTS);
   tcase_add_loop_test (small, yuv_ranges, 0, 2);
   tcase_add_test (small, hard_edges);
-  tcase_add_test (small, rounds_instead_of_truncating);
-  tcase_add_loop_test (small, honours_the_stride, 0, 3);
-  tcase_add_loop_test (small, taps_wider_than_the_frame, 0, N_BORDERS);
   tcase_add_loop_test (
       large, noise_gets_the_nearest_code_without_drift, 0, N_LAYOUTS);
   tcase_add_loop_test (large, flat_stays_flat, 0, N_LAYOUTS);

@@ -2,6 +2,7 @@
 
 /* The parts of core/ whose faults no picture on a CPU would show. */
 
+#include "core/fixed.h"
 #include "core/half.h"
 #include "core/schedule.h"
 #include "cpu/stages.h"
@@ -53,6 +54,67 @@ GST_START_TEST (half_precision_serves_blurs_but_not_strong_sharpening)
     fail_unless (half_suffices (tenths / 10.0, 1));
     fail_unless (half_suffices (-tenths / 10.0, 2));
     fail_if (half_suffices (-tenths / 10.0 - 0.1, 16));
+  }
+}
+GST_END_TEST
+
+static gboolean
+runs_as_two_passes (const Kernel *kernel)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
+  const Effect effect = effect_with_kernel (kernel);
+  ConvFusion fusion;
+
+  backend_set_effect (backend, &effect, &info);
+  fail_unless (conv_fusion_match (backend->plan, 0, &fusion));
+  return conv_sum_is_separable (&fusion.sum);
+}
+
+GST_START_TEST (a_product_is_found_unless_that_would_show)
+{
+  g_autoptr (Kernel) kernel =
+      kernel_multiply_out (kernel_new_noise_axes (20, 15));
+
+  fail_unless (runs_as_two_passes (kernel));
+  for (gint i = 0; i < 20 * 15; i++)
+    kernel->taps[i] = (gfloat) kernel->taps[i];
+  fail_unless (runs_as_two_passes (kernel));
+  kernel->taps[0] += 1e-6;
+  fail_unless (runs_as_two_passes (kernel));
+  kernel->gain = 500;
+  fail_if (runs_as_two_passes (kernel));
+}
+GST_END_TEST
+
+GST_START_TEST (fixed_taps_get_the_digits_that_they_need)
+{
+  static const gdouble whole[] = { 3, -7, 0, 126 };
+  static const gdouble real[] = { 0.31831, -0.27183, 0.14142, 0.81206 };
+  static const struct {
+    const gdouble *weights;
+    gdouble gain;
+    gint digits;
+  } cases[] = { { whole, 1, 1 }, { real, 1, 2 }, { real, 100, 3 },
+    { real, 1e6, 0 } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (ConvTaps) taps = conv_taps_new (0, 0, 2, 2);
+
+    memcpy (taps->weights, cases[i].weights, sizeof whole);
+
+    g_autoptr (ConvFixed) fixed = conv_fixed_new (taps, cases[i].gain);
+
+    assert_equals_int (fixed ? fixed->digits : 0, cases[i].digits);
+    for (gint j = 0; fixed && j < 4; j++) {
+      gdouble tap = 0;
+
+      for (gint digit = 0; digit < fixed->digits; digit++)
+        tap +=
+            ldexp (conv_fixed_digit (fixed->multiples[j], digit) * fixed->unit,
+                8 * digit);
+      fail_unless (fabs (tap - taps->weights[j]) * 255 * cases[i].gain < 0.01);
+    }
   }
 }
 GST_END_TEST
@@ -137,6 +199,8 @@ core_suite (void)
 
   tcase_add_test (tcase, halves_have_their_ieee_bits);
   tcase_add_test (tcase, half_precision_serves_blurs_but_not_strong_sharpening);
+  tcase_add_test (tcase, a_product_is_found_unless_that_would_show);
+  tcase_add_test (tcase, fixed_taps_get_the_digits_that_they_need);
   tcase_add_test (tcase, rounding_clamps_and_ties_go_to_even);
   tcase_add_loop_test (tcase, a_band_needs_only_its_own_rows, 0, N_BORDERS);
   tcase_add_loop_test (tcase, scratch_stays_under_its_cap, 0, N_BORDERS);

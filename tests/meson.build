@@ -36,10 +36,28 @@ suites = {
   'convolve': cpu_routes + cuda_routes,
   'core': ['cpu-tuned'],
   'element': ['cpu-tuned', 'cuda-tuned'],
+  'mistakes': ['cpu-tuned', 'cuda-tuned'],
   'settings': ['cpu-tuned', 'cuda-tuned'],
+  'sizes': ['cpu-tuned', 'cuda-tuned'],
+  'text': ['cpu-tuned'],
+  'worked': cpu_routes + cuda_routes,
 }
 if have_cuda
   suites += {'device': cuda_routes, 'driver': ['cpu-tuned']}
+endif
+
+test_env = {'CUDACONV_TEST_DATA': meson.current_source_dir() / 'data'}
+test_locale = []
+localedef = find_program('localedef', required: false)
+if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
+  test_locale = custom_target(
+    output: 'de_DE',
+    command: [localedef, '-i', 'de_DE', '-f', 'ISO-8859-15', '@OUTPUT@'],
+    build_by_default: true,
+  )
+  test_env += {'LOCPATH': meson.current_build_dir(), 'CUDACONV_TEST_LOCALE': 'de_DE'}
+else
+  warning('Without the sources of the locale de_DE, no test runs under a decimal comma')
 endif
 
 foreach name, routes : suites
@@ -47,6 +65,8 @@ foreach name, routes : suites
   foreach route : routes
     test(name + '-' + route, program,
       args: route,
+      depends: test_locale,
+      env: test_env,
       suite: route.split('-')[0],
       timeout: 900,
     )

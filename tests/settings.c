@@ -35,6 +35,11 @@ describe_values (GParamSpec *spec)
   }
   if (G_IS_PARAM_SPEC_UINT (spec))
     return g_strdup_printf ("uint default %u", count->default_value);
+  if (G_IS_PARAM_SPEC_BOOLEAN (spec))
+    return g_strdup_printf (
+        "boolean default %d", G_PARAM_SPEC_BOOLEAN (spec)->default_value);
+  if (G_IS_PARAM_SPEC_STRING (spec))
+    return g_strdup ("string");
   return describe_enum (G_PARAM_SPEC_ENUM (spec));
 }
 
@@ -56,6 +61,18 @@ GST_START_TEST (properties_are_as_released)
     { "border", "replicate=0 zero=1 reflect=2 mirror=3 wrap=4 default 0",
         PLAYING },
     { "alpha-mode", "blur=0 keep=1 filter=2 premultiply=3 default 0", PLAYING },
+    { "kernel", "string", PLAYING },
+    { "kernel-location", "string", PLAYING },
+    { "kernel-x", "string", PLAYING },
+    { "kernel-y", "string", PLAYING },
+    { "normalize", "boolean default 0", PLAYING },
+    { "correlate", "boolean default 0", PLAYING },
+    { "anchor-x", "int -1..4094 default -1", PLAYING },
+    { "anchor-y", "int -1..4094 default -1", PLAYING },
+    { "shape", "same=0 full=1 valid=2 default 0", PLAYING },
+    { "response", "linear=0 absolute=1 magnitude=2 default 0", PLAYING },
+    { "gain", "double -1000..1000 default 1", CURVE },
+    { "bias", "double -1..1 default 0", CURVE },
     { "backend", "auto=0 cuda=1 cpu=2 default 0", READY },
     { "cuda-device-id", "int -1..2147483647 default -1", READY },
     { "n-threads", "uint default 0", READY },
@@ -83,7 +100,10 @@ GST_START_TEST (properties_read_back)
   static const gchar *const settings[][2] = { { "sigma", "-3.5" },
     { "sigma-y", "2.25" }, { "radius", "9" }, { "amount", "0.5" },
     { "border", "mirror" }, { "alpha-mode", "keep" }, { "backend", "cpu" },
-    { "cuda-device-id", "3" }, { "n-threads", "5" } };
+    { "cuda-device-id", "3" }, { "n-threads", "5" }, { "kernel", "emboss" },
+    { "normalize", "true" }, { "correlate", "false" }, { "anchor-x", "1" },
+    { "anchor-y", "2" }, { "shape", "valid" }, { "response", "absolute" },
+    { "gain", "-2.5" }, { "bias", "0.25" } };
   g_autoptr (Filter) filter = filter_new ("");
   GObject *object = G_OBJECT (filter->element);
 
@@ -242,9 +262,9 @@ GST_START_TEST (one_call_changes_settings_on_one_frame)
 }
 GST_END_TEST
 
-/* Sigma rises by 1 each second, from 0 to twice its maximum. */
+/* It rises by 1 each second, from 0 to twice sigma's maximum. */
 static void
-bind_ramp (Filter *filter)
+bind_ramp (Filter *filter, const gchar *property)
 {
   g_autoptr (GstControlSource) curve = gst_interpolation_control_source_new ();
   GstTimedValueControlSource *points = GST_TIMED_VALUE_CONTROL_SOURCE (curve);
@@ -254,13 +274,12 @@ bind_ramp (Filter *filter)
   gst_timed_value_control_source_set (points, 2048 * GST_SECOND, 2048);
   gst_object_add_control_binding (GST_OBJECT (filter->element),
       gst_direct_control_binding_new_absolute (
-          GST_OBJECT (filter->element), "sigma", curve));
+          GST_OBJECT (filter->element), property, curve));
 }
 
 static void
-check_sigma_at (Filter *filter, GstClockTime pts, gdouble sigma)
+check_effect_at (Filter *filter, GstClockTime pts, const Effect *effect)
 {
-  const Effect blur = blur_with_sigma (sigma);
   g_autoptr (Picture) in = picture_new_noise (&filter->info, 0, 255);
   GstBuffer *buffer = picture_to_buffer (in);
 
@@ -269,7 +288,15 @@ check_sigma_at (Filter *filter, GstClockTime pts, gdouble sigma)
   g_autoptr (Picture) out =
       picture_from_buffer (&filter->info, filter_push (filter, buffer));
 
-  assert_within_a_code (&blur, in, out);
+  assert_within_a_code (effect, in, out);
+}
+
+static void
+check_sigma_at (Filter *filter, GstClockTime pts, gdouble sigma)
+{
+  const Effect blur = blur_with_sigma (sigma);
+
+  check_effect_at (filter, pts, &blur);
 }
 
 GST_START_TEST (curves_follow_stream_time)
@@ -278,7 +305,7 @@ GST_START_TEST (curves_follow_stream_time)
   const GstVideoInfo info = video_info ("GRAY8", 24, 16);
   GstSegment segment;
 
-  bind_ramp (filter);
+  bind_ramp (filter, "sigma");
   filter_set_info (filter, &info);
   gst_segment_init (&segment, GST_FORMAT_TIME);
   segment.start = 100 * GST_SECOND;
@@ -294,6 +321,21 @@ GST_START_TEST (curves_follow_stream_time)
       GST_OBJECT (filter->element), "sigma", TRUE);
   g_object_set (filter->element, "sigma", 1.0, NULL);
   check_sigma_at (filter, segment.start + 2001 * GST_SECOND, 1);
+}
+GST_END_TEST
+
+GST_START_TEST (gain_and_bias_follow_curves)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("GRAY8", 24, 16);
+  g_autoptr (Kernel) none = kernel_new (0, 0, NULL);
+  const Effect effect = effect_with_kernel (none);
+
+  bind_ramp (filter, "gain");
+  bind_ramp (filter, "bias");
+  filter_set_info (filter, &info);
+  none->gain = none->bias = 0.25;
+  check_effect_at (filter, GST_SECOND / 4, &effect);
 }
 GST_END_TEST
 
@@ -328,6 +370,7 @@ settings_suite (void)
       a_neutral_frame_keeps_its_padding_only_if_downstream_can_tell, 0, 2);
   tcase_add_test (tcase, one_call_changes_settings_on_one_frame);
   tcase_add_test (tcase, curves_follow_stream_time);
+  tcase_add_test (tcase, gain_and_bias_follow_curves);
   tcase_add_test (tcase, radius_without_sigma_warns_once);
   return suite;
 }

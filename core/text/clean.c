@@ -67,6 +67,12 @@ conv_text_decode (const gchar *bytes, gsize size, GError **error)
     }
   }
 
+  if (memchr (bytes, '\0', size)) {
+    conv_text_fail (error,
+        "it is not text, but a workbook or another binary file. Save it as CSV or as text");
+    return NULL;
+  }
+
   /* Bytes of another encoding do no harm in a title or a comment. */
   gchar *text = g_utf8_make_valid (bytes, (gssize) size);
 

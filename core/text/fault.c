@@ -29,7 +29,7 @@ conv_text_excerpt (const gchar *text, gsize length)
 
   for (gchar *at = start; *at; at++) {
     if (g_ascii_iscntrl (*at))
-      *at = ' ';
+      *at = g_ascii_isspace (*at) ? ' ' : '?';
   }
   return g_strconcat (g_strstrip (start), cut < end ? "..." : "", NULL);
 }

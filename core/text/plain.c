@@ -11,7 +11,7 @@ typedef struct {
   const gchar *first_comma; /* the first cell with such a comma, or NULL */
   gint row, column;         /* of that cell, from 0 */
   gboolean has_bad_cell;    /* with such a comma, and no number */
-  gboolean has_row_without_comma;
+  gboolean has_word, has_row_without_comma;
 
   /* What separates cells within a row. */
   gboolean by_space, by_tab_or_semicolon, by_bare_comma, by_comma_and_space;
@@ -45,6 +45,7 @@ survey_cell (Survey *survey, ConvCell cell, gint row, gint column)
 {
   gdouble value = 0;
 
+  survey->has_word |= g_ascii_isalpha (*cell.text);
   if (cell.is_quoted || !memchr (cell.text, ',', cell.length))
     return FALSE;
   if (!survey->first_comma) {
@@ -84,8 +85,11 @@ survey_text (const gchar *at, ConvRowEnds ends)
 static gboolean
 commas_read_two_ways (const Survey *survey)
 {
-  if (!survey->first_comma || survey->by_space)
-    return survey->first_comma != NULL;
+  /* A word is refused however the commas are read, and is the better cause. */
+  if (!survey->first_comma || survey->has_word)
+    return FALSE;
+  if (survey->by_space)
+    return TRUE;
   if (survey->by_tab_or_semicolon || survey->by_bare_comma ||
       survey->has_bad_cell)
     return FALSE;
@@ -122,6 +126,11 @@ refuse_commas (
   g_autofree gchar *decimal = respell (text, ends, ".");
   g_autofree gchar *separate = respell (text, ends, ", ");
 
+  if (survey->has_bad_cell) {
+    return conv_text_fail (error,
+        "row %d, column %d: commas among spaces can be read two ways. Write \"[%s]\" if both separate values, or end each row with a semicolon",
+        survey->row + 1, survey->column + 1, separate);
+  }
   return conv_text_fail (error,
       "row %d, column %d: the comma can be read two ways. Write \"%s\" if it is a decimal comma, or \"[%s]\" if it separates values",
       survey->row + 1, survey->column + 1, decimal, separate);
@@ -144,8 +153,8 @@ conv_plain_read (ConvTable *table, const gchar *text, GError **error)
 {
   const ConvRowEnds ends = find_row_ends (text);
   const Survey survey = survey_text (text, ends);
-  const gboolean is_tab_table = ends == CONV_ROWS_BY_LINE && !survey.by_space &&
-      !survey.by_bare_comma && !survey.by_comma_and_space &&
+  const gboolean is_tab_table = !survey.by_space && !survey.by_bare_comma &&
+      !survey.by_comma_and_space &&
       (survey.by_tab_or_semicolon || !survey.first_comma);
 
   if (commas_read_two_ways (&survey))

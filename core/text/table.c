@@ -46,16 +46,28 @@ conv_table_fail (
       conv_table_open_cells (table) + 1, cause);
 }
 
-/* Where commas separate cells, a spreadsheet quotes both 1,250 and 0,25. */
+/* As in 1,250 or 12.500. */
 static gboolean
-may_have_thousands (ConvCell cell)
+may_set_off_thousands (ConvCell cell, const gchar *mark)
 {
   const gchar *digits = cell.text + strspn (cell.text, "+-");
-  const gsize lead = strspn (digits, "0123456789");
 
-  return cell.is_quoted && lead >= 1 && lead <= 3 && *digits != '0' &&
-      digits[lead] == ',' && digits + lead + 4 == cell.text + cell.length &&
-      strspn (digits + lead + 1, "0123456789") == 3;
+  return mark > digits && mark <= digits + 3 && *digits != '0' &&
+      mark + 4 == cell.text + cell.length &&
+      strspn (mark + 1, G_CSET_DIGITS) == 3;
+}
+
+static void
+note_mark (ConvMark *use, gchar character, ConvCell cell, gint index)
+{
+  const gchar *mark = memchr (cell.text, character, cell.length);
+
+  if (mark && !may_set_off_thousands (cell, mark)) {
+    use->is_decimal = TRUE;
+  } else if (mark && !use->doubted.text) {
+    use->doubted = cell;
+    use->doubted_index = index;
+  }
 }
 
 static gboolean
@@ -83,16 +95,13 @@ conv_table_add_cell (ConvTable *table, ConvCell cell, GError **error)
   }
   if (!isfinite (value))
     return refuse_cell (table, cell, "is not a finite number", error);
-  if (may_have_thousands (cell)) {
-    return refuse_cell (table, cell,
-        "can be read two ways. Write 1.250 for a decimal comma, or 1250 for thousands",
-        error);
-  }
   if (table->values->len >= MAX_CELLS) {
     return conv_table_fail (table, error,
         "there are too many values. The limit is %dx%d, or %d taps for kernel-x and kernel-y",
         CONV_MAX_MATRIX_SIDE, CONV_MAX_MATRIX_SIDE, CONV_MAX_AXIS_TAPS);
   }
+  note_mark (&table->point, '.', cell, (gint) table->values->len);
+  note_mark (&table->comma, ',', cell, (gint) table->values->len);
   g_array_append_val (table->values, value);
   return TRUE;
 }
@@ -140,12 +149,38 @@ conv_table_spell (const ConvTable *table, gint columns)
   return g_string_free (text, FALSE);
 }
 
+/* A mark may set off thousands where the other one is the decimal mark. And
+ * where commas separate cells, a spreadsheet quotes both 1,250 and 0,25. */
+static gboolean
+check_marks (const ConvTable *table, GError **error)
+{
+  const ConvMark *comma = &table->comma;
+  const gboolean doubts_comma = comma->doubted.text &&
+      (table->point.is_decimal ||
+          (comma->doubted.is_quoted && !comma->is_decimal));
+  const ConvMark *mark = doubts_comma ? comma : &table->point;
+
+  if (!doubts_comma && !(mark->doubted.text && comma->is_decimal))
+    return TRUE;
+
+  const gint lead = (gint) mark->doubted.length - 4;
+  const gchar *text = mark->doubted.text;
+
+  return conv_text_fail (error,
+      "row %d, column %d: \"%.*s\" can be read two ways. Write %.*s.%.3s0 for a fraction, or %.*s%.3s for thousands",
+      mark->doubted_index / table->columns + 1,
+      mark->doubted_index % table->columns + 1, lead + 4, text, lead, text,
+      text + lead + 1, lead, text, text + lead + 1);
+}
+
 ConvTaps *
 conv_table_to_taps (const ConvTable *table, GError **error)
 {
   g_autoptr (ConvTaps) taps = conv_taps_new (0, 0, table->columns, table->rows);
   gchar number[G_ASCII_DTOSTR_BUF_SIZE];
 
+  if (!check_marks (table, error))
+    return NULL;
   for (gint i = 0; i < conv_taps_count (taps); i++) {
     const gdouble tap = g_array_index (table->values, gdouble, i) *
         table->multiplier / table->divisor;

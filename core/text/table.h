@@ -7,10 +7,19 @@
 #include "core/text/cells.h"
 #include "core/text/fault.h"
 
+/* What a point or a comma within numbers has turned out to be. */
+typedef struct {
+  gboolean is_decimal; /* in some cell, beyond doubt */
+  ConvCell doubted;    /* the first in which it could set off thousands */
+  gint doubted_index;
+} ConvMark;
+
+/* It points into the text that its cells come from. */
 typedef struct {
   GArray *values;     /* of gdouble */
   gint columns, rows; /* of the rows that have ended */
   gdouble multiplier, divisor;
+  ConvMark point, comma;
 } ConvTable;
 
 ConvTable conv_table_new (void);
@@ -36,5 +45,5 @@ gboolean conv_table_end_row (ConvTable *table, GError **error);
 /* The values as a text, in rows of `columns`. */
 gchar *conv_table_spell (const ConvTable *table, gint columns);
 
-/* Scales the values, and checks their range. */
+/* Scales the values, and checks their range and their decimal marks. */
 ConvTaps *conv_table_to_taps (const ConvTable *table, GError **error);

@@ -1,6 +1,9 @@
 bench_cpu = executable('bench-cpu', 'cpu.c', 'bench.c', dependencies: support_dep)
 benchmark('cpu', bench_cpu, timeout: 0, verbose: true)
 
+bench_text = executable('bench-text', 'text.c', 'bench.c', dependencies: support_dep)
+benchmark('text', bench_text, timeout: 0, verbose: true)
+
 if not have_cuda
   subdir_done()
 endif

@@ -28,10 +28,19 @@ filter_start (Filter *filter)
 }
 
 Filter *
+filter_new_for_route (const gchar *properties)
+{
+  g_autofree gchar *all = g_strconcat (
+      route_is_cuda () ? "backend=cuda " : "backend=cpu n-threads=3 ",
+      properties, NULL);
+
+  return filter_new (all);
+}
+
+Filter *
 filter_new_on_route (void)
 {
-  Filter *filter = filter_new (
-      route_is_cuda () ? "backend=cuda" : "backend=cpu n-threads=3");
+  Filter *filter = filter_new_for_route ("");
 
   filter_start (filter);
   return filter;
@@ -77,6 +86,31 @@ filter_set_info (Filter *filter, const GstVideoInfo *info)
   /* By way of the caps, which forget padded strides. */
   fail_unless (gst_video_info_from_caps (&filter->info, caps));
   gst_harness_set_src_caps (filter->harness, caps);
+}
+
+static GstPadProbeReturn
+answer_caps (GstPad *pad, GstPadProbeInfo *probe, gpointer caps)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (probe);
+  GstCaps *wanted = NULL;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_query_parse_caps (query, &wanted);
+
+  g_autoptr (GstCaps) answer =
+      gst_caps_intersect (wanted ? wanted : caps, caps);
+
+  gst_query_set_caps_result (query, answer);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+void
+filter_answer_upstream_caps (Filter *filter, GstCaps *caps)
+{
+  gst_pad_add_probe (filter->harness->srcpad,
+      GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH, answer_caps,
+      gst_caps_ref (caps), (GDestroyNotify) gst_caps_unref);
 }
 
 GstBuffer *

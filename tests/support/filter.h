@@ -16,6 +16,7 @@ typedef struct {
 
 /* Not started. `properties` is as on a launch line. */
 Filter *filter_new (const gchar *properties);
+Filter *filter_new_for_route (const gchar *properties);
 void filter_start (Filter *filter);
 
 /* Started, on the route's backend. */
@@ -29,6 +30,9 @@ void filter_set_effect (Filter *filter, const Effect *effect);
 
 /* Sends new caps if they differ. */
 void filter_set_info (Filter *filter, const GstVideoInfo *info);
+
+/* Upstream says from now on that it can make these, whatever it has sent. */
+void filter_answer_upstream_caps (Filter *filter, GstCaps *caps);
 
 /* Takes the buffer. Returns the one that must come out for it at once. */
 GstBuffer *filter_push (Filter *filter, GstBuffer *buffer);

@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Negotiation, where shape changes the frame's size. */
+
+#include "tests/support/filter.h"
+
+#define GRAY \
+  "video/x-raw,format=GRAY8,framerate=25/1,interlace-mode=progressive,"
+
+/* The kernel is 5x3, so the output grows or shrinks by 4x2. */
+static const struct {
+  const gchar *shape;
+  gboolean from_downstream;
+  const gchar *given, *expected;
+} queries[] = {
+  { "same", FALSE, "width=20,height=10", "width=20,height=10" },
+  { "full", FALSE, "width=20,height=10", "width=24,height=12" },
+  { "full", TRUE, "width=20,height=10", "width=16,height=8" },
+  { "valid", FALSE, "width=20,height=10", "width=16,height=8" },
+  { "valid", TRUE, "width=20,height=10", "width=24,height=12" },
+  { "full", FALSE, "width=[1,16384],height={4,8}",
+      "width=[5,16388],height={6,10}" },
+  { "full", TRUE, "width=[2,50],height={2,8,9}", "width=[1,46],height={6,7}" },
+  { "full", TRUE, "width=[8,40,4],height=[8,40,2]",
+      "width=[4,36,4],height=[6,38,2]" },
+  { "full", TRUE, "width=4,height=10", NULL },
+  { "valid", FALSE, "width=[1,50],height=[2,3]", "width=[1,46],height=1" },
+  { "valid", TRUE, "width=[16,2147483647],height=[1,9]",
+      "width=[20,16384],height=[1,11]" },
+};
+
+static GstCaps *
+gray_caps (const gchar *fields)
+{
+  g_autofree gchar *text = g_strconcat (GRAY, fields, NULL);
+
+  return fields ? gst_caps_from_string (text) : gst_caps_new_empty ();
+}
+
+GST_START_TEST (caps_queries_work_both_ways)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  g_autoptr (GstCaps) given = gray_caps (queries[__i__].given);
+  g_autoptr (GstCaps) expected = gray_caps (queries[__i__].expected);
+  GstHarness *harness = filter->harness;
+  const gboolean from_downstream = queries[__i__].from_downstream;
+
+  g_object_set (
+      filter->element, "kernel-x", "1 1 1 1 1", "kernel-y", "1 1 1", NULL);
+  gst_util_set_object_arg (
+      G_OBJECT (filter->element), "shape", queries[__i__].shape);
+  if (from_downstream)
+    gst_harness_set_sink_caps (harness, gst_caps_ref (given));
+  else
+    filter_answer_upstream_caps (filter, given);
+
+  g_autoptr (GstCaps) found = gst_pad_peer_query_caps (
+      from_downstream ? harness->srcpad : harness->sinkpad, NULL);
+
+  fail_unless (
+      gst_caps_is_equal (found, expected), "%s", gst_caps_to_string (found));
+}
+GST_END_TEST
+
+GST_START_TEST (the_size_changes_while_playing)
+{
+  static const gint sides[] = { 0, 3, 3, 8, 1, 4, 0, 5 };
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info (layouts[__i__], 33, 20);
+
+  for (gsize i = 0; i < N_SHAPES * G_N_ELEMENTS (sides); i++) {
+    const gint side = sides[i % G_N_ELEMENTS (sides)];
+    g_autoptr (Kernel) kernel = side ? kernel_new_noise (side, side + 1) : NULL;
+    const Effect effect = effect_with_kernel (kernel);
+
+    if (kernel)
+      kernel->shape = shapes[i % N_SHAPES];
+    filter_check (filter, &effect, &info);
+  }
+  fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
+}
+GST_END_TEST
+
+GST_START_TEST (a_size_that_no_neighbour_allows_is_set_aside)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("GRAY8", 20, 10);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  g_autoptr (Kernel) small = kernel_new_noise (3, 3);
+  g_autoptr (Kernel) large = kernel_new_noise (5, 5);
+  const Effect first = effect_with_kernel (small);
+  const Effect second = effect_with_kernel (large);
+
+  small->shape = large->shape = "full";
+  gst_harness_set_sink_caps_str (
+      filter->harness, "video/x-raw,width=22,height=12");
+  filter_check (filter, &first, &info);
+
+  small->gain = large->gain = 0.5;
+  filter_set_effect (filter, &second);
+  for (gint i = 0; i < 2; i++) {
+    g_autoptr (Picture) out = filter_apply (filter, in);
+
+    assert_within_a_code (&first, in, out);
+  }
+  filter_assert_message (filter, GST_MESSAGE_WARNING,
+      "frames of 24x14, which downstream does not take");
+
+  gst_harness_set_sink_caps_str (filter->harness, "video/x-raw");
+
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  assert_within_a_code (&second, in, out);
+}
+GST_END_TEST
+
+static gboolean
+upstream_was_asked (Filter *filter)
+{
+  gboolean asked = FALSE;
+
+  for (GstEvent *event;
+      (event = gst_harness_try_pull_upstream_event (filter->harness));) {
+    asked |= GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE;
+    gst_event_unref (event);
+  }
+  return asked;
+}
+
+/* The square that upstream would send now. */
+static GstVideoInfo
+upstream_choice (Filter *filter)
+{
+  g_autoptr (GstCaps) caps =
+      gst_caps_fixate (gst_pad_peer_query_caps (filter->harness->srcpad, NULL));
+  gint side = 0;
+
+  fail_unless (
+      gst_structure_get_int (gst_caps_get_structure (caps, 0), "width", &side));
+  return video_info ("GRAY8", side, side);
+}
+
+static void
+check_frame (Filter *filter, const Kernel *kernel, const GstVideoInfo *info)
+{
+  const Effect effect = effect_with_kernel (kernel);
+  g_autoptr (Picture) in = picture_new_noise (info, 0, 255);
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  assert_within_a_code (&effect, in, out);
+}
+
+/* Two changes overtake the frames in a queue. Each frame must get the kernel
+ * that its size was negotiated for. */
+GST_START_TEST (upstream_makes_up_for_a_fixed_downstream)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  g_autoptr (GstCaps) any_size = gst_caps_from_string ("video/x-raw");
+  Kernel *kernels[3];
+  GstVideoInfo infos[3];
+
+  gst_harness_set_sink_caps_str (
+      filter->harness, "video/x-raw,width=20,height=20");
+  filter_answer_upstream_caps (filter, any_size);
+  for (gint i = 0; i < 3; i++) {
+    kernels[i] = kernel_new_noise (1 + 2 * i, 1 + 2 * i);
+    kernels[i]->shape = "valid";
+
+    const Effect effect = effect_with_kernel (kernels[i]);
+
+    filter_set_effect (filter, &effect);
+    if (i > 0) {
+      upstream_was_asked (filter);
+      check_frame (filter, kernels[0], &infos[0]);
+      fail_unless (upstream_was_asked (filter));
+    }
+    infos[i] = upstream_choice (filter);
+    assert_equals_int (infos[i].width, 20 + 2 * i);
+    check_frame (filter, kernels[0], &infos[0]);
+  }
+  for (gint i = 0; i < 3; i++) {
+    check_frame (filter, kernels[i], &infos[i]);
+    kernel_free (kernels[i]);
+  }
+  fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
+}
+GST_END_TEST
+
+GST_START_TEST (boxes_and_crops_move_with_the_picture)
+{
+  g_autoptr (Filter) filter = filter_new_for_route (
+      __i__ ? "kernel=box:5 shape=valid" : "kernel=box:5 shape=full");
+  const GstVideoInfo info = video_info ("GRAY8", 20, 10);
+  g_autoptr (Picture) picture = picture_new (&info);
+  GstBuffer *in = picture_to_buffer (picture);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (in);
+
+  crop->x = 4;
+  crop->width = 16;
+  crop->height = 10;
+  gst_buffer_add_video_region_of_interest_meta (in, "face", 1, 3, 5, 4);
+  filter_start (filter);
+  filter_set_info (filter, &info);
+
+  g_autoptr (GstBuffer) out = filter_push (filter, in);
+  const GstVideoRegionOfInterestMeta *box =
+      gst_buffer_get_video_region_of_interest_meta (out);
+
+  crop = gst_buffer_get_video_crop_meta (out);
+
+  g_autofree gchar *found = g_strdup_printf ("%u %u %u %u, %u %u %u %u", box->x,
+      box->y, box->w, box->h, crop->x, crop->y, crop->width, crop->height);
+
+  assert_equals_string (
+      found, __i__ ? "0 1 4 4, 2 0 14 6" : "3 5 5 4, 6 2 16 10");
+}
+GST_END_TEST
+
+static Suite *
+sizes_suite (void)
+{
+  Suite *suite = suite_create ("sizes");
+  TCase *tcase = suite_add_case (suite, "small");
+
+  tcase_add_loop_test (
+      tcase, caps_queries_work_both_ways, 0, G_N_ELEMENTS (queries));
+  tcase_add_loop_test (tcase, the_size_changes_while_playing, 0, N_LAYOUTS);
+  tcase_add_test (tcase, a_size_that_no_neighbour_allows_is_set_aside);
+  tcase_add_test (tcase, upstream_makes_up_for_a_fixed_downstream);
+  tcase_add_loop_test (tcase, boxes_and_crops_move_with_the_picture, 0, 2);
+  return suite;
+}
+
+int
+main (int argc, char **argv)
+{
+  return run_suite (argc, argv, sizes_suite);
+}
