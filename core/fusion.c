@@ -216,8 +216,8 @@ conv_fusion_match (const ConvPlan *plan, gint plane, ConvFusion *fusion)
   if (fusion->channels > CONV_MAX_COMPONENTS ||
       !trace_plane (plan, fusion, components))
     return FALSE;
-  while (lead < &components[fusion->channels - 1] && is_copy (lead))
-    lead++;
+  for (gint i = 1; i < fusion->channels && is_copy (lead); i++)
+    lead = &components[i];
 
   fusion->border = lead->value.border;
   fusion->sum = lead->value.sum;

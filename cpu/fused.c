@@ -43,15 +43,13 @@ read_border (const ConvFusion *fusion, const guint8 *row, gint begin, gint end,
   const gint channels = fusion->channels;
 
   for (gint x = begin; x < end; x++) {
-    const gint64 inside = row
-        ? conv_border_position (fusion->border, x, fusion->in.width)
-        : CONV_OUTSIDE;
+    const gint64 inside =
+        conv_border_position (fusion->border, x, fusion->in.width);
+    const guint8 *pixel =
+        row && inside != CONV_OUTSIDE ? row + inside * channels : NULL;
 
-    for (gint channel = 0; channel < channels; channel++) {
-      *line++ =
-          (gfloat) (inside == CONV_OUTSIDE ? fusion->bytes[channel].zero
-                                           : row[inside * channels + channel]);
-    }
+    for (gint channel = 0; channel < channels; channel++)
+      *line++ = (gfloat) (pixel ? pixel[channel] : fusion->bytes[channel].zero);
   }
 }
 

@@ -178,7 +178,7 @@ conv_dense_launch_large (ConvDenseLaunch *launch, const ConvFusion *fusion)
   };
   lay_out_large (launch, taps, fusion->channels);
   launch->fragments = make_fragments (taps, fixed, launch->params.large.bands);
-  for (gint i = 0; i < fixed->digits; i++)
+  for (gint i = 0; i < CONV_FIXED_MAX_DIGITS; i++)
     launch->params.large.digit_weights[i] = (gfloat) ldexp (fixed->unit, 8 * i);
   g_snprintf (launch->name, sizeof launch->name, "large_channels%d_digits%d",
       fusion->channels, fixed->digits);
