@@ -37,13 +37,16 @@ is_row_pass (const ConvStage *stage)
       stage->filter.top == 0;
 }
 
-/* Whether `stage` can be the first pass of the chain that holds its second. */
+/* Whether `stage` can be the first pass of the chain that holds its second. If
+ * that one widens the plane, it extends the first pass's result, not its input.
+ */
 static gboolean
-can_go_before (const ConvStage *stage, const Chain *chain)
+can_go_before (
+    const ConvStage *stage, const ConvStage *second, const Chain *chain)
 {
-  return is_row_pass (stage) && conv_sum_is_separable (&chain->sum) &&
-      stage->addend == CONV_NO_STAGE && stage->filter.gain == 1 &&
-      stage->filter.border == chain->border;
+  return is_row_pass (stage) && stage->width == second->width &&
+      conv_sum_is_separable (&chain->sum) && stage->addend == CONV_NO_STAGE &&
+      stage->filter.gain == 1 && stage->filter.border == chain->border;
 }
 
 static gboolean
@@ -68,7 +71,7 @@ trace_chain (const ConvPlan *plan, gint index, Chain *chain)
     chain->sum.across = stage_stencil (plan, last);
   } else {
     chain->sum.down = stage_stencil (plan, last);
-    if (can_go_before (before, chain)) {
+    if (can_go_before (before, last, chain)) {
       chain->sum.across = stage_stencil (plan, before);
       chain->load = before->input;
     }

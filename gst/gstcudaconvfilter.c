@@ -143,7 +143,10 @@ static gboolean
 gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
     GstVideoInfo *in_info, GstCaps *out_caps, GstVideoInfo *out_info)
 {
-  GST_CUDA_CONV_FILTER (filter)->plan_is_current = FALSE;
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (filter);
+
+  gst_cuda_conv_sizes_set_info (&self->sizes, in_info, out_info);
+  self->plan_is_current = FALSE;
   return TRUE;
 }
 
@@ -211,14 +214,9 @@ adopt_settings (GstCudaConvFilter *self)
 {
   ConvSettings settings;
 
-  if (!gst_cuda_conv_sizes_settle (&self->sizes, &settings)) {
-    GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
-        ("The kernel and shape do not lead from the input's %dx%d to the output's %dx%d.",
-            self->parent.in_info.width, self->parent.in_info.height,
-            self->parent.out_info.width, self->parent.out_info.height),
-        (NULL));
+  if (!gst_cuda_conv_sizes_settle (
+          &self->sizes, !self->has_settings, &settings))
     return FALSE;
-  }
   if (!self->has_settings ||
       !conv_settings_equal (&settings, &self->settings)) {
     conv_settings_copy (&self->settings, &settings);

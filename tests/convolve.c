@@ -267,6 +267,26 @@ GST_START_TEST (nothing_is_rounded_between_blur_and_kernel)
 }
 GST_END_TEST
 
+/* One pass each, so together they look like a separable filter. */
+GST_START_TEST (a_blur_and_a_kernel_each_extend_their_own_input)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info (layouts[__i__], 9, 7);
+
+  for (gint i = 0; i < 2 * 9 * N_SHAPES * N_BORDERS; i++) {
+    g_autoptr (Kernel) kernel = kernel_new (3, 3, NULL);
+    Effect effect = effect_with_kernel (kernel);
+
+    effect.sigma = i % 2;
+    effect.sigma_y = 1 - i % 2;
+    kernel->taps[i / 2 % 9] = 1;
+    kernel->shape = shapes[i / 18 % N_SHAPES];
+    effect.border = borders[i / 18 / N_SHAPES];
+    filter_check (filter, &effect, &info);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (four_k)
 {
   static const gint sides[N_LAYOUTS] = { 7, 3, 15, 5, 4 };
@@ -326,6 +346,8 @@ convolve_suite (void)
       small, nothing_is_rounded_between_blur_and_kernel, 0, N_LAYOUTS);
   tcase_add_loop_test (
       large, noise_gets_the_nearest_code_without_drift, 0, N_LAYOUTS);
+  tcase_add_loop_test (
+      large, a_blur_and_a_kernel_each_extend_their_own_input, 0, N_LAYOUTS);
   tcase_add_loop_test (large, four_k, 0, N_LAYOUTS);
   tcase_add_loop_test (large, the_longest_sides_can_grow, 0, N_LAYOUTS);
   return suite;

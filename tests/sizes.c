@@ -186,6 +186,80 @@ GST_START_TEST (upstream_makes_up_for_a_fixed_downstream)
 }
 GST_END_TEST
 
+/* With caps of 20x20 on both sides, and no frame yet. */
+static Filter *
+filter_before_fixed_downstream (gboolean upstream_claims_any_size)
+{
+  Filter *filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("GRAY8", 20, 20);
+  g_autoptr (GstCaps) any_size = gst_caps_from_string ("video/x-raw");
+
+  gst_harness_set_sink_caps_str (
+      filter->harness, "video/x-raw,width=20,height=20");
+  if (upstream_claims_any_size)
+    filter_answer_upstream_caps (filter, any_size);
+  filter_set_info (filter, &info);
+  return filter;
+}
+
+static Kernel *
+set_valid_kernel (Filter *filter, gint side)
+{
+  Kernel *kernel = kernel_new_noise (side, side);
+  const Effect effect = effect_with_kernel (kernel);
+
+  kernel->shape = "valid";
+  filter_set_effect (filter, &effect);
+  return kernel;
+}
+
+GST_START_TEST (an_upstream_that_never_delivers_gets_a_warning)
+{
+  g_autoptr (Filter) filter = filter_before_fixed_downstream (TRUE);
+  g_autoptr (Kernel) kernel = set_valid_kernel (filter, 3);
+  const GstVideoInfo late = video_info ("GRAY8", 22, 22);
+
+  for (gint i = 0; i < 30; i++)
+    check_frame (filter, NULL, &filter->info);
+  fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
+
+  /* Then only the shape is set aside. */
+  kernel->shape = "same";
+  for (gint i = 0; i < 40; i++)
+    check_frame (filter, kernel, &filter->info);
+  filter_assert_message (filter, GST_MESSAGE_WARNING, "frames of 18x18");
+  kernel->shape = "valid";
+  check_frame (filter, kernel, &late);
+}
+GST_END_TEST
+
+GST_START_TEST (a_stream_does_not_start_with_a_size_that_no_neighbour_allows)
+{
+  g_autoptr (Filter) filter = filter_before_fixed_downstream (FALSE);
+  g_autoptr (Picture) in = picture_new (&filter->info);
+
+  kernel_free (set_valid_kernel (filter, 3));
+  assert_equals_int (gst_harness_push (filter->harness, picture_to_buffer (in)),
+      GST_FLOW_ERROR);
+  assert_equals_int (gst_harness_buffers_received (filter->harness), 0);
+  filter_assert_message (filter, GST_MESSAGE_ERROR, "frames of 18x18");
+}
+GST_END_TEST
+
+GST_START_TEST (kernel_and_input_may_change_size_together)
+{
+  g_autoptr (Filter) filter = filter_before_fixed_downstream (FALSE);
+
+  for (gint side = 1; side < 5; side++) {
+    g_autoptr (Kernel) kernel = set_valid_kernel (filter, side);
+    const GstVideoInfo info = video_info ("GRAY8", 19 + side, 19 + side);
+
+    check_frame (filter, kernel, &info);
+  }
+  fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
+}
+GST_END_TEST
+
 GST_START_TEST (boxes_and_crops_move_with_the_picture)
 {
   g_autoptr (Filter) filter = filter_new_for_route (
@@ -227,6 +301,10 @@ sizes_suite (void)
   tcase_add_loop_test (tcase, the_size_changes_while_playing, 0, N_LAYOUTS);
   tcase_add_test (tcase, a_size_that_no_neighbour_allows_is_set_aside);
   tcase_add_test (tcase, upstream_makes_up_for_a_fixed_downstream);
+  tcase_add_test (tcase, an_upstream_that_never_delivers_gets_a_warning);
+  tcase_add_test (
+      tcase, a_stream_does_not_start_with_a_size_that_no_neighbour_allows);
+  tcase_add_test (tcase, kernel_and_input_may_change_size_together);
   tcase_add_loop_test (tcase, boxes_and_crops_move_with_the_picture, 0, 2);
   return suite;
 }

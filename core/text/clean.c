@@ -8,10 +8,11 @@
 #include "core/text/number.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
+#define UTF8_UNKNOWN "\xef\xbf\xbd"
 #define UTF8_MINUS "\xe2\x88\x92"
 
 /* Stand between the words of a title. */
-#define WORD_BREAKS " \t,;=*[]{}\"'"
+#define WORD_BREAKS " \t,;=*()[]{}\"'"
 
 static const gchar *
 find_utf16 (const gchar *bytes, gsize size)
@@ -80,18 +81,23 @@ conv_text_decode (const gchar *bytes, gsize size, GError **error)
   return text;
 }
 
-/* What a spreadsheet writes for a cell that it could not compute. */
+/* What a spreadsheet writes for a cell that it could not compute, in any of its
+ * languages: #DIV/0!, #NAME?, #N/A, #WERT!, #NV. */
 static gboolean
 is_failed_cell (const gchar *text)
 {
-  static const gchar *const failures[] = { "#DIV/0!", "#N/A", "#NAME?",
-    "#NULL!", "#NUM!", "#REF!", "#VALUE!" };
+  enum {
+    MAX_LENGTH = 20
+  };
+  gsize length = 0;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (failures); i++) {
-    if (starts_with (text, failures[i]))
-      return TRUE;
+  for (; !strchr (" ,;\t\n\"", text[length]); length++) {
+    if (length == MAX_LENGTH || g_ascii_islower (text[length]))
+      return FALSE;
   }
-  return FALSE;
+  return *text == '#' && length >= 3 &&
+      (strchr ("!?", text[length - 1]) || starts_with (text, "#N/") ||
+          (length == 3 && starts_with (text, "#NV")));
 }
 
 /* "25%;50%" is no 25 with a comment. `end` is that of the line. */
@@ -155,8 +161,29 @@ conv_text_strip (gchar *text, GError **error)
   return text;
 }
 
+/* A word that was not in UTF-8. A dash that was not has a digit after it. */
+static gboolean
+is_foreign_word (const gchar *word, gsize length)
+{
+  return starts_with (word, UTF8_UNKNOWN) &&
+      !g_ascii_isdigit (word[length - 1]);
+}
+
+/* As in "K = ..." or "K <-". Excel's "sep=;" only names the separator. */
+static gboolean
+is_assignment (const gchar *line)
+{
+  const gchar *name = line + strspn (line, " \t");
+  const gchar *after =
+      name + strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.");
+  const gchar *sign = after + strspn (after, " \t");
+
+  return after > name && !starts_with (name, "sep=") &&
+      (*sign == '=' || starts_with (sign, "<-"));
+}
+
 /* A line that is blank, or that has words but no number and does not lead up to
- * a value, as "K =" does. */
+ * a value. */
 static gboolean
 is_title (const gchar *line)
 {
@@ -171,12 +198,13 @@ is_title (const gchar *line)
 
     if (conv_number_parse (at, length, &value))
       return FALSE;
-    has_word |= g_ascii_isalpha (*at) || (guchar) *at > G_MAXINT8;
+    has_word |= g_unichar_isalpha (g_utf8_get_char (at)) ||
+        is_foreign_word (at, length);
     at += length + strspn (at + length, WORD_BREAKS);
   }
   while (end[-1] == ' ' || end[-1] == '\t')
     end--;
-  return has_word && !strchr ("=([{", end[-1]);
+  return has_word && !is_assignment (line) && !strchr ("([{", end[-1]);
 }
 
 const gchar *
