@@ -196,8 +196,9 @@ lay_out_scratch (Sweep *sweep, ConvScratch *scratch, GError **error)
   sweep->sums = memory + depth * pitch;
   sweep->cross = sweep->sums + pitch;
   sweep->line = sweep->cross + pitch;
-  for (gint i = 0; i < depth; i++)
-    sweep->ring[i] = sweep->ring[depth + i] = memory + i * pitch;
+  sweep->ring[0] = memory;
+  for (gint i = 1; i < 2 * depth; i++)
+    sweep->ring[i] = memory + i % depth * pitch;
   for (gint64 i = 0; i < recipe->across.columns; i++)
     sweep->shifted_lines[i] = sweep->line + i * channels;
   return TRUE;

@@ -253,7 +253,9 @@ keep_waiting (GstCudaConvSizes *sizes)
     sizes->frames_waited = ask_upstream (sizes) ? 0 : -1;
     return sizes->frames_waited == 0;
   }
-  if (sizes->frames_waited < 0 || ++sizes->frames_waited < PATIENCE_FRAMES)
+  if (sizes->frames_waited >= 0)
+    sizes->frames_waited++;
+  if (sizes->frames_waited < PATIENCE_FRAMES)
     return TRUE;
   sizes->frames_waited = -1;
   return FALSE;
