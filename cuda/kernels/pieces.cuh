@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define UNLIKELY(condition) __builtin_expect (!!(condition), 0)
+#define UNLIKELY(condition) __builtin_expect (static_cast<bool> (condition), 0)
 
 /* The block's dynamic shared memory. */
 __device__ __forceinline__ uint8_t *
