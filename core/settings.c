@@ -90,13 +90,30 @@ conv_settings_flip (const ConvSettings *settings)
   return !settings->correlate || settings->kernel->is_named;
 }
 
-/* To the pixel under tap floor (N / 2). */
 static gint
-axis_shift (const ConvSettings *settings, gint taps)
+first_offset (const ConvSettings *settings, gint taps, gint anchor)
 {
-  const gint first = settings->shape == CONV_SHAPE_FULL ? 1 - taps : 0;
+  const gint tap = anchor < 0 ? taps / 2 : anchor;
 
-  return first + (conv_settings_flip (settings) ? (taps - 1) / 2 : taps / 2);
+  if (settings->shape != CONV_SHAPE_SAME)
+    return settings->shape == CONV_SHAPE_FULL ? 1 - taps : 0;
+  return conv_settings_flip (settings) ? tap + 1 - taps : -tap;
+}
+
+ConvPoint
+conv_settings_origin (const ConvSettings *settings)
+{
+  return (ConvPoint) {
+    first_offset (settings, settings->kernel->columns, settings->anchor_x),
+    first_offset (settings, settings->kernel->rows, settings->anchor_y),
+  };
+}
+
+/* Where tap floor (N / 2) is, once the kernel lies on the picture. */
+static gint
+middle_tap (const ConvSettings *settings, gint taps)
+{
+  return conv_settings_flip (settings) ? (taps - 1) / 2 : taps / 2;
 }
 
 ConvPoint
@@ -104,6 +121,10 @@ conv_settings_shift (const ConvSettings *settings)
 {
   if (!settings->kernel || settings->shape == CONV_SHAPE_SAME)
     return (ConvPoint) { 0, 0 };
-  return (ConvPoint) { axis_shift (settings, settings->kernel->columns),
-    axis_shift (settings, settings->kernel->rows) };
+
+  const ConvPoint origin = conv_settings_origin (settings);
+
+  return (
+      ConvPoint) { origin.x + middle_tap (settings, settings->kernel->columns),
+    origin.y + middle_tap (settings, settings->kernel->rows) };
 }

@@ -63,5 +63,8 @@ ConvSize conv_settings_growth (const ConvSettings *settings);
 /* Whether the kernel is turned half round before it is laid on the picture. */
 gboolean conv_settings_flip (const ConvSettings *settings);
 
+/* The offset that the first tap reads, once the kernel lies on the picture. */
+ConvPoint conv_settings_origin (const ConvSettings *settings);
+
 /* From a pixel of the output to the pixel of the input that it stands for. */
 ConvPoint conv_settings_shift (const ConvSettings *settings);

@@ -5,8 +5,8 @@
 /* A kernel whose sum is at most this share of its magnitudes sums to zero. */
 #define ZERO_SUM 1e-6
 
-/* What running a matrix as a product may cost, in codes. It admits one that was
- * saved with six digits, and leaves most of the allowed drift unspent. */
+/* What running a matrix as a product may cost, in codes. It leaves most of the
+ * allowed drift unspent. */
 #define RESIDUAL_CODES 0.005
 /* Under this share of the taps, float32 would lose the residual anyway. */
 #define RESIDUAL_SHARE 1e-8
@@ -59,17 +59,6 @@ factors_suffice (const ConvSettings *settings, gint max)
       RESIDUAL_CODES * fabs (kernel_divisor (settings));
 }
 
-/* The offset that the first tap reads, once the kernel lies on the picture. */
-static gint
-first_offset (const ConvSettings *settings, gint taps, gint anchor)
-{
-  const gint tap = anchor < 0 ? taps / 2 : anchor;
-
-  if (settings->shape != CONV_SHAPE_SAME)
-    return settings->shape == CONV_SHAPE_FULL ? 1 - taps : 0;
-  return conv_settings_flip (settings) ? tap + 1 - taps : -tap;
-}
-
 static ConvTaps *
 lay_taps (const ConvSettings *settings, const ConvTaps *written, ConvPoint at)
 {
@@ -98,10 +87,7 @@ ConvStep
 conv_step_for_kernel (const ConvSettings *settings, gint max)
 {
   const ConvKernel *kernel = settings->kernel;
-  const ConvPoint at = {
-    first_offset (settings, kernel->columns, settings->anchor_x),
-    first_offset (settings, kernel->rows, settings->anchor_y),
-  };
+  const ConvPoint at = conv_settings_origin (settings);
   ConvStep step;
 
   if (factors_suffice (settings, max)) {

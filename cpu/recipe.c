@@ -3,7 +3,8 @@
 #include "cpu/recipe.h"
 
 /* The two sums of a magnitude share one ring, so they run as whole matrices.
- * Past this size their factors are faster, even on the general path. */
+ * Past this size, which is an estimate, the general path takes their factors.
+ */
 #define MAX_EXPANDED_SIDE 15
 
 static GArray *

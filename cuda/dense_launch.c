@@ -8,8 +8,8 @@
  * memory besides its tile. */
 #define MAX_TILE_BYTES (42 << 10)
 
-/* A longer separable filter is faster in two passes, even on the general path.
- */
+/* A matrix's work grows with its area, and that of two passes on the general
+ * path with its side. The crossing is an estimate. */
 #define MAX_EXPANDED_SIDE 65
 
 /* `flat` is the sum of the taps, and `exponent` scales the kernel's sums. */

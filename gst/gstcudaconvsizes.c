@@ -183,6 +183,8 @@ gst_cuda_conv_sizes_want (GstCudaConvSizes *sizes, const ConvSettings *wanted)
   const gboolean is_new = twin > 0 || sizes->offers->len == 0;
   ConvSettings offer = { 0 };
 
+  if (!is_new && conv_settings_equal (wanted, offer_at (sizes, 0)))
+    return;
   conv_settings_copy (&offer, wanted);
   GST_OBJECT_LOCK (trans);
   if (twin < sizes->offers->len) {

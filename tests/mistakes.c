@@ -13,10 +13,9 @@
 static Filter *
 filter_with (const gchar *properties)
 {
-  Filter *filter = filter_new_for_route (properties);
+  Filter *filter = filter_new_on_route_with (properties);
   const GstVideoInfo info = video_info ("GRAY8", 8, 6);
 
-  filter_start (filter);
   filter_set_info (filter, &info);
   return filter;
 }

@@ -262,7 +262,7 @@ GST_END_TEST
 
 GST_START_TEST (boxes_and_crops_move_with_the_picture)
 {
-  g_autoptr (Filter) filter = filter_new_for_route (
+  g_autoptr (Filter) filter = filter_new_on_route_with (
       __i__ ? "kernel=box:5 shape=valid" : "kernel=box:5 shape=full");
   const GstVideoInfo info = video_info ("GRAY8", 20, 10);
   g_autoptr (Picture) picture = picture_new (&info);
@@ -273,7 +273,6 @@ GST_START_TEST (boxes_and_crops_move_with_the_picture)
   crop->width = 16;
   crop->height = 10;
   gst_buffer_add_video_region_of_interest_meta (in, "face", 1, 3, 5, 4);
-  filter_start (filter);
   filter_set_info (filter, &info);
 
   g_autoptr (GstBuffer) out = filter_push (filter, in);

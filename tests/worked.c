@@ -9,15 +9,6 @@
 
 #define T "1/4 1/2 1/4"
 
-static Filter *
-filter_with (const gchar *properties)
-{
-  Filter *filter = filter_new_for_route (properties);
-
-  filter_start (filter);
-  return filter;
-}
-
 /* From the rows of its first plane. */
 static Picture *
 picture_from_bytes (const GstVideoInfo *info, const guint8 *bytes)
@@ -52,7 +43,7 @@ static void
 check_picture (const gchar *properties, const GstVideoInfo *info,
     const guint8 *bytes, const gchar *expected)
 {
-  g_autoptr (Filter) filter = filter_with (properties);
+  g_autoptr (Filter) filter = filter_new_on_route_with (properties);
   g_autoptr (Picture) in = picture_from_bytes (info, bytes);
   g_autoptr (Picture) out = filter_apply (filter, in);
   g_autofree gchar *found = spell_picture (out);
@@ -183,7 +174,8 @@ GST_END_TEST
 
 GST_START_TEST (a_zero_sum_does_not_turn_yuv_green)
 {
-  g_autoptr (Filter) filter = filter_with ("kernel=laplacian shape=full");
+  g_autoptr (Filter) filter =
+      filter_new_on_route_with ("kernel=laplacian shape=full");
   const GstVideoInfo info = video_info ("NV12", 5, 3);
   g_autoptr (Picture) in = picture_new_noise (&info, 90, 90);
   g_autoptr (Picture) out = filter_apply (filter, in);

@@ -7,13 +7,12 @@
 
 #include "core/text/number.h"
 
-#define BLANKS " \t\n"
 #define BRACKETS "[]{}"
 
 static const gchar *
 skip_blanks (const gchar *at)
 {
-  return at + strspn (at, BLANKS);
+  return at + strspn (at, CONV_BLANKS);
 }
 
 static gboolean
@@ -72,7 +71,7 @@ read_trailing_scale (ConvTable *table, const gchar *at, GError **error)
       return refuse_outside (start, strlen (start), "after", error);
     *scale *= factor;
   }
-  if (at[strspn (at, BLANKS ",;")] != '\0')
+  if (at[strspn (at, CONV_BLANKS ",;")] != '\0')
     return refuse_outside (start, strlen (start), "after", error);
   return table->divisor != 0 ||
       conv_text_fail (error, "the matrix is divided by zero");

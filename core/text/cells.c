@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define GAP_CHARACTERS " \t\n,;"
+#define GAP_CHARACTERS CONV_BLANKS ",;"
 
 /* Returns FALSE for a character that belongs to no gap. */
 static gboolean

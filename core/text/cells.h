@@ -6,6 +6,8 @@
 
 #include <glib.h>
 
+#define CONV_BLANKS " \t\n"
+
 typedef enum {
   CONV_ROWS_BY_LINE,
   CONV_ROWS_BY_LINE_OR_SEMICOLON,

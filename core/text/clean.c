@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "core/text/cells.h"
 #include "core/text/fault.h"
 #include "core/text/number.h"
 
@@ -26,21 +27,15 @@ find_utf16 (const gchar *bytes, gsize size)
   return NULL;
 }
 
-static gboolean
-starts_with (const gchar *text, const gchar *prefix)
-{
-  return strncmp (text, prefix, strlen (prefix)) == 0;
-}
-
 static void
 simplify_characters (gchar *text)
 {
   const gchar *from = text;
 
-  if (starts_with (from, UTF8_BOM))
+  if (g_str_has_prefix (from, UTF8_BOM))
     from += strlen (UTF8_BOM);
   while (*from) {
-    if (starts_with (from, UTF8_MINUS)) {
+    if (*from == UTF8_MINUS[0] && g_str_has_prefix (from, UTF8_MINUS)) {
       from += strlen (UTF8_MINUS);
       *text++ = '-';
     } else if (*from == '\r') {
@@ -96,8 +91,8 @@ is_failed_cell (const gchar *text)
       return FALSE;
   }
   return *text == '#' && length >= 3 &&
-      (strchr ("!?", text[length - 1]) || starts_with (text, "#N/") ||
-          (length == 3 && starts_with (text, "#NV")));
+      (strchr ("!?", text[length - 1]) || g_str_has_prefix (text, "#N/") ||
+          (length == 3 && g_str_has_prefix (text, "#NV")));
 }
 
 /* "25%;50%" is no 25 with a comment. `end` is that of the line. */
@@ -123,11 +118,11 @@ is_percentage (const gchar *text, const gchar *sign, const gchar *end)
 static void
 strip_outer_quotes (gchar *text)
 {
-  gchar *first = text + strspn (text, " \t\n");
+  gchar *first = text + strspn (text, CONV_BLANKS);
   gchar *second =
       *first == '"' || *first == '\'' ? strchr (first + 1, *first) : NULL;
 
-  if (second && second[1 + strspn (second + 1, " \t\n")] == '\0')
+  if (second && second[1 + strspn (second + 1, CONV_BLANKS)] == '\0')
     *first = *second = ' ';
 }
 
@@ -165,7 +160,7 @@ conv_text_strip (gchar *text, GError **error)
 static gboolean
 is_foreign_word (const gchar *word, gsize length)
 {
-  return starts_with (word, UTF8_UNKNOWN) &&
+  return g_str_has_prefix (word, UTF8_UNKNOWN) &&
       !g_ascii_isdigit (word[length - 1]);
 }
 
@@ -178,8 +173,8 @@ is_assignment (const gchar *line)
       name + strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.");
   const gchar *sign = after + strspn (after, " \t");
 
-  return after > name && !starts_with (name, "sep=") &&
-      (*sign == '=' || starts_with (sign, "<-"));
+  return after > name && !g_str_has_prefix (name, "sep=") &&
+      (*sign == '=' || g_str_has_prefix (sign, "<-"));
 }
 
 /* A line that is blank, or that has words but no number and does not lead up to

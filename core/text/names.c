@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "core/kernel.h"
+#include "core/text/cells.h"
 #include "core/text/fault.h"
 #include "core/text/number.h"
 
-#define BLANKS " \t\n"
 #define MAX_PARAMETERS 2
 
 static const struct {
@@ -63,7 +63,7 @@ static const Family families[] = {
 gboolean
 conv_text_is_name (const gchar *text)
 {
-  const gchar *word = text + strspn (text, BLANKS);
+  const gchar *word = text + strspn (text, CONV_BLANKS);
   const gsize length =
       strspn (word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
   const gchar *end = word + length;
@@ -71,7 +71,7 @@ conv_text_is_name (const gchar *text)
 
   if (*end == ':')
     end += strcspn (end, "\n");
-  return g_ascii_isalpha (*word) && end[strspn (end, BLANKS)] == '\0' &&
+  return g_ascii_isalpha (*word) && end[strspn (end, CONV_BLANKS)] == '\0' &&
       !conv_number_parse (word, length, &value);
 }
 

@@ -28,22 +28,21 @@ filter_start (Filter *filter)
 }
 
 Filter *
-filter_new_for_route (const gchar *properties)
+filter_new_on_route_with (const gchar *properties)
 {
   g_autofree gchar *all = g_strconcat (
       route_is_cuda () ? "backend=cuda " : "backend=cpu n-threads=3 ",
       properties, NULL);
+  Filter *filter = filter_new (all);
 
-  return filter_new (all);
+  filter_start (filter);
+  return filter;
 }
 
 Filter *
 filter_new_on_route (void)
 {
-  Filter *filter = filter_new_for_route ("");
-
-  filter_start (filter);
-  return filter;
+  return filter_new_on_route_with ("");
 }
 
 void

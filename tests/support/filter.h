@@ -16,11 +16,11 @@ typedef struct {
 
 /* Not started. `properties` is as on a launch line. */
 Filter *filter_new (const gchar *properties);
-Filter *filter_new_for_route (const gchar *properties);
 void filter_start (Filter *filter);
 
 /* Started, on the route's backend. */
 Filter *filter_new_on_route (void);
+Filter *filter_new_on_route_with (const gchar *properties);
 
 void filter_free (Filter *filter);
 
