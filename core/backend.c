@@ -13,13 +13,7 @@ conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan)
   conv_plan_ref (plan);
   g_clear_pointer (&backend->plan, conv_plan_unref);
   backend->plan = plan;
-  backend->tuned_planes = backend->funcs->prepare (backend, may_tune);
-}
-
-gboolean
-conv_backend_is_tuned (const ConvBackend *backend, gint plane)
-{
-  return (backend->tuned_planes & (1U << plane)) != 0;
+  backend->general_stores = backend->funcs->prepare (backend, may_tune);
 }
 
 gboolean

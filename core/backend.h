@@ -9,9 +9,9 @@
 typedef struct ConvBackend ConvBackend;
 
 typedef struct {
-  /* Prepares for backend->plan. Returns the planes of the output, as bits, for
-   * which a tuned path takes over; none unless `may_tune`. */
-  guint (*prepare) (ConvBackend *backend, gboolean may_tune);
+  /* Prepares for backend->plan. Returns the stores that no tuned path takes
+   * over, which are all unless `may_tune`. */
+  ConvStageSet (*prepare) (ConvBackend *backend, gboolean may_tune);
   gboolean (*run) (ConvBackend *backend, const ConvFrame *in,
       const ConvFrame *out, ConvRect window, GError **error);
   void (*free) (ConvBackend *backend);
@@ -21,13 +21,11 @@ typedef struct {
 struct ConvBackend {
   const ConvBackendFuncs *funcs;
   ConvPlan *plan;
-  guint tuned_planes;
+  ConvStageSet general_stores;
 };
 
 /* Plans stay on the general path while CUDACONV_PATH is "general". */
 void conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan);
-
-gboolean conv_backend_is_tuned (const ConvBackend *backend, gint plane);
 
 /* Writes `window`, in pixels of the output, and no other byte. The bytes are
  * the same however a frame is cut into windows. `in` and `out` must not

@@ -2,26 +2,68 @@
 
 #include "core/frame.h"
 
-ConvRect
-conv_component_window (const ConvComponent *component, ConvRect pixels)
+gboolean
+conv_grid_equal (const ConvGrid *a, const ConvGrid *b)
 {
-  const gint across = 1 << component->x_shift;
-  const gint down = 1 << component->y_shift;
-  const gint x = conv_divide_up (pixels.x, across);
-  const gint y = conv_divide_up (pixels.y, down);
+  return a->x_shift == b->x_shift && a->y_shift == b->y_shift &&
+      a->unit_shift == b->unit_shift && a->field_shift == b->field_shift &&
+      a->field == b->field;
+}
 
-  return (ConvRect) { x, y,
-    conv_divide_up (pixels.x + pixels.width, across) - x,
-    conv_divide_up (pixels.y + pixels.height, down) - y };
+/* How many columns of samples belong to the pixels left of `x`. */
+static gint
+columns_before (const ConvGrid *grid, gint x)
+{
+  return conv_divide_up (
+      conv_round_up (x, 1 << grid->unit_shift), 1 << grid->x_shift);
+}
+
+static gint
+rows_before (const ConvGrid *grid, gint y)
+{
+  return conv_divide_up (conv_divide_up (y, 1 << grid->y_shift) - grid->field,
+      1 << grid->field_shift);
+}
+
+ConvRect
+conv_grid_window (const ConvGrid *grid, ConvRect pixels)
+{
+  const gint x = columns_before (grid, pixels.x);
+  const gint y = rows_before (grid, pixels.y);
+
+  return (ConvRect) { x, y, columns_before (grid, pixels.x + pixels.width) - x,
+    rows_before (grid, pixels.y + pixels.height) - y };
+}
+
+ConvLayout
+conv_layout_interlaced (const ConvLayout *progressive)
+{
+  const gint channels = progressive->n_components;
+  ConvLayout layout = *progressive;
+
+  layout.is_interlaced = TRUE;
+  layout.n_components = CONV_MAX_FIELDS * channels;
+  for (gint i = 0; i < layout.n_components; i++) {
+    layout.components[i] = progressive->components[i % channels];
+    layout.components[i].grid.field_shift = 1;
+    layout.components[i].grid.field = i / channels;
+  }
+  return layout;
+}
+
+gint
+conv_layout_channels (const ConvLayout *layout)
+{
+  return layout->n_components / (layout->is_interlaced ? CONV_MAX_FIELDS : 1);
 }
 
 ConvSize
 conv_layout_component_size (const ConvLayout *layout, gint component)
 {
-  const ConvRect whole = conv_component_window (
-      &layout->components[component], conv_layout_rect (layout));
+  const ConvGrid *grid = &layout->components[component].grid;
 
-  return (ConvSize) { whole.width, whole.height };
+  return (ConvSize) { conv_divide_up (layout->width, 1 << grid->x_shift),
+    rows_before (grid, layout->height) };
 }
 
 const ConvComponent *
@@ -38,11 +80,26 @@ ConvRect
 conv_layout_plane_window (const ConvLayout *layout, gint plane, ConvRect pixels)
 {
   const ConvComponent *component = conv_layout_plane_component (layout, plane);
-  ConvRect window = conv_component_window (component, pixels);
+  ConvGrid grid = component->grid;
+
+  grid.field_shift = 0;
+
+  ConvRect window = conv_grid_window (&grid, pixels);
 
   window.x *= component->step;
   window.width *= component->step;
   return window;
+}
+
+ConvRows
+conv_frame_rows (const ConvFrame *frame, const ConvComponent *component)
+{
+  const gint64 stride = frame->stride[component->plane];
+
+  return (ConvRows) {
+    frame->data[component->plane] + component->grid.field * stride,
+    stride * (1 << component->grid.field_shift),
+  };
 }
 
 ConvView
@@ -51,11 +108,12 @@ conv_frame_view (
 {
   const ConvComponent *info = &layout->components[component];
   const ConvSize size = conv_layout_component_size (layout, component);
+  const ConvRows rows = conv_frame_rows (frame, info);
 
   return (ConvView) {
-    .base = frame->data[info->plane] + info->offset,
+    .base = rows.data + info->offset,
     .step_x = info->step,
-    .step_y = frame->stride[info->plane],
+    .step_y = rows.stride,
     .width = size.width,
     .height = size.height,
     .coding = info->coding,

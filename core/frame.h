@@ -5,9 +5,10 @@
 
 #include <glib.h>
 
-#include "core/sample.h"
+#include "core/stage.h"
 
-#define CONV_MAX_COMPONENTS 4
+#define CONV_MAX_FIELDS 2
+#define CONV_MAX_COMPONENTS (CONV_MAX_FIELDS * CONV_MAX_CHANNELS)
 #define CONV_MAX_PLANES 4
 
 typedef struct {
@@ -24,19 +25,30 @@ typedef enum {
   CONV_ROLE_ALPHA,
 } ConvRole;
 
+/* Which samples go with which pixels of the frame. A shift is 0 or 1. */
+typedef struct {
+  gint x_shift, y_shift; /* 1 on an axis of half the size */
+  gint unit_shift;       /* 1 where two pixels share their bytes, as in YUY2 */
+  gint field_shift, field; /* 1 for every other row, from row `field` on */
+} ConvGrid;
+
 typedef struct {
   gint plane;
-  gint offset, step;     /* bytes into a row, and from sample to sample */
-  gint x_shift, y_shift; /* 1 on an axis of half the size */
+  gint offset, step; /* bytes into a row, and from sample to sample */
+  ConvGrid grid;
   ConvRole role;
   ConvCoding coding;
 } ConvComponent;
 
-/* What all frames of a stream share. */
+/* What all frames of a stream share. The components are R, G and B, or Y, Cb
+ * and Cr, or gray, and then perhaps alpha or a byte of padding. An interlaced
+ * layout has them twice: for the even rows, and for the odd ones. */
 typedef struct {
   gint width, height;
   gint n_planes, n_components;
   ConvComponent components[CONV_MAX_COMPONENTS];
+  gboolean is_interlaced;
+  gdouble kr, kb; /* the shares of R and of B in Y */
 } ConvLayout;
 
 typedef enum {
@@ -87,22 +99,39 @@ conv_layout_rect (const ConvLayout *layout)
   return (ConvRect) { 0, 0, layout->width, layout->height };
 }
 
-/* The samples of a component that belong to a window of frame pixels. A
- * subsampled one goes with its top left pixel, so windows that tile the frame
- * tile each component. */
-ConvRect conv_component_window (
-    const ConvComponent *component, ConvRect pixels);
+gboolean conv_grid_equal (const ConvGrid *a, const ConvGrid *b);
 
+/* The samples that belong to a window of frame pixels. A sample goes with the
+ * top left pixel of its unit, so windows that tile the frame tile each
+ * component. At an odd width the last unit has a spare sample, past the
+ * component's size. */
+ConvRect conv_grid_window (const ConvGrid *grid, ConvRect pixels);
+
+/* The same frames, as two pictures each. */
+ConvLayout conv_layout_interlaced (const ConvLayout *progressive);
+
+/* The number of components in one picture. */
+gint conv_layout_channels (const ConvLayout *layout);
+
+/* In a frame of one or two rows, the second field may have none. */
 ConvSize conv_layout_component_size (const ConvLayout *layout, gint component);
 
-/* The first component in one of the layout's planes. It stands for the plane's
- * size and step. */
+/* The first component in one of the layout's planes. */
 const ConvComponent *conv_layout_plane_component (
     const ConvLayout *layout, gint plane);
 
-/* conv_component_window for a plane, with x and width in bytes. */
+/* conv_grid_window for both fields of a plane, with x and width in bytes. */
 ConvRect conv_layout_plane_window (
     const ConvLayout *layout, gint plane, ConvRect pixels);
+
+/* The rows that hold a component, from their first byte. */
+typedef struct {
+  guint8 *data;
+  gint64 stride;
+} ConvRows;
+
+ConvRows conv_frame_rows (
+    const ConvFrame *frame, const ConvComponent *component);
 
 ConvView conv_frame_view (
     const ConvFrame *frame, const ConvLayout *layout, gint component);

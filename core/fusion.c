@@ -2,139 +2,63 @@
 
 #include "core/fusion.h"
 
-#include <string.h>
-
 /* Sums of codes then stay far inside an int32, and inside the range that tuned
  * paths may scale their floats to. */
 #define MAX_WHOLE_GAIN 0x1p20
 
-/* The stages from a load to a work plane. */
-typedef struct {
-  gint load;
-  ConvSum sum;
-  ConvBorder border;
-} Chain;
-
 /* The stages of one component. */
 typedef struct {
-  Chain value, cross;
+  ConvChain chain;
   ConvChannel channel;
 } Component;
 
-static ConvStencil
-stage_stencil (const ConvPlan *plan, const ConvStage *stage)
+/* Whether whole bytes go to the same place. */
+static gboolean
+stays_in_place (const ConvComponent *in, const ConvComponent *out)
 {
-  const ConvFilter *filter = &stage->filter;
-
-  return (ConvStencil) { conv_plan_taps (plan, filter), filter->left,
-    filter->top, filter->columns, filter->rows };
+  return in->plane == out->plane && in->offset == out->offset &&
+      in->step == out->step && conv_grid_equal (&in->grid, &out->grid) &&
+      in->coding.max == G_MAXUINT8 && out->coding.max == G_MAXUINT8;
 }
 
 static gboolean
-is_row_pass (const ConvStage *stage)
+trace_component (const ConvPlan *plan, gint store, Component *component)
 {
-  return stage->kind == CONV_STAGE_CONVOLVE && stage->filter.rows == 1 &&
-      stage->filter.top == 0;
-}
+  const ConvStage *stage = &plan->stages[store];
 
-/* Whether `stage` can be the first pass of the chain that holds its second. If
- * that one widens the plane, it extends the first pass's result, not its input.
- */
-static gboolean
-can_go_before (
-    const ConvStage *stage, const ConvStage *second, const Chain *chain)
-{
-  return is_row_pass (stage) && stage->width == second->width &&
-      conv_sum_is_separable (&chain->sum) && stage->addend == CONV_NO_STAGE &&
-      stage->filter.gain == 1 && stage->filter.border == chain->border;
-}
-
-static gboolean
-trace_chain (const ConvPlan *plan, gint index, Chain *chain)
-{
-  const ConvStage *last = &plan->stages[index];
-
-  *chain =
-      (Chain) { index, { conv_stencil_identity, conv_stencil_identity, 1, 0 },
-        CONV_BORDER_REPLICATE };
-  if (last->kind == CONV_STAGE_LOAD)
-    return TRUE;
-
-  const ConvStage *before = &plan->stages[last->input];
-
-  chain->load = last->input;
-  chain->border = last->filter.border;
-  chain->sum.gain = last->filter.gain;
-  if (last->addend != CONV_NO_STAGE)
-    chain->sum.source_gain = last->filter.addend_gain;
-  if (is_row_pass (last) && before->kind == CONV_STAGE_LOAD) {
-    chain->sum.across = stage_stencil (plan, last);
-  } else {
-    chain->sum.down = stage_stencil (plan, last);
-    if (can_go_before (before, last, chain)) {
-      chain->sum.across = stage_stencil (plan, before);
-      chain->load = before->input;
-    }
-  }
-  return plan->stages[chain->load].kind == CONV_STAGE_LOAD &&
-      (last->addend == CONV_NO_STAGE || last->addend == chain->load);
-}
-
-/* Whether whole bytes go to the same place and coding. */
-static gboolean
-stays_in_place (
-    const ConvPlan *plan, const ConvStage *load, const ConvStage *store)
-{
-  const ConvComponent *in = &plan->in.components[load->component];
-  const ConvComponent *out = &plan->out.components[store->component];
-
-  return load->alpha_component == CONV_NO_COMPONENT &&
-      memcmp (in, out, sizeof *in) == 0 && in->coding.type == CONV_SAMPLE_U8 &&
-      in->coding.max == G_MAXUINT8;
-}
-
-static gboolean
-trace_component (
-    const ConvPlan *plan, const ConvStage *store, Component *component)
-{
-  const gint zero = plan->out.components[store->component].coding.zero;
-  const ConvFinish *finish = &store->finish;
-
-  component->channel = (ConvChannel) { zero, finish->response, finish->gain,
-    (gfloat) zero + finish->bias };
-  if (store->alpha != CONV_NO_STAGE ||
-      !trace_chain (plan, store->input, &component->value) ||
-      !stays_in_place (plan, &plan->stages[component->value.load], store))
+  if (conv_rest_of (stage->targets) ||
+      !conv_chain_trace (plan, store, &component->chain))
     return FALSE;
-  component->cross = component->value;
-  return store->cross == CONV_NO_STAGE ||
-      (trace_chain (plan, store->cross, &component->cross) &&
-          component->cross.load == component->value.load &&
-          component->cross.border == component->value.border);
+
+  const ConvSource *source = &plan->stages[component->chain.load].source;
+  const ConvComponent *in = &plan->in.components[source->components[0]];
+  const ConvComponent *out = conv_plan_target (plan, store);
+
+  component->channel = (ConvChannel) { in->coding.zero, stage->finish.response,
+    stage->finish.gain, (gfloat) out->coding.zero + stage->finish.bias };
+  return source->map.kind == CONV_MAP_NONE && stays_in_place (in, out);
 }
 
 /* Fills `components` by their offset in the pixel. */
 static gboolean
 trace_plane (const ConvPlan *plan, ConvFusion *fusion, Component *components)
 {
-  gint count = 0;
+  for (ConvStageSet left = conv_plan_stores (plan); left;
+      left = conv_rest_of (left)) {
+    const gint store = conv_first_of (left);
+    const ConvComponent *target = conv_plan_target (plan, store);
 
-  for (gint i = 0; i < plan->n_stages; i++) {
-    if (!conv_plan_stores_to (plan, i, fusion->plane))
+    if (target->plane != fusion->geometry.plane ||
+        !conv_grid_equal (&target->grid, &fusion->geometry.grid))
       continue;
-
-    const ConvStage *store = &plan->stages[i];
-    const ConvComponent *info = &plan->out.components[store->component];
-
-    if (info->step != fusion->channels ||
-        !trace_component (plan, store, &components[info->offset]))
+    if (!trace_component (plan, store, &components[target->offset]))
       return FALSE;
     fusion->in =
-        conv_plan_stage_size (plan, components[info->offset].value.load);
-    fusion->out = conv_plan_stage_size (plan, i);
-    count++;
+        conv_plan_stage_size (plan, components[target->offset].chain.load);
+    fusion->out = conv_plan_stage_size (plan, store);
+    fusion->stores |= conv_stage_bit (store);
   }
-  return count == fusion->channels;
+  return __builtin_popcountll (fusion->stores) == fusion->channels;
 }
 
 gboolean
@@ -147,13 +71,13 @@ conv_channel_equal (const ConvChannel *a, const ConvChannel *b)
 static gboolean
 is_copy (const Component *component)
 {
-  const ConvSum *sum = &component->value.sum;
+  const ConvSum *sum = &component->chain.sum;
   const ConvChannel *channel = &component->channel;
 
   return conv_stencil_count (&sum->across) == 1 &&
       conv_stencil_count (&sum->down) == 1 && sum->source_gain == 0 &&
       conv_sum_flat_gain (sum) == 1 &&
-      component->value.border == CONV_BORDER_REPLICATE &&
+      component->chain.border == CONV_BORDER_REPLICATE &&
       channel->response == CONV_RESPONSE_LINEAR && channel->gain == 1 &&
       channel->offset == (gfloat) channel->zero;
 }
@@ -167,15 +91,15 @@ has_cross (const Component *component)
 static gboolean
 sums_alike (const Component *a, const Component *b)
 {
-  return a->value.border == b->value.border && has_cross (a) == has_cross (b) &&
-      conv_sum_equal (&a->value.sum, &b->value.sum) &&
-      conv_sum_equal (&a->cross.sum, &b->cross.sum);
+  return a->chain.border == b->chain.border && has_cross (a) == has_cross (b) &&
+      conv_sum_equal (&a->chain.sum, &b->chain.sum) &&
+      conv_sum_equal (&a->chain.cross, &b->chain.cross);
 }
 
 static gboolean
 keep_channel (ConvFusion *fusion, gint channel, const Component *component)
 {
-  const ConvStencil tap = conv_sum_extent (&component->value.sum);
+  const ConvStencil tap = conv_sum_extent (&component->chain.sum);
 
   if (fusion->channels != 4 || fusion->kept != CONV_NO_CHANNEL ||
       !is_copy (component))
@@ -204,28 +128,27 @@ take_channels (
 }
 
 gboolean
-conv_fusion_match (const ConvPlan *plan, gint plane, ConvFusion *fusion)
+conv_fusion_match (const ConvPlan *plan, gint store, ConvFusion *fusion)
 {
-  const ConvComponent *first = conv_layout_plane_component (&plan->out, plane);
-  Component components[CONV_MAX_COMPONENTS] = { 0 };
+  const ConvComponent *target = conv_plan_target (plan, store);
+  Component components[CONV_MAX_CHANNELS] = { 0 };
   const Component *lead = components;
 
   *fusion = (ConvFusion) {
-    .plane = plane,
-    .channels = first->step,
-    .geometry = *first,
+    .channels = target->step,
+    .geometry = *target,
     .kept = CONV_NO_CHANNEL,
   };
-  if (fusion->channels > CONV_MAX_COMPONENTS ||
+  if (fusion->channels > CONV_MAX_CHANNELS ||
       !trace_plane (plan, fusion, components))
     return FALSE;
   for (gint i = 1; i < fusion->channels && is_copy (lead); i++)
     lead = &components[i];
 
-  fusion->border = lead->value.border;
-  fusion->sum = lead->value.sum;
+  fusion->border = lead->chain.border;
+  fusion->sum = lead->chain.sum;
   fusion->has_cross = has_cross (lead);
-  fusion->cross = lead->cross.sum;
+  fusion->cross = lead->chain.cross;
   return take_channels (fusion, components, lead) &&
       conv_sum_whole_gain (&fusion->sum) *
           MAX (conv_fusion_peak_gain (fusion), 1) <=

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Recognizes the stages that the tuned paths replace: one sum of taps, from a
- * plane of interleaved bytes to the same plane of the output. */
+/* Recognizes the stages that the paths for bytes replace: one sum of taps, from
+ * a plane of interleaved bytes to the same plane of the output. */
 #pragma once
 
-#include "core/plan.h"
-#include "core/sum.h"
+#include "core/chain.h"
 
 #define CONV_NO_CHANNEL (-1)
 
@@ -20,10 +19,10 @@ typedef struct {
 } ConvChannel;
 
 typedef struct {
-  gint plane;
+  ConvStageSet stores;
   gint channels;
   ConvSize in, out;       /* in the plane's pixels */
-  ConvComponent geometry; /* maps windows of frame pixels to this plane */
+  ConvComponent geometry; /* its plane and grid, in both frames */
   ConvBorder border;
   ConvSum sum;
   gboolean has_cross; /* the response is the magnitude, in every channel */
@@ -38,10 +37,10 @@ typedef struct {
 
 gboolean conv_channel_equal (const ConvChannel *a, const ConvChannel *b);
 
-/* Whether the stages behind a plane of the output have that form. The result
- * points into the plan. */
+/* Whether the stages behind the rows that `store` writes to have that form. The
+ * result points into the plan. */
 gboolean conv_fusion_match (
-    const ConvPlan *plan, gint plane, ConvFusion *fusion);
+    const ConvPlan *plan, gint store, ConvFusion *fusion);
 
 /* The offsets that its sums read, without weights. */
 ConvStencil conv_fusion_extent (const ConvFusion *fusion);

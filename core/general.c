@@ -9,10 +9,16 @@ static ConvLoad
 bind_load (const ConvGeneralRun *run, const ConvStage *stage)
 {
   const ConvLayout *layout = &run->plan->in;
-  ConvLoad load = { conv_frame_view (run->in, layout, stage->component) };
+  const ConvSource *source = &stage->source;
+  const ConvGrid *chroma = &layout->components[source->components[1]].grid;
+  ConvLoad load = {
+    .x_shift = chroma->x_shift, .y_shift = chroma->y_shift, .map = source->map
+  };
 
-  if (stage->alpha_component != CONV_NO_COMPONENT)
-    load.alpha = conv_frame_view (run->in, layout, stage->alpha_component);
+  for (gint i = 0; i < 3; i++)
+    load.views[i] = conv_frame_view (run->in, layout, source->components[i]);
+  if (source->alpha != CONV_NO_COMPONENT)
+    load.alpha = conv_frame_view (run->in, layout, source->alpha);
   return load;
 }
 
@@ -21,14 +27,17 @@ bind_store (const ConvGeneralRun *run, const ConvStage *stage,
     const ConvSchedule *schedule, guint8 *scratch)
 {
   const ConvPlan *plan = run->plan;
-
-  return (ConvStore) {
+  ConvStore store = {
     .in = conv_schedule_plane (schedule, plan, stage->input, scratch),
     .cross = conv_schedule_plane (schedule, plan, stage->cross, scratch),
     .alpha = conv_schedule_plane (schedule, plan, stage->alpha, scratch),
     .finish = stage->finish,
-    .view = conv_frame_view (run->out, &plan->out, stage->component),
   };
+
+  for (guint left = stage->targets; left; left = conv_rest_of (left))
+    store.views[store.n_views++] =
+        conv_frame_view (run->out, &plan->out, conv_first_of (left));
+  return store;
 }
 
 static gboolean
@@ -134,20 +143,40 @@ run_store (
   return TRUE;
 }
 
-gboolean
-conv_general_run_plane (
-    const ConvGeneralRun *run, gint plane, ConvRect pixels, GError **error)
+/* Repeats the last column in the spare one after it. Nothing reads that, but it
+ * would otherwise hold whatever the memory held. */
+static gboolean
+fill_spare_column (const ConvGeneralRun *run, gint store, ConvRect window, GError **error)
 {
-  const ConvPlan *plan = run->plan;
+  const ConvComponent *target = conv_plan_target (run->plan, store);
+  const ConvRect last = { run->plan->stages[store].width - 1, window.y, 1, window.height };
+  ConvFrame moved = *run->out;
+  ConvGeneralRun beside = *run;
 
-  for (gint i = 0; i < plan->n_stages; i++) {
-    if (!conv_plan_stores_to (plan, i, plane))
-      continue;
+  moved.data[target->plane] += target->step;
+  beside.out = &moved;
+  return run_store (&beside, store, last, error);
+}
 
-    const ConvRect window = conv_component_window (
-        &plan->out.components[plan->stages[i].component], pixels);
+static gboolean
+run_pixels (const ConvGeneralRun *run, gint store, ConvRect pixels, GError **error)
+{
+  ConvRect window = conv_grid_window (&conv_plan_target (run->plan, store)->grid, pixels);
+  const gboolean has_spare = window.x + window.width > run->plan->stages[store].width;
 
-    if (!conv_rect_is_empty (window) && !run_store (run, i, window, error))
+  window.width -= has_spare;
+  if (conv_rect_is_empty (window))
+    return TRUE;
+  return run_store (run, store, window, error) &&
+      (!has_spare || fill_spare_column (run, store, window, error));
+}
+
+gboolean
+conv_general_run (const ConvGeneralRun *run, ConvStageSet stores,
+    ConvRect pixels, GError **error)
+{
+  for (; stores; stores = conv_rest_of (stores)) {
+    if (!run_pixels (run, conv_first_of (stores), pixels, error))
       return FALSE;
   }
   return TRUE;

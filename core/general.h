@@ -27,6 +27,6 @@ typedef struct {
   const ConvFrame *in, *out;
 } ConvGeneralRun;
 
-/* Writes one plane of the output, within a window of frame pixels. */
-gboolean conv_general_run_plane (
-    const ConvGeneralRun *run, gint plane, ConvRect pixels, GError **error);
+/* Runs some of the plan's stores, within a window of frame pixels. */
+gboolean conv_general_run (const ConvGeneralRun *run, ConvStageSet stores,
+    ConvRect pixels, GError **error);

@@ -66,7 +66,6 @@ new_stage (ConvStageKind kind, gint input, ConvSize size)
     .kind = kind,
     .width = size.width,
     .height = size.height,
-    .alpha_component = CONV_NO_COMPONENT,
     .input = input,
     .addend = CONV_NO_STAGE,
     .cross = CONV_NO_STAGE,
@@ -84,13 +83,12 @@ add_stage (ConvPlan *plan, const ConvStage *stage)
 }
 
 gint
-conv_plan_add_load (ConvPlan *plan, gint component, gint alpha_component)
+conv_plan_add_load (ConvPlan *plan, const ConvSource *source)
 {
   ConvStage stage = new_stage (CONV_STAGE_LOAD, CONV_NO_STAGE,
-      conv_layout_component_size (&plan->in, component));
+      conv_layout_component_size (&plan->in, source->components[0]));
 
-  stage.component = component;
-  stage.alpha_component = alpha_component;
+  stage.source = *source;
   return add_stage (plan, &stage);
 }
 
@@ -113,12 +111,12 @@ conv_plan_add_convolve (ConvPlan *plan, gint input, const ConvTaps *taps,
 }
 
 gint
-conv_plan_add_store (ConvPlan *plan, gint input, gint component)
+conv_plan_add_store (ConvPlan *plan, gint input, guint targets)
 {
-  ConvStage stage =
-      new_stage (CONV_STAGE_STORE, input, conv_plan_stage_size (plan, input));
+  ConvStage stage = new_stage (CONV_STAGE_STORE, input,
+      conv_layout_component_size (&plan->out, conv_first_of (targets)));
 
-  stage.component = component;
+  stage.targets = targets;
   stage.finish.gain = 1;
   return add_stage (plan, &stage);
 }
@@ -135,11 +133,31 @@ conv_plan_taps (const ConvPlan *plan, const ConvFilter *filter)
   return &g_array_index (plan->taps, gfloat, filter->first_tap);
 }
 
-gboolean
-conv_plan_stores_to (const ConvPlan *plan, gint stage, gint plane)
+ConvStageSet
+conv_plan_stores (const ConvPlan *plan)
 {
-  const ConvStage *store = &plan->stages[stage];
+  ConvStageSet stores = 0;
 
-  return store->kind == CONV_STAGE_STORE &&
-      plan->out.components[store->component].plane == plane;
+  for (gint i = 0; i < plan->n_stages; i++) {
+    if (plan->stages[i].kind == CONV_STAGE_STORE)
+      stores |= conv_stage_bit (i);
+  }
+  return stores;
+}
+
+const ConvComponent *
+conv_plan_target (const ConvPlan *plan, gint store)
+{
+  return &plan->out.components[conv_first_of (plan->stages[store].targets)];
+}
+
+guint
+conv_plan_target_planes (const ConvPlan *plan, gint store)
+{
+  guint planes = 0;
+
+  for (guint left = plan->stages[store].targets; left;
+      left = conv_rest_of (left))
+    planes |= 1U << plan->out.components[conv_first_of (left)].plane;
+  return planes;
 }

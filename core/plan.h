@@ -4,25 +4,27 @@
  * it does not change, and any thread may use it. */
 #pragma once
 
-#include "core/frame.h"
+#include "core/source.h"
 #include "core/taps.h"
 
-#define CONV_MAX_STAGES 32
+#define CONV_MAX_STAGES 64
 #define CONV_NO_STAGE (-1)
-#define CONV_NO_COMPONENT (-1)
+
+/* Stages of one plan, as bits. */
+typedef guint64 ConvStageSet;
 
 typedef enum {
-  CONV_STAGE_LOAD,     /* a component of the input, to a work plane */
+  CONV_STAGE_LOAD,     /* a source in the input, to a work plane */
   CONV_STAGE_CONVOLVE, /* one or two work planes, to another */
-  CONV_STAGE_STORE,    /* up to three, to a component of the output */
+  CONV_STAGE_STORE,    /* up to three, to components of the output */
 } ConvStageKind;
 
 /* A work plane goes by the index of the stage that makes it. */
 typedef struct {
   ConvStageKind kind;
   gint width, height;
-  gint component;       /* load and store */
-  gint alpha_component; /* load: multiplies, or is CONV_NO_COMPONENT */
+  ConvSource source;                /* load */
+  guint targets;                    /* store: components on one grid, as bits */
   gint input, addend, cross, alpha; /* work planes, or CONV_NO_STAGE */
   ConvFilter filter;                /* convolve */
   ConvFinish finish;                /* store */
@@ -42,17 +44,41 @@ void conv_plan_unref (ConvPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvPlan, conv_plan_unref)
 
 /* Each returns the new stage's index. A convolve stage starts with a gain of 1
- * and no addend, and a store stage writes its input as it is. The caller may
- * change that in the stage. */
-gint conv_plan_add_load (ConvPlan *plan, gint component, gint alpha_component);
+ * and no addend, and a store stage writes its input as it is, or black for
+ * CONV_NO_STAGE. The caller may change that in the stage. */
+gint conv_plan_add_load (ConvPlan *plan, const ConvSource *source);
 gint conv_plan_add_convolve (ConvPlan *plan, gint input, const ConvTaps *taps,
     ConvBorder border, ConvSize size);
-gint conv_plan_add_store (ConvPlan *plan, gint input, gint component);
+gint conv_plan_add_store (ConvPlan *plan, gint input, guint targets);
 
 ConvSize conv_plan_stage_size (const ConvPlan *plan, gint stage);
 
 /* Filters with equal taps get the same address. */
 const gfloat *conv_plan_taps (const ConvPlan *plan, const ConvFilter *filter);
 
-/* Whether the stage is a store into that plane of the output. */
-gboolean conv_plan_stores_to (const ConvPlan *plan, gint stage, gint plane);
+ConvStageSet conv_plan_stores (const ConvPlan *plan);
+
+/* The first component that a store stage writes. */
+const ConvComponent *conv_plan_target (const ConvPlan *plan, gint store);
+
+/* The planes of the output that it writes to, as bits. */
+guint conv_plan_target_planes (const ConvPlan *plan, gint store);
+
+static inline ConvStageSet
+conv_stage_bit (gint stage)
+{
+  return (ConvStageSet) 1 << stage;
+}
+
+/* The set must not be empty. */
+static inline gint
+conv_first_of (guint64 bits)
+{
+  return __builtin_ctzll (bits);
+}
+
+static inline guint64
+conv_rest_of (guint64 bits)
+{
+  return bits & (bits - 1);
+}

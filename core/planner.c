@@ -9,6 +9,11 @@ typedef struct {
   const ConvSettings *settings;
   ConvStep blur, kernel, cross;
   ConvStep keep; /* takes what the kernel leaves alone to the output's size */
+
+  /* The picture at hand: its first components, and for premultiplying its alpha
+   * as a component of the input and as a filtered work plane. */
+  gint first_in, first_out;
+  gint alpha_component, alpha;
 } Planner;
 
 static gboolean
@@ -18,13 +23,22 @@ is_identity (const ConvTaps *taps)
       taps->weights[0] == 1;
 }
 
+static ConvTaps *
+fold_onto (const ConvTaps *taps, const ConvGrid *grid)
+{
+  g_autoptr (ConvTaps) subsampled =
+      conv_taps_new_folded (taps, grid->x_shift, grid->y_shift);
+
+  return conv_taps_new_folded (subsampled, 0, grid->field_shift);
+}
+
+/* Here and below, `component` is the one of the output that the work is for. */
 static gint
 add_pass (ConvPlan *plan, gint component, gint input, const ConvTaps *taps,
     ConvBorder border, ConvSize size)
 {
-  const ConvComponent *info = &plan->in.components[component];
   g_autoptr (ConvTaps) folded =
-      conv_taps_new_folded (taps, info->x_shift, info->y_shift);
+      fold_onto (taps, &plan->out.components[component].grid);
 
   if (is_identity (folded) &&
       conv_size_equal (size, conv_plan_stage_size (plan, input)))
@@ -32,7 +46,7 @@ add_pass (ConvPlan *plan, gint component, gint input, const ConvTaps *taps,
   return conv_plan_add_convolve (plan, input, folded, border, size);
 }
 
-/* Here and below, the result is the work plane that holds the outcome. Each
+/* The result, as below, is the work plane that holds the outcome. Each
  * pass changes the size only along its own taps, so that the wrap border of the
  * next finds the same period. */
 static gint
@@ -90,11 +104,24 @@ add_kernel (
       conv_layout_component_size (&planner->plan->out, component));
 }
 
+/* `signal` is 0 for black or neutral, and 1 for white or opaque. */
+static void
+add_constant (ConvPlan *plan, gint component, gint signal)
+{
+  const gint store = conv_plan_add_store (plan, CONV_NO_STAGE, 1U << component);
+
+  plan->stages[store].finish.bias =
+      (gfloat) (signal * plan->out.components[component].coding.range);
+}
+
+/* Alpha has one depth on both sides. */
 static gint
-add_alpha (const Planner *planner, gint component)
+add_filtered_alpha (const Planner *planner, gint from, gint component)
 {
   const ConvAlphaMode mode = planner->settings->alpha_mode;
-  gint alpha = conv_plan_add_load (planner->plan, component, CONV_NO_COMPONENT);
+  const ConvSource source =
+      conv_source_for_component (&planner->plan->in, from);
+  gint alpha = conv_plan_add_load (planner->plan, &source);
 
   if (mode != CONV_ALPHA_KEEP)
     alpha = add_blur (planner, component, alpha);
@@ -102,87 +129,164 @@ add_alpha (const Planner *planner, gint component)
     alpha = add_kept (planner, component, alpha);
   else
     alpha = add_kernel (planner, component, alpha, &planner->kernel);
-  conv_plan_add_store (planner->plan, alpha, component);
+  conv_plan_add_store (planner->plan, alpha, 1U << component);
   return alpha;
 }
 
-static void
-add_neutral_chroma (const Planner *planner, gint component)
+/* The picture's components that have the role, as bits. */
+static guint
+find_role (const ConvLayout *layout, gint first, ConvRole role)
 {
-  ConvPlan *plan = planner->plan;
-  const gint source = conv_plan_add_load (plan, component, CONV_NO_COMPONENT);
-  const gint store = conv_plan_add_store (
-      plan, add_kept (planner, component, source), component);
+  guint found = 0;
 
-  plan->stages[store].finish.gain = 0;
+  for (gint i = first; i < first + conv_layout_channels (layout); i++) {
+    if (layout->components[i].role == role &&
+        conv_layout_component_size (layout, i).height > 0)
+      found |= 1U << i;
+  }
+  return found;
 }
 
-/* For premultiplying, `alpha_component` is alpha as it comes in, and the work
- * plane `alpha` as it is filtered. */
 static void
-add_color (
-    const Planner *planner, gint component, gint alpha_component, gint alpha)
+add_alpha (Planner *planner)
+{
+  ConvPlan *plan = planner->plan;
+  const guint from = find_role (&plan->in, planner->first_in, CONV_ROLE_ALPHA);
+  const guint to = find_role (&plan->out, planner->first_out, CONV_ROLE_ALPHA);
+
+  planner->alpha_component = CONV_NO_COMPONENT;
+  planner->alpha = CONV_NO_STAGE;
+  if (to && !from)
+    add_constant (plan, conv_first_of (to), 1);
+  if (!to || !from)
+    return;
+
+  const gint filtered =
+      add_filtered_alpha (planner, conv_first_of (from), conv_first_of (to));
+
+  if (planner->settings->alpha_mode == CONV_ALPHA_PREMULTIPLY) {
+    planner->alpha_component = conv_first_of (from);
+    planner->alpha = filtered;
+  }
+}
+
+static ConvFinish
+find_finish (const ConvSettings *settings, const ConvSource *source,
+    const ConvComponent *target)
+{
+  const ConvCoding *coding = &target->coding;
+  gdouble gain = settings->gain;
+  gdouble bias = target->role == CONV_ROLE_CHROMA ? 0 : settings->bias;
+
+  if (conv_source_is_signed (source) &&
+      settings->response == CONV_RESPONSE_LINEAR) {
+    gain /= 2;
+    bias += (coding->max + 1) / 2.0 / coding->max;
+  }
+  return (ConvFinish) { settings->response,
+    (gfloat) (gain * coding->range / source->white),
+    (gfloat) (bias * coding->range) };
+}
+
+/* Filters the source once, for all of `targets`. */
+static void
+add_channel (const Planner *planner, ConvSource source, guint targets)
 {
   const ConvSettings *settings = planner->settings;
+  const gint component = conv_first_of (targets);
   ConvPlan *plan = planner->plan;
-  const ConvComponent *info = &plan->out.components[component];
-  const gint blurred = add_blur (planner, component,
-      conv_plan_add_load (plan, component, alpha_component));
+
+  source.alpha = planner->alpha_component;
+
+  const gint blurred =
+      add_blur (planner, component, conv_plan_add_load (plan, &source));
   const gint value = add_kernel (planner, component, blurred, &planner->kernel);
   const gint cross = settings->response == CONV_RESPONSE_MAGNITUDE
       ? add_kernel (planner, component, blurred, &planner->cross)
       : CONV_NO_STAGE;
-  const gdouble bias = info->role == CONV_ROLE_CHROMA ? 0 : settings->bias;
-  ConvStage *store =
-      &plan->stages[conv_plan_add_store (plan, value, component)];
+  ConvStage *store = &plan->stages[conv_plan_add_store (plan, value, targets)];
 
   store->cross = cross;
-  store->alpha = alpha;
-  store->finish = (ConvFinish) { settings->response, (gfloat) settings->gain,
-    (gfloat) (bias * info->coding.range) };
+  store->alpha = planner->alpha;
+  store->finish =
+      find_finish (settings, &source, &plan->out.components[component]);
 }
 
 static void
-add_components (const Planner *planner)
+add_own_components (const Planner *planner, guint components)
 {
-  const ConvLayout *layout = &planner->plan->in;
-  const ConvSettings *settings = planner->settings;
-  gint alpha_component = CONV_NO_COMPONENT;
-  gint alpha = CONV_NO_STAGE;
+  for (; components; components = conv_rest_of (components)) {
+    const gint i = conv_first_of (components);
 
-  for (gint i = 0; i < layout->n_components; i++) {
-    if (layout->components[i].role != CONV_ROLE_ALPHA)
-      continue;
-
-    const gint filtered = add_alpha (planner, i);
-
-    if (settings->alpha_mode == CONV_ALPHA_PREMULTIPLY) {
-      alpha_component = i;
-      alpha = filtered;
-    }
+    add_channel (
+        planner, conv_source_for_component (&planner->plan->in, i), 1U << i);
   }
-  for (gint i = 0; i < layout->n_components; i++) {
-    const ConvRole role = layout->components[i].role;
+}
 
-    if (role == CONV_ROLE_CHROMA && settings->response != CONV_RESPONSE_LINEAR)
-      add_neutral_chroma (planner, i);
-    else if (role != CONV_ROLE_ALPHA)
-      add_color (planner, i, alpha_component, alpha);
+static void
+add_map (const Planner *planner, ConvColor color, guint targets)
+{
+  add_channel (planner,
+      conv_source_for_color (&planner->plan->in, planner->first_in, color,
+          planner->settings->color_threshold),
+      targets);
+}
+
+static void
+add_lights (const Planner *planner, guint lights)
+{
+  const ConvColor color = planner->settings->color;
+  const guint green = 1U << (planner->first_out + 1);
+  const guint blue = 1U << (planner->first_out + 2);
+
+  if (color == CONV_COLOR_NONE) {
+    add_own_components (planner, lights);
+  } else if (color != CONV_COLOR_RGBY) {
+    add_map (planner, color, lights);
+  } else {
+    add_map (planner, CONV_COLOR_LUMINANCE, lights & ~(green | blue));
+    add_map (planner, CONV_COLOR_RG, green);
+    add_map (planner, CONV_COLOR_BY, blue);
+  }
+}
+
+static void
+add_chromas (const Planner *planner, guint chromas)
+{
+  if (planner->settings->color == CONV_COLOR_NONE &&
+      planner->settings->response == CONV_RESPONSE_LINEAR) {
+    add_own_components (planner, chromas);
+    return;
+  }
+  for (; chromas; chromas = conv_rest_of (chromas))
+    add_constant (planner->plan, conv_first_of (chromas), 0);
+}
+
+static void
+add_pictures (Planner *planner)
+{
+  const ConvLayout *in = &planner->plan->in;
+  const ConvLayout *out = &planner->plan->out;
+  /* A frame of one row has no second field. */
+  const gint pictures =
+      in->is_interlaced ? MIN (CONV_MAX_FIELDS, in->height) : 1;
+
+  for (gint i = 0; i < pictures; i++) {
+    planner->first_in = i * conv_layout_channels (in);
+    planner->first_out = i * conv_layout_channels (out);
+    add_alpha (planner);
+    add_lights (planner, find_role (out, planner->first_out, CONV_ROLE_LIGHT));
+    add_chromas (
+        planner, find_role (out, planner->first_out, CONV_ROLE_CHROMA));
   }
 }
 
 ConvPlan *
 conv_plan_new_for_settings (
-    const ConvSettings *settings, const ConvLayout *layout)
+    const ConvSettings *settings, const ConvLayout *in, const ConvLayout *out)
 {
-  const ConvSize growth = conv_settings_growth (settings);
-  ConvLayout out = *layout;
-
-  out.width += growth.width;
-  out.height += growth.height;
-
   Planner planner = {
-    .plan = conv_plan_new (layout, &out),
+    .plan = conv_plan_new (in, out),
     .settings = settings,
     .blur = conv_step_for_blur (settings),
     .keep = conv_step_for_shift (conv_settings_shift (settings)),
@@ -190,10 +294,10 @@ conv_plan_new_for_settings (
 
   if (settings->kernel)
     planner.kernel =
-        conv_step_for_kernel (settings, out.components[0].coding.max);
+        conv_step_for_kernel (settings, out->components[0].coding.max);
   if (settings->response == CONV_RESPONSE_MAGNITUDE)
     planner.cross = conv_step_transposed (&planner.kernel);
-  add_components (&planner);
+  add_pictures (&planner);
 
   conv_step_clear (&planner.blur);
   conv_step_clear (&planner.kernel);

@@ -4,9 +4,10 @@
 #pragma once
 
 #include "core/plan.h"
-#include "core/settings.h"
 
-/* `layout` is that of the input, for which the settings must hold. Neutral ones
- * give a plan that copies. */
+/* The settings must hold for the input (core/rules.h). `out` has the size that
+ * they lead to, and the input's fields. Without a color step it has the input's
+ * components too, and for three maps it is RGB. Neutral settings give a plan
+ * that copies. */
 ConvPlan *conv_plan_new_for_settings (
-    const ConvSettings *settings, const ConvLayout *layout);
+    const ConvSettings *settings, const ConvLayout *in, const ConvLayout *out);

@@ -16,6 +16,13 @@ enum {
   ALL = 2 * KERNEL - 1,
 };
 
+/* For a shape that is not `same`. */
+static const gchar *
+shape_name (const ConvSettings *settings)
+{
+  return settings->shape == CONV_SHAPE_FULL ? "full" : "valid";
+}
+
 static gboolean
 check_anchor (const gchar *name, gint anchor, gint taps,
     const ConvKernel *kernel, GError **error)
@@ -25,6 +32,17 @@ check_anchor (const gchar *name, gint anchor, gint taps,
   g_set_error (error, CONV_ERROR, CONV_ERROR_SETTINGS,
       "%s=%d lies outside the kernel of %dx%d, where it can be 0 to %d", name,
       anchor, kernel->columns, kernel->rows, taps - 1);
+  return FALSE;
+}
+
+static gboolean
+check_fields (const ConvSettings *settings, ConvInput input, GError **error)
+{
+  if (!input.is_interlaced || settings->shape == CONV_SHAPE_SAME)
+    return TRUE;
+  g_set_error (error, CONV_ERROR, CONV_ERROR_SETTINGS,
+      "shape=%s cannot change the size of interlaced video: use shape=same, or put deinterlace before the element",
+      shape_name (settings));
   return FALSE;
 }
 
@@ -63,7 +81,7 @@ check_response (const ConvSettings *settings, GError **error)
 
 gboolean
 conv_settings_check (
-    const ConvSettings *settings, ConvSize frame, GError **error)
+    const ConvSettings *settings, ConvInput input, GError **error)
 {
   const ConvKernel *kernel = settings->kernel;
 
@@ -74,12 +92,13 @@ conv_settings_check (
            "anchor-x", settings->anchor_x, kernel->columns, kernel, error) &&
           check_anchor (
               "anchor-y", settings->anchor_y, kernel->rows, kernel, error) &&
-          check_shape (settings, frame, error));
+          check_fields (settings, input, error) &&
+          check_shape (settings, input.size, error));
 }
 
 gboolean
 conv_settings_reconcile (const ConvSettings *asked, const ConvSettings *last,
-    ConvSize frame, const ConvSize *growth, ConvSettings *result)
+    ConvInput input, const ConvSize *growth, ConvSettings *result)
 {
   *result = *asked;
   for (gint taken = ALL; taken >= 0; taken--) {
@@ -88,7 +107,7 @@ conv_settings_reconcile (const ConvSettings *asked, const ConvSettings *last,
     result->anchor_x = (taken & ANCHOR_X ? asked : last)->anchor_x;
     result->anchor_y = (taken & ANCHOR_Y ? asked : last)->anchor_y;
     result->response = (taken & RESPONSE ? asked : last)->response;
-    if (conv_settings_check (result, frame, NULL) &&
+    if (conv_settings_check (result, input, NULL) &&
         (!growth || conv_size_equal (*growth, conv_settings_growth (result))))
       return TRUE;
   }
@@ -112,7 +131,7 @@ doubt_shape (const ConvSettings *settings)
     return NULL;
   return g_strdup_printf (
       "shape=%s has no effect without a kernel. A blur by sigma keeps the size.",
-      settings->shape == CONV_SHAPE_FULL ? "full" : "valid");
+      shape_name (settings));
 }
 
 static gchar *

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What a stage does to one sample. The CPU and the CUDA kernels compile this
- * same header, so tests without a GPU cover the kernels' arithmetic too. */
+/* Where a sample lies, and how it is read and written. The CPU and the CUDA
+ * kernels compile this same header, and map.h and stage.h, so tests without a
+ * GPU cover the kernels' arithmetic too. */
 #pragma once
 
 #include <math.h>
@@ -22,13 +23,6 @@ typedef enum {
   CONV_BORDER_WRAP,
 } ConvBorder;
 
-/* The values are public: they are those of the `response` property. */
-typedef enum {
-  CONV_RESPONSE_LINEAR,
-  CONV_RESPONSE_ABSOLUTE,
-  CONV_RESPONSE_MAGNITUDE,
-} ConvResponse;
-
 typedef enum {
   CONV_SAMPLE_U8,
   CONV_SAMPLE_U16,
@@ -38,7 +32,8 @@ typedef struct {
   int x, y, width, height;
 } ConvRect;
 
-/* How a signal is stored: word = (zero + signal * range) << shift. */
+/* How a signal is stored: word = (zero + signal * range) << shift. Words are
+ * little-endian, and `max` is one less than a power of two. */
 typedef struct {
   ConvSampleType type;
   int shift;
@@ -64,35 +59,6 @@ typedef struct {
   ConvRect window;
   int width, height;
 } ConvWorkPlane;
-
-/* out (x, y) = gain * sum of tap[j][i] * in (x + left + i, y + top + j)
- *            + addend_gain * addend (x, y) */
-typedef struct {
-  int columns, rows;
-  int left, top;
-  int first_tap; /* where the taps start, row by row, among the plan's */
-  ConvBorder border;
-  float gain, addend_gain;
-} ConvFilter;
-
-/* code = zero + bias + gain * response (value) */
-typedef struct {
-  ConvResponse response;
-  float gain, bias;
-} ConvFinish;
-
-/* The load stage. Values are multiplied by `alpha`, if that has a base. */
-typedef struct {
-  ConvView view, alpha;
-} ConvLoad;
-
-/* The store stage. `cross` is the magnitude's second value, and `alpha` divides
- * the response. Either may be without data. */
-typedef struct {
-  ConvWorkPlane in, cross, alpha;
-  ConvFinish finish;
-  ConvView view;
-} ConvStore;
 
 #define CONV_OUTSIDE (-1)
 
@@ -176,71 +142,35 @@ conv_round_code (float value, float max)
   return (int) ((positive < max ? positive : max) + whole - whole);
 }
 
-/* (x, y) is a position in a work plane's window. */
+CONV_INLINE float
+conv_decode (const ConvCoding *coding, int word)
+{
+  return (float) ((word >> coding->shift & coding->max) - coding->zero);
+}
+
+CONV_INLINE int
+conv_encode (const ConvCoding *coding, float value)
+{
+  return conv_round_code (value + (float) coding->zero, (float) coding->max)
+      << coding->shift;
+}
+
 CONV_INLINE float
 conv_view_read (const ConvView *view, int x, int y)
 {
-  const ConvCoding *coding = &view->coding;
-  const uint8_t *bytes = view->base +
-      conv_wrap_once (y, view->height) * view->step_y +
-      conv_wrap_once (x, view->width) * view->step_x;
-  const int high = coding->type == CONV_SAMPLE_U16 ? bytes[1] : 0;
-  const int code = (bytes[0] | high << 8) >> coding->shift;
+  const uint8_t *bytes = view->base + y * view->step_y + x * view->step_x;
+  const int high = view->coding.type == CONV_SAMPLE_U16 ? bytes[1] : 0;
 
-  return (float) (code - coding->zero);
+  return conv_decode (&view->coding, bytes[0] | high << 8);
 }
 
 CONV_INLINE void
 conv_view_write (const ConvView *view, int x, int y, float value)
 {
-  const ConvCoding *coding = &view->coding;
-  const float code = value + (float) coding->zero;
-  const int word = conv_round_code (code, (float) coding->max) << coding->shift;
+  const int word = conv_encode (&view->coding, value);
   uint8_t *bytes = view->base + y * view->step_y + x * view->step_x;
 
   bytes[0] = (uint8_t) word;
-  if (coding->type == CONV_SAMPLE_U16)
+  if (view->coding.type == CONV_SAMPLE_U16)
     bytes[1] = (uint8_t) (word >> 8);
-}
-
-CONV_INLINE float
-conv_load_value (const ConvLoad *load, int x, int y)
-{
-  const float value = conv_view_read (&load->view, x, y);
-
-  return load->alpha.base ? value * conv_view_read (&load->alpha, x, y) : value;
-}
-
-/* What the store stage writes to its view. */
-CONV_INLINE float
-conv_store_value (const ConvStore *store, int x, int y)
-{
-  float value = conv_work_read (&store->in, x, y);
-
-  if (store->finish.response == CONV_RESPONSE_ABSOLUTE) {
-    value = fabsf (value);
-  } else if (store->finish.response == CONV_RESPONSE_MAGNITUDE) {
-    const float cross = conv_work_read (&store->cross, x, y);
-
-    value = sqrtf (value * value + cross * cross);
-  }
-  /* The gain comes first: 0 times an overflowed quotient would be no number. */
-  value *= store->finish.gain;
-  if (store->alpha.data) {
-    const float alpha = conv_work_read (&store->alpha, x, y);
-
-    value = alpha > 0 ? value / alpha : 0;
-  }
-  return value + store->finish.bias;
-}
-
-/* The end of the convolve stage, given the taps' sum at (x, y). An addend
- * without data adds nothing. */
-CONV_INLINE float
-conv_filter_finish (const ConvFilter *filter, float sum,
-    const ConvWorkPlane *addend, int x, int y)
-{
-  const float added = addend->data ? conv_work_read (addend, x, y) : 0;
-
-  return filter->gain * sum + filter->addend_gain * added;
 }

@@ -6,6 +6,7 @@ ConvSettings
 conv_settings_default (void)
 {
   return (ConvSettings) {
+    .color_threshold = 0.1,
     .sigma_y = -1,
     .radius = -1,
     .amount = 1,
@@ -34,7 +35,8 @@ conv_settings_clear (ConvSettings *settings)
 gboolean
 conv_settings_equal (const ConvSettings *a, const ConvSettings *b)
 {
-  return a->sigma == b->sigma && a->sigma_y == b->sigma_y &&
+  return a->color == b->color && a->color_threshold == b->color_threshold &&
+      a->sigma == b->sigma && a->sigma_y == b->sigma_y &&
       a->radius == b->radius && a->amount == b->amount &&
       a->kernel == b->kernel && a->normalize == b->normalize &&
       a->correlate == b->correlate && a->anchor_x == b->anchor_x &&
@@ -68,9 +70,18 @@ blurs (const ConvSettings *settings)
 gboolean
 conv_settings_are_neutral (const ConvSettings *settings)
 {
-  return !blurs (settings) && !settings->kernel &&
-      settings->response == CONV_RESPONSE_LINEAR && settings->gain == 1 &&
-      settings->bias == 0 && settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
+  return settings->color == CONV_COLOR_NONE && !blurs (settings) &&
+      !settings->kernel && settings->response == CONV_RESPONSE_LINEAR &&
+      settings->gain == 1 && settings->bias == 0 &&
+      settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
+}
+
+gint
+conv_settings_maps (const ConvSettings *settings)
+{
+  return settings->color == CONV_COLOR_RGBY
+      ? 3
+      : settings->color != CONV_COLOR_NONE;
 }
 
 ConvSize

@@ -26,7 +26,23 @@ typedef enum {
   CONV_SHAPE_VALID,
 } ConvShape;
 
+/* The values are public: they are those of the `color` property. */
+typedef enum {
+  CONV_COLOR_NONE,
+  CONV_COLOR_LUMINANCE,
+  CONV_COLOR_LUMINANCE_NTSC,
+  CONV_COLOR_LUMA,
+  CONV_COLOR_RED,
+  CONV_COLOR_GREEN,
+  CONV_COLOR_BLUE,
+  CONV_COLOR_RG,
+  CONV_COLOR_BY,
+  CONV_COLOR_RGBY,
+} ConvColor;
+
 typedef struct {
+  ConvColor color;
+  gdouble color_threshold;
   gdouble sigma, sigma_y;
   gint radius;
   gdouble amount;
@@ -56,6 +72,9 @@ gdouble conv_settings_sigma_y (const ConvSettings *settings);
 
 /* Whether every frame would come out as it went in. */
 gboolean conv_settings_are_neutral (const ConvSettings *settings);
+
+/* How many maps the color step makes: 0, 1 or 3. */
+gint conv_settings_maps (const ConvSettings *settings);
 
 /* How much larger the output is than the input. */
 ConvSize conv_settings_growth (const ConvSettings *settings);

@@ -12,6 +12,8 @@
 #define MAX_AUTO_THREADS 16
 #define MAX_THREADS 256
 
+#define MAX_RECIPES (CONV_MAX_FIELDS * CONV_MAX_PLANES)
+
 #define SCRATCH_CAP_PER_THREAD ((gsize) 32 << 20)
 #define GENERAL_TILE_WIDTH 256
 #define MIN_TILE_HEIGHT 32
@@ -23,50 +25,63 @@ typedef struct {
   gint n_threads;
   ConvWorkers *workers;
   ConvCpuStages *threads;
-  ConvRecipe *recipes[CONV_MAX_PLANES]; /* of the tuned planes */
+  /* Each is one part of a run. A last, NULL one stands for the general path. */
+  ConvRecipe *recipes[MAX_RECIPES + 1];
+  gint n_parts;
 } CpuBackend;
 
-/* One run. Tasks are the tiles of the first plane, then of the next. */
+/* One run. Tasks are the tiles of the first part, then of the next. */
 typedef struct {
   CpuBackend *self;
   const ConvFrame *in, *out;
-  ConvTiling tilings[CONV_MAX_PLANES]; /* in frame pixels */
+  ConvTiling tilings[MAX_RECIPES + 1]; /* in frame pixels */
 } Job;
 
-static const ConvRowFuncs *
-choose_row_funcs (void)
+static void
+choose_funcs (ConvCpuStages *thread, gboolean may_tune)
 {
+  thread->rows = &conv_rows_portable;
+  thread->samples = &conv_samples_portable;
 #ifdef CONV_HAVE_AVX2
   if (g_strcmp0 (g_getenv ("CUDACONV_CPU"), "portable") != 0 &&
-      __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma"))
-    return &conv_rows_avx2;
+      __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma")) {
+    thread->rows = &conv_rows_avx2;
+    thread->samples = &conv_samples_avx2;
+  }
 #endif
-  return &conv_rows_portable;
+  if (!may_tune)
+    thread->samples = &conv_samples_plain;
 }
 
 static void
 clear_recipes (CpuBackend *self)
 {
-  for (gint plane = 0; plane < CONV_MAX_PLANES; plane++)
-    g_clear_pointer (&self->recipes[plane], conv_recipe_free);
+  for (; self->n_parts > 0; self->n_parts--)
+    g_clear_pointer (&self->recipes[self->n_parts - 1], conv_recipe_free);
 }
 
-static guint
+static ConvStageSet
 prepare (ConvBackend *backend, gboolean may_tune)
 {
   CpuBackend *self = (CpuBackend *) backend;
-  guint tuned = 0;
+  ConvStageSet general = conv_plan_stores (backend->plan);
 
-  for (gint i = 0; i < self->n_threads; i++)
+  for (gint i = 0; i < self->n_threads; i++) {
     self->threads[i].plan = backend->plan;
-  clear_recipes (self);
-  for (gint plane = 0; may_tune && plane < backend->plan->out.n_planes;
-      plane++) {
-    self->recipes[plane] = conv_recipe_new (backend->plan, plane);
-    if (self->recipes[plane])
-      tuned |= 1U << plane;
+    choose_funcs (&self->threads[i], may_tune);
   }
-  return tuned;
+  clear_recipes (self);
+  for (ConvStageSet left = may_tune ? general : 0; left;
+      left = conv_rest_of (left) & general) {
+    ConvRecipe *recipe = conv_recipe_new (backend->plan, conv_first_of (left));
+
+    if (recipe) {
+      self->recipes[self->n_parts++] = recipe;
+      general &= ~recipe->fusion.stores;
+    }
+  }
+  self->n_parts += general != 0;
+  return general;
 }
 
 static gint
@@ -82,11 +97,11 @@ most_tap_rows (const ConvPlan *plan)
 /* Tiles are tall, because each repeats the row pass for the rows that its
  * column pass reaches above and below it. Side by side they repeat no sum. */
 static ConvTiling
-choose_tiling (const CpuBackend *self, gint plane, ConvRect window)
+choose_tiling (const CpuBackend *self, gint part, ConvRect window)
 {
-  const ConvRecipe *recipe = self->recipes[plane];
+  const ConvRecipe *recipe = self->recipes[part];
   const gint width = recipe
-      ? conv_fused_tile_width (recipe) << recipe->fusion.geometry.x_shift
+      ? conv_fused_tile_width (recipe) << recipe->fusion.geometry.grid.x_shift
       : GENERAL_TILE_WIDTH;
   const gint wanted =
       self->n_threads == 1 ? 1 : self->n_threads * TILES_PER_THREAD;
@@ -100,15 +115,15 @@ choose_tiling (const CpuBackend *self, gint plane, ConvRect window)
 }
 
 static gboolean
-run_tile (const Job *job, gint plane, ConvRect pixels, ConvCpuStages *thread,
+run_tile (const Job *job, gint part, ConvRect pixels, ConvCpuStages *thread,
     GError **error)
 {
   const ConvBackend *backend = &job->self->parent;
-  const ConvRecipe *recipe = job->self->recipes[plane];
+  const ConvRecipe *recipe = job->self->recipes[part];
 
   if (recipe) {
     const ConvRect tile =
-        conv_component_window (&recipe->fusion.geometry, pixels);
+        conv_grid_window (&recipe->fusion.geometry.grid, pixels);
 
     return conv_rect_is_empty (tile) ||
         conv_fused_run (recipe, job->in, job->out, tile, thread->rows,
@@ -118,18 +133,18 @@ run_tile (const Job *job, gint plane, ConvRect pixels, ConvCpuStages *thread,
   const ConvGeneralRun general = { &conv_cpu_stage_funcs, thread,
     SCRATCH_CAP_PER_THREAD, backend->plan, job->in, job->out };
 
-  return conv_general_run_plane (&general, plane, pixels, error);
+  return conv_general_run (&general, backend->general_stores, pixels, error);
 }
 
 static gboolean
 run_task (gpointer data, gint task, gint thread, GError **error)
 {
   const Job *job = data;
-  gint plane = 0;
+  gint part = 0;
 
-  while (task >= conv_tiling_count (&job->tilings[plane]))
-    task -= conv_tiling_count (&job->tilings[plane++]);
-  return run_tile (job, plane, conv_tiling_tile (&job->tilings[plane], task),
+  while (task >= conv_tiling_count (&job->tilings[part]))
+    task -= conv_tiling_count (&job->tilings[part++]);
+  return run_tile (job, part, conv_tiling_tile (&job->tilings[part], task),
       &job->self->threads[thread], error);
 }
 
@@ -145,9 +160,9 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
         "the CPU backend cannot reach device memory");
     return FALSE;
   }
-  for (gint plane = 0; plane < backend->plan->out.n_planes; plane++) {
-    job.tilings[plane] = choose_tiling (job.self, plane, window);
-    n_tasks += conv_tiling_count (&job.tilings[plane]);
+  for (gint part = 0; part < job.self->n_parts; part++) {
+    job.tilings[part] = choose_tiling (job.self, part, window);
+    n_tasks += conv_tiling_count (&job.tilings[part]);
   }
   return conv_workers_run (job.self->workers, n_tasks, run_task, &job, error);
 }
@@ -185,7 +200,5 @@ conv_cpu_backend_new (guint n_threads, GError **error)
   self->n_threads = count;
   self->workers = workers;
   self->threads = g_new0 (ConvCpuStages, count);
-  for (gint i = 0; i < count; i++)
-    self->threads[i].rows = choose_row_funcs ();
   return &self->parent;
 }

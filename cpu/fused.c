@@ -229,14 +229,16 @@ conv_fused_run (const ConvRecipe *recipe, const ConvFrame *in,
 {
   const ConvFusion *fusion = &recipe->fusion;
   const gint begin = tile.x + recipe->across.left + recipe->ring.left;
+  const ConvRows source = conv_frame_rows (in, &fusion->geometry);
+  const ConvRows target = conv_frame_rows (out, &fusion->geometry);
   Sweep sweep = {
     .recipe = recipe,
     .fusion = fusion,
     .rows = rows,
-    .in = in->data[fusion->plane],
-    .out = out->data[fusion->plane],
-    .in_stride = in->stride[fusion->plane],
-    .out_stride = out->stride[fusion->plane],
+    .in = source.data,
+    .out = target.data,
+    .in_stride = source.stride,
+    .out_stride = target.stride,
     .tile = tile,
     .samples = tile.width * fusion->channels,
     .begin = begin,

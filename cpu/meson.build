@@ -1,28 +1,32 @@
 cpu_args = []
 cpu_variants = []
 
-# The loops rely on unrolling and on fused multiply-adds in every build type.
-row_args = ['-O3', '-ffp-contract=fast', '-fno-trapping-math', '-fno-math-errno']
+# The loops rely on unrolling in every build type.
+vector_args = ['-O3', '-fno-trapping-math', '-fno-math-errno']
 
-cpu_variants += static_library('convrows-portable', 'rows.c',
-  c_args: row_args,
-  dependencies: core_dep,
-  gnu_symbol_visibility: 'hidden',
-)
-
+instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
   cpu_args += '-DCONV_HAVE_AVX2'
-  cpu_variants += static_library('convrows-avx2', 'rows.c',
-    c_args: row_args + ['-DCONV_ROWS_AVX2', '-mavx2', '-mfma'],
-    dependencies: core_dep,
-    gnu_symbol_visibility: 'hidden',
-  )
+  instruction_sets += {'avx2': ['-DCONV_ROWS_AVX2', '-mavx2', '-mfma']}
 endif
+
+# Sums rely on fused multiply-adds. In samples.c the compiler could fuse a loop
+# and its tail differently, and windows would change bytes.
+foreach isa, isa_args : instruction_sets
+  foreach name, contraction : {'rows': 'fast', 'samples': 'off'}
+    cpu_variants += static_library('conv@0@-@1@'.format(name, isa), name + '.c',
+      c_args: vector_args + isa_args + ['-ffp-contract=' + contraction],
+      dependencies: core_dep,
+      gnu_symbol_visibility: 'hidden',
+    )
+  endforeach
+endforeach
 
 cpu_lib = static_library('convcpu',
   'backend.c',
   'fused.c',
   'recipe.c',
+  'samples_plain.c',
   'scratch.c',
   'stages.c',
   'workers.c',

@@ -75,11 +75,11 @@ arrange_finish (ConvRecipe *recipe)
 }
 
 ConvRecipe *
-conv_recipe_new (const ConvPlan *plan, gint plane)
+conv_recipe_new (const ConvPlan *plan, gint store)
 {
   ConvRecipe recipe = { .across = { NULL, 0, 0, 1, 1 } };
 
-  if (!conv_fusion_match (plan, plane, &recipe.fusion))
+  if (!conv_fusion_match (plan, store, &recipe.fusion))
     return NULL;
 
   const ConvStencil extent = conv_fusion_extent (&recipe.fusion);

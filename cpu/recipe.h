@@ -29,7 +29,7 @@ typedef struct {
   ConvRowScale scale;
 } ConvRecipe;
 
-/* NULL if the sweep cannot write that plane. The result points into the plan.
+/* NULL if the sweep cannot replace that store. The result points into the plan.
  */
-ConvRecipe *conv_recipe_new (const ConvPlan *plan, gint plane);
+ConvRecipe *conv_recipe_new (const ConvPlan *plan, gint store);
 void conv_recipe_free (ConvRecipe *recipe);

@@ -26,20 +26,16 @@ reserve (gpointer self, gsize bytes, GError **error)
   return conv_scratch_reserve (&stages->planes, bytes, error);
 }
 
-/* The loops below work on copies of their structs, which no store can alias. */
 static gboolean
 load (gpointer self, const ConvLoad *stage, const ConvWorkPlane *out,
     GError **error)
 {
-  const ConvLoad source = *stage;
-  const ConvWorkPlane plane = *out;
+  const ConvCpuStages *stages = self;
+  const ConvRect window = out->window;
 
-  for (gint row = 0; row < plane.window.height; row++) {
-    gfloat *values = plane.data + row * plane.pitch;
-
-    for (gint i = 0; i < plane.window.width; i++)
-      values[i] =
-          conv_load_value (&source, plane.window.x + i, plane.window.y + row);
+  for (gint row = 0; row < window.height; row++) {
+    stages->samples->load (stage, window.x, window.y + row, window.width,
+        out->data + row * out->pitch);
   }
   return TRUE;
 }
@@ -47,12 +43,10 @@ load (gpointer self, const ConvLoad *stage, const ConvWorkPlane *out,
 static gboolean
 store (gpointer self, const ConvStore *stage, ConvRect window, GError **error)
 {
-  const ConvStore target = *stage;
+  const ConvCpuStages *stages = self;
 
-  for (gint y = window.y; y < window.y + window.height; y++) {
-    for (gint x = window.x; x < window.x + window.width; x++)
-      conv_view_write (&target.view, x, y, conv_store_value (&target, x, y));
-  }
+  for (gint y = window.y; y < window.y + window.height; y++)
+    stages->samples->store (stage, window.x, y, window.width);
   return TRUE;
 }
 

@@ -5,11 +5,13 @@
 
 #include "core/general.h"
 #include "cpu/rows.h"
+#include "cpu/samples.h"
 #include "cpu/scratch.h"
 
 /* The `self` of conv_cpu_stage_funcs. Each thread has its own. */
 typedef struct {
   const ConvRowFuncs *rows;
+  const ConvSampleFuncs *samples;
   const ConvPlan *plan;
   ConvScratch planes, line;
 } ConvCpuStages;

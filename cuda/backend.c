@@ -3,6 +3,7 @@
 #include "cuda/backend.h"
 
 #include "cuda/binding.h"
+#include "cuda/bundles.h"
 #include "cuda/dense.h"
 #include "cuda/stages.h"
 #include "cuda/tensor.h"
@@ -17,56 +18,77 @@ typedef struct {
   ConvCudaStages stages;
   ConvTensor *tensor;
   ConvDense *dense;
+  ConvBundles *bundles;
+  guint alignment;                  /* that the plan's kernels need of rows */
   ConvCudaBuffer in_copy, out_copy; /* of frames that kernels cannot use */
 } CudaBackend;
 
-static guint
+/* This and the next return the stores that they leave. */
+static ConvStageSet
+offer_fusions (CudaBackend *self, ConvStageSet stores)
+{
+  for (ConvStageSet left = stores; left; left = conv_rest_of (left) & stores) {
+    ConvFusion fusion;
+
+    if (conv_fusion_match (self->parent.plan, conv_first_of (left), &fusion) &&
+        (conv_tensor_take (self->tensor, &fusion) ||
+            conv_dense_take (self->dense, &fusion))) {
+      stores &= ~fusion.stores;
+      self->alignment = MAX (self->alignment, CONV_CUDA_BYTE_ALIGNMENT);
+    }
+  }
+  return stores;
+}
+
+static ConvStageSet
+offer_bundles (CudaBackend *self, ConvStageSet stores)
+{
+  ConvBundle bundle;
+
+  for (ConvStageSet left = stores; left; left &= ~bundle.stores) {
+    if (conv_bundle_match (self->parent.plan, left, &bundle) &&
+        conv_bundles_take (self->bundles, &bundle)) {
+      stores &= ~bundle.stores;
+      self->alignment = MAX (self->alignment, CONV_BUNDLE_ALIGNMENT);
+    }
+  }
+  return stores;
+}
+
+static ConvStageSet
 prepare (ConvBackend *backend, gboolean may_tune)
 {
   CudaBackend *self = (CudaBackend *) backend;
-  guint tuned = 0;
+  const ConvStageSet stores = conv_plan_stores (backend->plan);
 
   conv_cuda_stages_set_plan (&self->stages, backend->plan);
   conv_tensor_reset (self->tensor);
   conv_dense_reset (self->dense);
-  for (gint plane = 0; may_tune && plane < backend->plan->out.n_planes;
-      plane++) {
-    ConvFusion fusion;
-
-    if (conv_fusion_match (backend->plan, plane, &fusion) &&
-        (conv_tensor_take (self->tensor, &fusion) ||
-            conv_dense_take (self->dense, &fusion)))
-      tuned |= 1U << plane;
-  }
-  return tuned;
+  conv_bundles_reset (self->bundles, backend->plan);
+  self->alignment = 1;
+  return may_tune ? offer_bundles (self, offer_fusions (self, stores)) : stores;
 }
 
 static gboolean
 run_on_device (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
-  const ConvPlan *plan = self->parent.plan;
   const ConvGeneralRun general = { &conv_cuda_stage_funcs, &self->stages,
-    SCRATCH_CAP, plan, in, out };
+    SCRATCH_CAP, self->parent.plan, in, out };
 
-  for (gint plane = 0; plane < plan->out.n_planes; plane++) {
-    if (!conv_backend_is_tuned (&self->parent, plane) &&
-        !conv_general_run_plane (&general, plane, window, error))
-      return FALSE;
-  }
-  return conv_tensor_run (self->tensor, in, out, window, error) &&
-      conv_dense_run (self->dense, in, out, window, error);
+  return conv_general_run (
+             &general, self->parent.general_stores, window, error) &&
+      conv_tensor_run (self->tensor, in, out, window, error) &&
+      conv_dense_run (self->dense, in, out, window, error) &&
+      conv_bundles_run (self->bundles, in, out, window, error);
 }
 
 static gboolean
-needs_copy (const CudaBackend *self, const ConvFrame *frame)
+needs_copy (
+    const CudaBackend *self, const ConvFrame *frame, const ConvLayout *layout)
 {
-  for (gint plane = 0; plane < CONV_MAX_PLANES; plane++) {
-    if (conv_backend_is_tuned (&self->parent, plane) &&
-        !conv_cuda_can_bind (frame, plane))
-      return TRUE;
-  }
-  return frame->memory == CONV_MEMORY_HOST;
+  return frame->memory == CONV_MEMORY_HOST ||
+      !conv_cuda_can_bind (frame, layout->n_planes, self->alignment);
 }
 
 static gboolean
@@ -78,11 +100,11 @@ queue_work (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
   ConvFrame source = *in;
   ConvFrame target = *out;
 
-  if (needs_copy (self, out) &&
+  if (needs_copy (self, out, &plan->out) &&
       !conv_cuda_frame_reserve (
           device, &self->out_copy, &plan->out, &target, error))
     return FALSE;
-  if (needs_copy (self, in) &&
+  if (needs_copy (self, in, &plan->in) &&
       !(conv_cuda_frame_reserve (
             device, &self->in_copy, &plan->in, &source, error) &&
           conv_cuda_frame_copy (device, &plan->in, in, &source,
@@ -90,7 +112,7 @@ queue_work (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
     return FALSE;
   if (!run_on_device (self, &source, &target, window, error))
     return FALSE;
-  return !needs_copy (self, out) ||
+  return !needs_copy (self, out, &plan->out) ||
       conv_cuda_frame_copy (device, &plan->out, &target, out, window, error);
 }
 
@@ -121,8 +143,10 @@ load_kernels (CudaBackend *self, GError **error)
     self->tensor = conv_tensor_new (&self->device, error);
   if (self->tensor)
     self->dense = conv_dense_new (&self->device, error);
+  if (self->dense)
+    self->bundles = conv_bundles_new (&self->device, error);
   conv_cuda_device_leave (&self->device);
-  return self->dense != NULL;
+  return self->bundles != NULL;
 }
 
 static void
@@ -134,6 +158,7 @@ release_resources (CudaBackend *self)
   conv_cuda_device_wait (&self->device, NULL);
   conv_cuda_buffer_clear (&self->in_copy, &self->device);
   conv_cuda_buffer_clear (&self->out_copy, &self->device);
+  g_clear_pointer (&self->bundles, conv_bundles_free);
   g_clear_pointer (&self->dense, conv_dense_free);
   g_clear_pointer (&self->tensor, conv_tensor_free);
   conv_cuda_stages_clear (&self->stages);

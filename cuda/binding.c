@@ -3,33 +3,38 @@
 #include "cuda/binding.h"
 
 static gboolean
-rows_are_aligned (const ConvFrame *frame, gint plane, guint alignment)
+rows_are_aligned (ConvRows rows, guint alignment)
 {
-  return ((guintptr) frame->data[plane] | frame->stride[plane]) % alignment ==
-      0;
+  return ((guintptr) rows.data | rows.stride) % alignment == 0;
 }
 
 gboolean
-conv_cuda_can_bind (const ConvFrame *frame, gint plane)
+conv_cuda_can_bind (const ConvFrame *frame, gint n_planes, guint alignment)
 {
-  return rows_are_aligned (frame, plane, 4) &&
-      ABS (frame->stride[plane]) <= G_MAXINT;
+  for (gint i = 0; i < n_planes; i++) {
+    if (!rows_are_aligned (
+            (ConvRows) { frame->data[i], frame->stride[i] }, alignment) ||
+        ABS (frame->stride[i]) > G_MAXINT / CONV_MAX_FIELDS)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 ConvPlaneFrames
 conv_cuda_bind (const ConvFusion *fusion, const ConvFrame *in,
     const ConvFrame *out, ConvRect pixels)
 {
-  const gint plane = fusion->plane;
-  const ConvRect window = conv_component_window (&fusion->geometry, pixels);
+  const ConvRows source = conv_frame_rows (in, &fusion->geometry);
+  const ConvRows target = conv_frame_rows (out, &fusion->geometry);
+  const ConvRect window = conv_grid_window (&fusion->geometry.grid, pixels);
 
   return (ConvPlaneFrames) {
-    .in = in->data[plane],
-    .out = out->data[plane],
-    .in_stride = (gint) in->stride[plane],
-    .out_stride = (gint) out->stride[plane],
-    .in_aligned = rows_are_aligned (in, plane, 16),
-    .out_aligned = rows_are_aligned (out, plane, 16),
+    .in = source.data,
+    .out = target.data,
+    .in_stride = (gint) source.stride,
+    .out_stride = (gint) target.stride,
+    .in_aligned = rows_are_aligned (source, 16),
+    .out_aligned = rows_are_aligned (target, 16),
     .left = window.x * fusion->channels,
     .right = (window.x + window.width) * fusion->channels,
     .top = window.y,

@@ -6,8 +6,11 @@
 #include "core/fusion.h"
 #include "cuda/kernels/plane_params.h"
 
-/* Whether a plane is aligned well enough for them, to 4 bytes. */
-gboolean conv_cuda_can_bind (const ConvFrame *frame, gint plane);
+/* The least alignment of rows that the kernels for bytes take. */
+#define CONV_CUDA_BYTE_ALIGNMENT 4
+
+gboolean conv_cuda_can_bind (
+    const ConvFrame *frame, gint n_planes, guint alignment);
 
 /* For a window of frame pixels. */
 ConvPlaneFrames conv_cuda_bind (const ConvFusion *fusion, const ConvFrame *in,

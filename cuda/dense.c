@@ -5,6 +5,8 @@
 #include "cuda/binding.h"
 #include "cuda/dense_launch.h"
 
+#define MAX_PLANES (CONV_MAX_FIELDS * CONV_MAX_PLANES)
+
 extern const unsigned long long conv_dense_small_fatbin[];
 extern const unsigned long long conv_dense_large_fatbin[];
 
@@ -19,7 +21,7 @@ struct ConvDense {
   const ConvCudaDevice *device;
   CUmodule small, large;
   gint n_planes;
-  Plane planes[CONV_MAX_PLANES];
+  Plane planes[MAX_PLANES];
 };
 
 ConvDense *
@@ -42,7 +44,7 @@ void
 conv_dense_free (ConvDense *dense)
 {
   conv_dense_reset (dense);
-  for (gint i = 0; i < CONV_MAX_PLANES; i++)
+  for (gint i = 0; i < MAX_PLANES; i++)
     conv_cuda_buffer_clear (&dense->planes[i].buffer, dense->device);
   conv_cuda_device_unload (dense->device, dense->small);
   conv_cuda_device_unload (dense->device, dense->large);

@@ -141,6 +141,29 @@ conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module)
 }
 
 gboolean
+conv_cuda_device_find_kernel (const ConvCudaDevice *device, CUmodule module,
+    const gchar *name, gint shared_bytes, CUfunction *function, GError **error)
+{
+  return CONV_CUDA_CALL (device->driver, error, cuModuleGetFunction, function,
+             module, name) &&
+      CONV_CUDA_CALL (device->driver, error, cuFuncSetAttribute, *function,
+          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes);
+}
+
+gboolean
+conv_cuda_device_count_blocks (const ConvCudaDevice *device,
+    CUfunction function, gint threads, gint shared_bytes, gint *blocks,
+    GError **error)
+{
+  const gboolean ok = CONV_CUDA_CALL (device->driver, error,
+      cuOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function, threads,
+      shared_bytes);
+
+  *blocks *= device->multiprocessors;
+  return ok;
+}
+
+gboolean
 conv_cuda_device_launch (const ConvCudaDevice *device,
     const ConvCudaLaunch *launch, gpointer params, GError **error)
 {

@@ -50,6 +50,16 @@ gboolean conv_cuda_device_load (const ConvCudaDevice *device,
 /* `module` may be NULL. */
 void conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module);
 
+/* For a kernel that may take up to `shared_bytes` of dynamic shared memory. */
+gboolean conv_cuda_device_find_kernel (const ConvCudaDevice *device,
+    CUmodule module, const gchar *name, gint shared_bytes, CUfunction *function,
+    GError **error);
+
+/* How many blocks of that size the whole GPU runs at once. */
+gboolean conv_cuda_device_count_blocks (const ConvCudaDevice *device,
+    CUfunction function, gint threads, gint shared_bytes, gint *blocks,
+    GError **error);
+
 /* `params` points at the kernel's one parameter. */
 gboolean conv_cuda_device_launch (const ConvCudaDevice *device,
     const ConvCudaLaunch *launch, gpointer params, GError **error);

@@ -34,6 +34,9 @@ if have_cuda
   cuda_sources = files(
     'backend.c',
     'binding.c',
+    'bundle_ends.c',
+    'bundle_terms.c',
+    'bundles.c',
     'dense.c',
     'dense_launch.c',
     'device.c',

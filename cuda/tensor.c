@@ -18,16 +18,19 @@ typedef struct {
   gint resident_blocks[2]; /* on the whole GPU, without and with mixing */
 } Instance;
 
-/* All planes that the path takes go in one launch. */
-struct ConvTensor {
-  const ConvCudaDevice *device;
-  CUmodule module;
-  Instance instances[CONV_MAX_COMPONENTS + 1][MAX_BANDS + 1];
-
+/* All planes of a picture that the path takes go in one launch. */
+typedef struct {
   gint channels, bands;
   gint n_planes;
   ConvFusion fusions[CONV_TENSOR_MAX_PLANES];
   ConvTensorParams params;
+} Batch;
+
+struct ConvTensor {
+  const ConvCudaDevice *device;
+  CUmodule module;
+  Instance instances[CONV_MAX_CHANNELS + 1][MAX_BANDS + 1];
+  Batch batches[CONV_MAX_FIELDS];
 };
 
 ConvTensor *
@@ -185,9 +188,11 @@ describe_filter (const ConvFusion *fusion)
 void
 conv_tensor_reset (ConvTensor *tensor)
 {
-  tensor->n_planes = 0;
-  tensor->bands = 0;
-  tensor->params.mixes = FALSE;
+  for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
+    tensor->batches[i].n_planes = 0;
+    tensor->batches[i].bands = 0;
+    tensor->batches[i].params.mixes = FALSE;
+  }
 }
 
 gboolean
@@ -196,51 +201,45 @@ conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
   if (!tensor->module || !can_run (fusion))
     return FALSE;
 
+  Batch *batch = &tensor->batches[fusion->geometry.grid.field];
   const gint channels = fusion->channels / tap_spacing (fusion);
-  const gint bands = MAX (bands_needed (fusion), tensor->bands);
-  const gboolean mixing = tensor->params.mixes || channels_differ (fusion) ||
+  const gint bands = MAX (bands_needed (fusion), batch->bands);
+  const gboolean mixing = batch->params.mixes || channels_differ (fusion) ||
       fusion->sum.source_gain != 0;
   const gint most_planes = channels == 1 ? CONV_TENSOR_MAX_PLANES : 1;
 
-  if (tensor->n_planes >= most_planes ||
-      (tensor->n_planes > 0 && channels != tensor->channels))
+  if (batch->n_planes >= most_planes ||
+      (batch->n_planes > 0 && channels != batch->channels))
     return FALSE;
   if (conv_tensor_ring_bytes (channels, bands, mixing) + STATIC_SHARED_BYTES >
       tensor->device->max_shared_bytes)
     return FALSE;
 
-  tensor->channels = channels;
-  tensor->bands = bands;
-  tensor->params.mixes = mixing;
-  tensor->params.planes[tensor->n_planes] = describe_filter (fusion);
-  tensor->fusions[tensor->n_planes++] = *fusion;
+  batch->channels = channels;
+  batch->bands = bands;
+  batch->params.mixes = mixing;
+  batch->params.planes[batch->n_planes] = describe_filter (fusion);
+  batch->fusions[batch->n_planes++] = *fusion;
   return TRUE;
 }
 
 static gboolean
-load_instance (const ConvTensor *tensor, Instance *instance, GError **error)
+load_instance (const ConvTensor *tensor, const Batch *batch, Instance *instance,
+    GError **error)
 {
   const ConvCudaDevice *device = tensor->device;
   g_autofree gchar *name = g_strdup_printf (
-      "tensor_channels%d_bands%d", tensor->channels, tensor->bands);
+      "tensor_channels%d_bands%d", batch->channels, batch->bands);
   CUfunction function = NULL;
 
-  if (!CONV_CUDA_CALL (device->driver, error, cuModuleGetFunction, &function,
-          tensor->module, name) ||
-      !CONV_CUDA_CALL (device->driver, error, cuFuncSetAttribute, function,
-          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-          device->max_shared_bytes - STATIC_SHARED_BYTES))
+  if (!conv_cuda_device_find_kernel (device, tensor->module, name,
+          device->max_shared_bytes - STATIC_SHARED_BYTES, &function, error))
     return FALSE;
-
   for (gint mixing = 0; mixing < 2; mixing++) {
-    gint blocks = 0;
-
-    if (!CONV_CUDA_CALL (device->driver, error,
-            cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function,
-            CONV_TENSOR_THREADS,
-            conv_tensor_ring_bytes (tensor->channels, tensor->bands, mixing)))
+    if (!conv_cuda_device_count_blocks (device, function, CONV_TENSOR_THREADS,
+            conv_tensor_ring_bytes (batch->channels, batch->bands, mixing),
+            &instance->resident_blocks[mixing], error))
       return FALSE;
-    instance->resident_blocks[mixing] = blocks * device->multiprocessors;
   }
   instance->function = function;
   return TRUE;
@@ -248,15 +247,15 @@ load_instance (const ConvTensor *tensor, Instance *instance, GError **error)
 
 /* Sizes the grid for segments of `steps`. Returns the blocks that have work. */
 static gint
-size_grid (const ConvTensor *tensor, gint steps, gint *grid)
+size_grid (const Batch *batch, gint steps, gint *grid)
 {
-  const gint strip = conv_tensor_strip_bytes (tensor->channels);
+  const gint strip = conv_tensor_strip_bytes (batch->channels);
   gint blocks = 0;
 
   grid[0] = grid[1] = 1;
-  grid[2] = tensor->n_planes;
-  for (gint i = 0; i < tensor->n_planes; i++) {
-    const ConvPlaneFrames *plane = &tensor->params.planes[i].frames;
+  grid[2] = batch->n_planes;
+  for (gint i = 0; i < batch->n_planes; i++) {
+    const ConvPlaneFrames *plane = &batch->params.planes[i].frames;
     const gint strips = conv_cells_touched (plane->left, plane->right, strip) +
         CONV_TENSOR_EXTRA_STRIPS;
     const gint segments = conv_divide_up (
@@ -273,41 +272,52 @@ size_grid (const ConvTensor *tensor, gint steps, gint *grid)
 /* The shortest segments with which all blocks are resident at once. Shorter
  * ones would add a second wave, and each repeats the halo's work. */
 static gint
-choose_steps (const ConvTensor *tensor, gint resident_blocks)
+choose_steps (const Batch *batch, gint resident_blocks)
 {
   gint grid[3];
-  gint steps = MAX (size_grid (tensor, 1, grid) / MAX (resident_blocks, 1), 1);
+  gint steps = MAX (size_grid (batch, 1, grid) / MAX (resident_blocks, 1), 1);
 
-  while (size_grid (tensor, steps, grid) > resident_blocks && grid[1] > 1)
+  while (size_grid (batch, steps, grid) > resident_blocks && grid[1] > 1)
     steps++;
   return steps;
+}
+
+static gboolean
+run_batch (ConvTensor *tensor, Batch *batch, const ConvFrame *in,
+    const ConvFrame *out, ConvRect pixels, GError **error)
+{
+  ConvTensorParams *params = &batch->params;
+  Instance *instance = &tensor->instances[batch->channels][batch->bands];
+
+  if (batch->n_planes == 0)
+    return TRUE;
+  if (!instance->function && !load_instance (tensor, batch, instance, error))
+    return FALSE;
+  for (gint i = 0; i < batch->n_planes; i++)
+    params->planes[i].frames =
+        conv_cuda_bind (&batch->fusions[i], in, out, pixels);
+
+  const gint steps =
+      choose_steps (batch, instance->resident_blocks[params->mixes]);
+  ConvCudaLaunch launch = {
+    .function = instance->function,
+    .threads = CONV_TENSOR_THREADS,
+    .shared_bytes =
+        conv_tensor_ring_bytes (batch->channels, batch->bands, params->mixes),
+  };
+
+  size_grid (batch, steps, launch.grid);
+  params->segment_rows = steps * CONV_TENSOR_STEP;
+  return conv_cuda_device_launch (tensor->device, &launch, params, error);
 }
 
 gboolean
 conv_tensor_run (ConvTensor *tensor, const ConvFrame *in, const ConvFrame *out,
     ConvRect pixels, GError **error)
 {
-  ConvTensorParams *params = &tensor->params;
-  Instance *instance = &tensor->instances[tensor->channels][tensor->bands];
-
-  if (tensor->n_planes == 0)
-    return TRUE;
-  if (!instance->function && !load_instance (tensor, instance, error))
-    return FALSE;
-  for (gint i = 0; i < tensor->n_planes; i++)
-    params->planes[i].frames =
-        conv_cuda_bind (&tensor->fusions[i], in, out, pixels);
-
-  const gint steps =
-      choose_steps (tensor, instance->resident_blocks[params->mixes]);
-  ConvCudaLaunch launch = {
-    .function = instance->function,
-    .threads = CONV_TENSOR_THREADS,
-    .shared_bytes =
-        conv_tensor_ring_bytes (tensor->channels, tensor->bands, params->mixes),
-  };
-
-  size_grid (tensor, steps, launch.grid);
-  params->segment_rows = steps * CONV_TENSOR_STEP;
-  return conv_cuda_device_launch (tensor->device, &launch, params, error);
+  for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
+    if (!run_batch (tensor, &tensor->batches[i], in, out, pixels, error))
+      return FALSE;
+  }
+  return TRUE;
 }

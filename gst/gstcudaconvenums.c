@@ -83,6 +83,29 @@ gst_cuda_conv_alpha_mode_get_type (void)
 }
 
 GType
+gst_cuda_conv_color_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_COLOR_NONE, "The format's own components", "none" },
+    { CONV_COLOR_LUMINANCE, "The mean of R, G and B", "luminance" },
+    { CONV_COLOR_LUMINANCE_NTSC, "R, G and B with the NTSC weights",
+        "luminance-ntsc" },
+    { CONV_COLOR_LUMA, "Y, or R, G and B with the BT.709 weights", "luma" },
+    { CONV_COLOR_RED, "R", "red" },
+    { CONV_COLOR_GREEN, "G", "green" },
+    { CONV_COLOR_BLUE, "B", "blue" },
+    { CONV_COLOR_RG, "Red-green opponency", "rg" },
+    { CONV_COLOR_BY, "Blue-yellow opponency", "by" },
+    { CONV_COLOR_RGBY, "Luminance and both opponencies, as R, G and B",
+        "rgby" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvColor", values);
+}
+
+GType
 gst_cuda_conv_backend_get_type (void)
 {
   static const GEnumValue values[] = {

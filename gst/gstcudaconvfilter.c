@@ -4,23 +4,25 @@
  * SECTION:element-cudaconvfilter
  * @title: cudaconvfilter
  *
- * Blurs, sharpens and convolves video on an NVIDIA GPU, or on the CPU where
- * there is none. With no property set it is in passthrough.
+ * Blurs, sharpens and convolves video, and makes luminance and color opponency
+ * maps of it, on an NVIDIA GPU or on the CPU where there is none. With no
+ * property set it is in passthrough.
  *
  * ## Example launch lines
  * |[
  * gst-launch-1.0 videotestsrc ! cudaconvfilter sigma=2 ! autovideosink
  * gst-launch-1.0 videotestsrc ! cudaconvfilter kernel=emboss ! autovideosink
+ * gst-launch-1.0 videotestsrc ! cudaconvfilter color=rgby ! autovideosink
  * ]|
  */
 
 #include "gst/gstcudaconvfilter.h"
 
 #include "core/planner.h"
-#include "gst/gstcudaconvformat.h"
+#include "gst/gstcudaconvframe.h"
 #include "gst/gstcudaconvjudge.h"
 #include "gst/gstcudaconvmeta.h"
-#include "gst/gstcudaconvsizes.h"
+#include "gst/gstcudaconvoffers.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
@@ -28,7 +30,7 @@ GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 struct _GstCudaConvFilter {
   GstVideoFilter parent;
   GstCudaConvProperties properties;
-  GstCudaConvSizes sizes;
+  GstCudaConvOffers offers;
 
   /* Between start and stop, and only for the streaming thread. */
   ConvBackend *backend;
@@ -117,7 +119,7 @@ gst_cuda_conv_filter_stop (GstBaseTransform *trans)
   g_clear_pointer (&self->backend, conv_backend_free);
   conv_settings_clear (&self->settings);
   gst_cuda_conv_judge_clear (&self->judge);
-  gst_cuda_conv_sizes_reset (&self->sizes);
+  gst_cuda_conv_offers_reset (&self->offers);
   gst_cuda_conv_properties_set_active (
       &self->properties, G_OBJECT (self), GST_CUDA_CONV_ACTIVE_BACKEND_NONE);
   return TRUE;
@@ -127,16 +129,16 @@ static GstCaps *
 gst_cuda_conv_filter_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  return gst_cuda_conv_sizes_transform_caps (
-      &GST_CUDA_CONV_FILTER (trans)->sizes, direction, caps, filter);
+  return gst_cuda_conv_offers_transform_caps (
+      &GST_CUDA_CONV_FILTER (trans)->offers, direction, caps, filter);
 }
 
 static GstCaps *
 gst_cuda_conv_filter_fixate_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *choices)
 {
-  return gst_cuda_conv_sizes_fixate_caps (
-      &GST_CUDA_CONV_FILTER (trans)->sizes, direction, caps, choices);
+  return gst_cuda_conv_offers_fixate_caps (
+      &GST_CUDA_CONV_FILTER (trans)->offers, direction, caps, choices);
 }
 
 static gboolean
@@ -145,8 +147,12 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (filter);
 
-  gst_cuda_conv_sizes_set_info (&self->sizes, in_info, out_info);
+  gst_cuda_conv_offers_set_info (&self->offers, in_info, out_info);
   self->plan_is_current = FALSE;
+  if (GST_VIDEO_INFO_FORMAT (in_info) != GST_VIDEO_INFO_FORMAT (out_info) ||
+      !conv_size_equal (gst_cuda_conv_info_size (in_info),
+          gst_cuda_conv_info_size (out_info)))
+    gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), FALSE);
   return TRUE;
 }
 
@@ -195,9 +201,9 @@ ask_for_settings (GstCudaConvFilter *self)
 
   if (!gst_cuda_conv_judge_request (&self->judge, GST_ELEMENT (self), &request,
           self->has_settings ? &self->settings : NULL,
-          gst_cuda_conv_info_size (&self->parent.in_info), &wanted))
+          gst_cuda_conv_info_as_input (&self->parent.in_info), &wanted))
     return FALSE;
-  gst_cuda_conv_sizes_want (&self->sizes, &wanted);
+  gst_cuda_conv_offers_want (&self->offers, &wanted);
 
   /* There is no way back, or a sigma that swings through 0 would rebuild the
    * pools each time. Neutral frames are forwarded instead. */
@@ -214,8 +220,8 @@ adopt_settings (GstCudaConvFilter *self)
 {
   ConvSettings settings;
 
-  if (!gst_cuda_conv_sizes_settle (
-          &self->sizes, !self->has_settings, &settings))
+  if (!gst_cuda_conv_offers_settle (
+          &self->offers, !self->has_settings, &settings))
     return FALSE;
   if (!self->has_settings ||
       !conv_settings_equal (&settings, &self->settings)) {
@@ -269,18 +275,24 @@ gst_cuda_conv_filter_prepare_output_buffer (
 }
 
 static void
-update_plan (GstCudaConvFilter *self)
+update_plan (GstCudaConvFilter *self, gboolean has_fields)
 {
-  const ConvLayout layout =
-      gst_cuda_conv_layout_from_info (&self->parent.in_info);
+  if (self->plan_is_current &&
+      self->backend->plan->in.is_interlaced == has_fields)
+    return;
+
+  const ConvLayout in =
+      gst_cuda_conv_layout_from_info (&self->parent.in_info, has_fields);
+  const ConvLayout out =
+      gst_cuda_conv_layout_from_info (&self->parent.out_info, has_fields);
   g_autoptr (ConvPlan) plan =
-      conv_plan_new_for_settings (&self->settings, &layout);
+      conv_plan_new_for_settings (&self->settings, &in, &out);
 
   conv_backend_set_plan (self->backend, plan);
   self->plan_is_current = TRUE;
-  GST_DEBUG_OBJECT (self, "%d stages, %d of %d planes on a tuned path",
-      plan->n_stages, __builtin_popcount (self->backend->tuned_planes),
-      layout.n_planes);
+  GST_DEBUG_OBJECT (self, "%d stages, %d of %d stores on the general path",
+      plan->n_stages, __builtin_popcountll (self->backend->general_stores),
+      __builtin_popcountll (conv_plan_stores (plan)));
 }
 
 static GstFlowReturn
@@ -292,14 +304,16 @@ gst_cuda_conv_filter_transform_frame (
   const ConvFrame target = gst_cuda_conv_frame_from_mapped (out);
   g_autoptr (GError) error = NULL;
 
-  if (!self->plan_is_current)
-    update_plan (self);
-  if (conv_backend_run (self->backend, &source, &target,
-          conv_layout_rect (&self->backend->plan->out), &error))
-    return GST_FLOW_OK;
-
-  gst_cuda_conv_backend_post_error (GST_ELEMENT (self), error);
-  return GST_FLOW_ERROR;
+  update_plan (
+      self, gst_cuda_conv_buffer_has_fields (in->buffer, &filter->in_info));
+  if (!conv_backend_run (self->backend, &source, &target,
+          conv_layout_rect (&self->backend->plan->out), &error)) {
+    gst_cuda_conv_backend_post_error (GST_ELEMENT (self), error);
+    return GST_FLOW_ERROR;
+  }
+  if (GST_VIDEO_INFO_IS_INTERLACED (&filter->out_info))
+    gst_cuda_conv_frame_fill_added_row (out, &filter->out_info);
+  return GST_FLOW_OK;
 }
 
 static gboolean
@@ -352,7 +366,7 @@ gst_cuda_conv_filter_finalize (GObject *object)
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
 
-  gst_cuda_conv_sizes_clear (&self->sizes);
+  gst_cuda_conv_offers_clear (&self->offers);
   gst_cuda_conv_properties_clear (&self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -361,7 +375,7 @@ static void
 gst_cuda_conv_filter_init (GstCudaConvFilter *self)
 {
   gst_cuda_conv_properties_init (&self->properties);
-  gst_cuda_conv_sizes_init (&self->sizes, &self->parent, &self->properties);
+  gst_cuda_conv_offers_init (&self->offers, &self->parent, &self->properties);
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
 }
 
@@ -385,7 +399,7 @@ gst_cuda_conv_filter_class_init (GstCudaConvFilterClass *klass)
 
   gst_element_class_set_static_metadata (element_class,
       "CUDA convolution filter", "Filter/Effect/Video",
-      "Blurs, sharpens and convolves video on an NVIDIA GPU or on the CPU",
+      "Blurs, convolves and makes luminance and RGBY maps of video on an NVIDIA GPU or on the CPU",
       "The cudaconvfilter authors");
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);

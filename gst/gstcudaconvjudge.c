@@ -2,8 +2,6 @@
 
 #include "gst/gstcudaconvjudge.h"
 
-#include "core/rules.h"
-
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
 
@@ -54,18 +52,18 @@ report_conflict (
 
 gboolean
 gst_cuda_conv_judge_request (GstCudaConvJudge *judge, GstElement *element,
-    const GstCudaConvRequest *request, const ConvSettings *last, ConvSize frame,
-    ConvSettings *result)
+    const GstCudaConvRequest *request, const ConvSettings *last,
+    ConvInput input, ConvSettings *result)
 {
   g_autoptr (GError) conflict = NULL;
 
   *result = request->settings;
   if (request->fault && !last)
     return refuse (element, request->fault);
-  if (!conv_settings_check (result, frame, &conflict) &&
+  if (!conv_settings_check (result, input, &conflict) &&
       (!last ||
           !conv_settings_reconcile (
-              &request->settings, last, frame, NULL, result)))
+              &request->settings, last, input, NULL, result)))
     return refuse (element, conflict->message);
 
   report_fault (judge, element, request->fault);

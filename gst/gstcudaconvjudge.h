@@ -4,6 +4,7 @@
  * Only for the streaming thread. */
 #pragma once
 
+#include "core/rules.h"
 #include "gst/gstcudaconvproperties.h"
 
 /* What it has already reported. Start it zeroed. */
@@ -21,7 +22,7 @@ void gst_cuda_conv_judge_clear (GstCudaConvJudge *judge);
  * kernel. */
 gboolean gst_cuda_conv_judge_request (GstCudaConvJudge *judge,
     GstElement *element, const GstCudaConvRequest *request,
-    const ConvSettings *last, ConvSize frame, ConvSettings *result);
+    const ConvSettings *last, ConvInput input, ConvSettings *result);
 
 /* Warns, once for each kind, of settings that are most likely a mistake. */
 void gst_cuda_conv_judge_doubts (

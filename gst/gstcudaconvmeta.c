@@ -2,7 +2,7 @@
 
 #include "gst/gstcudaconvmeta.h"
 
-#include "gst/gstcudaconvformat.h"
+#include "gst/gstcudaconvframe.h"
 
 /* The base class would drop regions of interest and crops. An outer crop, which
  * upstream may have negotiated during passthrough, is applied instead. */

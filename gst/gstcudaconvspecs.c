@@ -87,6 +87,17 @@ describe_result (GParamSpec **specs, ConvSettings defaults)
 }
 
 static void
+describe_color (GParamSpec **specs, ConvSettings defaults)
+{
+  specs[PROP_COLOR] = g_param_spec_enum ("color", "Color",
+      "The map that is made of each pixel, before it is filtered",
+      gst_cuda_conv_color_get_type (), defaults.color, WHILE_PLAYING);
+  specs[PROP_COLOR_THRESHOLD] = g_param_spec_double ("color-threshold",
+      "Color threshold", "The luminance under which RG and BY are 0", 0, 1,
+      defaults.color_threshold, CONTROLLABLE);
+}
+
+static void
 describe_backend (GParamSpec **specs, GstCudaConvBackendChoice defaults)
 {
   specs[PROP_BACKEND] =
@@ -112,5 +123,6 @@ gst_cuda_conv_specs_create (GParamSpec *specs[N_PROPERTIES])
   describe_texts (specs);
   describe_kernel (specs, conv_settings_default ());
   describe_result (specs, conv_settings_default ());
+  describe_color (specs, conv_settings_default ());
   describe_backend (specs, gst_cuda_conv_default_choice);
 }

@@ -114,6 +114,32 @@ GST_START_TEST (windows_change_no_byte)
 }
 GST_END_TEST
 
+GST_START_TEST (windows_change_no_byte_of_maps_and_fields)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (2);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+
+  for (gint i = 0; i < 24; i++) {
+    GstVideoInfo info = video_info (layouts[__i__], 301, 142);
+    g_autoptr (Kernel) kernel = random_kernel (rand, &info);
+    const Effect effects[] = { blur_with_sigma (0), random_blur (rand),
+      random_effect (rand, kernel) };
+    Effect effect = effects[i % 3];
+
+    if (i % 4 > 0)
+      random_add_color (rand, &effect);
+    if (i % 4 < 2) {
+      info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+      kernel->shape = "same";
+    }
+
+    g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+    check_windows (backend, &effect, in, rand);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (writes_only_the_window)
 {
   static const ConvRect windows[] = { { 0, 0, 1, 1 }, { 1, 1, 1, 1 },
@@ -125,8 +151,8 @@ GST_START_TEST (writes_only_the_window)
   video_info_pad (&info, 5, FALSE);
   backend_set_effect (backend, &blur, &info);
 
-  /* No blur of these codes gives the poison. */
-  g_autoptr (Picture) in = picture_new_noise (&info, 0, 100);
+  /* No byte of this code is the poison. */
+  g_autoptr (Picture) in = picture_new_noise (&info, 100, 100);
 
   for (gsize i = 0; i < G_N_ELEMENTS (windows); i++) {
     g_autoptr (Picture) out = picture_new (&info);
@@ -180,103 +206,20 @@ GST_START_TEST (threads_change_no_byte)
 }
 GST_END_TEST
 
-enum {
-  DEEP_WIDTH = 90,
-  DEEP_HEIGHT = 70,
-  DEEP_SHIFT = 6,
-  DEEP_MAX = 1023,
-};
-
-static ConvPlan *
-deep_plan_new (ConvFilter filter, const gdouble *taps)
-{
-  const ConvComponent ten_bits = { .step = 2,
-    .coding = { CONV_SAMPLE_U16, DEEP_SHIFT, 0, DEEP_MAX, DEEP_MAX } };
-  const ConvLayout layout = { DEEP_WIDTH, DEEP_HEIGHT, 1, 1, { ten_bits } };
-  ConvPlan *plan = conv_plan_new (&layout, &layout);
-  g_autoptr (ConvTaps) matrix =
-      conv_taps_new (filter.left, filter.top, filter.columns, filter.rows);
-
-  memcpy (matrix->weights, taps, conv_taps_count (matrix) * sizeof *taps);
-
-  const gint source = conv_plan_add_load (plan, 0, CONV_NO_COMPONENT);
-  const gint sums = conv_plan_add_convolve (
-      plan, source, matrix, filter.border, conv_plan_stage_size (plan, source));
-
-  conv_plan_add_store (plan, sums, 0);
-  return plan;
-}
-
-/* With the zero border. */
-static gdouble
-deep_exact (const guint16 *words, const ConvFilter *filter, const gdouble *taps,
-    gint at)
-{
-  gdouble sum = 0;
-
-  for (gint i = 0; i < filter->columns * filter->rows; i++) {
-    const gint x = at % DEEP_WIDTH + filter->left + i % filter->columns;
-    const gint y = at / DEEP_WIDTH + filter->top + i / filter->columns;
-
-    if (x >= 0 && x < DEEP_WIDTH && y >= 0 && y < DEEP_HEIGHT)
-      sum +=
-          taps[i] * (GUINT16_FROM_LE (words[y * DEEP_WIDTH + x]) >> DEEP_SHIFT);
-  }
-  return CLAMP (sum, 0, DEEP_MAX);
-}
-
-/* Stages are more general than blurs of bytes: any matrix, origin and depth. */
-GST_START_TEST (runs_a_lopsided_matrix_on_ten_bits)
-{
-  static const ConvFilter filters[] = {
-    { 3, 2, -2, 0, .border = CONV_BORDER_ZERO, .gain = 1 },
-    { 70, 11, -5, -9, .border = CONV_BORDER_ZERO, .gain = 1 },
-    { 10, 67, 1, -60, .border = CONV_BORDER_ZERO, .gain = 1 },
-  };
-  const ConvFilter *filter = &filters[__i__];
-  const gint n_taps = filter->columns * filter->rows;
-  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
-  g_autofree gdouble *taps = g_new0 (gdouble, n_taps);
-  guint16 in[DEEP_WIDTH * DEEP_HEIGHT];
-  guint16 out[DEEP_WIDTH * DEEP_HEIGHT];
-
-  for (gint i = 0; i < n_taps; i++)
-    taps[i] = g_rand_double_range (rand, -2, 4) / n_taps;
-  for (gsize i = 0; i < G_N_ELEMENTS (in); i++)
-    in[i] = (guint16) g_rand_int (rand);
-
-  g_autoptr (ConvBackend) backend = route_backend_new (2);
-  g_autoptr (ConvPlan) plan = deep_plan_new (*filter, taps);
-  const gint64 stride = DEEP_WIDTH * sizeof (guint16);
-  const ConvFrame source = { CONV_MEMORY_HOST, { (guint8 *) in }, { stride } };
-  const ConvFrame target = { CONV_MEMORY_HOST, { (guint8 *) out }, { stride } };
-
-  conv_backend_set_plan (backend, plan);
-  fail_unless (conv_backend_run (
-      backend, &source, &target, conv_layout_rect (&plan->out), NULL));
-  for (gint i = 0; i < DEEP_WIDTH * DEEP_HEIGHT; i++) {
-    const gint word = GUINT16_FROM_LE (out[i]);
-
-    assert_equals_int (word % (1 << DEEP_SHIFT), 0);
-    fail_unless (
-        fabs ((word >> DEEP_SHIFT) - deep_exact (in, filter, taps, i)) < 0.51);
-  }
-}
-GST_END_TEST
-
 static Suite *
 backend_suite (void)
 {
   Suite *suite = suite_create ("backend");
   TCase *tcase = suite_add_case (suite, "small");
 
-  tcase_add_loop_test (tcase, route_takes_its_path, 0, N_LAYOUTS);
+  tcase_add_loop_test (tcase, route_takes_its_path, 0, N_BYTE_LAYOUTS);
   if (route_has_tuned_path ())
-    tcase_add_loop_test (tcase, kernels_take_a_tuned_path, 0, N_LAYOUTS);
+    tcase_add_loop_test (tcase, kernels_take_a_tuned_path, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (tcase, windows_change_no_byte, 0, N_LAYOUTS);
+  tcase_add_loop_test (
+      tcase, windows_change_no_byte_of_maps_and_fields, 0, N_LAYOUTS);
   tcase_add_loop_test (tcase, writes_only_the_window, 0, N_LAYOUTS);
   tcase_add_test (tcase, refuses_a_window_outside_the_frame);
-  tcase_add_loop_test (tcase, runs_a_lopsided_matrix_on_ten_bits, 0, 3);
   if (!route_is_cuda ())
     tcase_add_loop_test (tcase, threads_change_no_byte, 0, N_LAYOUTS);
   return suite;

@@ -242,7 +242,7 @@ GST_END_TEST
 
 GST_START_TEST (four_k)
 {
-  static const gdouble sigmas[N_LAYOUTS] = { 2, -1, 8, 2, 4 };
+  static const gdouble sigmas[N_LAYOUTS] = { 2, -1, 8, 2, 4, 1, 2, 3 };
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info (layouts[__i__], 3840, 2160);
   const Effect blur = blur_with_sigma (sigmas[__i__]);

@@ -289,7 +289,7 @@ GST_END_TEST
 
 GST_START_TEST (four_k)
 {
-  static const gint sides[N_LAYOUTS] = { 7, 3, 15, 5, 4 };
+  static const gint sides[N_LAYOUTS] = { 7, 3, 15, 5, 4, 3, 5, 2 };
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info (layouts[__i__], 3840, 2160);
   g_autoptr (Kernel) kernel = kernel_new_noise (sides[__i__], sides[__i__]);
@@ -340,10 +340,11 @@ convolve_suite (void)
   tcase_add_loop_test (small, sizes_of_matrices, 0, N_LAYOUTS);
   tcase_add_loop_test (small, outputs_that_outgrow_a_tile, 0, N_LAYOUTS);
   tcase_add_loop_test (small, the_largest_kernels, 0, N_LAYOUTS);
-  tcase_add_loop_test (small, the_highest_gain_that_is_promised, 0, N_LAYOUTS);
+  tcase_add_loop_test (
+      small, the_highest_gain_that_is_promised, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (small, whole_taps_give_exact_results, 0, N_LAYOUTS);
   tcase_add_loop_test (
-      small, nothing_is_rounded_between_blur_and_kernel, 0, N_LAYOUTS);
+      small, nothing_is_rounded_between_blur_and_kernel, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (
       large, noise_gets_the_nearest_code_without_drift, 0, N_LAYOUTS);
   tcase_add_loop_test (

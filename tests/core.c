@@ -44,7 +44,8 @@ half_suffices (gdouble sigma, gdouble amount)
 
   blur.amount = amount;
   backend_set_effect (backend, &blur, &info);
-  fail_unless (conv_fusion_match (backend->plan, 0, &fusion));
+  fail_unless (
+      conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
   return conv_half_suffices (&fusion);
 }
 
@@ -67,7 +68,8 @@ runs_as_two_passes (const Kernel *kernel)
   ConvFusion fusion;
 
   backend_set_effect (backend, &effect, &info);
-  fail_unless (conv_fusion_match (backend->plan, 0, &fusion));
+  fail_unless (
+      conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
   return conv_sum_is_separable (&fusion.sum);
 }
 
@@ -162,12 +164,13 @@ GST_START_TEST (scratch_stays_under_its_cap)
   blur.border = borders[__i__];
   backend_set_effect (backend, &blur, &info);
 
-  ConvCpuStages stages = { &conv_rows_portable, backend->plan };
+  ConvCpuStages stages = { &conv_rows_portable, &conv_samples_portable,
+    backend->plan };
   const ConvGeneralRun run = { &conv_cpu_stage_funcs, &stages, 100000,
     backend->plan, &source, &target };
 
-  fail_unless (conv_general_run_plane (
-      &run, 0, conv_layout_rect (&backend->plan->out), NULL));
+  fail_unless (conv_general_run (&run, conv_plan_stores (backend->plan),
+      conv_layout_rect (&backend->plan->out), NULL));
   fail_unless (stages.planes.size <= run.scratch_cap);
   assert_accurate_on_noise (&blur, in, out);
   conv_scratch_clear (&stages.planes);
@@ -191,6 +194,23 @@ GST_START_TEST (the_reference_notices_faults)
 }
 GST_END_TEST
 
+GST_START_TEST (the_reference_notices_unused_bits_and_tinted_gray)
+{
+  const GstVideoInfo info = video_info ("P010_10LE", 8, 8);
+  const Effect luma = effect_with_color ("luma");
+  g_autoptr (Picture) in = picture_new_noise (&info, 128, 128);
+  g_autoptr (Picture) out = picture_new_noise (&info, 128, 128);
+  const Component cr = picture_component (out, 2);
+
+  fail_unless (accuracy_holds_on_noise (picture_compare (&luma, in, out)));
+  component_set_code (&cr, 3, 3, 513);
+  fail_if (accuracy_is_within_a_code (picture_compare (&luma, in, out)));
+  component_set_code (&cr, 3, 3, 512);
+  picture_row (out, 0, 7)[14]++;
+  fail_if (accuracy_is_within_a_code (picture_compare (&luma, in, out)));
+}
+GST_END_TEST
+
 static Suite *
 core_suite (void)
 {
@@ -205,6 +225,7 @@ core_suite (void)
   tcase_add_loop_test (tcase, a_band_needs_only_its_own_rows, 0, N_BORDERS);
   tcase_add_loop_test (tcase, scratch_stays_under_its_cap, 0, N_BORDERS);
   tcase_add_test (tcase, the_reference_notices_faults);
+  tcase_add_test (tcase, the_reference_notices_unused_bits_and_tinted_gray);
   return suite;
 }
 

@@ -101,6 +101,16 @@ GST_START_TEST (any_stride_offset_and_window)
     blur.border = effect.border = borders[i % N_BORDERS];
     check_on_device (&blur, info, row[1], i % 3 == 0, rand);
     check_on_device (&effect, info, row[1], i % 3 == 0, rand);
+
+    const Effect plain = blur_with_sigma (0);
+    Effect map = i % 2 ? blur : plain;
+    GstVideoInfo fields = info;
+
+    random_add_color (rand, &map);
+    fields.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+    check_on_device (
+        &map, i % 4 == 1 ? fields : info, row[1], i % 3 == 0, rand);
+    check_on_device (&blur, fields, row[1], i % 3 == 0, rand);
   }
 }
 GST_END_TEST

@@ -85,8 +85,8 @@ check_failure (const gchar *properties)
 GST_START_TEST (each_failing_call_is_named_and_leaks_nothing)
 {
   static const gchar *const paths[] = { "backend=cuda sigma=2",
-    "backend=cuda sigma=50", "backend=cuda kernel=emboss",
-    "backend=cuda kernel=disk:5" };
+    "backend=cuda sigma=200", "backend=cuda kernel=emboss",
+    "backend=cuda kernel=disk:5", "backend=cuda color=rg sigma=1" };
   gboolean failed = TRUE;
   gint call = 0;
 
@@ -116,11 +116,39 @@ GST_START_TEST (a_frame_is_one_launch_and_no_allocation)
 }
 GST_END_TEST
 
-GST_START_TEST (a_card_before_ampere_takes_the_general_path)
+/* With nothing in device memory but the two frames. Neutral chroma in planes of
+ * its own is one more launch. */
+GST_START_TEST (a_color_step_is_fused_with_its_filter)
+{
+  static const gchar *const settings[] = { "color=luminance", "color=rgby",
+    "color=luminance sigma=2", "color=rgby sigma=1",
+    "color=luminance kernel=sobel-x response=magnitude",
+    "color=by kernel=disk:3" };
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (settings); i++) {
+    g_autofree gchar *properties =
+        g_strconcat ("backend=cuda ", settings[i / 2], NULL);
+    g_autoptr (Filter) filter = filter_new (properties);
+    const GstVideoInfo info = video_info (formats[__i__], 1, 1);
+    const gboolean has_three = strstr (properties, "rgby") != NULL;
+    const gboolean fills_chroma = !has_three && i % 2 == 0 &&
+        GST_VIDEO_INFO_IS_YUV (&info) && !GST_VIDEO_INFO_HAS_ALPHA (&info);
+
+    fake_driver.launches = fake_driver.allocations = 0;
+    filter_start (filter);
+    filter_ask_for_format (filter, i % 2 && !has_three ? "GRAY8" : NULL);
+    assert_equals_int (push_frame (filter, formats[__i__]), GST_FLOW_OK);
+    assert_equals_int (fake_driver.launches, 1 + fills_chroma);
+    assert_equals_int (fake_driver.allocations, 2);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_card_before_ampere_takes_no_tensor_kernel)
 {
   const ConvCudaOptions options = { 0 };
   const GstVideoInfo info = video_info ("RGBA", 40, 30);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_with_sigma (16);
 
   fake_driver.capability = __i__ ? 80 : 75;
 
@@ -138,7 +166,7 @@ GST_START_TEST (what_is_borrowed_is_neither_made_nor_freed)
   ConvBackend *backend = conv_cuda_backend_new (&options, NULL);
 
   assert_equals_int (fake_driver.contexts, 0);
-  assert_equals_int (fake_driver.resources, 4); /* the modules */
+  assert_equals_int (fake_driver.resources, 5); /* the modules */
   conv_backend_free (backend);
   assert_nothing_held ();
 }
@@ -153,11 +181,13 @@ driver_suite (void)
   tcase_add_checked_fixture (tcase, fake_driver_install, fake_driver_remove);
   tcase_add_test (tcase, says_why_a_gpu_is_unusable);
   tcase_add_loop_test (
-      tcase, each_failing_call_is_named_and_leaks_nothing, 0, 4);
+      tcase, each_failing_call_is_named_and_leaks_nothing, 0, 5);
   tcase_add_loop_test (
-      tcase, a_frame_is_one_launch_and_no_allocation, 0, N_LAYOUTS);
+      tcase, a_frame_is_one_launch_and_no_allocation, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (
-      tcase, a_card_before_ampere_takes_the_general_path, 0, 2);
+      tcase, a_card_before_ampere_takes_no_tensor_kernel, 0, 2);
+  tcase_add_loop_test (
+      tcase, a_color_step_is_fused_with_its_filter, 0, N_FORMATS);
   tcase_add_test (tcase, what_is_borrowed_is_neither_made_nor_freed);
   return suite;
 }

@@ -98,8 +98,10 @@ GST_START_TEST (accepts_only_what_it_can_filter)
     { "format=NV12,width=1,height=16384", TRUE },
     { "format=RGB,width=8,height=8,interlace-mode=progressive", TRUE },
     { "format=NV12,width=16385,height=8", FALSE },
-    { "format=NV12,width=8,height=8,interlace-mode=interleaved", FALSE },
-    { "format=NV12,width=8,height=8,interlace-mode=mixed", FALSE },
+    { "format=NV12,width=8,height=8,interlace-mode=interleaved", TRUE },
+    { "format=NV12,width=8,height=8,interlace-mode=mixed", TRUE },
+    { "format=NV12,width=8,height=8,interlace-mode=fields", FALSE },
+    { "format=NV12,width=8,height=8,interlace-mode=alternate", FALSE },
     { "format=RGB16,width=8,height=8", FALSE },
   };
   g_autoptr (Filter) filter = filter_new_on_route ();

@@ -15,6 +15,7 @@ support_sources = files(
   'support/picture.c',
   'support/random.c',
   'support/reference.c',
+  'support/signals.c',
   'support/suite.c',
 )
 if have_cuda
@@ -33,9 +34,12 @@ cuda_routes = ['cuda-tuned', 'cuda-general']
 suites = {
   'backend': cpu_routes + cuda_routes,
   'blur': cpu_routes + cuda_routes,
+  'color': cpu_routes + cuda_routes,
   'convolve': cpu_routes + cuda_routes,
   'core': ['cpu-tuned'],
   'element': ['cpu-tuned', 'cuda-tuned'],
+  'formats': cpu_routes + cuda_routes,
+  'maps': ['cpu-tuned', 'cuda-tuned'],
   'mistakes': ['cpu-tuned', 'cuda-tuned'],
   'settings': ['cpu-tuned', 'cuda-tuned'],
   'sizes': ['cpu-tuned', 'cuda-tuned'],

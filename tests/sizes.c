@@ -114,19 +114,6 @@ GST_START_TEST (a_size_that_no_neighbour_allows_is_set_aside)
 }
 GST_END_TEST
 
-static gboolean
-upstream_was_asked (Filter *filter)
-{
-  gboolean asked = FALSE;
-
-  for (GstEvent *event;
-      (event = gst_harness_try_pull_upstream_event (filter->harness));) {
-    asked |= GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE;
-    gst_event_unref (event);
-  }
-  return asked;
-}
-
 /* The square that upstream would send now. */
 static GstVideoInfo
 upstream_choice (Filter *filter)
@@ -170,9 +157,9 @@ GST_START_TEST (upstream_makes_up_for_a_fixed_downstream)
 
     filter_set_effect (filter, &effect);
     if (i > 0) {
-      upstream_was_asked (filter);
+      filter_upstream_was_asked (filter);
       check_frame (filter, kernels[0], &infos[0]);
-      fail_unless (upstream_was_asked (filter));
+      fail_unless (filter_upstream_was_asked (filter));
     }
     infos[i] = upstream_choice (filter);
     assert_equals_int (infos[i].width, 20 + 2 * i);

@@ -187,6 +187,37 @@ GST_START_TEST (a_zero_sum_does_not_turn_yuv_green)
 }
 GST_END_TEST
 
+GST_START_TEST (fields_do_not_bleed)
+{
+  g_autoptr (Filter) filter = filter_new_on_route_with ("kernel-y=\"" T "\"");
+  GstVideoInfo info = video_info ("I420", 6, 12);
+
+  info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+
+  g_autoptr (Picture) in = picture_new (&info);
+
+  for (gint plane = 0; plane < 3; plane++) {
+    for (gint y = 0; y < picture_rows (&info, plane); y++)
+      memset (picture_row (in, plane, y), y % 2 ? 40 : 200,
+          picture_row_bytes (&info, plane));
+  }
+
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  fail_unless (pictures_equal (in, out));
+}
+GST_END_TEST
+
+/* The words 4096 4096 4160 4160, which as 16 bits would give 4112 and 4144. */
+GST_START_TEST (ten_bits_are_not_sixteen)
+{
+  const GstVideoInfo info = video_info ("P010_10LE", 4, 1);
+
+  check_picture ("kernel-x=\"" T "\"", &info,
+      (guint8[]) { 0, 16, 0, 16, 64, 16, 64, 16 }, "0 16 0 16 64 16 64 16");
+}
+GST_END_TEST
+
 GST_START_TEST (the_locale_does_not_change_the_kernel)
 {
   fail_unless (
@@ -266,6 +297,8 @@ worked_suite (void)
   tcase_add_test (tcase, invisible_pixels_lend_no_color);
   tcase_add_loop_test (tcase, honours_the_stride, 0, 3);
   tcase_add_test (tcase, a_zero_sum_does_not_turn_yuv_green);
+  tcase_add_test (tcase, fields_do_not_bleed);
+  tcase_add_test (tcase, ten_bits_are_not_sixteen);
   tcase_add_loop_test (
       suite_add_case (suite, "large"), instances_do_not_share_their_taps, 0, 3);
   if (g_getenv ("CUDACONV_TEST_LOCALE"))

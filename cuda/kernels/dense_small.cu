@@ -67,16 +67,6 @@ struct Sums {
   }
 };
 
-/* Within a float's last place or two, at a fraction of sqrtf's cost. */
-__device__ __forceinline__ float
-magnitude (float v, float w)
-{
-  float root = 0;
-
-  asm ("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(fmaf (v, v, w * w)));
-  return root;
-}
-
 template <int CHANNELS, int RADIUS, bool CROSS>
 __device__ __forceinline__ void
 filter_column (

@@ -274,8 +274,7 @@ general_store (const __grid_constant__ ConvStoreParams params)
     return conv_store_value (&params.store, window.x + column, window.y + row);
   };
   auto write = [&] (int column, int row, float value) {
-    conv_view_write (
-        &params.store.view, window.x + column, window.y + row, value);
+    conv_store_write (&params.store, window.x + column, window.y + row, value);
   };
 
   move_window (window, read, write);

@@ -3,7 +3,7 @@
 /* What host code and general.cu agree on. Each kernel takes one struct. */
 #pragma once
 
-#include "core/sample.h"
+#include "core/stage.h"
 
 #define CONV_GENERAL_THREADS 256
 

@@ -32,6 +32,7 @@ endif
 embedded_kernels = []
 foreach name, gencode : {
   'general': older_gencode + ampere_gencode,
+  'bundle': older_gencode + ampere_gencode,
   'dense_small': older_gencode + ampere_gencode,
   'dense_large': ampere_gencode,
   'tensor': ampere_gencode,

@@ -32,3 +32,13 @@ round_to_word (int first, Value value)
   return push_codes (value (first), value (first + 1),
       push_codes (value (first + 2), value (first + 3), 0));
 }
+
+/* Within a float's last place or two, at a fraction of sqrtf's cost. */
+__device__ __forceinline__ float
+magnitude (float v, float w)
+{
+  float root = 0;
+
+  asm ("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(fmaf (v, v, w * w)));
+  return root;
+}

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/support/suite.h"
+
 /* Primes, so that the rows fall on every row of any tile. */
 #define CHECKED_ROW_STEP 23
 #define LARGE_KERNEL_ROW_STEP 499
@@ -37,11 +39,47 @@ parse_work (const gchar *name, Effect *effect)
   return kernel;
 }
 
+/* `color` and `gray` may be empty. */
+static gboolean
+parse_color (const gchar *color, const gchar *gray, Effect *effect)
+{
+  effect->threshold = effect_with_color (NULL).threshold;
+  for (gint i = 0; i < N_COLORS; i++) {
+    if (g_str_equal (colors[i], color))
+      effect->color = colors[i];
+  }
+  if (*gray)
+    effect->gray = g_intern_string (gray);
+  return effect->color ? !*gray || !g_str_equal (color, "rgby")
+                       : !*color && !*gray;
+}
+
+static gboolean
+is_format (const gchar *name)
+{
+  for (gint i = 0; i < N_FORMATS; i++) {
+    if (g_str_equal (formats[i], name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean
 parse_case (const gchar *name, BenchCase *work, Kernel **kernel)
 {
+  enum {
+    FORMAT = 1,
+    GRAY,
+    WIDTH,
+    HEIGHT,
+    FIELDS,
+    COLOR,
+    WORK,
+    BORDER
+  };
   g_autoptr (GRegex) syntax = g_regex_new (
-      "^(RGBA|RGBx|RGB|GRAY8|NV12|I420):([1-9]\\d{0,4})x([1-9]\\d{0,4}):"
+      "^(\\w+)(?:/(GRAY8|GRAY16_LE))?:([1-9]\\d{0,4})x([1-9]\\d{0,4})(i?):"
+      "(?:([a-z-]+)\\+)?"
       "(-?\\d+\\.?\\d*|edges|(?:dense|axes|product)[1-9]\\d{0,2}(?:-keep)?)"
       "(?::(replicate|zero|reflect|mirror|wrap))?$",
       0, 0, NULL);
@@ -50,16 +88,21 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel)
     return FALSE;
 
   g_auto (GStrv) fields = g_regex_split (syntax, name, 0);
-  const gint width = (gint) g_ascii_strtoll (fields[2], NULL, 10);
-  const gint height = (gint) g_ascii_strtoll (fields[3], NULL, 10);
+  const gint width = (gint) g_ascii_strtoll (fields[WIDTH], NULL, 10);
+  const gint height = (gint) g_ascii_strtoll (fields[HEIGHT], NULL, 10);
 
-  *kernel = parse_work (fields[4], &work->effect);
-  if (fields[5] && *fields[5])
-    work->effect.border = g_intern_string (fields[5]);
-  if (MAX (width, height) > 16384 || fabs (work->effect.sigma) > 1024 ||
+  *kernel = parse_work (fields[WORK], &work->effect);
+  if (fields[BORDER] && *fields[BORDER])
+    work->effect.border = g_intern_string (fields[BORDER]);
+  if (!is_format (fields[FORMAT]) ||
+      !parse_color (fields[COLOR], fields[GRAY], &work->effect) ||
+      MAX (width, height) > 16384 || fabs (work->effect.sigma) > 1024 ||
       effect_kernel (&work->effect)->columns > 255)
     return FALSE;
-  work->info = video_info (fields[1], width, height);
+  work->info = video_info (fields[FORMAT], width, height);
+  if (*fields[FIELDS])
+    work->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  work->out_info = video_info_after (&work->effect, &work->info);
   return TRUE;
 }
 
@@ -73,8 +116,9 @@ bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data)
     BenchCase work;
 
     if (!parse_case (*names, &work, &kernel)) {
-      g_printerr ("Bad case \"%s\". One looks like NV12:1920x1080:2.5 or "
-                  "RGBA:640x480:dense7:wrap.\n",
+      g_printerr (
+          "Bad case \"%s\". One looks like NV12:1920x1080:2.5, "
+          "RGBA:640x480:dense7:wrap or YUY2/GRAY8:720x576i:luminance+edges.\n",
           *names);
       return EXIT_FAILURE;
     }

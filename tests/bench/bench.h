@@ -9,7 +9,7 @@
 #define BENCH_SKIPPED 77
 
 typedef struct {
-  GstVideoInfo info;
+  GstVideoInfo info, out_info;
   Effect effect;
 } BenchCase;
 
@@ -17,8 +17,8 @@ typedef struct {
 typedef gboolean (*BenchFunc) (
     gpointer data, const gchar *name, const BenchCase *work);
 
-/* A case's name is FORMAT:WIDTHxHEIGHT:WORK[:BORDER]. Returns an exit status.
- */
+/* docs/performance.md gives the syntax of a case's name. Returns an exit
+ * status. */
 int bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data);
 
 gdouble bench_median (gdouble times[BENCH_REPEATS]);

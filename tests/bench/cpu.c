@@ -3,7 +3,7 @@
 /* Times the element on the CPU beside a copy of the frame and beside
  * gaussianblur, and checks its output. docs/performance.md gives the method.
  *
- *   bench-cpu [FORMAT:WIDTHxHEIGHT:WORK[:BORDER]]...
+ *   bench-cpu [CASE]...
  */
 
 #include <math.h>
@@ -23,7 +23,9 @@ static const gchar *const default_cases[] = { "RGBA:1920x1080:2",
   "RGBA:1920x1080:8", "RGBA:1920x1080:-2", "RGB:1920x1080:2",
   "NV12:1920x1080:2", "RGBA:3840x2160:2", "RGBA:1920x1080:dense3",
   "RGBA:1920x1080:dense5", "RGBA:1920x1080:dense15", "RGBA:1920x1080:edges",
-  NULL };
+  "YUY2:1920x1080:2", "P010_10LE:1920x1080:2",
+  "RGBA/GRAY8:1920x1080:luminance+0", "RGBA:1920x1080:rgby+0",
+  "NV12:1920x1080:luminance+2", NULL };
 
 /* In milliseconds a frame. Returns the last output in `out`. */
 static gdouble
@@ -57,11 +59,12 @@ time_ours (const BenchCase *work, const Picture *in, const gchar *properties,
 
   filter_set_effect (filter, &work->effect);
   filter_start (filter);
+  filter_ask_for_format (filter, work->effect.gray);
   gst_harness_set_src_caps (
       filter->harness, gst_video_info_to_caps (&work->info));
 
   const gdouble time = time_harness (filter->harness, buffer, &last);
-  g_autoptr (Picture) out = picture_from_buffer (&work->info, last);
+  g_autoptr (Picture) out = picture_from_buffer (&work->out_info, last);
 
   *right &= accuracy_holds_on_noise (bench_compare (&work->effect, in, out));
   return time;
@@ -75,8 +78,9 @@ time_gaussianblur (const BenchCase *work, const Picture *in, gboolean *right)
       gst_element_factory_find ("gaussianblur");
   const GstVideoInfo *info = &work->info;
 
-  if (!factory || GST_VIDEO_INFO_COMP_PSTRIDE (info, 0) != 4 ||
-      work->effect.sigma <= 0 || work->effect.sigma > GAUSSIANBLUR_MAX_SIGMA)
+  if (!factory || work->effect.color || GST_VIDEO_INFO_IS_INTERLACED (info) ||
+      GST_VIDEO_INFO_COMP_PSTRIDE (info, 0) != 4 || work->effect.sigma <= 0 ||
+      work->effect.sigma > GAUSSIANBLUR_MAX_SIGMA)
     return NAN;
 
   const GstVideoInfo ayuv = video_info ("AYUV", info->width, info->height);
@@ -130,7 +134,7 @@ run_case (gpointer unused, const gchar *name, const BenchCase *work)
   const gdouble copy = time_copy (in, &right);
   const gdouble theirs = time_gaussianblur (work, in, &right);
 
-  g_print ("%-28s %7.2f %10.2f %6.2f", name, ours, single, copy);
+  g_print ("%-40s %7.2f %10.2f %6.2f", name, ours, single, copy);
   if (isnan (theirs))
     g_print (" %12s %17s", "-", "-");
   else
@@ -147,7 +151,7 @@ main (int argc, char **argv)
 
   g_print ("%u processors; times in milliseconds a frame\n",
       g_get_num_processors ());
-  g_print ("%-28s %7s %10s %6s %12s %17s\n", "case", "ours", "one thread",
+  g_print ("%-40s %7s %10s %6s %12s %17s\n", "case", "ours", "one thread",
       "copy", "gaussianblur", "gaussianblur/ours");
   return bench_run_cases (
       argc > 1 ? (const gchar *const *) argv + 1 : default_cases, run_case,

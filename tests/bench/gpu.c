@@ -3,7 +3,7 @@
 /* Times the CUDA backend beside a copy of the frame and beside NPP, and checks
  * what each of them wrote. docs/performance.md gives the method.
  *
- *   bench-gpu [FORMAT:WIDTHxHEIGHT:WORK[:BORDER]]...
+ *   bench-gpu [CASE]...
  */
 
 #include <gmodule.h>
@@ -34,7 +34,14 @@ static const gchar *const default_cases[] = { "RGBA:3840x2160:1",
   "RGBA:3840x2160:dense7-keep", "RGBA:3840x2160:axes15",
   "RGBA:3840x2160:product15", "RGBA:3840x2160:edges", "RGB:3840x2160:dense7",
   "NV12:3840x2160:dense3", "NV12:3840x2160:dense15", "GRAY8:3840x2160:dense3",
-  "GRAY8:3840x2160:dense5", NULL };
+  "GRAY8:3840x2160:dense5", "RGBA/GRAY8:3840x2160:luminance+0",
+  "RGBA:3840x2160:rgby+0", "NV12:3840x2160:rgby+0",
+  "NV12/GRAY8:3840x2160:luminance+0", "RGBA:3840x2160:luminance+2",
+  "RGBA/GRAY8:3840x2160:luminance+2", "NV12:3840x2160:luminance+2",
+  "NV12:3840x2160:luma+2", "RGBA:3840x2160:luminance+edges",
+  "RGBA/GRAY8:3840x2160:luminance+edges", "P010_10LE:3840x2160:2",
+  "I420_10LE:3840x2160:2", "YUY2:3840x2160:2", "RGBA64_LE:3840x2160:2",
+  "NV12:3840x2160i:2", NULL };
 
 /* The driver's functions that the product has no use for. */
 static struct {
@@ -42,7 +49,6 @@ static struct {
   __typeof__ (cuEventRecord) *event_record;
   __typeof__ (cuEventElapsedTime) *event_elapsed_time;
   __typeof__ (cuMemcpyDtoDAsync_v2) *copy;
-  __typeof__ (cuMemsetD8Async) *fill;
   __typeof__ (cuDeviceGetName) *device_name;
 } cuda;
 
@@ -54,6 +60,7 @@ typedef struct {
   BenchCase work;
   Picture *in;
   GpuPicture sources[FRAMES], targets[FRAMES];
+  GstVideoInfo target_info;
   NppFilter *npp;
 } Bench;
 
@@ -77,7 +84,6 @@ load_driver_functions (void)
   cuda.event_record = driver_symbol ("cuEventRecord");
   cuda.event_elapsed_time = driver_symbol ("cuEventElapsedTime");
   cuda.copy = driver_symbol ("cuMemcpyDtoDAsync_v2");
-  cuda.fill = driver_symbol ("cuMemsetD8Async");
   cuda.device_name = driver_symbol ("cuDeviceGetName");
 }
 
@@ -129,8 +135,8 @@ time_launches (Bench *bench, Contender contender, gint launches)
 static Accuracy
 check_outputs (Bench *bench, const Effect *effect)
 {
-  g_autoptr (Picture) first = picture_new (&bench->work.info);
-  g_autoptr (Picture) other = picture_new (&bench->work.info);
+  g_autoptr (Picture) first = picture_new (&bench->target_info);
+  g_autoptr (Picture) other = picture_new (&bench->target_info);
 
   gpu_download (bench->gpu, &bench->targets[0], first);
   for (gint i = 1; i < FRAMES; i++) {
@@ -141,6 +147,34 @@ check_outputs (Bench *bench, const Effect *effect)
   return bench_compare (effect, bench->in, first);
 }
 
+/* As the element's uploads and GStreamer's CUDA memory have them. */
+static void
+align_rows (GstVideoInfo *info)
+{
+  info->size = 0;
+  for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_PLANES (info); i++) {
+    info->stride[i] =
+        conv_round_up (picture_row_bytes (info, i), CONV_CUDA_ROW_ALIGNMENT);
+    info->offset[i] = info->size;
+    info->size += (gsize) info->stride[i] * picture_rows (info, i);
+  }
+}
+
+/* They are poisoned, so that an output that is not written is wrong. */
+static void
+make_targets (Bench *bench, const Effect *effect)
+{
+  bench->target_info = video_info_after (effect, &bench->work.info);
+  align_rows (&bench->target_info);
+
+  g_autoptr (Picture) poison = picture_new (&bench->target_info);
+
+  for (gint i = 0; i < FRAMES; i++) {
+    gpu_picture_clear (bench->gpu, &bench->targets[i]);
+    bench->targets[i] = gpu_upload (bench->gpu, poison);
+  }
+}
+
 /* In microseconds a frame. */
 static gdouble
 measure (
@@ -148,13 +182,7 @@ measure (
 {
   gdouble times[BENCH_REPEATS];
 
-  for (gint i = 0; i < FRAMES; i++) {
-    const ConvCudaBuffer *buffer = &bench->targets[i].buffer;
-
-    gpu_check (bench->gpu,
-        cuda.fill ((CUdeviceptr) buffer->data, PICTURE_POISON, buffer->size,
-            bench->gpu->stream));
-  }
+  make_targets (bench, effect);
 
   const gint launches =
       time_launches (bench, contender, FRAMES) > SLOW_MICROSECONDS ? FRAMES
@@ -169,7 +197,7 @@ measure (
 static Contender
 faster_npp_way (Bench *bench)
 {
-  if (bench->work.effect.kernel)
+  if (bench->work.effect.kernel || bench->work.effect.color)
     return run_npp_call;
   if (bench->work.effect.sigma > NPP_GAUSS_MAX_SIGMA)
     return run_npp_passes;
@@ -187,24 +215,17 @@ measure_npp (Bench *bench, Accuracy *accuracy)
   if (!bench->npp)
     return NAN;
 
+  Effect effect = bench->work.effect;
+
+  /* NPP has one set of weights, whichever luminance we are timed on. */
+  if (effect.color)
+    effect.color = "luminance-ntsc";
+
   const gdouble time =
-      measure (bench, faster_npp_way (bench), &bench->work.effect, accuracy);
+      measure (bench, faster_npp_way (bench), &effect, accuracy);
 
   g_clear_pointer (&bench->npp, npp_filter_free);
   return time;
-}
-
-/* As the element's uploads and GStreamer's CUDA memory have them. */
-static void
-align_rows (GstVideoInfo *info)
-{
-  info->size = 0;
-  for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_PLANES (info); i++) {
-    info->stride[i] =
-        conv_round_up (picture_row_bytes (info, i), CONV_CUDA_ROW_ALIGNMENT);
-    info->offset[i] = info->size;
-    info->size += (gsize) info->stride[i] * picture_rows (info, i);
-  }
 }
 
 static gboolean
@@ -214,13 +235,13 @@ print_row (Bench *bench, const gchar *name)
   Accuracy ours;
   Accuracy copied;
   Accuracy theirs = { 0 };
-  const gdouble time = measure (bench, run_ours, &bench->work.effect, &ours);
   const gdouble copy = measure (bench, run_copy, &unchanged, &copied);
+  const gdouble time = measure (bench, run_ours, &bench->work.effect, &ours);
   const gdouble npp = measure_npp (bench, &theirs);
   const gboolean right =
       accuracy_holds_on_noise (ours) && accuracy_is_within_a_code (copied);
 
-  g_print ("%-28s %-8s %8.1f %7.1f %9.2f", name, backend_path (bench->backend),
+  g_print ("%-40s %-8s %8.1f %7.1f %9.2f", name, backend_path (bench->backend),
       time, copy, time / copy);
   if (isnan (npp))
     g_print (" %8s %8s %9s", "-", "-", "-");
@@ -240,10 +261,8 @@ run_case (gpointer data, const gchar *name, const BenchCase *work)
   bench->work = *work;
   align_rows (&bench->work.info);
   bench->in = picture_new_noise (&bench->work.info, 0, 255);
-  for (gint i = 0; i < FRAMES; i++) {
+  for (gint i = 0; i < FRAMES; i++)
     bench->sources[i] = gpu_upload (bench->gpu, bench->in);
-    bench->targets[i] = gpu_upload (bench->gpu, bench->in);
-  }
   backend_set_effect (bench->backend, &work->effect, &work->info);
 
   const gboolean right = print_row (bench, name);
@@ -276,7 +295,7 @@ main (int argc, char **argv)
   gpu_check (bench.gpu, cuda.device_name (name, sizeof name, bench.gpu->id));
 
   g_print ("%s; times in microseconds a frame, errors in codes\n", name);
-  g_print ("%-28s %-8s %8s %7s %9s %8s %8s %9s %9s %8s\n", "case", "path",
+  g_print ("%-40s %-8s %8s %7s %9s %8s %8s %9s %9s %8s\n", "case", "path",
       "ours", "copy", "ours/copy", "NPP", "NPP/ours", "NPP error", "our error",
       "nearest");
 

@@ -17,7 +17,10 @@ npp_args = toolkit_args + ['-isystem' + npp_prefix / 'include']
 
 # Static libraries first: they make a program that runs on any GPU host.
 npp_deps = []
-foreach names : [['nppif_static', 'nppc_static', 'culibos', 'cudart_static'], ['nppif', 'nppc']]
+foreach names : [
+  ['nppicc_static', 'nppif_static', 'nppc_static', 'culibos', 'cudart_static'],
+  ['nppicc', 'nppif', 'nppc'],
+]
   libraries = []
   complete = npp_deps.length() == 0
   foreach name : names

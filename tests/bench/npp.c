@@ -2,6 +2,7 @@
 
 #include "tests/bench/npp.h"
 
+#include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>
 
 #include "core/taps.h"
@@ -36,7 +37,7 @@ struct NppFilter {
   const Functions *functions;
   NppStreamContext context;
   NppiSize size;
-  gboolean is_dense;
+  gboolean is_dense, makes_gray;
   gint stride, n_taps; /* on each axis */
   ConvCudaBuffer taps, between;
 };
@@ -89,14 +90,35 @@ upload_taps (NppFilter *filter, const Effect *effect)
 }
 
 static gboolean
-can_do (const Effect *effect)
+can_filter (const Effect *effect)
 {
   const Kernel *kernel = effect->kernel;
 
+  if (effect->color)
+    return FALSE;
   if (!kernel)
     return effect->sigma > 0;
   return kernel->taps && kernel->columns <= MAX_DENSE_SIDE &&
       g_str_equal (effect->alpha_mode, "filter");
+}
+
+static gboolean
+makes_gray (const BenchCase *work)
+{
+  const Effect *effect = &work->effect;
+
+  return effect->color && g_str_has_prefix (effect->color, "luminance") &&
+      effect->sigma == 0 && !effect->kernel &&
+      GST_VIDEO_INFO_FORMAT (&work->info) == GST_VIDEO_FORMAT_RGBA &&
+      GST_VIDEO_INFO_FORMAT (&work->out_info) == GST_VIDEO_FORMAT_GRAY8;
+}
+
+static gboolean
+has_plain_pixels (const GstVideoInfo *info)
+{
+  return GST_VIDEO_INFO_N_PLANES (info) == 1 && !GST_VIDEO_INFO_IS_YUV (info) &&
+      GST_VIDEO_INFO_COMP_DEPTH (info, 0) == 8 &&
+      !GST_VIDEO_INFO_IS_INTERLACED (info);
 }
 
 NppFilter *
@@ -104,13 +126,15 @@ npp_filter_new (const ConvCudaDevice *gpu, const BenchCase *work)
 {
   const GstVideoInfo *info = &work->info;
 
-  if (GST_VIDEO_INFO_N_PLANES (info) > 1 || !can_do (&work->effect) ||
+  if (!has_plain_pixels (info) ||
+      !(makes_gray (work) || can_filter (&work->effect)) ||
       !g_str_equal (work->effect.border, "replicate"))
     return NULL;
 
   NppFilter *filter = g_new0 (NppFilter, 1);
 
   filter->gpu = gpu;
+  filter->makes_gray = makes_gray (work);
   filter->functions = &by_channels[GST_VIDEO_INFO_COMP_PSTRIDE (info, 0)];
   filter->context = stream_context (gpu);
   filter->size = (NppiSize) { info->width, info->height };
@@ -149,20 +173,30 @@ npp_filter_in_two_passes (
       filter, filter->functions->column, filter->between.data, out->data[0]);
 }
 
-void
-npp_filter_in_one_call (
-    NppFilter *filter, const ConvFrame *in, const ConvFrame *out)
+static NppStatus
+filter_whole (NppFilter *filter, const ConvFrame *in, const ConvFrame *out)
 {
   const gfloat *taps = (gpointer) filter->taps.data;
   const NppiSize side = { filter->n_taps, filter->n_taps };
   const NppiPoint anchor = { side.width / 2, side.height / 2 };
-  const NppStatus status = filter->is_dense
+
+  return filter->is_dense
       ? filter->functions->dense (in->data[0], filter->stride, filter->size,
             origin, out->data[0], filter->stride, filter->size, taps, side,
             anchor, NPP_BORDER_REPLICATE, filter->context)
       : filter->functions->gauss (in->data[0], filter->stride, filter->size,
             origin, out->data[0], filter->stride, filter->size, filter->n_taps,
             taps, NPP_BORDER_REPLICATE, filter->context);
+}
+
+void
+npp_filter_in_one_call (
+    NppFilter *filter, const ConvFrame *in, const ConvFrame *out)
+{
+  const NppStatus status = filter->makes_gray
+      ? nppiRGBToGray_8u_AC4C1R_Ctx (in->data[0], filter->stride, out->data[0],
+            (gint) out->stride[0], filter->size, filter->context)
+      : filter_whole (filter, in, out);
 
   g_assert_cmpint (status, ==, NPP_SUCCESS);
 }

@@ -16,6 +16,7 @@ void npp_filter_free (NppFilter *filter);
 void npp_filter_in_two_passes (
     NppFilter *filter, const ConvFrame *in, const ConvFrame *out);
 
-/* nppiFilterGaussAdvancedBorder, or nppiFilterBorder32f for a kernel. */
+/* nppiFilterGaussAdvancedBorder, nppiFilterBorder32f for a kernel, or
+ * nppiRGBToGray. */
 void npp_filter_in_one_call (
     NppFilter *filter, const ConvFrame *in, const ConvFrame *out);

@@ -6,7 +6,7 @@
 
 #include "core/planner.h"
 #include "gst/gstcudaconvenums.h"
-#include "gst/gstcudaconvformat.h"
+#include "gst/gstcudaconvframe.h"
 
 static gint
 enum_value (GType type, const gchar *nick)
@@ -46,9 +46,15 @@ void
 backend_set_effect (
     ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
 {
-  const ConvLayout layout = gst_cuda_conv_layout_from_info (info);
+  const GstVideoInfo out_info = video_info_after (effect, info);
+  const gboolean has_fields = GST_VIDEO_INFO_IS_INTERLACED (info);
+  const ConvLayout in = gst_cuda_conv_layout_from_info (info, has_fields);
+  const ConvLayout out = gst_cuda_conv_layout_from_info (&out_info, has_fields);
   const Kernel *kernel = effect_kernel (effect);
   g_auto (ConvSettings) settings = {
+    .color = enum_value (gst_cuda_conv_color_get_type (),
+        effect->color ? effect->color : "none"),
+    .color_threshold = effect->threshold,
     .sigma = effect->sigma,
     .sigma_y = effect->sigma_y,
     .radius = effect->radius,
@@ -67,7 +73,7 @@ backend_set_effect (
     .alpha_mode =
         enum_value (gst_cuda_conv_alpha_mode_get_type (), effect->alpha_mode),
   };
-  g_autoptr (ConvPlan) plan = conv_plan_new_for_settings (&settings, &layout);
+  g_autoptr (ConvPlan) plan = conv_plan_new_for_settings (&settings, &in, &out);
 
   conv_backend_set_plan (backend, plan);
 }
@@ -92,9 +98,16 @@ backend_run_frame (
 const gchar *
 backend_path (const ConvBackend *backend)
 {
-  if (backend->tuned_planes == (1U << backend->plan->out.n_planes) - 1)
+  const ConvPlan *plan = backend->plan;
+  ConvStageSet computed = 0;
+
+  for (gint i = 0; i < plan->n_stages; i++) {
+    if (plan->stages[i].input != CONV_NO_STAGE)
+      computed |= conv_stage_bit (i) & conv_plan_stores (plan);
+  }
+  if ((backend->general_stores & computed) == 0)
     return "tuned";
-  return backend->tuned_planes == 0 ? "general" : "mixed";
+  return (computed & ~backend->general_stores) == 0 ? "general" : "mixed";
 }
 
 ConvFrame

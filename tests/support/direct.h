@@ -15,7 +15,7 @@ void backend_run_window (ConvBackend *backend, const ConvFrame *in,
 void backend_run_frame (
     ConvBackend *backend, const ConvFrame *in, const ConvFrame *out);
 
-/* "tuned", "general" or "mixed". */
+/* "tuned", "general" or "mixed", for the components that are no constant. */
 const gchar *backend_path (const ConvBackend *backend);
 
 ConvFrame picture_as_frame (const Picture *picture);

@@ -23,6 +23,16 @@ effect_with_kernel (const Kernel *kernel)
   return effect;
 }
 
+Effect
+effect_with_color (const gchar *color)
+{
+  Effect effect = blur_with_sigma (0);
+
+  effect.color = color;
+  effect.threshold = 0.1;
+  return effect;
+}
+
 const Kernel *
 effect_kernel (const Effect *effect)
 {
@@ -35,13 +45,15 @@ effect_describe (const Effect *effect)
   const Kernel *kernel = effect_kernel (effect);
 
   return g_strdup_printf (
+      "color=%s color-threshold=%g gray=%s "
       "sigma=%g sigma-y=%g radius=%d amount=%g border=%s alpha-mode=%s, %s %dx%d "
       "normalize=%d correlate=%d anchor=%d,%d shape=%s response=%s gain=%g bias=%g",
-      effect->sigma, effect->sigma_y, effect->radius, effect->amount,
-      effect->border, effect->alpha_mode, kernel->across ? "axes" : "matrix",
-      kernel->columns, kernel->rows, kernel->normalize, kernel->correlate,
-      kernel->anchor_x, kernel->anchor_y, kernel->shape, kernel->response,
-      kernel->gain, kernel->bias);
+      effect->color ? effect->color : "none", effect->threshold,
+      effect->gray ? effect->gray : "no", effect->sigma, effect->sigma_y,
+      effect->radius, effect->amount, effect->border, effect->alpha_mode,
+      kernel->across ? "axes" : "matrix", kernel->columns, kernel->rows,
+      kernel->normalize, kernel->correlate, kernel->anchor_x, kernel->anchor_y,
+      kernel->shape, kernel->response, kernel->gain, kernel->bias);
 }
 
 Kernel *

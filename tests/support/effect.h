@@ -22,11 +22,15 @@ typedef struct {
   gdouble amount;
   const gchar *border, *alpha_mode;
   const Kernel *kernel; /* NULL for the defaults */
+  const gchar *color;   /* NULL for none */
+  gdouble threshold;
+  const gchar *gray; /* the format that downstream asks for, or NULL */
 } Effect;
 
-/* The defaults, with this sigma or this kernel. */
+/* The defaults, with this sigma, this kernel or this color. */
 Effect blur_with_sigma (gdouble sigma);
 Effect effect_with_kernel (const Kernel *kernel);
+Effect effect_with_color (const gchar *color);
 
 /* Never NULL. */
 const Kernel *effect_kernel (const Effect *effect);

@@ -12,10 +12,11 @@ typedef struct {
 } Axis;
 
 struct Blurred {
-  Component in, alpha;
+  Signals signals;
+  Component in; /* for its size */
   gdouble amount;
   Axis across, down;
-  gdouble **rows;
+  gdouble **inputs, **rows;
 };
 
 struct Convolved {
@@ -27,35 +28,6 @@ struct Convolved {
   gint *sources; /* as in Axis */
   gdouble *line, *row;
 };
-
-Component
-component_of (const GstVideoFrame *frame, gint index)
-{
-  const gboolean limited =
-      frame->info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
-  Component component = { GST_VIDEO_FRAME_COMP_DATA (frame, index),
-    GST_VIDEO_FRAME_COMP_PSTRIDE (frame, index),
-    GST_VIDEO_FRAME_COMP_STRIDE (frame, index),
-    GST_VIDEO_FRAME_COMP_WIDTH (frame, index),
-    GST_VIDEO_FRAME_COMP_HEIGHT (frame, index),
-    (gint) frame->info.finfo->w_sub[index],
-    (gint) frame->info.finfo->h_sub[index], 0, 255 };
-
-  if (GST_VIDEO_INFO_IS_YUV (&frame->info) && index > 0) {
-    component.black = 128;
-    component.range = limited ? 224 : 255;
-  } else if (GST_VIDEO_INFO_IS_YUV (&frame->info) && limited) {
-    component.black = 16;
-    component.range = 219;
-  }
-  return component;
-}
-
-gdouble
-component_code (const Component *component, gint x, gint y)
-{
-  return component->data[y * component->stride + x * component->step];
-}
 
 /* Steps back into the picture, one reflection or period at a time. */
 static gint
@@ -97,8 +69,16 @@ fold (gint offset, gint shift, gboolean upper)
                        : floor (ldexp (offset, -shift)));
 }
 
+/* The same for each quarter, on an axis that may be halved twice. */
+static gint
+fold_twice (gint offset, gint shift, gint field_shift, gint quarter)
+{
+  return fold (fold (offset, shift, quarter % 2), field_shift, quarter / 2);
+}
+
 static Axis
-axis_new (const Effect *effect, gdouble sigma, gint length, gint shift)
+axis_new (const Effect *effect, gdouble sigma, gint length, gint shift,
+    gint field_shift)
 {
   const gint asked =
       effect->radius < 0 ? (gint) ceil (3 * sigma) : effect->radius;
@@ -110,8 +90,8 @@ axis_new (const Effect *effect, gdouble sigma, gint length, gint shift)
   for (gint t = -radius; t <= radius; t++) {
     const gdouble tap = t == 0 ? 1 : exp (-0.5 * pow (t / sigma, 2));
 
-    axis.taps[radius + fold (t, shift, FALSE)] += tap / 2;
-    axis.taps[radius + fold (t, shift, TRUE)] += tap / 2;
+    for (gint i = 0; i < 4; i++)
+      axis.taps[radius + fold_twice (t, shift, field_shift, i)] += tap / 4;
     sum += tap;
   }
   for (gint i = 0; i <= 2 * radius; i++)
@@ -120,16 +100,18 @@ axis_new (const Effect *effect, gdouble sigma, gint length, gint shift)
 }
 
 Blurred *
-blurred_new (const Effect *effect, const Component *in, const Component *alpha)
+blurred_new (const Effect *effect, const Signals *signals)
 {
+  const Component *in = &signals->parts[0];
   const gdouble sigma = fabs (effect->sigma);
   const Blurred blurred = {
     .in = *in,
-    .alpha = alpha ? *alpha : (Component) { 0 },
+    .signals = *signals,
     .amount = effect->sigma < 0 ? -effect->amount : effect->amount,
-    .across = axis_new (effect, sigma, in->width, in->x_shift),
+    .across = axis_new (effect, sigma, in->width, in->x_shift, 0),
     .down = axis_new (effect, effect->sigma_y < 0 ? sigma : effect->sigma_y,
-        in->height, in->y_shift),
+        in->height, in->y_shift, in->field_shift),
+    .inputs = g_new0 (gdouble *, in->height),
     .rows = g_new0 (gdouble *, in->height),
   };
 
@@ -139,8 +121,11 @@ blurred_new (const Effect *effect, const Component *in, const Component *alpha)
 void
 blurred_free (Blurred *blurred)
 {
-  for (gint y = 0; y < blurred->in.height; y++)
+  for (gint y = 0; y < blurred->in.height; y++) {
+    g_free (blurred->inputs[y]);
     g_free (blurred->rows[y]);
+  }
+  g_free (blurred->inputs);
   g_free (blurred->rows);
   g_free (blurred->across.taps);
   g_free (blurred->across.sources);
@@ -152,14 +137,14 @@ blurred_free (Blurred *blurred)
 static void
 add_signals (const Blurred *blurred, gint y, gdouble weight, gdouble *sums)
 {
-  const Component in = blurred->in;
-  const Component alpha = blurred->alpha;
-  const gdouble scale = weight / in.range / (alpha.data ? alpha.range : 1);
+  const gint width = blurred->in.width;
 
-  for (gint x = 0; x < in.width; x++) {
-    sums[x] += scale * (component_code (&in, x, y) - in.black) *
-        (alpha.data ? component_code (&alpha, x, y) : 1);
+  if (!blurred->inputs[y]) {
+    blurred->inputs[y] = g_new0 (gdouble, width);
+    signals_read_row (&blurred->signals, y, blurred->inputs[y]);
   }
+  for (gint x = 0; x < width; x++)
+    sums[x] += weight * blurred->inputs[y][x];
 }
 
 static const gdouble *
@@ -210,11 +195,12 @@ add_tap (Convolved *convolved, gint x, gint y, gdouble weight)
 {
   const Component *in = &convolved->source->in;
 
-  for (gint i = 0; i < 4; i++) {
+  for (gint i = 0; i < 8; i++) {
     const gint column = convolved->reach_x + fold (x, in->x_shift, i % 2);
-    const gint row = convolved->reach_y + fold (y, in->y_shift, i / 2);
+    const gint row = convolved->reach_y +
+        fold_twice (y, in->y_shift, in->field_shift, i / 2);
 
-    convolved->taps[row * (2 * convolved->reach_x + 1) + column] += weight / 4;
+    convolved->taps[row * (2 * convolved->reach_x + 1) + column] += weight / 8;
   }
 }
 

@@ -5,27 +5,13 @@
  * be in both. */
 #pragma once
 
-#include <gst/video/video.h>
-
 #include "tests/support/effect.h"
-
-typedef struct {
-  const guint8 *data;
-  gssize step, stride;
-  gint width, height;
-  gint x_shift, y_shift;
-  gdouble black, range;
-} Component;
-
-Component component_of (const GstVideoFrame *frame, gint index);
-gdouble component_code (const Component *component, gint x, gint y);
+#include "tests/support/signals.h"
 
 /* A component after the blur. Rows are computed when they are first needed. */
 typedef struct Blurred Blurred;
 
-/* Signals are first multiplied by `alpha`, unless that is NULL. */
-Blurred *blurred_new (
-    const Effect *effect, const Component *in, const Component *alpha);
+Blurred *blurred_new (const Effect *effect, const Signals *in);
 void blurred_free (Blurred *blurred);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Blurred, blurred_free)

@@ -75,6 +75,19 @@ filter_set_effect (Filter *filter, const Effect *effect)
   gst_util_set_object_arg (object, "response", kernel->response);
   gst_util_set_object_arg (object, "border", effect->border);
   gst_util_set_object_arg (object, "alpha-mode", effect->alpha_mode);
+  gst_util_set_object_arg (
+      object, "color", effect->color ? effect->color : "none");
+  g_object_set (object, "color-threshold", effect->threshold, NULL);
+}
+
+void
+filter_ask_for_format (Filter *filter, const gchar *format)
+{
+  GstCaps *caps = gst_caps_new_empty_simple ("video/x-raw");
+
+  if (format)
+    gst_caps_set_simple (caps, "format", G_TYPE_STRING, format, NULL);
+  gst_harness_set_sink_caps (filter->harness, caps);
 }
 
 void
@@ -110,6 +123,19 @@ filter_answer_upstream_caps (Filter *filter, GstCaps *caps)
   gst_pad_add_probe (filter->harness->srcpad,
       GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH, answer_caps,
       gst_caps_ref (caps), (GDestroyNotify) gst_caps_unref);
+}
+
+gboolean
+filter_upstream_was_asked (Filter *filter)
+{
+  gboolean asked = FALSE;
+
+  for (GstEvent *event;
+      (event = gst_harness_try_pull_upstream_event (filter->harness));) {
+    asked |= GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE;
+    gst_event_unref (event);
+  }
+  return asked;
 }
 
 GstBuffer *

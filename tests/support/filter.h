@@ -28,11 +28,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Filter, filter_free)
 
 void filter_set_effect (Filter *filter, const Effect *effect);
 
+/* Downstream takes only that format from now on, or any for NULL. */
+void filter_ask_for_format (Filter *filter, const gchar *format);
+
 /* Sends new caps if they differ. */
 void filter_set_info (Filter *filter, const GstVideoInfo *info);
 
 /* Upstream says from now on that it can make these, whatever it has sent. */
 void filter_answer_upstream_caps (Filter *filter, GstCaps *caps);
+
+/* Whether upstream was asked to negotiate again, since the last call. */
+gboolean filter_upstream_was_asked (Filter *filter);
 
 /* Takes the buffer. Returns the one that must come out for it at once. */
 GstBuffer *filter_push (Filter *filter, GstBuffer *buffer);

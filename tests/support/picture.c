@@ -19,26 +19,41 @@ GstVideoInfo
 video_info_after (const Effect *effect, const GstVideoInfo *in)
 {
   const Kernel *kernel = effect_kernel (effect);
-  GstVideoInfo info = video_info (GST_VIDEO_INFO_NAME (in),
+  GstVideoInfo info = video_info (reference_format (effect, in),
       kernel_output_length (kernel, in->width, kernel->columns),
       kernel_output_length (kernel, in->height, kernel->rows));
 
-  info.colorimetry = in->colorimetry;
+  if (info.finfo == in->finfo)
+    info.colorimetry = in->colorimetry;
+  info.interlace_mode = in->interlace_mode;
   return info;
 }
 
-/* In all formats so far, plane i starts with component i. */
+/* The last component in a plane: for YUY2 that is chroma, which covers whole
+ * pairs of pixels. */
+static gint
+plane_component (const GstVideoInfo *info, gint plane)
+{
+  gint index = (gint) GST_VIDEO_INFO_N_COMPONENTS (info) - 1;
+
+  while ((gint) GST_VIDEO_INFO_COMP_PLANE (info, index) != plane)
+    index--;
+  return index;
+}
+
 gint
 picture_row_bytes (const GstVideoInfo *info, gint plane)
 {
-  return GST_VIDEO_INFO_COMP_WIDTH (info, plane) *
-      GST_VIDEO_INFO_COMP_PSTRIDE (info, plane);
+  const gint index = plane_component (info, plane);
+
+  return GST_VIDEO_INFO_COMP_WIDTH (info, index) *
+      GST_VIDEO_INFO_COMP_PSTRIDE (info, index);
 }
 
 gint
 picture_rows (const GstVideoInfo *info, gint plane)
 {
-  return GST_VIDEO_INFO_COMP_HEIGHT (info, plane);
+  return GST_VIDEO_INFO_COMP_HEIGHT (info, plane_component (info, plane));
 }
 
 void
@@ -79,6 +94,22 @@ picture_new (const GstVideoInfo *info)
   return picture_map (info, buffer, GST_MAP_READWRITE);
 }
 
+static void
+fill_with_deep_noise (Picture *picture, gint low, gint high, GRand *rand)
+{
+  const gint extra_bits = GST_VIDEO_FRAME_COMP_DEPTH (&picture->frame, 0) - 8;
+
+  for (gint i = 0; i < (gint) GST_VIDEO_FRAME_N_COMPONENTS (&picture->frame);
+      i++) {
+    const Component component = picture_component (picture, i);
+
+    for (gint j = 0; j < component.width * component.height; j++) {
+      component_set_code (&component, j % component.width, j / component.width,
+          g_rand_int_range (rand, low << extra_bits, (high << extra_bits) + 1));
+    }
+  }
+}
+
 Picture *
 picture_new_noise (const GstVideoInfo *info, gint low, gint high)
 {
@@ -86,6 +117,10 @@ picture_new_noise (const GstVideoInfo *info, gint low, gint high)
   g_autoptr (GRand) rand =
       g_rand_new_with_seed (info->width * 31 + info->height);
 
+  if (GST_VIDEO_INFO_COMP_DEPTH (info, 0) > 8 && high - low < G_MAXUINT8) {
+    fill_with_deep_noise (picture, low, high, rand);
+    return picture;
+  }
   for (gint plane = 0; plane < (gint) GST_VIDEO_INFO_N_PLANES (info); plane++) {
     const gint bytes = picture_row_bytes (info, plane);
 
@@ -123,6 +158,12 @@ picture_row (const Picture *picture, gint plane, gint y)
 {
   return (guint8 *) picture->frame.data[plane] +
       (gssize) y * GST_VIDEO_FRAME_PLANE_STRIDE (&picture->frame, plane);
+}
+
+Component
+picture_component (const Picture *picture, gint index)
+{
+  return component_of ((Field) { &picture->frame, 0, 1 }, index);
 }
 
 gboolean

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tests/support/reference.h"
+#include "tests/support/signals.h"
 
 typedef struct {
   GstVideoFrame frame;
@@ -24,7 +25,8 @@ void video_info_pad (GstVideoInfo *info, gint padding, gboolean bottom_up);
 /* The buffer has a GstVideoMeta with the strides and offsets of `info`. */
 Picture *picture_new (const GstVideoInfo *info);
 
-/* Seeded noise of codes low..high. */
+/* Seeded noise of codes low..high, on a scale of 8 bits. For 0..255 every bit
+ * is noise, the unused ones too. */
 Picture *picture_new_noise (const GstVideoInfo *info, gint low, gint high);
 
 /* Takes the buffer, for reading. */
@@ -36,6 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, picture_free)
 
 /* A copy of the buffer, to push. */
 GstBuffer *picture_to_buffer (const Picture *picture);
+
+Component picture_component (const Picture *picture, gint index);
 
 guint8 *picture_row (const Picture *picture, gint plane, gint y);
 gint picture_row_bytes (const GstVideoInfo *info, gint plane);

@@ -111,3 +111,13 @@ random_effect (GRand *rand, const Kernel *kernel)
   effect.alpha_mode = alpha_modes[g_rand_int_range (rand, 0, N_ALPHA_MODES)];
   return effect;
 }
+
+void
+random_add_color (GRand *rand, Effect *effect)
+{
+  effect->color = colors[g_rand_int_range (rand, 0, N_COLORS)];
+  effect->threshold =
+      one_in (rand, 2) ? 0.1 : g_rand_double_range (rand, 0.01, 0.6);
+  if (!g_str_equal (effect->color, "rgby") && one_in (rand, 3))
+    effect->gray = one_in (rand, 2) ? "GRAY8" : "GRAY16_LE";
+}

@@ -16,3 +16,6 @@ Kernel *random_kernel (GRand *rand, const GstVideoInfo *info);
 /* That kernel, with any border and alpha mode, and now and then after a blur.
  */
 Effect random_effect (GRand *rand, const Kernel *kernel);
+
+/* With a threshold, and perhaps a gray format. */
+void random_add_color (GRand *rand, Effect *effect);

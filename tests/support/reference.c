@@ -11,6 +11,7 @@
 typedef struct {
   gdouble worst, from_exact, from_rounded;
   gint64 count, nearest;
+  gboolean has_unused_bits;
 } Tally;
 
 /* The steps for one component. What the settings do not call for is NULL. */
@@ -28,12 +29,13 @@ steps_clear (Steps *steps)
 }
 
 static Steps
-alpha_steps (const Effect *effect, const Component *alpha, gint width)
+alpha_steps (const Effect *effect, Field in, gint width)
 {
+  const Signals alpha = signals_of_component (in, ALPHA);
   const gboolean keeps = g_str_equal (effect->alpha_mode, "keep");
   const gboolean only_blurs = g_str_equal (effect->alpha_mode, "blur");
   const Effect no_blur = blur_with_sigma (0);
-  Steps steps = { blurred_new (keeps ? &no_blur : effect, alpha, NULL) };
+  Steps steps = { blurred_new (keeps ? &no_blur : effect, &alpha) };
 
   steps.value = convolved_new (effect, steps.blurred,
       keeps || only_blurs ? KEEP_FROM_KERNEL : USE_KERNEL, width);
@@ -41,10 +43,9 @@ alpha_steps (const Effect *effect, const Component *alpha, gint width)
 }
 
 static Steps
-color_steps (const Effect *effect, const Component *in, const Component *alpha,
-    gint width)
+color_steps (const Effect *effect, const Signals *in, gint width)
 {
-  Steps steps = { blurred_new (effect, in, alpha) };
+  Steps steps = { blurred_new (effect, in) };
 
   steps.value = convolved_new (effect, steps.blurred, USE_KERNEL, width);
   if (g_str_equal (effect_kernel (effect)->response, "magnitude"))
@@ -54,14 +55,18 @@ color_steps (const Effect *effect, const Component *in, const Component *alpha,
 }
 
 static void
-tally_sample (Tally *tally, gdouble code, gdouble unclamped)
+tally_sample (
+    Tally *tally, const Component *out, gint x, gint y, gdouble signal)
 {
-  const gdouble exact = CLAMP (unclamped, 0, 255);
+  const gdouble exact = CLAMP (out->black + signal * out->range, 0, out->max);
+  const gint code = component_code (out, x, y);
 
+  tally->has_unused_bits |= component_word (out, x, y) != code << out->shift;
   tally->worst = MAX (tally->worst, fabs (code - exact));
   tally->nearest += fabs (code - exact) <= 0.5 + 1e-9;
   tally->from_exact += code - exact;
-  tally->from_rounded += code - nearbyint (exact);
+  /* A tie must not be lost to the reference's own rounding. */
+  tally->from_rounded += code - nearbyint (ldexp (round (ldexp (exact, 30)), -30));
   tally->count++;
 }
 
@@ -71,15 +76,32 @@ typedef struct {
   gdouble gain, bias;
 } Finish;
 
-static Finish
-find_finish (const Kernel *kernel, const GstVideoInfo *info, gint index)
+/* NULL if the component is no map. */
+static const gchar *
+find_map (const Effect *effect, gint index)
 {
+  static const gchar *const three[] = { "luminance", "rg", "by" };
+
+  if (!effect->color || index == ALPHA)
+    return NULL;
+  return g_str_equal (effect->color, "rgby") ? three[index] : effect->color;
+}
+
+static Finish
+find_finish (
+    const Effect *effect, gint index, const Component *out, gboolean is_chroma)
+{
+  const Kernel *kernel = effect_kernel (effect);
+  const gchar *map = find_map (effect, index);
   const gboolean is_linear = g_str_equal (kernel->response, "linear");
 
   if (index == ALPHA)
     return (Finish) { TRUE, 1, 0 };
-  if (GST_VIDEO_INFO_IS_YUV (info) && index > 0)
-    return (Finish) { TRUE, is_linear ? kernel->gain : 0, 0 };
+  if (is_chroma)
+    return (Finish) { TRUE, kernel->gain, 0 };
+  if (is_linear && (g_strcmp0 (map, "rg") == 0 || g_strcmp0 (map, "by") == 0))
+    return (Finish) { TRUE, kernel->gain / 2,
+      (out->max + 1.0) / 2 / out->max + kernel->bias };
   return (Finish) { is_linear, kernel->gain, kernel->bias };
 }
 
@@ -100,36 +122,97 @@ tally_row (Tally *tally, const Component *out, gint y, Finish finish,
         (alpha > 0 ? response / alpha : 0) * finish.gain + finish.bias;
 
     /* Near 0, rounding decides which side alpha is on. */
-    if (alpha >= 1.0 / 16 || alpha < -1e-3)
-      tally_sample (
-          tally, component_code (out, x, y), out->black + signal * out->range);
+    if ((alpha >= 1.0 / 16 || alpha < -1e-3) && !isnan (signal))
+      tally_sample (tally, out, x, y, signal);
   }
 }
 
 static void
-compare_component (const Effect *effect, const GstVideoFrame *in_frame,
-    const GstVideoFrame *out_frame, gint index, gint row_step, Tally *tally)
+compare_constant (const Component *out, gdouble signal, Tally *tally)
 {
-  const Component in = component_of (in_frame, index);
-  const Component out = component_of (out_frame, index);
-  const gboolean premultiplies = index != ALPHA &&
-      GST_VIDEO_INFO_HAS_ALPHA (&in_frame->info) &&
-      g_str_equal (effect->alpha_mode, "premultiply");
-  const Component alpha = premultiplies ? component_of (in_frame, ALPHA) : in;
-  Steps steps = index == ALPHA
-      ? alpha_steps (effect, &in, out.width)
-      : color_steps (effect, &in, premultiplies ? &alpha : NULL, out.width);
-  Steps divisor =
-      premultiplies ? alpha_steps (effect, &alpha, out.width) : (Steps) { 0 };
-  const Finish finish =
-      find_finish (effect_kernel (effect), &in_frame->info, index);
+  Tally own = { 0 };
+
+  for (gint y = 0; y < out->height; y++) {
+    for (gint x = 0; x < out->width; x++)
+      tally_sample (&own, out, x, y, signal);
+  }
+  /* They must not dilute the share of nearest codes. */
+  tally->worst = MAX (tally->worst, own.worst);
+  tally->has_unused_bits |= own.has_unused_bits;
+}
+
+/* One picture of a frame and what became of it. */
+typedef struct {
+  const Effect *effect;
+  Field in, out;
+  gint row_step;
+} Pair;
+
+static void
+compare_filtered (
+    const Pair *pair, gint index, gboolean is_chroma, Tally *tally)
+{
+  const Effect *effect = pair->effect;
+  const gchar *map = find_map (effect, index);
+  const Component out = component_of (pair->out, index);
+  const Finish finish = find_finish (effect, index, &out, is_chroma);
+  Signals in = map ? signals_of_map (pair->in, map, effect->threshold)
+                   : signals_of_component (pair->in, index);
+  Steps divisor = { 0 };
+
+  if (index != ALPHA && GST_VIDEO_INFO_HAS_ALPHA (&pair->in.frame->info) &&
+      GST_VIDEO_INFO_HAS_ALPHA (&pair->out.frame->info) &&
+      g_str_equal (effect->alpha_mode, "premultiply")) {
+    in.alpha = component_of (pair->in, ALPHA);
+    divisor = alpha_steps (effect, pair->in, out.width);
+  }
+
+  Steps steps = index == ALPHA ? alpha_steps (effect, pair->in, out.width)
+                               : color_steps (effect, &in, out.width);
 
   for (gint y = 0; y < out.height; y++) {
-    if (y % row_step == 0 || y == out.height - 1)
+    if (y % pair->row_step == 0 || y == out.height - 1)
       tally_row (tally, &out, y, finish, &steps, &divisor);
   }
   steps_clear (&steps);
   steps_clear (&divisor);
+}
+
+static void
+compare_component (const Pair *pair, gint index, Tally *tally)
+{
+  const Effect *effect = pair->effect;
+  const Component out = component_of (pair->out, index);
+  const gboolean is_chroma = GST_VIDEO_INFO_IS_YUV (&pair->out.frame->info) &&
+      index > 0 && index != ALPHA;
+
+  if (is_chroma &&
+      (effect->color ||
+          !g_str_equal (effect_kernel (effect)->response, "linear")))
+    compare_constant (&out, 0, tally);
+  else if (index == ALPHA && !GST_VIDEO_INFO_HAS_ALPHA (&pair->in.frame->info))
+    compare_constant (&out, 1, tally);
+  else if (out.height > 0)
+    compare_filtered (pair, index, is_chroma, tally);
+}
+
+static gboolean
+passes_through (const Effect *effect)
+{
+  const Kernel *kernel = effect_kernel (effect);
+  const gboolean blurs = (effect->sigma != 0 || effect->sigma_y > 0) &&
+      effect->radius != 0 && effect->amount != 0;
+
+  return !blurs && !effect->color && kernel->columns == 0 && kernel->gain == 1 &&
+      kernel->bias == 0 && g_str_equal (kernel->response, "linear");
+}
+
+const gchar *
+reference_format (const Effect *effect, const GstVideoInfo *in)
+{
+  if (g_strcmp0 (effect->color, "rgby") == 0 && !GST_VIDEO_INFO_IS_RGB (in))
+    return "RGBA";
+  return effect->gray ? effect->gray : GST_VIDEO_INFO_NAME (in);
 }
 
 Accuracy
@@ -139,13 +222,22 @@ reference_compare (const Effect *effect, const GstVideoFrame *in,
   const Kernel *kernel = effect_kernel (effect);
   Tally tally = { 0 };
 
-  if (out->info.width !=
+  if (!g_str_equal (GST_VIDEO_INFO_NAME (&out->info),
+          reference_format (effect, &in->info)) ||
+      out->info.width !=
           kernel_output_length (kernel, in->info.width, kernel->columns) ||
       out->info.height !=
           kernel_output_length (kernel, in->info.height, kernel->rows))
     return (Accuracy) { .worst = INFINITY };
-  for (gint i = 0; i < (gint) GST_VIDEO_FRAME_N_COMPONENTS (in); i++)
-    compare_component (effect, in, out, i, row_step, &tally);
+  for (gint i = 0, fields = frame_count_fields (in); i < fields; i++) {
+    const Pair pair = { effect, { in, i, fields }, { out, i, fields },
+      row_step };
+
+    for (gint j = 0; j < (gint) GST_VIDEO_FRAME_N_COMPONENTS (out); j++)
+      compare_component (&pair, j, &tally);
+  }
+  if (tally.has_unused_bits && !passes_through (effect))
+    return (Accuracy) { .worst = INFINITY };
 
   const gdouble count = (gdouble) tally.count;
 

@@ -14,8 +14,11 @@ typedef struct {
   gdouble drift; /* the mean difference from exact or from rounded values */
 } Accuracy;
 
+/* The format that the effect must give. */
+const gchar *reference_format (const Effect *effect, const GstVideoInfo *in);
+
 /* Compares every row_step-th row of `out`, and the last, with the exact effect
- * on `in`. Premultiplied samples for which nothing is promised are left out. */
+ * on `in`. Samples for which nothing is promised are left out. */
 Accuracy reference_compare (const Effect *effect, const GstVideoFrame *in,
     const GstVideoFrame *out, gint row_step);
 

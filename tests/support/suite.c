@@ -13,12 +13,17 @@
 #define TIMEOUT_SECONDS 300
 
 const gchar *const formats[N_FORMATS] = { "RGBA", "BGRA", "ARGB", "ABGR",
-  "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR", "GRAY8", "NV12", "I420" };
+  "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR", "GRAY8", "NV12", "I420", "GBR",
+  "RGBP", "RGBA64_LE", "GRAY16_LE", "NV21", "YV12", "Y42B", "Y444", "YUY2",
+  "UYVY", "AYUV", "VUYA", "P010_10LE", "P016_LE", "I420_10LE", "I422_10LE",
+  "Y444_10LE", "Y444_16LE" };
+const gchar *const colors[N_COLORS] = { "luminance", "luminance-ntsc", "luma",
+  "red", "green", "blue", "rg", "by", "rgby" };
 const gchar *const shapes[N_SHAPES] = { "same", "full", "valid" };
 const gchar *const alpha_modes[N_ALPHA_MODES] = { "blur", "keep", "filter",
   "premultiply" };
 const gchar *const layouts[N_LAYOUTS] = { "RGBA", "RGB", "GRAY8", "NV12",
-  "I420" };
+  "I420", "YUY2", "P010_10LE", "RGBA64_LE" };
 const gchar *const borders[N_BORDERS] = { "replicate", "zero", "reflect",
   "mirror", "wrap" };
 
@@ -134,9 +139,11 @@ assert_accuracy (const Effect *effect, const Picture *in, const Picture *out,
   g_autofree gchar *settings = effect_describe (effect);
 
   fail_unless (holds (accuracy),
-      "%s %dx%d stride %d, %s: worst %.3f, nearest %.1f%%, drift %.3f",
-      GST_VIDEO_INFO_NAME (info), info->width, info->height, info->stride[0],
-      settings, accuracy.worst, 100 * accuracy.nearest_share, accuracy.drift);
+      "%s %dx%d %s stride %d, %s: worst %.3f, nearest %.1f%%, drift %.3f",
+      GST_VIDEO_INFO_NAME (info), info->width, info->height,
+      gst_video_interlace_mode_to_string (info->interlace_mode),
+      info->stride[0], settings, accuracy.worst, 100 * accuracy.nearest_share,
+      accuracy.drift);
 }
 
 void

@@ -11,12 +11,18 @@
 #include "tests/support/picture.h"
 #include "tests/support/random.h"
 
-#define N_FORMATS 13
+#define N_FORMATS 31
 extern const gchar *const formats[N_FORMATS];
 
-/* One format for each way in which samples lie in memory. */
-#define N_LAYOUTS 5
+/* One format for each way in which samples lie in memory. The first are those
+ * that the paths for bytes take. */
+#define N_BYTE_LAYOUTS 5
+#define N_LAYOUTS 8
 extern const gchar *const layouts[N_LAYOUTS];
+
+/* All but `none`. */
+#define N_COLORS 9
+extern const gchar *const colors[N_COLORS];
 
 #define N_BORDERS 5
 extern const gchar *const borders[N_BORDERS];

@@ -1,29 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From GStreamer's formats and buffers to the core's layouts and frames. */
+/* From GStreamer's buffers to the core's frames. */
 #pragma once
 
-#include <gst/video/video.h>
-
-#include "core/frame.h"
-
-#define GST_CUDA_CONV_CAPS(side) \
-  "video/x-raw, format = (string) { RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, " \
-  "xRGB, xBGR, RGB, BGR, NV12, I420, GRAY8 }, " \
-  "width = (int) [ 1, " side " ], height = (int) [ 1, " side " ], " \
-  "framerate = " GST_VIDEO_FPS_RANGE ", interlace-mode = (string) progressive"
-
-#define GST_CUDA_CONV_SINK_CAPS GST_CUDA_CONV_CAPS ("16384")
-/* shape=full adds up to 4094. */
-#define GST_CUDA_CONV_SRC_CAPS GST_CUDA_CONV_CAPS ("20478")
-
-static inline ConvSize
-gst_cuda_conv_info_size (const GstVideoInfo *info)
-{
-  return (ConvSize) { info->width, info->height };
-}
-
-ConvLayout gst_cuda_conv_layout_from_info (const GstVideoInfo *info);
+#include "gst/gstcudaconvlayout.h"
 
 ConvFrame gst_cuda_conv_frame_from_mapped (const GstVideoFrame *mapped);
 
@@ -41,3 +21,13 @@ gboolean gst_cuda_conv_frame_map (GstVideoFrame *mapped,
 /* Whether an element that ignores GstVideoMeta reads the buffer right. */
 gboolean gst_cuda_conv_buffer_has_default_layout (
     GstBuffer *buffer, const GstVideoInfo *info);
+
+/* Whether the buffer's frame is two fields. */
+gboolean gst_cuda_conv_buffer_has_fields (
+    GstBuffer *buffer, const GstVideoInfo *info);
+
+/* GStreamer rounds the chroma rows of interlaced 4:2:0 up to an even number,
+ * and its converters read the added row. This repeats that field's last row
+ * into it. */
+void gst_cuda_conv_frame_fill_added_row (
+    GstVideoFrame *mapped, const GstVideoInfo *info);

@@ -1,79 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "gst/gstcudaconvformat.h"
+#include "gst/gstcudaconvframe.h"
+
+#include <string.h>
 
 #include "core/error.h"
-
-static ConvRole
-component_role (const GstVideoInfo *info, gint component)
-{
-  if (component == GST_VIDEO_COMP_A)
-    return CONV_ROLE_ALPHA;
-  return GST_VIDEO_INFO_IS_YUV (info) && component != GST_VIDEO_COMP_Y
-      ? CONV_ROLE_CHROMA
-      : CONV_ROLE_LIGHT;
-}
-
-/* RGB and gray are full range whatever the caps say. */
-static ConvCoding
-component_coding (const GstVideoInfo *info, gint component)
-{
-  const gboolean limited =
-      info->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
-  ConvCoding coding = { .type = CONV_SAMPLE_U8, .range = 255, .max = 255 };
-
-  if (!GST_VIDEO_INFO_IS_YUV (info) || component == GST_VIDEO_COMP_A)
-    return coding;
-  if (component == GST_VIDEO_COMP_Y) {
-    coding.zero = limited ? 16 : 0;
-    coding.range = limited ? 219 : 255;
-  } else {
-    coding.zero = 128;
-    coding.range = limited ? 224 : 255;
-  }
-  return coding;
-}
-
-/* The x of RGBx becomes one more color. It may take any value, and filtering it
- * along is faster than leaving it out. */
-static void
-add_padding_component (ConvLayout *layout)
-{
-  ConvComponent padding = layout->components[0];
-
-  padding.offset = 0 + 1 + 2 + 3;
-  for (gint i = 0; i < layout->n_components; i++)
-    padding.offset -= layout->components[i].offset;
-  layout->components[layout->n_components++] = padding;
-}
-
-ConvLayout
-gst_cuda_conv_layout_from_info (const GstVideoInfo *info)
-{
-  const GstVideoFormatInfo *format = info->finfo;
-  ConvLayout layout = {
-    .width = info->width,
-    .height = info->height,
-    .n_planes = (gint) format->n_planes,
-    .n_components = (gint) format->n_components,
-  };
-
-  for (gint i = 0; i < layout.n_components; i++) {
-    layout.components[i] = (ConvComponent) {
-      .plane = (gint) format->plane[i],
-      .offset = (gint) format->poffset[i],
-      .step = format->pixel_stride[i],
-      .x_shift = (gint) format->w_sub[i],
-      .y_shift = (gint) format->h_sub[i],
-      .role = component_role (info, i),
-      .coding = component_coding (info, i),
-    };
-  }
-  if (GST_VIDEO_INFO_IS_RGB (info) && layout.n_components == 3 &&
-      format->pixel_stride[0] == 4)
-    add_padding_component (&layout);
-  return layout;
-}
 
 ConvFrame
 gst_cuda_conv_frame_from_mapped (const GstVideoFrame *mapped)
@@ -132,17 +63,22 @@ check_crop (const GstVideoCropMeta *crop, const GstVideoMeta *meta,
   return FALSE;
 }
 
-/* In bytes. An odd crop takes the chroma sample that covers its first pixel. */
+/* In bytes. An odd crop takes the chroma sample that covers its first pixel,
+ * and the luma too where they share their bytes. */
 static gint64
 crop_offset (const GstVideoFrame *mapped, const ConvLayout *layout, gint plane,
     const GstVideoCropMeta *crop)
 {
   const ConvComponent *component = conv_layout_plane_component (layout, plane);
+  const ConvGrid *grid = &component->grid;
 
   if (!crop)
     return 0;
-  return (gint64) (crop->x >> component->x_shift) * component->step +
-      (gint64) (crop->y >> component->y_shift) * mapped->info.stride[plane];
+
+  const guint x = GST_ROUND_DOWN_N (crop->x, 1U << grid->unit_shift);
+
+  return (gint64) (x >> grid->x_shift) * component->step +
+      (gint64) (crop->y >> grid->y_shift) * mapped->info.stride[plane];
 }
 
 /* The rows start `skip` bytes from the mapped plane's start. */
@@ -199,7 +135,7 @@ gst_cuda_conv_frame_map (GstVideoFrame *mapped, const GstVideoInfo *info,
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   const GstVideoCropMeta *crop =
       gst_cuda_conv_buffer_get_outer_crop (buffer, info);
-  const ConvLayout layout = gst_cuda_conv_layout_from_info (info);
+  const ConvLayout layout = gst_cuda_conv_layout_from_info (info, FALSE);
 
   if (meta ? !check_meta (meta, info, error)
            : !check_size (buffer, info, error))
@@ -237,4 +173,51 @@ gst_cuda_conv_buffer_has_default_layout (
       return FALSE;
   }
   return TRUE;
+}
+
+gboolean
+gst_cuda_conv_buffer_has_fields (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  if (GST_VIDEO_INFO_INTERLACE_MODE (info) == GST_VIDEO_INTERLACE_MODE_MIXED)
+    return GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  return GST_VIDEO_INFO_IS_INTERLACED (info);
+}
+
+/* Whether the plane's memory goes on for `bytes` from `from`, before any other
+ * plane starts. */
+static gboolean
+has_room (
+    const GstVideoFrame *mapped, gint plane, const guint8 *from, gint bytes)
+{
+  const GstMapInfo *map = &mapped->map[mapped->meta ? plane : 0];
+  const guintptr start = (guintptr) mapped->data[plane];
+  const guintptr end = (guintptr) from + bytes;
+
+  for (guint i = 0; i < GST_VIDEO_FRAME_N_PLANES (mapped); i++) {
+    const guintptr other = (guintptr) mapped->data[i];
+
+    if (mapped->info.stride[i] < 0 || (other > start && other < end))
+      return FALSE;
+  }
+  return start >= (guintptr) map->data &&
+      end <= (guintptr) map->data + map->size;
+}
+
+void
+gst_cuda_conv_frame_fill_added_row (
+    GstVideoFrame *mapped, const GstVideoInfo *info)
+{
+  const ConvLayout layout = gst_cuda_conv_layout_from_info (info, FALSE);
+
+  for (gint plane = 0; plane < layout.n_planes; plane++) {
+    const ConvRect bytes =
+        conv_layout_plane_window (&layout, plane, conv_layout_rect (&layout));
+    const gint64 stride = GST_VIDEO_FRAME_PLANE_STRIDE (mapped, plane);
+    guint8 *rows = GST_VIDEO_FRAME_PLANE_DATA (mapped, plane);
+    guint8 *added = rows + bytes.height * stride;
+
+    if (bytes.height < layout.height && bytes.height % 2 == 1 &&
+        has_room (mapped, plane, added, bytes.width))
+      memmove (added, rows + MAX (bytes.height - 2, 0) * stride, bytes.width);
+  }
 }

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Tells the bundle kernels how to read and write a format. */
+#pragma once
+
+#include "core/bundle.h"
+#include "cuda/kernels/bundle_params.h"
+
+/* Everything but the frames and the window. */
+ConvBundleEnds conv_bundle_ends (
+    const ConvPlan *plan, const ConvBundle *bundle);
+
+void conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
+    const ConvBundle *bundle, const ConvFrame *in, const ConvFrame *out);
+
+/* The end of the name of the kernels that can read the bundle. */
+const gchar *conv_bundle_reader_name (
+    const ConvPlan *plan, const ConvBundle *bundle);

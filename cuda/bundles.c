@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/bundles.h"
+
+#include "cuda/binding.h"
+#include "cuda/bundle_ends.h"
+#include "cuda/bundle_terms.h"
+
+extern const unsigned long long conv_bundle_fatbin[];
+
+typedef struct {
+  ConvBundle bundle;
+  ConvBundleParams params; /* a pointwise kernel takes only their ends */
+  gint shared_bytes;
+  CUfunction function;  /* NULL until the launch is ready */
+  gint resident_blocks; /* on the whole GPU */
+} Launch;
+
+struct ConvBundles {
+  const ConvCudaDevice *device;
+  CUmodule module;
+  const ConvPlan *plan;
+  GArray *launches;
+};
+
+ConvBundles *
+conv_bundles_new (const ConvCudaDevice *device, GError **error)
+{
+  ConvBundles bundles = { device };
+
+  if (!conv_cuda_device_load (
+          device, conv_bundle_fatbin, &bundles.module, error))
+    return NULL;
+  bundles.launches = g_array_new (FALSE, FALSE, sizeof (Launch));
+  return g_memdup2 (&bundles, sizeof bundles);
+}
+
+void
+conv_bundles_free (ConvBundles *bundles)
+{
+  conv_cuda_device_unload (bundles->device, bundles->module);
+  g_array_unref (bundles->launches);
+  g_free (bundles);
+}
+
+void
+conv_bundles_reset (ConvBundles *bundles, const ConvPlan *plan)
+{
+  bundles->plan = plan;
+  g_array_set_size (bundles->launches, 0);
+}
+
+gboolean
+conv_bundles_take (ConvBundles *bundles, const ConvBundle *bundle)
+{
+  Launch launch = { *bundle, { conv_bundle_ends (bundles->plan, bundle) } };
+
+  if (!bundle->is_pointwise &&
+      (!conv_bundle_terms (&launch.params, bundle, &launch.shared_bytes) ||
+          launch.shared_bytes > bundles->device->max_shared_bytes))
+    return FALSE;
+  g_array_append_val (bundles->launches, launch);
+  return TRUE;
+}
+
+static gboolean
+make_ready (const ConvBundles *bundles, Launch *launch, GError **error)
+{
+  g_autofree gchar *name = g_strdup_printf ("bundle_%s_%s",
+      launch->bundle.is_pointwise ? "pointwise" : "filter",
+      conv_bundle_reader_name (bundles->plan, &launch->bundle));
+  CUfunction function = NULL;
+
+  if (!conv_cuda_device_find_kernel (bundles->device, bundles->module, name,
+          bundles->device->max_shared_bytes, &function, error) ||
+      !conv_cuda_device_count_blocks (bundles->device, function,
+          CONV_BUNDLE_THREADS, launch->shared_bytes, &launch->resident_blocks,
+          error))
+    return FALSE;
+  launch->function = function;
+  return TRUE;
+}
+
+/* The shortest segments with which all blocks are resident at once. */
+static gint
+choose_segment_rows (const Launch *launch, gint strips)
+{
+  const gint segments = MAX (launch->resident_blocks / strips, 1);
+
+  return conv_round_up (
+      conv_divide_up (launch->params.ends.target.window.height, segments),
+      CONV_BUNDLE_STEP);
+}
+
+static gboolean
+start (const ConvBundles *bundles, Launch *launch, GError **error)
+{
+  const gboolean is_pointwise = launch->bundle.is_pointwise;
+  const ConvRect window = launch->params.ends.target.window;
+  const gint strips = conv_cells_touched (window.x, window.x + window.width,
+      is_pointwise ? CONV_POINTWISE_WIDTH : CONV_BUNDLE_STRIP);
+  const gint rows =
+      is_pointwise ? CONV_POINTWISE_ROWS : choose_segment_rows (launch, strips);
+  const ConvCudaLaunch shape = {
+    .function = launch->function,
+    .grid = { strips, conv_divide_up (window.height, rows), 1 },
+    .threads = CONV_BUNDLE_THREADS,
+    .shared_bytes = launch->shared_bytes,
+  };
+
+  launch->params.segment_rows = rows;
+  return conv_cuda_device_launch (
+      bundles->device, &shape, &launch->params, error);
+}
+
+gboolean
+conv_bundles_run (ConvBundles *bundles, const ConvFrame *in,
+    const ConvFrame *out, ConvRect pixels, GError **error)
+{
+  for (guint i = 0; i < bundles->launches->len; i++) {
+    Launch *launch = &g_array_index (bundles->launches, Launch, i);
+    ConvBundleEnds *ends = &launch->params.ends;
+
+    conv_bundle_bind (ends, bundles->plan, &launch->bundle, in, out);
+    ends->target.window = conv_grid_window (&launch->bundle.grid, pixels);
+    if (conv_rect_is_empty (ends->target.window))
+      continue;
+    if ((!launch->function && !make_ready (bundles, launch, error)) ||
+        !start (bundles, launch, error))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The tuned path for any format and color step, in float32, for every card. */
+#pragma once
+
+#include "core/bundle.h"
+#include "cuda/device.h"
+#include "cuda/kernels/bundle_params.h"
+
+typedef struct ConvBundles ConvBundles;
+
+ConvBundles *conv_bundles_new (const ConvCudaDevice *device, GError **error);
+void conv_bundles_free (ConvBundles *bundles);
+
+/* Forgets what it has taken. The plan must outlive what it takes next. */
+void conv_bundles_reset (ConvBundles *bundles, const ConvPlan *plan);
+
+/* Returns FALSE if it declines. */
+gboolean conv_bundles_take (ConvBundles *bundles, const ConvBundle *bundle);
+
+/* The frames' rows are aligned to CONV_BUNDLE_ALIGNMENT. */
+gboolean conv_bundles_run (ConvBundles *bundles, const ConvFrame *in,
+    const ConvFrame *out, ConvRect pixels, GError **error);

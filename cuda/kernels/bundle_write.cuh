@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+
+/* From a bundle's channels to pixels of any format. */
+#pragma once
+
+#include "cuda/kernels/bundle_read.cuh"
+
+/* The codes of one group in each of some rows. */
+template <int ROWS>
+class Codes {
+public:
+  static constexpr int N = GROUP * ROWS;
+
+  __device__ explicit Codes (const ConvBundleTarget &target) : target (target)
+  {
+#pragma unroll
+    for (int i = 0; i < 2 * N; i++) {
+      const uint16_t *pair = &target.constants[2 * (i % 2)];
+
+      words[i / 2][i % 2] = pair[0] | (uint32_t) pair[1] << 16;
+    }
+  }
+
+  /* A magnitude has been taken already. */
+  __device__ __forceinline__ void set (int channel, const float (&values)[N])
+  {
+    const ConvFinish &finish = target.finishes[channel];
+
+    if (finish.response == CONV_RESPONSE_LINEAR)
+      round (channel, [&] (int i) { return values[i]; });
+    else
+      round (channel, [&] (int i) { return fabsf (values[i]); });
+  }
+
+  /* Writes what lies in the window of the groups from (x, y) down. */
+  __device__ __forceinline__ void write (int x, int y, int bottom)
+  {
+    const ConvRect &window = target.window;
+    const bool is_inside =
+        x >= window.x && x + GROUP <= window.x + window.width;
+
+    if (target.shift != 0) {
+#pragma unroll
+      for (int i = 0; i < 2 * N; i++)
+        words[i / 2][i % 2] <<= target.shift;
+    }
+#pragma unroll 1
+    for (int i = 0; i < target.n_planes; i++) {
+      const ConvBundlePlane &plane = target.planes[i];
+      const Place place = { plane,
+        plane.rows + y * plane.stride + x * plane.pixel_bytes, bottom - y };
+
+      if (is_inside && plane.written == (1U << plane.pixel_bytes) - 1)
+        write_groups (place);
+      else
+        write_bytes (place, window.x - x, window.x + window.width - x);
+    }
+  }
+
+private:
+  struct Place {
+    const ConvBundlePlane &plane;
+    uint8_t *corner;
+    int rows;
+  };
+
+  /* Adding 2^23 leaves the nearest code, ties to even, in the lowest bits. */
+  template <typename Response>
+  __device__ __forceinline__ void round (int channel, Response response)
+  {
+    const ConvFinish &finish = target.finishes[channel];
+
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+      const float code = fmaf (response (i), finish.gain, finish.bias);
+      const float whole = fminf (fmaxf (code, 0), target.max) + 0x1p23F;
+      uint32_t &word = words[i][channel / 2];
+
+      word = __byte_perm (
+          word, __float_as_uint (whole), channel % 2 == 0 ? 0x3254 : 0x5410);
+    }
+  }
+
+  __device__ __forceinline__ uint32_t pick (int pixel, uint32_t selector) const
+  {
+    return select_bytes (words[pixel][0], words[pixel][1], selector);
+  }
+
+  /* pack (to, row, words) gets the first word of each of the group's pixels. */
+  template <typename Pack>
+  __device__ __forceinline__ void each_group (
+      const Place &place, Pack pack) const
+  {
+#pragma unroll
+    for (int row = 0; row < ROWS; row++) {
+      uint8_t *to = place.corner + row * place.plane.stride;
+      auto first_word = [&] (int i) {
+        return pick (GROUP * row + i, place.plane.selector);
+      };
+
+      __builtin_assume (__isGlobal (to));
+      if (row < place.rows)
+        pack (to, row,
+            uint4{ first_word (0), first_word (1), first_word (2),
+                first_word (3) });
+    }
+  }
+
+  __device__ __forceinline__ void write_groups (const Place &place) const
+  {
+    const int bytes = place.plane.pixel_bytes;
+
+    if (bytes == 4) {
+      each_group (place, [] (uint8_t *to, int, uint4 p) {
+        *reinterpret_cast<uint4 *> (to) = p;
+      });
+    } else if (bytes == 1) {
+      each_group (place, [] (uint8_t *to, int, uint4 p) {
+        *reinterpret_cast<uint32_t *> (to) = __byte_perm (
+            __byte_perm (p.x, p.y, 0x40), __byte_perm (p.z, p.w, 0x40), 0x5410);
+      });
+    } else if (bytes == 2) {
+      each_group (place, [] (uint8_t *to, int, uint4 p) {
+        *reinterpret_cast<uint2 *> (to) = { __byte_perm (p.x, p.y, 0x5410),
+          __byte_perm (p.z, p.w, 0x5410) };
+      });
+    } else if (bytes == 3) {
+      each_group (place, [] (uint8_t *to, int, uint4 p) {
+        *reinterpret_cast<uint3 *> (to) = { __byte_perm (p.x, p.y, 0x4210),
+          __byte_perm (p.y, p.z, 0x5421), __byte_perm (p.z, p.w, 0x6542) };
+      });
+    } else {
+      write_long_pixels (place);
+    }
+  }
+
+  __device__ __forceinline__ void write_long_pixels (const Place &place) const
+  {
+    each_group (place, [&] (uint8_t *to, int row, uint4 p) {
+      auto second_word = [&] (int i) {
+        return pick (GROUP * row + i, place.plane.selector >> 16);
+      };
+
+      reinterpret_cast<uint4 *> (
+          to)[0] = { p.x, second_word (0), p.y, second_word (1) };
+      reinterpret_cast<uint4 *> (
+          to)[1] = { p.z, second_word (2), p.w, second_word (3) };
+    });
+  }
+
+  /* For the pixels begin..end-1 of each group, and where other bytes of a pixel
+   * are not this bundle's to write. */
+  __device__ __forceinline__ void write_bytes (
+      const Place &place, int begin, int end) const
+  {
+    const ConvBundlePlane &plane = place.plane;
+
+#pragma unroll 1
+    for (uint32_t left = plane.written; left != 0; left &= left - 1) {
+      const int byte = __ffs ((int) left) - 1;
+
+#pragma unroll
+      for (int i = 0; i < N; i++) {
+        const int row = i / GROUP;
+        const int pixel = i % GROUP;
+
+        if (row < place.rows && pixel >= begin && pixel < end) {
+          place
+              .corner[row * plane.stride + (pixel * plane.pixel_bytes + byte)] =
+              pick (i, plane.selector >> 4 * byte);
+        }
+      }
+    }
+  }
+
+  const ConvBundleTarget &target;
+  uint32_t words[N][2]; /* of each pixel: two channels in each */
+};
