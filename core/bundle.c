@@ -40,54 +40,66 @@ reads_own_pixel (const ConvChain *chain)
   return conv_stencil_reach (&extent) == 0;
 }
 
-static gboolean
-same_components (const gint *a, const gint *b)
-{
-  return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
-}
-
-/* Channels come in the order of their stores, so the first of three maps comes
- * before the others. */
-static gboolean
+static void
 take_source (ConvBundle *bundle, gint channel, const ConvSource *source)
 {
+  const gboolean has_map = bundle->map.kind != CONV_MAP_NONE;
+
   if (source->map.kind == CONV_MAP_NONE) {
-    bundle->inputs[channel] = source->components[0];
-    return TRUE;
+    bundle->inputs[has_map ? CONV_MAX_CHANNELS - 1 : channel] =
+        source->components[0];
+    return;
   }
-  if (channel == 0) {
+  for (gint i = 0; i < 3; i++)
+    bundle->inputs[i] = source->components[i];
+  if (channel == 0)
     bundle->map = source->map;
-    for (gint i = 0; i < 3; i++)
-      bundle->inputs[i] = source->components[i];
-    return TRUE;
-  }
-  /* Of a gray picture, the first map is the input itself. */
-  if (bundle->map.kind == CONV_MAP_NONE) {
+  else if (!has_map) /* The luminance of gray is the input itself. */
     bundle->map = (ConvMap) { CONV_MAP_MIX, .weights = { 1, 0, 0 } };
-    bundle->inputs[1] = bundle->inputs[2] = bundle->inputs[0];
-  }
-  bundle->has_opponencies = TRUE;
   bundle->map.least_sum = source->map.least_sum;
-  return source->map.kind == (channel == 1 ? CONV_MAP_RG : CONV_MAP_BY) &&
-      same_components (source->components, bundle->inputs);
 }
 
 static gboolean
 take_store (const ConvPlan *plan, ConvBundle *bundle, gint store)
 {
-  const gint channel = conv_first_of (plan->stages[store].targets) %
-      conv_layout_channels (&plan->out);
+  const gint channel = bundle->n_channels++;
   ConvChain *chain = &bundle->chains[channel];
 
-  bundle->stores |= conv_stage_bit (store);
   bundle->channel_stores[channel] = store;
   if (plan->stages[store].input == CONV_NO_STAGE)
     return TRUE;
   if (!conv_chain_trace (plan, store, chain))
     return FALSE;
-  bundle->computed |= 1U << channel;
+
+  const ConvSource *source = &plan->stages[chain->load].source;
+
+  bundle->n_computed++;
+  bundle->whites[channel] = (gfloat) source->white;
   bundle->in = conv_plan_stage_size (plan, chain->load);
-  return take_source (bundle, channel, &plan->stages[chain->load].source);
+  take_source (bundle, channel, source);
+  return TRUE;
+}
+
+typedef enum {
+  TURN_COLOR,
+  TURN_ALPHA,
+  TURN_CONSTANT,
+} Turn;
+
+static gboolean
+take_turn (const ConvPlan *plan, ConvBundle *bundle, Turn turn)
+{
+  for (ConvStageSet left = bundle->stores; left; left = conv_rest_of (left)) {
+    const gint store = conv_first_of (left);
+    const Turn computed =
+        conv_plan_target (plan, store)->role == CONV_ROLE_ALPHA ? TURN_ALPHA
+                                                                : TURN_COLOR;
+
+    if (turn == (find_source (plan, store) ? computed : TURN_CONSTANT) &&
+        !take_store (plan, bundle, store))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* All channels are read together, so those that reach past the frame must agree
@@ -97,8 +109,8 @@ choose_border (ConvBundle *bundle, ConvSize out)
 {
   guint borders = 0;
 
-  for (guint left = bundle->computed; left; left = conv_rest_of (left)) {
-    const ConvChain *chain = &bundle->chains[conv_first_of (left)];
+  for (gint i = 0; i < bundle->n_computed; i++) {
+    const ConvChain *chain = &bundle->chains[i];
 
     if (!reads_own_pixel (chain) || !conv_size_equal (bundle->in, out)) {
       borders |= 1U << chain->border;
@@ -119,18 +131,14 @@ conv_bundle_match (
     .grid = conv_plan_target (plan, lead)->grid,
     .in = conv_plan_stage_size (plan, lead),
   };
-  for (gint i = 0; i < CONV_MAX_CHANNELS; i++) {
+  for (gint i = 0; i < CONV_MAX_CHANNELS; i++)
     bundle->inputs[i] = CONV_NO_COMPONENT;
-    bundle->channel_stores[i] = CONV_NO_STAGE;
-  }
-
-  gboolean matches = TRUE;
-
   for (; stores; stores = conv_rest_of (stores)) {
-    const gint store = conv_first_of (stores);
-
-    if (store == lead || go_together (plan, lead, store))
-      matches = take_store (plan, bundle, store) && matches;
+    if (go_together (plan, lead, conv_first_of (stores)))
+      bundle->stores |= conv_stage_bit (conv_first_of (stores));
   }
-  return matches && choose_border (bundle, conv_plan_stage_size (plan, lead));
+  return take_turn (plan, bundle, TURN_COLOR) &&
+      take_turn (plan, bundle, TURN_ALPHA) &&
+      take_turn (plan, bundle, TURN_CONSTANT) &&
+      choose_border (bundle, conv_plan_stage_size (plan, lead));
 }

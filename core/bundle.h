@@ -6,7 +6,6 @@
 
 #include "core/chain.h"
 
-/* A channel goes by its place among the components of its picture. */
 typedef struct {
   ConvStageSet stores;
   ConvGrid grid; /* of the output */
@@ -14,16 +13,18 @@ typedef struct {
   ConvBorder border;
   gboolean is_pointwise; /* each sample needs only its own pixel of the input */
 
-  /* By channel. Without a map, each channel is its own input. With one, the
-   * first three inputs make the first channel, and the two opponencies of `map`
-   * may follow as the second and the third. */
-  gint inputs[CONV_MAX_CHANNELS]; /* components, or CONV_NO_COMPONENT */
-  ConvMap map;
-  gboolean has_opponencies;
-
-  gint channel_stores[CONV_MAX_CHANNELS]; /* or CONV_NO_STAGE */
-  guint computed; /* the channels that are no constant, as bits */
+  /* The computed channels come first, with alpha last among them. The others
+   * are constants. */
+  gint n_channels, n_computed;
+  gint channel_stores[CONV_MAX_CHANNELS];
   ConvChain chains[CONV_MAX_CHANNELS];
+  gfloat whites[CONV_MAX_CHANNELS]; /* of the chains' sources */
+
+  /* Components, or CONV_NO_COMPONENT. Without a map, each computed channel is
+   * its own input. With one, the fourth input is alpha, and the first three
+   * make either one channel, or three: the map's mix, RG and BY. */
+  gint inputs[CONV_MAX_CHANNELS];
+  ConvMap map;
 } ConvBundle;
 
 /* Bundles the first of `stores` with those that go with it. The result points

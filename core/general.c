@@ -146,10 +146,12 @@ run_store (
 /* Repeats the last column in the spare one after it. Nothing reads that, but it
  * would otherwise hold whatever the memory held. */
 static gboolean
-fill_spare_column (const ConvGeneralRun *run, gint store, ConvRect window, GError **error)
+fill_spare_column (
+    const ConvGeneralRun *run, gint store, ConvRect window, GError **error)
 {
   const ConvComponent *target = conv_plan_target (run->plan, store);
-  const ConvRect last = { run->plan->stages[store].width - 1, window.y, 1, window.height };
+  const ConvRect last = { run->plan->stages[store].width - 1, window.y, 1,
+    window.height };
   ConvFrame moved = *run->out;
   ConvGeneralRun beside = *run;
 
@@ -159,10 +161,13 @@ fill_spare_column (const ConvGeneralRun *run, gint store, ConvRect window, GErro
 }
 
 static gboolean
-run_pixels (const ConvGeneralRun *run, gint store, ConvRect pixels, GError **error)
+run_pixels (
+    const ConvGeneralRun *run, gint store, ConvRect pixels, GError **error)
 {
-  ConvRect window = conv_grid_window (&conv_plan_target (run->plan, store)->grid, pixels);
-  const gboolean has_spare = window.x + window.width > run->plan->stages[store].width;
+  ConvRect window =
+      conv_grid_window (&conv_plan_target (run->plan, store)->grid, pixels);
+  const gboolean has_spare =
+      window.x + window.width > run->plan->stages[store].width;
 
   window.width -= has_spare;
   if (conv_rect_is_empty (window))

@@ -60,9 +60,9 @@ conv_map_mix (const ConvMap *map, ConvRgb c)
   return map->weights.r * c.r + map->weights.g * c.g + map->weights.b * c.b;
 }
 
-/* What turns R, G and B into shares of their sum; 0 under the threshold. It errs
- * upwards, so that a pure color reaches the clamp at any brightness: -1 lies on a
- * tie, where the least noise would show. */
+/* What turns R, G and B into shares of their sum; 0 under the threshold. It
+ * errs upwards, so that a pure color reaches the clamp at any brightness: -1
+ * lies on a tie, where the least noise would show. */
 CONV_INLINE float
 conv_map_share (const ConvMap *map, ConvRgb c)
 {

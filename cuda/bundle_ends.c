@@ -5,18 +5,11 @@
 /* The most bytes of a pixel with which a group fits a pair of words. */
 #define NARROW_BYTES 2
 
-/* The component for an input, or the first that is used for one that is not. A
- * bundle of constants reads nothing, so any will do. */
+/* Any component will do for an input that is not read. */
 static gint
 input_component (const ConvBundle *bundle, gint input)
 {
-  for (gint i = 0; i < CONV_MAX_CHANNELS; i++) {
-    const gint component = bundle->inputs[(input + i) % CONV_MAX_CHANNELS];
-
-    if (component != CONV_NO_COMPONENT)
-      return component;
-  }
-  return 0;
+  return MAX (bundle->inputs[input], 0);
 }
 
 static const ConvComponent *
@@ -30,7 +23,7 @@ conv_bundle_reader_name (const ConvPlan *plan, const ConvBundle *bundle)
 {
   const gint step = lead_input (plan, bundle)->step;
 
-  if (step <= NARROW_BYTES || !bundle->computed)
+  if (step <= NARROW_BYTES || bundle->n_computed == 0)
     return "narrow";
   if (step == 3)
     return "packed3";
@@ -42,6 +35,7 @@ describe_input (const ConvComponent *component, const ConvComponent *lead)
 {
   const gint second_byte = component->coding.type == CONV_SAMPLE_U16;
   ConvBundleInput input = {
+    .step = component->step,
     .x_shift = component->grid.x_shift - lead->grid.x_shift,
     .y_shift = component->grid.y_shift - lead->grid.y_shift,
   };
@@ -53,6 +47,10 @@ describe_input (const ConvComponent *component, const ConvComponent *lead)
         (lead->step <= NARROW_BYTES ? start : start % 4) + component->offset;
 
     input.selectors[i] = byte | (byte + second_byte) << 4;
+    /* Then the second word is the float 2^23, and the result is one too. */
+    if (lead->step == 4)
+      input.selectors[i] =
+          0x7400 | (second_byte ? input.selectors[i] : 0x40 | byte);
   }
   return input;
 }
@@ -65,9 +63,10 @@ describe_source (const ConvPlan *plan, const ConvBundle *bundle)
     .width = bundle->in.width,
     .height = bundle->in.height,
     .code_bits = lead->coding.max << lead->coding.shift,
+    .word_bits = (lead->coding.max << lead->coding.shift) *
+        (lead->coding.type == CONV_SAMPLE_U16 ? 0x10001U : 0x1010101U),
     .scale = ldexpf (1, -lead->coding.shift),
     .map = bundle->map,
-    .has_opponencies = bundle->has_opponencies,
   };
 
   for (gint i = 0; i < CONV_MAX_CHANNELS; i++) {
@@ -75,7 +74,6 @@ describe_source (const ConvPlan *plan, const ConvBundle *bundle)
         &plan->in.components[input_component (bundle, i)];
 
     source.inputs[i] = describe_input (component, lead);
-    source.used |= (guint32) (bundle->inputs[i] != CONV_NO_COMPONENT) << i;
     source.starts[i] =
         -0x1p23F * source.scale - (gfloat) component->coding.zero;
   }
@@ -104,6 +102,7 @@ place_channel (
     plane->written |= 1U << (target->offset + i);
     plane->selector |= (guint32) (2 * channel + i) << 4 * (target->offset + i);
   }
+  plane->is_whole = plane->written == (1U << plane->pixel_bytes) - 1;
 }
 
 static void
@@ -113,7 +112,7 @@ describe_channel (ConvBundleTarget *target, const ConvPlan *plan,
   const gint store = bundle->channel_stores[channel];
   const ConvCoding *coding = &conv_plan_target (plan, store)->coding;
   const guint planes = target_planes (plan, bundle);
-  ConvFinish finish = plan->stages[store].finish;
+  const ConvFinish *finish = &plan->stages[store].finish;
 
   for (guint left = plan->stages[store].targets; left;
       left = conv_rest_of (left)) {
@@ -124,12 +123,14 @@ describe_channel (ConvBundleTarget *target, const ConvPlan *plan,
     place_channel (
         &target->planes[__builtin_popcount (earlier)], component, channel);
   }
-  finish.bias += (gfloat) coding->zero;
-  target->finishes[channel] = finish;
-  target->constants[channel] =
-      (guint16) conv_round_code (finish.bias, (gfloat) coding->max);
-  target->max = (gfloat) coding->max;
-  target->shift = coding->shift;
+  target->levels = (gfloat) coding->max + 1;
+  target->top = (gfloat) coding->max / target->levels;
+  target->finishes[channel] =
+      (ConvFinish) { finish->response, finish->gain / target->levels,
+        (finish->bias + (gfloat) coding->zero) / target->levels };
+  target->constants[channel / 2] |= (guint32) conv_encode (coding, finish->bias)
+      << channel % 2 * 16;
+  target->unit = 1U << coding->shift;
 }
 
 /* A single tap is just more gain. */
@@ -150,13 +151,11 @@ conv_bundle_ends (const ConvPlan *plan, const ConvBundle *bundle)
   ConvBundleTarget *target = &ends.target;
 
   target->n_planes = __builtin_popcount (target_planes (plan, bundle));
-  target->computed = bundle->computed;
-  for (gint i = 0; i < CONV_MAX_CHANNELS; i++) {
+  for (gint i = 0; i < bundle->n_channels; i++) {
     ConvFinish *finish = &target->finishes[i];
 
-    if (bundle->channel_stores[i] != CONV_NO_STAGE)
-      describe_channel (target, plan, bundle, i);
-    if (bundle->is_pointwise && bundle->computed & 1U << i)
+    describe_channel (target, plan, bundle, i);
+    if (bundle->is_pointwise && i < bundle->n_computed)
       finish->gain *= pointwise_gain (&bundle->chains[i], finish->response);
   }
   return ends;
@@ -174,6 +173,7 @@ conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
 
     input->view = conv_frame_view (in, &plan->in, component);
     input->rows = conv_frame_rows (in, &plan->in.components[component]).data;
+    input->stride = (gint) input->view.step_y;
   }
   for (guint left = target_planes (plan, bundle); left;
       left = conv_rest_of (left), plane++) {
@@ -181,6 +181,6 @@ conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
     const ConvRows rows = conv_frame_rows (out, &place);
 
     plane->rows = rows.data;
-    plane->stride = rows.stride;
+    plane->stride = (gint) rows.stride;
   }
 }

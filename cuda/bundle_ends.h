@@ -13,6 +13,6 @@ ConvBundleEnds conv_bundle_ends (
 void conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
     const ConvBundle *bundle, const ConvFrame *in, const ConvFrame *out);
 
-/* The end of the name of the kernels that can read the bundle. */
+/* How the kernels that can read the bundle are named. */
 const gchar *conv_bundle_reader_name (
     const ConvPlan *plan, const ConvBundle *bundle);

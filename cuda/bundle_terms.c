@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "core/budget.h"
+
 /* gain * (matrix, then column) */
 typedef struct {
   gint channel;
@@ -13,6 +15,7 @@ typedef struct {
 
 typedef struct {
   ConvBundleParams *params;
+  const ConvBundle *bundle;
   gint n_terms;
   Term terms[CONV_BUNDLE_MAX_TERMS];
   ConvStencil matrices, columns; /* the offsets that all terms read */
@@ -35,19 +38,36 @@ list_term (Arrangement *all, gint channel, const ConvSum *sum)
   all->columns = conv_stencil_union (all->columns, term.column);
 }
 
-/* Returns FALSE if the channel needs more than two terms. */
+/* The kernel adds a pass's products up in one float. Each addition is off by at
+ * most half a last place of the sum so far, which is half the whole on average.
+ */
 static gboolean
-list_channel (Arrangement *all, gint channel, const ConvChain *chain)
+one_sum_suffices (const ConvSum *sum, gdouble codes)
 {
+  const gint taps =
+      conv_stencil_count (&sum->across) + conv_stencil_count (&sum->down);
+  const ConvErrors errors = { .worst = taps * 0x1p-25 * codes };
+
+  return conv_errors_fit (errors, conv_sum_whole_gain (sum));
+}
+
+/* Returns FALSE if the channel needs more than two terms, or more precision. */
+static gboolean
+list_channel (Arrangement *all, gint channel)
+{
+  const ConvChain *chain = &all->bundle->chains[channel];
+  const ConvBundleTarget *target = &all->params->ends.target;
+  const ConvFinish *finish = &target->finishes[channel];
   const ConvSum source = { conv_stencil_identity, conv_stencil_identity,
     chain->sum.source_gain };
-  const gboolean has_cross =
-      all->params->ends.target.finishes[channel].response == CONV_RESPONSE_MAGNITUDE;
+  const gboolean has_cross = finish->response == CONV_RESPONSE_MAGNITUDE;
 
   list_term (all, channel, &chain->sum);
   if (has_cross || source.gain != 0)
     list_term (all, channel, has_cross ? &chain->cross : &source);
-  return !has_cross || source.gain == 0;
+  return (!has_cross || source.gain == 0) &&
+      one_sum_suffices (&chain->sum,
+          fabsf (finish->gain) * target->levels * all->bundle->whites[channel]);
 }
 
 /* Appends rows of taps, each after `skip` zeros, unless the same are there
@@ -129,18 +149,18 @@ gboolean
 conv_bundle_terms (
     ConvBundleParams *params, const ConvBundle *bundle, gint *shared_bytes)
 {
-  Arrangement all = { params, .matrices = conv_stencil_identity,
+  Arrangement all = { params, bundle, .matrices = conv_stencil_identity,
     .columns = conv_stencil_identity };
 
-  for (gint i = 0; i < CONV_MAX_CHANNELS; i++) {
-    if (bundle->computed & 1U << i && !list_channel (&all, i, &bundle->chains[i]))
+  for (gint i = 0; i < bundle->n_computed; i++) {
+    if (!list_channel (&all, i))
       return FALSE;
   }
   describe_reach (&all);
   params->border = bundle->border;
   params->n_terms = all.n_terms;
-  for (guint left = bundle->computed; left; left = conv_rest_of (left))
-    params->channels[conv_first_of (left)].input =
+  for (gint i = 0; i < bundle->n_computed; i++)
+    params->channels[i].input =
         add_ring (&all, params->matrix_rows, params->pitch);
   for (gint i = 0; i < all.n_terms; i++) {
     if (!place_term (&all, &all.terms[i], &params->terms[i]))

@@ -6,7 +6,8 @@
 #include "cuda/bundle_ends.h"
 #include "cuda/bundle_terms.h"
 
-extern const unsigned long long conv_bundle_fatbin[];
+extern const unsigned long long conv_bundle_pointwise_fatbin[];
+extern const unsigned long long conv_bundle_filter_fatbin[];
 
 typedef struct {
   ConvBundle bundle;
@@ -18,7 +19,7 @@ typedef struct {
 
 struct ConvBundles {
   const ConvCudaDevice *device;
-  CUmodule module;
+  CUmodule pointwise, filter;
   const ConvPlan *plan;
   GArray *launches;
 };
@@ -26,19 +27,24 @@ struct ConvBundles {
 ConvBundles *
 conv_bundles_new (const ConvCudaDevice *device, GError **error)
 {
-  ConvBundles bundles = { device };
+  ConvBundles *bundles = g_new0 (ConvBundles, 1);
 
-  if (!conv_cuda_device_load (
-          device, conv_bundle_fatbin, &bundles.module, error))
-    return NULL;
-  bundles.launches = g_array_new (FALSE, FALSE, sizeof (Launch));
-  return g_memdup2 (&bundles, sizeof bundles);
+  bundles->device = device;
+  bundles->launches = g_array_new (FALSE, FALSE, sizeof (Launch));
+  if (conv_cuda_device_load (
+          device, conv_bundle_pointwise_fatbin, &bundles->pointwise, error) &&
+      conv_cuda_device_load (
+          device, conv_bundle_filter_fatbin, &bundles->filter, error))
+    return bundles;
+  conv_bundles_free (bundles);
+  return NULL;
 }
 
 void
 conv_bundles_free (ConvBundles *bundles)
 {
-  conv_cuda_device_unload (bundles->device, bundles->module);
+  conv_cuda_device_unload (bundles->device, bundles->pointwise);
+  conv_cuda_device_unload (bundles->device, bundles->filter);
   g_array_unref (bundles->launches);
   g_free (bundles);
 }
@@ -66,12 +72,14 @@ conv_bundles_take (ConvBundles *bundles, const ConvBundle *bundle)
 static gboolean
 make_ready (const ConvBundles *bundles, Launch *launch, GError **error)
 {
-  g_autofree gchar *name = g_strdup_printf ("bundle_%s_%s",
-      launch->bundle.is_pointwise ? "pointwise" : "filter",
-      conv_bundle_reader_name (bundles->plan, &launch->bundle));
+  const ConvBundle *bundle = &launch->bundle;
+  g_autofree gchar *name = g_strdup_printf ("%s_%s_channels%d",
+      bundle->is_pointwise ? "pointwise" : "filter",
+      conv_bundle_reader_name (bundles->plan, bundle), bundle->n_computed);
   CUfunction function = NULL;
 
-  if (!conv_cuda_device_find_kernel (bundles->device, bundles->module, name,
+  if (!conv_cuda_device_find_kernel (bundles->device,
+          bundle->is_pointwise ? bundles->pointwise : bundles->filter, name,
           bundles->device->max_shared_bytes, &function, error) ||
       !conv_cuda_device_count_blocks (bundles->device, function,
           CONV_BUNDLE_THREADS, launch->shared_bytes, &launch->resident_blocks,

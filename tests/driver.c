@@ -166,7 +166,7 @@ GST_START_TEST (what_is_borrowed_is_neither_made_nor_freed)
   ConvBackend *backend = conv_cuda_backend_new (&options, NULL);
 
   assert_equals_int (fake_driver.contexts, 0);
-  assert_equals_int (fake_driver.resources, 5); /* the modules */
+  assert_equals_int (fake_driver.resources, 6); /* the modules */
   conv_backend_free (backend);
   assert_nothing_held ();
 }

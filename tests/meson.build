@@ -84,4 +84,11 @@ test('plugin', find_program('plugin.sh'),
   timeout: 120,
 )
 
+test('sources', find_program('sources.sh'),
+  args: [plugin],
+  env: {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'},
+  suite: 'cpu',
+  timeout: 300,
+)
+
 subdir('bench')

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What host code and bundle.cu agree on.
+/* What host code and the kernels for bundles agree on.
  *
+ * An instance is named by how it reads and by its number of computed channels.
  * A thread reads and writes groups of four pixels, and a block owns a strip of
  * the output. Between reading and writing, each channel is a float. */
 #pragma once
@@ -18,32 +19,32 @@
  * which counts bytes in a pair of words. */
 typedef struct {
   ConvView view;
-  const uint8_t *rows;  /* the view's base, less its offset */
+  const uint8_t *rows; /* the view's base, less its offset */
+  int stride, step;
   int x_shift, y_shift; /* 1 where it has half the size of the first input */
   uint32_t selectors[CONV_BUNDLE_GROUP]; /* of each pixel's sample */
 } ConvBundleInput;
 
-/* Inputs that are not used repeat one that is. */
+/* core/bundle.h says how inputs make channels. */
 typedef struct {
   ConvBundleInput inputs[CONV_MAX_CHANNELS];
-  uint32_t used; /* as bits */
   int width, height;
 
-  /* With the bits of a word set into the float 2^23, its value is scale * that
-   * float + start. */
-  uint32_t code_bits;
+  /* With a sample's bits set into the float 2^23, its value is scale * that
+   * float
+   * + start. */
+  uint32_t code_bits, word_bits; /* of a sample, and of a word full of them */
   float scale, starts[CONV_MAX_CHANNELS];
 
   ConvMap map;
-  int has_opponencies;
 } ConvBundleSource;
 
 /* A pixel's bytes are selected from the channels' codes, of two bytes each. */
 typedef struct {
   uint8_t *rows;
-  int64_t stride;
-  int pixel_bytes;
-  uint32_t written; /* of those bytes, as bits */
+  int stride, pixel_bytes;
+  int is_whole;     /* whether the bundle writes all of those bytes */
+  uint32_t written; /* the bytes, as bits */
   uint32_t selector;
 } ConvBundlePlane;
 
@@ -51,11 +52,14 @@ typedef struct {
   ConvBundlePlane planes[CONV_BUNDLE_MAX_PLANES];
   int n_planes;
   ConvRect window;
-  uint32_t computed;                      /* the channels, as bits */
-  ConvFinish finishes[CONV_MAX_CHANNELS]; /* `bias` includes the zero */
-  uint16_t constants[CONV_MAX_CHANNELS];  /* the codes of the others */
-  float max;
-  int shift;
+  uint32_t constants[2]; /* that pair of words, for the channels that are not
+                            computed */
+
+  /* In shares of `levels`, which is a power of two. `bias` includes the zero.
+   */
+  ConvFinish finishes[CONV_MAX_CHANNELS];
+  float levels, top; /* the number of codes, and the largest one's share */
+  uint32_t unit;     /* what the code 1 is stored as */
 } ConvBundleTarget;
 
 typedef struct {
@@ -64,9 +68,7 @@ typedef struct {
 } ConvBundleEnds;
 
 /* A block of the pointwise kernel covers this many pixels. */
-#ifndef CONV_POINTWISE_ROWS
-#define CONV_POINTWISE_ROWS 2
-#endif
+#define CONV_POINTWISE_ROWS 3
 #define CONV_POINTWISE_WIDTH (CONV_BUNDLE_THREADS * CONV_BUNDLE_GROUP)
 
 /* A block of the filtering kernel walks down a strip, some rows a step. */

@@ -12,14 +12,12 @@ static_assert (
     CONV_BUNDLE_STRIP / RUN * CONV_BUNDLE_STEP == CONV_BUNDLE_THREADS,
     "a run each");
 
-/* Each row of taps is summed by itself, which keeps long sums precise. Taps of
- * 0 are skipped: they may lie on memory that holds no number. */
+/* Taps of 0 are skipped: they may lie on memory that holds no number. */
 __device__ __forceinline__ void
 add_tap_row (
-    float (&totals)[RUN], const float *samples, const float *taps, int n_taps)
+    float (&sums)[RUN], const float *samples, const float *taps, int n_taps)
 {
   constexpr int BLOCK = 16;
-  float sums[RUN] = {};
 
 #pragma unroll 1
   for (int first = 0; first < n_taps; first += BLOCK) {
@@ -44,9 +42,6 @@ add_tap_row (
       }
     }
   }
-#pragma unroll
-  for (int i = 0; i < RUN; i++)
-    totals[i] += sums[i];
 }
 
 /* Lanes lie in different rows, where their runs do not meet in a bank. */
@@ -63,14 +58,14 @@ pass_matrix (const ConvBundleParams &params, const ConvBundleTerm &term,
 #pragma unroll 1
   for (int j = 0; j < pass.rows; j++) {
     add_tap_row (totals,
-        ring_memory () +
-            (term.input + input.row (pass.top + j + row) + pass.left + x),
+        ring_memory (
+            term.input + pass.left + x, input.row (pass.top + j + row)),
         params.taps + (pass.first_tap + j * tap_pitch), pass.columns);
   }
 #pragma unroll
   for (int i = 0; i < RUN; i += GROUP)
     store_group (
-        ring_memory () + (term.sums + sums.new_row (row) + x + i), &totals[i]);
+        ring_memory (term.sums + x + i, sums.new_row (row)), &totals[i]);
 }
 
 /* For this thread's group in its warp's rows. */
@@ -79,29 +74,35 @@ pass_column (const ConvBundleParams &params, const ConvBundleTerm &term,
     const Ring &sums, float (&totals)[GROUP * WARP_ROWS])
 {
   const ConvBundlePass &pass = term.column;
-  const float *column =
-      ring_memory () + (term.sums + GROUP * (threadIdx.x % 32));
-  const int top = pass.top + (int) threadIdx.x / 32 * WARP_ROWS;
+  const int x = term.sums + GROUP * (int) (threadIdx.x % 32);
+  unsigned place = sums.row (pass.top + (int) threadIdx.x / 32 * WARP_ROWS);
   float window[WARP_ROWS][GROUP];
-
-  static_assert (
-      WARP_ROWS == GROUP, "the window turns once for a group of taps");
-#pragma unroll
-  for (int i = 0; i < WARP_ROWS - 1; i++)
-    load_group (window[i], column + sums.row (top + i));
-#pragma unroll 1
-  for (int first = 0; first < pass.rows; first += GROUP) {
+  auto take_row = [&] (int slot) {
+    load_group (window[slot % WARP_ROWS], ring_memory (x, place));
+    place = sums.below (place);
+  };
+  auto add_taps = [&] (int first, int count) {
     float four[GROUP];
 
     load_group (four, params.taps + (pass.first_tap + first));
 #pragma unroll
-    for (int k = 0; k < GROUP && first + k < pass.rows; k++) {
-      load_group (window[(k + WARP_ROWS - 1) % WARP_ROWS],
-          column + sums.row (top + first + k + WARP_ROWS - 1));
+    for (int k = 0; k < GROUP && k < count; k++) {
+      take_row (k + WARP_ROWS - 1);
 #pragma unroll
       for (int i = 0; i < GROUP * WARP_ROWS; i++)
         totals[i] = fmaf (
             four[k], window[(k + i / GROUP) % WARP_ROWS][i % GROUP], totals[i]);
     }
-  }
+  };
+
+  static_assert (
+      WARP_ROWS == GROUP, "the window turns once for a group of taps");
+#pragma unroll
+  for (int i = 0; i < WARP_ROWS - 1; i++)
+    take_row (i);
+#pragma unroll 1
+  for (int first = 0; first + GROUP <= pass.rows; first += GROUP)
+    add_taps (first, GROUP);
+  if (pass.rows % GROUP != 0)
+    add_taps (pass.rows & -GROUP, pass.rows & (GROUP - 1));
 }

@@ -3,7 +3,7 @@
 /* From a bundle's channels to pixels of any format. */
 #pragma once
 
-#include "cuda/kernels/bundle_read.cuh"
+#include "cuda/kernels/bundle_fetch.cuh"
 
 /* The codes of one group in each of some rows. */
 template <int ROWS>
@@ -14,11 +14,8 @@ public:
   __device__ explicit Codes (const ConvBundleTarget &target) : target (target)
   {
 #pragma unroll
-    for (int i = 0; i < 2 * N; i++) {
-      const uint16_t *pair = &target.constants[2 * (i % 2)];
-
-      words[i / 2][i % 2] = pair[0] | (uint32_t) pair[1] << 16;
-    }
+    for (int i = 0; i < 2 * N; i++)
+      words[i / 2][i % 2] = target.constants[i % 2];
   }
 
   /* A magnitude has been taken already. */
@@ -39,21 +36,18 @@ public:
     const bool is_inside =
         x >= window.x && x + GROUP <= window.x + window.width;
 
-    if (target.shift != 0) {
-#pragma unroll
-      for (int i = 0; i < 2 * N; i++)
-        words[i / 2][i % 2] <<= target.shift;
-    }
 #pragma unroll 1
     for (int i = 0; i < target.n_planes; i++) {
       const ConvBundlePlane &plane = target.planes[i];
       const Place place = { plane,
-        plane.rows + y * plane.stride + x * plane.pixel_bytes, bottom - y };
+        plane.rows + (unsigned) (x * plane.pixel_bytes) +
+            (int64_t) y * plane.stride,
+        bottom - y };
 
-      if (is_inside && plane.written == (1U << plane.pixel_bytes) - 1)
+      if (is_inside && plane.is_whole)
         write_groups (place);
       else
-        write_bytes (place, window.x - x, window.x + window.width - x);
+        write_bytes (place, x);
     }
   }
 
@@ -64,7 +58,7 @@ private:
     int rows;
   };
 
-  /* Adding 2^23 leaves the nearest code, ties to even, in the lowest bits. */
+  /* Adding WHOLE rounds to the nearest code, ties to even. */
   template <typename Response>
   __device__ __forceinline__ void round (int channel, Response response)
   {
@@ -72,12 +66,13 @@ private:
 
 #pragma unroll
     for (int i = 0; i < N; i++) {
-      const float code = fmaf (response (i), finish.gain, finish.bias);
-      const float whole = fminf (fmaxf (code, 0), target.max) + 0x1p23F;
+      const float share =
+          __saturatef (fmaf (response (i), finish.gain, finish.bias));
+      const float code = fmaf (fminf (share, target.top), target.levels, WHOLE);
       uint32_t &word = words[i][channel / 2];
 
-      word = __byte_perm (
-          word, __float_as_uint (whole), channel % 2 == 0 ? 0x3254 : 0x5410);
+      word = __byte_perm (word, __float_as_uint (code) * target.unit,
+          channel % 2 == 0 ? 0x3254 : 0x5410);
     }
   }
 
@@ -93,7 +88,7 @@ private:
   {
 #pragma unroll
     for (int row = 0; row < ROWS; row++) {
-      uint8_t *to = place.corner + row * place.plane.stride;
+      uint8_t *to = place.corner + (int64_t) row * place.plane.stride;
       auto first_word = [&] (int i) {
         return pick (GROUP * row + i, place.plane.selector);
       };
@@ -148,31 +143,33 @@ private:
     });
   }
 
-  /* For the pixels begin..end-1 of each group, and where other bytes of a pixel
-   * are not this bundle's to write. */
-  __device__ __forceinline__ void write_bytes (
-      const Place &place, int begin, int end) const
+  /* At the window's sides, and where other bytes of a pixel are not this
+   * bundle's to write. */
+  __device__ __forceinline__ void write_bytes (const Place &place, int x) const
   {
     const ConvBundlePlane &plane = place.plane;
+
+    /* The shuffle keeps the comparisons below out of the fast path. */
+    const int begin = target.window.x - __shfl_xor_sync (__activemask (), x, 0);
+    const int end = begin + target.window.width;
 
 #pragma unroll 1
     for (uint32_t left = plane.written; left != 0; left &= left - 1) {
       const int byte = __ffs ((int) left) - 1;
 
 #pragma unroll
-      for (int i = 0; i < N; i++) {
-        const int row = i / GROUP;
-        const int pixel = i % GROUP;
+      for (int row = 0; row < ROWS; row++) {
+        uint8_t *to = place.corner + byte + (int64_t) row * plane.stride;
 
-        if (row < place.rows && pixel >= begin && pixel < end) {
-          place
-              .corner[row * plane.stride + (pixel * plane.pixel_bytes + byte)] =
-              pick (i, plane.selector >> 4 * byte);
+#pragma unroll
+        for (int i = 0; i < GROUP; i++, to += plane.pixel_bytes) {
+          if (row < place.rows && i >= begin && i < end)
+            *to = pick (GROUP * row + i, plane.selector >> 4 * byte);
         }
       }
     }
   }
 
   const ConvBundleTarget &target;
-  uint32_t words[N][2]; /* of each pixel: two channels in each */
+  uint32_t words[N][2]; /* of each pixel, with two channels in each */
 };

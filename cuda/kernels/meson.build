@@ -32,7 +32,8 @@ endif
 embedded_kernels = []
 foreach name, gencode : {
   'general': older_gencode + ampere_gencode,
-  'bundle': older_gencode + ampere_gencode,
+  'bundle_filter': older_gencode + ampere_gencode,
+  'bundle_pointwise': older_gencode + ampere_gencode,
   'dense_small': older_gencode + ampere_gencode,
   'dense_large': ampere_gencode,
   'tensor': ampere_gencode,

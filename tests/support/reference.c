@@ -66,7 +66,8 @@ tally_sample (
   tally->nearest += fabs (code - exact) <= 0.5 + 1e-9;
   tally->from_exact += code - exact;
   /* A tie must not be lost to the reference's own rounding. */
-  tally->from_rounded += code - nearbyint (ldexp (round (ldexp (exact, 30)), -30));
+  tally->from_rounded +=
+      code - nearbyint (ldexp (round (ldexp (exact, 30)), -30));
   tally->count++;
 }
 
@@ -203,8 +204,9 @@ passes_through (const Effect *effect)
   const gboolean blurs = (effect->sigma != 0 || effect->sigma_y > 0) &&
       effect->radius != 0 && effect->amount != 0;
 
-  return !blurs && !effect->color && kernel->columns == 0 && kernel->gain == 1 &&
-      kernel->bias == 0 && g_str_equal (kernel->response, "linear");
+  return !blurs && !effect->color && kernel->columns == 0 &&
+      kernel->gain == 1 && kernel->bias == 0 &&
+      g_str_equal (kernel->response, "linear");
 }
 
 const gchar *
