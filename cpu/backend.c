@@ -15,7 +15,13 @@
 #define MAX_RECIPES (CONV_MAX_FIELDS * CONV_MAX_PLANES)
 
 #define SCRATCH_CAP_PER_THREAD ((gsize) 32 << 20)
-#define GENERAL_TILE_WIDTH 256
+
+/* The general path's work planes should stay in the cache, unless long columns
+ * of taps need taller tiles. */
+#define GENERAL_TILE_WIDTH 512
+#define GENERAL_TILE_HEIGHT 32
+#define TILE_ROWS_PER_TAP 8
+
 #define MIN_TILE_HEIGHT 32
 /* Several, so that a thread that starts late or runs slowly holds up little. */
 #define TILES_PER_THREAD 4
@@ -105,13 +111,17 @@ choose_tiling (const CpuBackend *self, gint part, ConvRect window)
       : GENERAL_TILE_WIDTH;
   const gint wanted =
       self->n_threads == 1 ? 1 : self->n_threads * TILES_PER_THREAD;
-  const gint min_height =
-      MAX (MIN_TILE_HEIGHT, 2 * most_tap_rows (self->parent.plan));
+  const gint tap_rows = most_tap_rows (self->parent.plan);
+  const gint min_height = MAX (MIN_TILE_HEIGHT, 2 * tap_rows);
   const gint bands =
       MIN (conv_divide_up (wanted, conv_divide_up (window.width, width)),
           MAX (window.height / min_height, 1));
+  const gint height = conv_divide_up (window.height, bands);
+  const gint general_height =
+      GENERAL_TILE_HEIGHT + TILE_ROWS_PER_TAP * (tap_rows - 1);
 
-  return (ConvTiling) { window, width, conv_divide_up (window.height, bands) };
+  return (ConvTiling) { window, width,
+    recipe ? height : MIN (height, general_height) };
 }
 
 static gboolean

@@ -19,7 +19,7 @@ read_spaced (gfloat *restrict out, const guint8 *restrict in, ConvCoding coding,
 {
   if (coding.type == CONV_SAMPLE_U8) {
     for (gint i = 0; i < count; i++)
-      out[i] = conv_decode (&coding, in[i * step]);
+      out[i] = (gfloat) (in[i * step] - coding.zero);
   } else {
     for (gint i = 0; i < count; i++)
       out[i] = conv_decode (
@@ -41,13 +41,15 @@ read_run (gfloat *out, const ConvView *view, gint x, gint y, gint count)
     read_spaced (out, in, view->coding, 3, count);
   else if (view->step_x == 4)
     read_spaced (out, in, view->coding, 4, count);
+  else if (view->step_x == 8)
+    read_spaced (out, in, view->coding, 8, count);
   else
     read_spaced (out, in, view->coding, view->step_x, count);
 }
 
 /* Returns the samples of the second or third view for a run of pixels. `room`
  * holds RUN + 2 of them. */
-static const gfloat *
+static gfloat *
 read_chroma (gfloat *restrict room, const ConvLoad *load, gint view, gint x,
     gint y, gint count)
 {
@@ -65,17 +67,40 @@ read_chroma (gfloat *restrict room, const ConvLoad *load, gint view, gint x,
   return room + x % 2;
 }
 
-ALWAYS_INLINE void
-map_colors (gfloat *restrict first, const gfloat *restrict second,
-    const gfloat *restrict third, ConvMap map, gint count)
+static void
+convert_yuv (gfloat *restrict r, gfloat *restrict g, gfloat *restrict b,
+    ConvYuvMatrix matrix, gint count)
 {
   for (gint i = 0; i < count; i++) {
-    const ConvRgb color = { first[i], second[i], third[i] };
+    const ConvRgb color = conv_yuv_to_rgb (&matrix, r[i], g[i], b[i]);
 
-    first[i] = conv_map_value (&map,
-        map.is_yuv ? conv_yuv_to_rgb (&map.matrix, color.r, color.g, color.b)
-                   : color);
+    r[i] = color.r;
+    g[i] = color.g;
+    b[i] = color.b;
   }
+}
+
+/* The map replaces `r`. */
+ALWAYS_INLINE void
+map_each (gfloat *restrict r, const gfloat *restrict g,
+    const gfloat *restrict b, ConvMap map,
+    gfloat (*function) (const ConvMap *, ConvRgb), gint count)
+{
+  for (gint i = 0; i < count; i++)
+    r[i] = function (&map, (ConvRgb) { r[i], g[i], b[i] });
+}
+
+static void
+map_colors (gfloat *r, gfloat *g, gfloat *b, ConvMap map, gint count)
+{
+  if (map.is_yuv)
+    convert_yuv (r, g, b, map.matrix, count);
+  if (map.kind == CONV_MAP_MIX)
+    map_each (r, g, b, map, conv_map_mix, count);
+  else if (map.kind == CONV_MAP_RG)
+    map_each (r, g, b, map, conv_map_rg, count);
+  else
+    map_each (r, g, b, map, conv_map_by, count);
 }
 
 /* The run lies within a row of the plane. */
