@@ -6,6 +6,9 @@
 
 #include "core/budget.h"
 
+/* Taller rings leave so few blocks resident that the general path is faster. */
+#define MAX_ROWS 161
+
 /* gain * (matrix, then column) */
 typedef struct {
   gint channel;
@@ -137,8 +140,9 @@ describe_reach (const Arrangement *all)
   params->matrix_rows = matrices->rows;
   params->origin = matrices->left & -CONV_BUNDLE_GROUP;
 
-  const gint floats = CONV_BUNDLE_STRIP + matrices->left + matrices->columns -
-      1 - params->origin;
+  /* The first pass reads a group beyond its last taps. */
+  const gint floats =
+      CONV_BUNDLE_STRIP + matrices->left + matrices->columns - params->origin;
 
   /* An odd number of groups, as for the sums. */
   params->pitch =
@@ -167,5 +171,5 @@ conv_bundle_terms (
       return FALSE;
   }
   *shared_bytes = all.n_floats * (gint) sizeof (gfloat);
-  return TRUE;
+  return params->reach.height <= MAX_ROWS;
 }

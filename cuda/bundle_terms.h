@@ -7,6 +7,6 @@
 #include "cuda/kernels/bundle_params.h"
 
 /* Fills in all but the ends and the segments. Returns FALSE if the taps or the
- * terms are too many, for its memory or its precision. */
+ * terms are too many, for its memory, its precision or its speed. */
 gboolean conv_bundle_terms (
     ConvBundleParams *params, const ConvBundle *bundle, gint *shared_bytes);

@@ -12,6 +12,7 @@ typedef struct {
   gdouble worst, from_exact, from_rounded;
   gint64 count, nearest;
   gboolean has_unused_bits;
+  gboolean ties_are_free; /* else they drift unless they go to even */
 } Tally;
 
 /* The steps for one component. What the settings do not call for is NULL. */
@@ -59,15 +60,16 @@ tally_sample (
     Tally *tally, const Component *out, gint x, gint y, gdouble signal)
 {
   const gdouble exact = CLAMP (out->black + signal * out->range, 0, out->max);
+  /* A tie must not be lost to the reference's own rounding. */
+  const gdouble snapped = ldexp (round (ldexp (exact, 30)), -30);
   const gint code = component_code (out, x, y);
 
   tally->has_unused_bits |= component_word (out, x, y) != code << out->shift;
   tally->worst = MAX (tally->worst, fabs (code - exact));
   tally->nearest += fabs (code - exact) <= 0.5 + 1e-9;
   tally->from_exact += code - exact;
-  /* A tie must not be lost to the reference's own rounding. */
-  tally->from_rounded +=
-      code - nearbyint (ldexp (round (ldexp (exact, 30)), -30));
+  if (!tally->ties_are_free || fabs (code - snapped) != 0.5)
+    tally->from_rounded += code - nearbyint (snapped);
   tally->count++;
 }
 
@@ -222,7 +224,9 @@ reference_compare (const Effect *effect, const GstVideoFrame *in,
     const GstVideoFrame *out, gint row_step)
 {
   const Kernel *kernel = effect_kernel (effect);
-  Tally tally = { 0 };
+  /* An area of pure color has an opponency of -1 throughout, which is a tie
+   * that no blur keeps exactly. */
+  Tally tally = { .ties_are_free = effect->color != NULL };
 
   if (!g_str_equal (GST_VIDEO_INFO_NAME (&out->info),
           reference_format (effect, &in->info)) ||
