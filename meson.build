@@ -31,6 +31,7 @@ subdir('gst')
 subdir('tests')
 
 summary('CUDA backend', have_cuda, bool_yn: true)
+summary('CUDA memory', have_gst_cuda, bool_yn: true)
 if have_cuda
   summary('GPU machine code', cuda_archs, list_sep: ' ')
 endif

@@ -4,9 +4,9 @@
 
 #include "core/error.h"
 #include "core/tiling.h"
+#include "core/workers.h"
 #include "cpu/fused.h"
 #include "cpu/stages.h"
-#include "cpu/workers.h"
 
 /* One element should not take all of a large machine unasked. */
 #define MAX_AUTO_THREADS 16

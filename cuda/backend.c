@@ -5,9 +5,9 @@
 #include "cuda/binding.h"
 #include "cuda/bundles.h"
 #include "cuda/dense.h"
+#include "cuda/relay.h"
 #include "cuda/stages.h"
 #include "cuda/tensor.h"
-#include "cuda/transfer.h"
 
 /* Holds the work planes of a 4K frame's component with room to spare. */
 #define SCRATCH_CAP ((gsize) 256 << 20)
@@ -19,8 +19,8 @@ typedef struct {
   ConvTensor *tensor;
   ConvDense *dense;
   ConvBundles *bundles;
-  guint alignment;                  /* that the plan's kernels need of rows */
-  ConvCudaBuffer in_copy, out_copy; /* of frames that kernels cannot use */
+  guint alignment; /* that the plan's kernels need of rows */
+  ConvRelay *relay;
 } CudaBackend;
 
 /* This and the next return the stores that they leave. */
@@ -70,9 +70,10 @@ prepare (ConvBackend *backend, gboolean may_tune)
 }
 
 static gboolean
-run_on_device (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
+run_on_device (gpointer data, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
+  CudaBackend *self = data;
   const ConvGeneralRun general = { &conv_cuda_stage_funcs, &self->stages,
     SCRATCH_CAP, self->parent.plan, in, out };
 
@@ -92,50 +93,55 @@ needs_copy (
 }
 
 static gboolean
-queue_work (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
-    ConvRect window, GError **error)
-{
-  const ConvCudaDevice *device = &self->device;
-  const ConvPlan *plan = self->parent.plan;
-  ConvFrame source = *in;
-  ConvFrame target = *out;
-
-  if (needs_copy (self, out, &plan->out) &&
-      !conv_cuda_frame_reserve (
-          device, &self->out_copy, &plan->out, &target, error))
-    return FALSE;
-  if (needs_copy (self, in, &plan->in) &&
-      !(conv_cuda_frame_reserve (
-            device, &self->in_copy, &plan->in, &source, error) &&
-          conv_cuda_frame_copy (device, &plan->in, in, &source,
-              conv_layout_rect (&plan->in), error)))
-    return FALSE;
-  if (!run_on_device (self, &source, &target, window, error))
-    return FALSE;
-  return !needs_copy (self, out, &plan->out) ||
-      conv_cuda_frame_copy (device, &plan->out, &target, out, window, error);
-}
-
-static gboolean
 run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
+  const ConvPlan *plan = backend->plan;
+  const ConvRelayJob job = { plan, in, out, needs_copy (self, in, &plan->in),
+    needs_copy (self, out, &plan->out), window, run_on_device, self };
 
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;
 
-  gboolean ok = queue_work (self, in, out, window, error);
+  const gboolean ok = job.copies_in || job.copies_out
+      ? conv_relay_run (self->relay, &job, error)
+      : run_on_device (self, in, out, window, error);
 
-  /* After a failure too: a queued copy must not outlive the caller's memory. */
-  if (in->memory == CONV_MEMORY_HOST || out->memory == CONV_MEMORY_HOST)
-    ok = conv_cuda_device_wait (&self->device, ok ? error : NULL) && ok;
   conv_cuda_device_leave (&self->device);
   return ok;
 }
 
+gboolean
+conv_cuda_backend_wait (ConvBackend *backend, GError **error)
+{
+  const ConvCudaDevice *device = &((CudaBackend *) backend)->device;
+
+  if (!conv_cuda_device_enter (device, error))
+    return FALSE;
+
+  const gboolean ok = conv_cuda_device_wait (device, error);
+
+  conv_cuda_device_leave (device);
+  return ok;
+}
+
+/* Taps and scratch are safe from later work only within one stream. */
+gboolean
+conv_cuda_backend_set_stream (
+    ConvBackend *backend, gpointer stream, GError **error)
+{
+  ConvCudaDevice *device = &((CudaBackend *) backend)->device;
+  CUstream next = stream ? stream : device->own_stream;
+  const gboolean ok =
+      next == device->stream || conv_cuda_backend_wait (backend, error);
+
+  device->stream = next;
+  return ok;
+}
+
 static gboolean
-load_kernels (CudaBackend *self, GError **error)
+make_resources (CudaBackend *self, guint n_threads, GError **error)
 {
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;
@@ -145,8 +151,10 @@ load_kernels (CudaBackend *self, GError **error)
     self->dense = conv_dense_new (&self->device, error);
   if (self->dense)
     self->bundles = conv_bundles_new (&self->device, error);
+  if (self->bundles)
+    self->relay = conv_relay_new (&self->device, n_threads, error);
   conv_cuda_device_leave (&self->device);
-  return self->bundles != NULL;
+  return self->relay != NULL;
 }
 
 static void
@@ -156,8 +164,7 @@ release_resources (CudaBackend *self)
   const gboolean entered = conv_cuda_device_enter (&self->device, NULL);
 
   conv_cuda_device_wait (&self->device, NULL);
-  conv_cuda_buffer_clear (&self->in_copy, &self->device);
-  conv_cuda_buffer_clear (&self->out_copy, &self->device);
+  g_clear_pointer (&self->relay, conv_relay_free);
   g_clear_pointer (&self->bundles, conv_bundles_free);
   g_clear_pointer (&self->dense, conv_dense_free);
   g_clear_pointer (&self->tensor, conv_tensor_free);
@@ -178,14 +185,15 @@ free_backend (ConvBackend *backend)
 }
 
 ConvBackend *
-conv_cuda_backend_new (const ConvCudaOptions *options, GError **error)
+conv_cuda_backend_new (
+    ConvCudaContext *context, guint n_threads, GError **error)
 {
   static const ConvBackendFuncs funcs = { prepare, run, free_backend };
   CudaBackend *self = g_new0 (CudaBackend, 1);
 
   self->parent.funcs = &funcs;
-  if (conv_cuda_device_open (&self->device, options, error) &&
-      load_kernels (self, error))
+  if (conv_cuda_device_open (&self->device, context, error) &&
+      make_resources (self, n_threads, error))
     return &self->parent;
   free_backend (&self->parent);
   return NULL;

@@ -4,15 +4,19 @@
 #pragma once
 
 #include "core/backend.h"
+#include "cuda/context.h"
 
-/* What is borrowed must outlive the backend. */
-typedef struct {
-  gint device_id;   /* negative: the first. Unused with a borrowed context. */
-  gpointer context; /* a CUcontext to borrow, or NULL */
-  gboolean borrows_stream;
-  gpointer stream; /* a CUstream of that context; NULL is its default stream */
-} ConvCudaOptions;
-
-/* On failure the error says why the GPU cannot be used. */
+/* It works on a stream of its own at first. Up to `n_threads` copy frames
+ * between pageable and pinned memory; 0 chooses them from the machine. On
+ * failure the error says why the GPU cannot be used. */
 ConvBackend *conv_cuda_backend_new (
-    const ConvCudaOptions *options, GError **error);
+    ConvCudaContext *context, guint n_threads, GError **error);
+
+/* Queues work on `stream` from now on, which is a CUstream of its context, or
+ * NULL for its own. The stream must outlive that use. A change waits for the
+ * work so far. */
+gboolean conv_cuda_backend_set_stream (
+    ConvBackend *backend, gpointer stream, GError **error);
+
+/* Waits for all work on its stream. */
+gboolean conv_cuda_backend_wait (ConvBackend *backend, GError **error);

@@ -5,11 +5,12 @@
 /* The most bytes of a pixel with which a group fits a pair of words. */
 #define NARROW_BYTES 2
 
-/* Any component will do for an input that is not read. */
+/* An input that is not read repeats the first. Constants alone read none. */
 static gint
 input_component (const ConvBundle *bundle, gint input)
 {
-  return MAX (bundle->inputs[input], 0);
+  return bundle->inputs[input] == CONV_NO_COMPONENT ? MAX (bundle->inputs[0], 0)
+                                                    : bundle->inputs[input];
 }
 
 static const ConvComponent *

@@ -2,30 +2,6 @@
 
 #include "cuda/device.h"
 
-#include "core/error.h"
-
-/* The primary context is shared by all elements in the process, which spares
- * each the hundreds of megabytes that a context of its own would take. */
-static gboolean
-retain_context (ConvCudaDevice *device, gint ordinal, GError **error)
-{
-  const ConvCudaDriver *driver = device->driver;
-  gint count = 0;
-
-  if (!CONV_CUDA_CALL (driver, error, cuDeviceGetCount, &count))
-    return FALSE;
-  if (ordinal >= count) {
-    g_set_error (error, CONV_ERROR, CONV_ERROR_UNAVAILABLE,
-        "there is no device %d: the NVIDIA driver finds %d", ordinal, count);
-    return FALSE;
-  }
-  device->owns_context =
-      CONV_CUDA_CALL (driver, error, cuDeviceGet, &device->id, ordinal) &&
-      CONV_CUDA_CALL (driver, error, cuDevicePrimaryCtxRetain, &device->context,
-          device->id);
-  return device->owns_context;
-}
-
 static gboolean
 read_attribute (const ConvCudaDevice *device, CUdevice_attribute attribute,
     gint *value, GError **error)
@@ -55,36 +31,23 @@ read_properties (ConvCudaDevice *device, GError **error)
   return ok;
 }
 
-static gboolean
-find_stream (
-    ConvCudaDevice *device, const ConvCudaOptions *options, GError **error)
-{
-  if (options->borrows_stream) {
-    device->stream = options->stream;
-    return TRUE;
-  }
-  device->owns_stream = CONV_CUDA_CALL (device->driver, error, cuStreamCreate,
-      &device->stream, CU_STREAM_NON_BLOCKING);
-  return device->owns_stream;
-}
-
+/* A blocking stream, since libgstcuda leaves copies pending on the default one.
+ */
 gboolean
 conv_cuda_device_open (
-    ConvCudaDevice *device, const ConvCudaOptions *options, GError **error)
+    ConvCudaDevice *device, ConvCudaContext *context, GError **error)
 {
-  device->driver = conv_cuda_driver_get (error);
-  device->context = options->context;
-  if (!device->driver)
-    return FALSE;
-  if (!device->context &&
-      !retain_context (device, MAX (options->device_id, 0), error))
-    return FALSE;
+  device->driver = conv_cuda_context_get_driver (context);
+  device->context = conv_cuda_context_ref (context);
   if (!conv_cuda_device_enter (device, error))
     return FALSE;
 
-  const gboolean ok =
-      read_properties (device, error) && find_stream (device, options, error);
+  const gboolean ok = read_properties (device, error) &&
+      CONV_CUDA_CALL (device->driver, error, cuStreamCreate, &device->stream,
+          CU_STREAM_DEFAULT);
 
+  if (ok)
+    device->own_stream = device->stream;
   conv_cuda_device_leave (device);
   return ok;
 }
@@ -92,18 +55,17 @@ conv_cuda_device_open (
 void
 conv_cuda_device_close (ConvCudaDevice *device)
 {
-  if (device->owns_stream)
-    device->driver->cuStreamDestroy_v2 (device->stream);
-  if (device->owns_context)
-    device->driver->cuDevicePrimaryCtxRelease_v2 (device->id);
+  if (device->own_stream)
+    device->driver->cuStreamDestroy_v2 (device->own_stream);
+  g_clear_pointer (&device->context, conv_cuda_context_unref);
   *device = (ConvCudaDevice) { 0 };
 }
 
 gboolean
 conv_cuda_device_enter (const ConvCudaDevice *device, GError **error)
 {
-  return CONV_CUDA_CALL (
-      device->driver, error, cuCtxPushCurrent_v2, device->context);
+  return CONV_CUDA_CALL (device->driver, error, cuCtxPushCurrent_v2,
+      conv_cuda_context_get_handle (device->context));
 }
 
 void

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A context and a stream, our own or borrowed, and memory and kernels on them.
+/* A context and a stream, and memory and kernels on them.
  * Except for open, close and enter, calls need the context entered. */
 #pragma once
 
-#include "cuda/backend.h"
+#include "cuda/context.h"
 #include "cuda/driver.h"
 
 /* The first with the instructions that our tensor-core kernels use. */
@@ -13,9 +13,9 @@
 typedef struct {
   const ConvCudaDriver *driver;
   CUdevice id;
-  CUcontext context;
-  CUstream stream;
-  gboolean owns_context, owns_stream;
+  ConvCudaContext *context;
+  CUstream stream; /* that work is queued on: its own, or a borrowed one */
+  CUstream own_stream;
   gint capability; /* 90 for sm_90 */
   gint multiprocessors;
   gint max_shared_bytes; /* of a block */
@@ -36,7 +36,7 @@ typedef struct {
 
 /* `device` starts zeroed. Close it even if this fails. */
 gboolean conv_cuda_device_open (
-    ConvCudaDevice *device, const ConvCudaOptions *options, GError **error);
+    ConvCudaDevice *device, ConvCudaContext *context, GError **error);
 void conv_cuda_device_close (ConvCudaDevice *device);
 
 gboolean conv_cuda_device_enter (const ConvCudaDevice *device, GError **error);

@@ -1,14 +1,53 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The whole of this folder in a build without CUDA. */
+/* The whole of this folder in a build without CUDA. No context can be made, and
+ * all else needs one. */
 
 #include "core/error.h"
 #include "cuda/backend.h"
+#include "cuda/pinned.h"
 
-ConvBackend *
-conv_cuda_backend_new (const ConvCudaOptions *options, GError **error)
+ConvCudaContext *
+conv_cuda_context_new_primary (gint device_id, GError **error)
 {
   g_set_error_literal (error, CONV_ERROR, CONV_ERROR_UNAVAILABLE,
       "the plugin was built without CUDA");
   return NULL;
+}
+
+gboolean
+conv_cuda_has_device (gint device_id)
+{
+  return FALSE;
+}
+
+ConvCudaContext *
+conv_cuda_context_ref (ConvCudaContext *context)
+{
+  g_return_val_if_reached (NULL);
+}
+
+void
+conv_cuda_context_unref (ConvCudaContext *context)
+{
+  g_return_if_reached ();
+}
+
+ConvBackend *
+conv_cuda_backend_new (
+    ConvCudaContext *context, guint n_threads, GError **error)
+{
+  g_return_val_if_reached (NULL);
+}
+
+ConvPinned *
+conv_pinned_new (ConvCudaContext *context, gsize size)
+{
+  g_return_val_if_reached (NULL);
+}
+
+void
+conv_pinned_free (ConvPinned *pinned)
+{
+  g_return_if_reached ();
 }

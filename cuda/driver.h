@@ -23,6 +23,11 @@
   F (cuStreamCreate) \
   F (cuStreamDestroy_v2) \
   F (cuStreamSynchronize) \
+  F (cuStreamWaitEvent) \
+  F (cuEventCreate) \
+  F (cuEventDestroy_v2) \
+  F (cuEventRecord) \
+  F (cuEventSynchronize) \
   F (cuModuleLoadData) \
   F (cuModuleUnload) \
   F (cuModuleGetFunction) \
@@ -31,10 +36,13 @@
   F (cuLaunchKernel) \
   F (cuMemAlloc_v2) \
   F (cuMemFree_v2) \
+  F (cuMemHostAlloc) \
+  F (cuMemFreeHost) \
+  F (cuPointerGetAttributes) \
   F (cuMemcpyHtoDAsync_v2) \
   F (cuMemcpy2DAsync_v2)
 
-typedef struct {
+typedef struct ConvCudaDriver {
 #define CONV_CUDA_DRIVER_MEMBER(name) __typeof__ (name) *(name);
   CONV_CUDA_DRIVER_FUNCTIONS (CONV_CUDA_DRIVER_MEMBER)
 #undef CONV_CUDA_DRIVER_MEMBER

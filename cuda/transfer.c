@@ -2,27 +2,32 @@
 
 #include "cuda/transfer.h"
 
-gboolean
-conv_cuda_frame_reserve (const ConvCudaDevice *device, ConvCudaBuffer *buffer,
-    const ConvLayout *layout, ConvFrame *frame, GError **error)
+gsize
+conv_cuda_frame_lay_out (
+    const ConvLayout *layout, guint8 *base, ConvFrame *frame)
 {
-  gsize offsets[CONV_MAX_PLANES] = { 0 };
   gsize size = 0;
 
   for (gint i = 0; i < layout->n_planes; i++) {
     const ConvRect bytes =
         conv_layout_plane_window (layout, i, conv_layout_rect (layout));
 
+    frame->data[i] = base ? base + size : NULL;
     frame->stride[i] = conv_round_up (bytes.width, CONV_CUDA_ROW_ALIGNMENT);
-    offsets[i] = size;
     size += frame->stride[i] * bytes.height;
   }
-  if (!conv_cuda_buffer_reserve (buffer, device, size, error))
-    return FALSE;
+  return size;
+}
 
+gboolean
+conv_cuda_frame_reserve (const ConvCudaDevice *device, ConvCudaBuffer *buffer,
+    const ConvLayout *layout, ConvFrame *frame, GError **error)
+{
+  if (!conv_cuda_buffer_reserve (
+          buffer, device, conv_cuda_frame_lay_out (layout, NULL, frame), error))
+    return FALSE;
+  conv_cuda_frame_lay_out (layout, buffer->data, frame);
   frame->memory = CONV_MEMORY_DEVICE;
-  for (gint i = 0; i < layout->n_planes; i++)
-    frame->data[i] = buffer->data + offsets[i];
   return TRUE;
 }
 
@@ -33,14 +38,16 @@ memory_type (const ConvFrame *frame)
                                            : CU_MEMORYTYPE_DEVICE;
 }
 
-static gboolean
-copy_rows (const ConvCudaDevice *device, const ConvFrame *from,
-    const ConvFrame *to, gint plane, ConvRect bytes, GError **error)
+static CUDA_MEMCPY2D
+describe_rows (const ConvCopy *copy, gint plane, ConvRect bytes)
 {
+  const ConvFrame *from = &copy->from;
+  const ConvFrame *to = &copy->to;
   const guint8 *source =
       from->data[plane] + bytes.y * from->stride[plane] + bytes.x;
   guint8 *target = to->data[plane] + bytes.y * to->stride[plane] + bytes.x;
-  const CUDA_MEMCPY2D copy = {
+
+  return (CUDA_MEMCPY2D) {
     .srcMemoryType = memory_type (from),
     .srcHost = source,
     .srcDevice = (CUdeviceptr) source,
@@ -52,37 +59,36 @@ copy_rows (const ConvCudaDevice *device, const ConvFrame *from,
     .WidthInBytes = bytes.width,
     .Height = bytes.height,
   };
-
-  return CONV_CUDA_CALL (
-      device->driver, error, cuMemcpy2DAsync_v2, &copy, device->stream);
 }
 
 static gboolean
-copy_plane (const ConvCudaDevice *device, const ConvFrame *from,
-    const ConvFrame *to, gint plane, ConvRect bytes, GError **error)
+copy_plane (const ConvCudaDevice *device, const ConvCopy *copy, gint plane,
+    ConvRect bytes, CUstream stream, GError **error)
 {
-  if (from->stride[plane] >= bytes.width && to->stride[plane] >= bytes.width)
-    return copy_rows (device, from, to, plane, bytes, error);
+  const gint bottom = bytes.y + bytes.height;
 
   /* CUDA knows no negative pitch, so such frames go row by row. */
-  for (gint y = bytes.y; y < bytes.y + bytes.height; y++) {
-    const ConvRect row = { bytes.x, y, bytes.width, 1 };
+  if (MIN (copy->from.stride[plane], copy->to.stride[plane]) < bytes.width)
+    bytes.height = 1;
+  for (; bytes.y < bottom; bytes.y += bytes.height) {
+    const CUDA_MEMCPY2D rows = describe_rows (copy, plane, bytes);
 
-    if (!copy_rows (device, from, to, plane, row, error))
+    if (!CONV_CUDA_CALL (
+            device->driver, error, cuMemcpy2DAsync_v2, &rows, stream))
       return FALSE;
   }
   return TRUE;
 }
 
 gboolean
-conv_cuda_frame_copy (const ConvCudaDevice *device, const ConvLayout *layout,
-    const ConvFrame *from, const ConvFrame *to, ConvRect pixels, GError **error)
+conv_cuda_frame_copy (const ConvCudaDevice *device, const ConvCopy *copy,
+    ConvRect pixels, CUstream stream, GError **error)
 {
-  for (gint i = 0; i < layout->n_planes; i++) {
-    const ConvRect bytes = conv_layout_plane_window (layout, i, pixels);
+  for (gint i = 0; i < copy->layout->n_planes; i++) {
+    const ConvRect bytes = conv_layout_plane_window (copy->layout, i, pixels);
 
     if (!conv_rect_is_empty (bytes) &&
-        !copy_plane (device, from, to, i, bytes, error))
+        !copy_plane (device, copy, i, bytes, stream, error))
       return FALSE;
   }
   return TRUE;

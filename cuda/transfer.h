@@ -3,16 +3,27 @@
 /* Frames between host and device. Calls need the context entered. */
 #pragma once
 
+#include "core/frame.h"
 #include "cuda/device.h"
 
 #define CONV_CUDA_ROW_ALIGNMENT 128 /* a line of the GPU's cache */
 
-/* Lays a frame out in `buffer`, with rows aligned for the tuned kernels. */
+/* Lays a frame out from `base` on, with rows aligned for the tuned kernels.
+ * Returns its size, for which `base` may be NULL. */
+gsize conv_cuda_frame_lay_out (
+    const ConvLayout *layout, guint8 *base, ConvFrame *frame);
+
+/* The same in `buffer`. */
 gboolean conv_cuda_frame_reserve (const ConvCudaDevice *device,
     ConvCudaBuffer *buffer, const ConvLayout *layout, ConvFrame *frame,
     GError **error);
 
+/* A frame's way from one place to another. */
+typedef struct {
+  const ConvLayout *layout;
+  ConvFrame from, to;
+} ConvCopy;
+
 /* Queues a copy of a window of pixels, in any direction. */
 gboolean conv_cuda_frame_copy (const ConvCudaDevice *device,
-    const ConvLayout *layout, const ConvFrame *from, const ConvFrame *to,
-    ConvRect pixels, GError **error);
+    const ConvCopy *copy, ConvRect pixels, CUstream stream, GError **error);

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Chooses where an element computes, and tells the application on the bus. */
+/* Where an element is asked to compute, and where it does. */
 #pragma once
 
-#include <gst/gst.h>
-
-#include "core/backend.h"
+#include <glib.h>
 
 typedef enum {
   GST_CUDA_CONV_BACKEND_AUTO,
@@ -24,11 +22,3 @@ typedef struct {
   gint cuda_device_id;
   guint n_threads;
 } GstCudaConvBackendChoice;
-
-/* Returns NULL after posting an error. Sets `active` only on success. */
-ConvBackend *gst_cuda_conv_backend_open (GstElement *element,
-    const GstCudaConvBackendChoice *choice, GstCudaConvActiveBackend *active);
-
-/* Posts an error that a backend returned for a frame. */
-void gst_cuda_conv_backend_post_error (
-    GstElement *element, const GError *error);

@@ -19,10 +19,13 @@
 #include "gst/gstcudaconvfilter.h"
 
 #include "core/planner.h"
+#include "gst/gstcudaconvengine.h"
 #include "gst/gstcudaconvframe.h"
 #include "gst/gstcudaconvjudge.h"
+#include "gst/gstcudaconvmemory.h"
 #include "gst/gstcudaconvmeta.h"
 #include "gst/gstcudaconvoffers.h"
+#include "gst/gstcudaconvpinned.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
@@ -31,14 +34,15 @@ struct _GstCudaConvFilter {
   GstVideoFilter parent;
   GstCudaConvProperties properties;
   GstCudaConvOffers offers;
+  GstCudaConvEngine engine;
 
   /* Between start and stop, and only for the streaming thread. */
-  ConvBackend *backend;
   GstCudaConvJudge judge;
   GstClockTime stream_time;
   gboolean has_settings; /* from the first frame on */
   ConvSettings settings; /* of the frame at hand */
   gboolean plan_is_current;
+  gboolean in_is_cuda, out_is_cuda; /* the caps */
   gboolean downstream_reads_video_meta;
 };
 
@@ -47,11 +51,6 @@ GST_ELEMENT_REGISTER_DEFINE (
     cudaconvfilter, "cudaconvfilter", GST_RANK_NONE, GST_TYPE_CUDA_CONV_FILTER)
 
 #define parent_class gst_cuda_conv_filter_parent_class
-
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
-    GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CUDA_CONV_SINK_CAPS));
-static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
-    GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CUDA_CONV_SRC_CAPS));
 
 static void
 gst_cuda_conv_filter_set_property (
@@ -84,17 +83,38 @@ gst_cuda_conv_filter_dispatch_properties_changed (
       ->dispatch_properties_changed (object, n_changed, changed);
 }
 
+static void
+gst_cuda_conv_filter_set_context (GstElement *element, GstContext *context)
+{
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (element);
+
+  gst_cuda_conv_sharing_offer (self->engine.sharing, context,
+      gst_cuda_conv_properties_get_choice (&self->properties).cuda_device_id);
+  GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
+}
+
+static gboolean
+gst_cuda_conv_filter_query (
+    GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
+      gst_cuda_conv_sharing_answer (
+          GST_CUDA_CONV_FILTER (trans)->engine.sharing, query))
+    return TRUE;
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->query (trans, direction, query);
+}
+
 static gboolean
 gst_cuda_conv_filter_start (GstBaseTransform *trans)
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
   const GstCudaConvBackendChoice choice =
       gst_cuda_conv_properties_get_choice (&self->properties);
-  GstCudaConvActiveBackend active = GST_CUDA_CONV_ACTIVE_BACKEND_NONE;
+  const GstCudaConvActiveBackend active =
+      gst_cuda_conv_engine_start (&self->engine, &choice);
 
-  self->backend =
-      gst_cuda_conv_backend_open (GST_ELEMENT (self), &choice, &active);
-  if (!self->backend)
+  if (active == GST_CUDA_CONV_ACTIVE_BACKEND_NONE)
     return FALSE;
 
   g_auto (GstCudaConvRequest) request = gst_cuda_conv_properties_snapshot (
@@ -116,7 +136,7 @@ gst_cuda_conv_filter_stop (GstBaseTransform *trans)
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
-  g_clear_pointer (&self->backend, conv_backend_free);
+  gst_cuda_conv_engine_stop (&self->engine);
   conv_settings_clear (&self->settings);
   gst_cuda_conv_judge_clear (&self->judge);
   gst_cuda_conv_offers_reset (&self->offers);
@@ -149,19 +169,51 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
 
   gst_cuda_conv_offers_set_info (&self->offers, in_info, out_info);
   self->plan_is_current = FALSE;
-  if (GST_VIDEO_INFO_FORMAT (in_info) != GST_VIDEO_INFO_FORMAT (out_info) ||
+  self->in_is_cuda = gst_cuda_conv_caps_are_cuda (in_caps);
+  self->out_is_cuda = gst_cuda_conv_caps_are_cuda (out_caps);
+  if (self->in_is_cuda != self->out_is_cuda ||
+      GST_VIDEO_INFO_FORMAT (in_info) != GST_VIDEO_INFO_FORMAT (out_info) ||
       !conv_size_equal (gst_cuda_conv_info_size (in_info),
           gst_cuda_conv_info_size (out_info)))
     gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), FALSE);
-  return TRUE;
+  return !(self->in_is_cuda || self->out_is_cuda) ||
+      gst_cuda_conv_engine_join_neighbours (&self->engine);
+}
+
+/* Both leave the rest to the base class, which makes a pool of system memory
+ * unless there is one. In passthrough, without `decide_query`, it asks
+ * downstream. */
+static gboolean
+gst_cuda_conv_filter_propose_allocation (
+    GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
+{
+  const GstCudaConvEngine *engine = &GST_CUDA_CONV_FILTER (trans)->engine;
+  GstCaps *caps = NULL;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (decide_query && gst_cuda_conv_caps_are_cuda (caps)) {
+    if (!gst_cuda_conv_sharing_propose_pool (engine->sharing, query))
+      return FALSE;
+  } else if (decide_query && engine->pinned) {
+    gst_cuda_conv_pinned_put_in_query (engine->pinned, query);
+  }
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->propose_allocation (trans, decide_query, query);
 }
 
 static gboolean
 gst_cuda_conv_filter_decide_allocation (
     GstBaseTransform *trans, GstQuery *query)
 {
-  GST_CUDA_CONV_FILTER (trans)->downstream_reads_video_meta =
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+
+  self->downstream_reads_video_meta = self->out_is_cuda ||
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  if (self->out_is_cuda &&
+      !gst_cuda_conv_sharing_decide_pool (self->engine.sharing, query))
+    return FALSE;
+  if (!self->out_is_cuda && self->engine.pinned)
+    gst_cuda_conv_pinned_put_in_query (self->engine.pinned, query);
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->decide_allocation (trans, query);
 }
@@ -211,6 +263,24 @@ ask_for_settings (GstCudaConvFilter *self)
       !conv_settings_are_neutral (&wanted)) {
     gst_base_transform_set_passthrough (trans, FALSE);
     gst_base_transform_reconfigure_src (trans);
+    /* Upstream has downstream's pool so far. */
+    if (self->engine.pinned)
+      gst_base_transform_reconfigure_sink (trans);
+  }
+  return TRUE;
+}
+
+static gboolean
+follow_input (GstCudaConvFilter *self, GstBuffer *buffer)
+{
+  gboolean has_moved = FALSE;
+
+  if (self->in_is_cuda &&
+      !gst_cuda_conv_engine_follow_input (&self->engine, buffer, &has_moved))
+    return FALSE;
+  if (has_moved) {
+    self->plan_is_current = FALSE;
+    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
   }
   return TRUE;
 }
@@ -242,7 +312,7 @@ gst_cuda_conv_filter_submit_input_buffer (
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
   update_stream_time (self, buffer);
-  if (!ask_for_settings (self)) {
+  if (!ask_for_settings (self) || !follow_input (self, buffer)) {
     gst_buffer_unref (buffer);
     return GST_FLOW_ERROR;
   }
@@ -264,6 +334,7 @@ gst_cuda_conv_filter_prepare_output_buffer (
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
   if (conv_settings_are_neutral (&self->settings) &&
+      self->in_is_cuda == self->out_is_cuda &&
       (self->downstream_reads_video_meta ||
           gst_cuda_conv_buffer_has_default_layout (
               in, &self->parent.in_info))) {
@@ -278,7 +349,7 @@ static void
 update_plan (GstCudaConvFilter *self, gboolean has_fields)
 {
   if (self->plan_is_current &&
-      self->backend->plan->in.is_interlaced == has_fields)
+      self->engine.backend->plan->in.is_interlaced == has_fields)
     return;
 
   const ConvLayout in =
@@ -288,77 +359,42 @@ update_plan (GstCudaConvFilter *self, gboolean has_fields)
   g_autoptr (ConvPlan) plan =
       conv_plan_new_for_settings (&self->settings, &in, &out);
 
-  conv_backend_set_plan (self->backend, plan);
+  conv_backend_set_plan (self->engine.backend, plan);
   self->plan_is_current = TRUE;
   GST_DEBUG_OBJECT (self, "%d stages, %d of %d stores on the general path",
-      plan->n_stages, __builtin_popcountll (self->backend->general_stores),
+      plan->n_stages,
+      __builtin_popcountll (self->engine.backend->general_stores),
       __builtin_popcountll (conv_plan_stores (plan)));
 }
 
-static GstFlowReturn
-gst_cuda_conv_filter_transform_frame (
-    GstVideoFilter *filter, GstVideoFrame *in, GstVideoFrame *out)
-{
-  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (filter);
-  const ConvFrame source = gst_cuda_conv_frame_from_mapped (in);
-  const ConvFrame target = gst_cuda_conv_frame_from_mapped (out);
-  g_autoptr (GError) error = NULL;
-
-  update_plan (
-      self, gst_cuda_conv_buffer_has_fields (in->buffer, &filter->in_info));
-  if (!conv_backend_run (self->backend, &source, &target,
-          conv_layout_rect (&self->backend->plan->out), &error)) {
-    gst_cuda_conv_backend_post_error (GST_ELEMENT (self), error);
-    return GST_FLOW_ERROR;
-  }
-  if (GST_VIDEO_INFO_IS_INTERLACED (&filter->out_info))
-    gst_cuda_conv_frame_fill_added_row (out, &filter->out_info);
-  return GST_FLOW_OK;
-}
-
-static gboolean
-map_frame (GstVideoFilter *filter, GstVideoFrame *frame, GstBuffer *buffer,
-    GstMapFlags flags)
-{
-  const gboolean is_input = flags == GST_MAP_READ;
-  g_autoptr (GError) error = NULL;
-
-  if (gst_cuda_conv_frame_map (frame,
-          is_input ? &filter->in_info : &filter->out_info, buffer, flags,
-          &error))
-    return TRUE;
-  GST_ELEMENT_ERROR (filter, STREAM, FORMAT,
-      ("Cannot use the %s buffer: %s.", is_input ? "input" : "output",
-          error->message),
-      (NULL));
-  return FALSE;
-}
-
-/* In place of the base class's, which pushes the unwritten output when a buffer
- * cannot be mapped. */
+/* In place of the base class's, which knows no device memory, and pushes the
+ * unwritten output when a buffer cannot be mapped. */
 static GstFlowReturn
 gst_cuda_conv_filter_transform (
     GstBaseTransform *trans, GstBuffer *in, GstBuffer *out)
 {
-  GstVideoFilter *filter = GST_VIDEO_FILTER (trans);
-  const ConvSize size = gst_cuda_conv_info_size (&filter->out_info);
-  GstFlowReturn flow = GST_FLOW_ERROR;
-  GstVideoFrame in_frame;
-  GstVideoFrame out_frame;
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+  const GstVideoInfo *in_info = &self->parent.in_info;
+  const GstVideoInfo *out_info = &self->parent.out_info;
+  const ConvSize size = gst_cuda_conv_info_size (out_info);
 
   if (in == out)
     return GST_FLOW_OK;
-  if (!conv_size_equal (size, gst_cuda_conv_info_size (&filter->in_info)))
-    gst_cuda_conv_meta_move (out,
-        conv_settings_shift (&GST_CUDA_CONV_FILTER (trans)->settings), size);
-  if (!map_frame (filter, &in_frame, in, GST_MAP_READ))
-    return GST_FLOW_ERROR;
-  if (map_frame (filter, &out_frame, out, GST_MAP_WRITE)) {
-    flow = gst_cuda_conv_filter_transform_frame (filter, &in_frame, &out_frame);
-    gst_video_frame_unmap (&out_frame);
-  }
-  gst_video_frame_unmap (&in_frame);
-  return flow;
+  if (!conv_size_equal (size, gst_cuda_conv_info_size (in_info)))
+    gst_cuda_conv_meta_move (out, conv_settings_shift (&self->settings), size);
+  update_plan (self, gst_cuda_conv_buffer_has_fields (in, in_info));
+  return gst_cuda_conv_engine_run (&self->engine, in, in_info, out, out_info)
+      ? GST_FLOW_OK
+      : GST_FLOW_ERROR;
+}
+
+/* Without this the base class would work in place. */
+static GstFlowReturn
+gst_cuda_conv_filter_transform_frame (
+    GstVideoFilter *filter, GstVideoFrame *in, GstVideoFrame *out)
+{
+  return gst_cuda_conv_filter_transform (
+      GST_BASE_TRANSFORM (filter), in->buffer, out->buffer);
 }
 
 static void
@@ -366,6 +402,7 @@ gst_cuda_conv_filter_finalize (GObject *object)
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
 
+  gst_cuda_conv_engine_clear (&self->engine);
   gst_cuda_conv_offers_clear (&self->offers);
   gst_cuda_conv_properties_clear (&self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
@@ -375,8 +412,19 @@ static void
 gst_cuda_conv_filter_init (GstCudaConvFilter *self)
 {
   gst_cuda_conv_properties_init (&self->properties);
+  gst_cuda_conv_engine_init (&self->engine, GST_ELEMENT (self));
   gst_cuda_conv_offers_init (&self->offers, &self->parent, &self->properties);
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
+}
+
+static void
+add_pad_template (
+    GstElementClass *klass, const gchar *name, GstPadDirection direction)
+{
+  g_autoptr (GstCaps) caps = gst_cuda_conv_memory_template_caps (direction);
+
+  gst_element_class_add_pad_template (
+      klass, gst_pad_template_new (name, direction, GST_PAD_ALWAYS, caps));
 }
 
 static void
@@ -401,13 +449,16 @@ gst_cuda_conv_filter_class_init (GstCudaConvFilterClass *klass)
       "CUDA convolution filter", "Filter/Effect/Video",
       "Blurs, convolves and makes luminance and RGBY maps of video on an NVIDIA GPU or on the CPU",
       "The cudaconvfilter authors");
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
-  gst_element_class_add_static_pad_template (element_class, &src_template);
+  add_pad_template (element_class, "sink", GST_PAD_SINK);
+  add_pad_template (element_class, "src", GST_PAD_SRC);
+  element_class->set_context = gst_cuda_conv_filter_set_context;
 
   trans_class->start = gst_cuda_conv_filter_start;
   trans_class->stop = gst_cuda_conv_filter_stop;
   trans_class->transform_caps = gst_cuda_conv_filter_transform_caps;
   trans_class->fixate_caps = gst_cuda_conv_filter_fixate_caps;
+  trans_class->query = gst_cuda_conv_filter_query;
+  trans_class->propose_allocation = gst_cuda_conv_filter_propose_allocation;
   trans_class->decide_allocation = gst_cuda_conv_filter_decide_allocation;
   trans_class->transform_meta = gst_cuda_conv_filter_transform_meta;
   trans_class->submit_input_buffer = gst_cuda_conv_filter_submit_input_buffer;

@@ -74,21 +74,32 @@ find_colorimetry (const GstVideoInfo *in, gboolean to_rgb)
   return gst_video_colorimetry_to_string (&colorimetry);
 }
 
-/* `to` is RGBA or one gray format. */
-static GstCaps *
-convert (const GstCaps *caps, const gchar *from, const gchar *to)
+/* Not in the caps on offer: an encoder would hand the field back on all its
+ * formats. */
+void
+gst_cuda_conv_maps_tag (GstCaps *out_caps, const GstCaps *in_caps, GstPad *src)
 {
-  GstCaps *converted = gst_caps_make_writable (change_formats (caps, from, to));
+  GstStructure *out = gst_caps_get_structure (out_caps, 0);
+  const gchar *format = gst_structure_get_string (out, "format");
   GstVideoInfo in;
 
-  if (!gst_caps_is_empty (converted) && read_info (caps, &in)) {
-    g_autofree gchar *colorimetry =
-        find_colorimetry (&in, g_str_equal (to, "RGBA"));
+  if (!format || !read_info (in_caps, &in) ||
+      g_str_equal (format, GST_VIDEO_INFO_NAME (&in)))
+    return;
 
-    gst_caps_set_simple (
-        converted, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
-  }
-  return converted;
+  g_autofree gchar *colorimetry =
+      find_colorimetry (&in, g_str_equal (format, "RGBA"));
+  g_autoptr (GstCaps) filter = gst_caps_copy (out_caps);
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (src, filter);
+  const GValue *demanded = gst_caps_get_size (taken) > 0
+      ? gst_structure_get_value (
+            gst_caps_get_structure (taken, 0), "colorimetry")
+      : NULL;
+  g_auto (GValue) own = G_VALUE_INIT;
+
+  g_value_set_string (g_value_init (&own, G_TYPE_STRING), colorimetry);
+  gst_structure_set_value (out, "colorimetry", demanded ? demanded : &own);
+  gst_structure_fixate_field_string (out, "colorimetry", colorimetry);
 }
 
 static GstCaps *
@@ -100,8 +111,8 @@ outputs_of_one_map (const GstCaps *caps)
 
   return gst_caps_merge (
       gst_caps_merge (gst_caps_copy (caps),
-          convert (caps, ALL, is_deep ? "GRAY16_LE" : "GRAY8")),
-      convert (caps, ALL, is_deep ? "GRAY8" : "GRAY16_LE"));
+          change_formats (caps, ALL, is_deep ? "GRAY16_LE" : "GRAY8")),
+      change_formats (caps, ALL, is_deep ? "GRAY8" : "GRAY16_LE"));
 }
 
 GstCaps *
@@ -114,7 +125,7 @@ gst_cuda_conv_maps_transform_caps (
     return gst_caps_copy (caps);
   if (maps == 3) {
     return gst_caps_merge (select_formats (caps, RGB),
-        is_input ? convert (caps, NOT_RGB, "RGBA")
+        is_input ? change_formats (caps, NOT_RGB, "RGBA")
                  : change_formats (caps, "RGBA", NOT_RGB));
   }
   /* An input that is gray already is the last resort. */

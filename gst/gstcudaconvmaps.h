@@ -11,6 +11,11 @@
 GstCaps *gst_cuda_conv_maps_transform_caps (
     const GstCaps *caps, GstPadDirection direction, gint maps);
 
+/* Gives an output of another format its colorimetry, as far as downstream
+ * leaves that open. `out_caps` are writable, with one format. */
+void gst_cuda_conv_maps_tag (
+    GstCaps *out_caps, const GstCaps *in_caps, GstPad *src);
+
 gboolean gst_cuda_conv_maps_fit (
     gint maps, const GstVideoInfo *in, const GstVideoInfo *out);
 

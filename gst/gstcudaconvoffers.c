@@ -5,6 +5,8 @@
 #include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvlayout.h"
 #include "gst/gstcudaconvmaps.h"
+#include "gst/gstcudaconvmemory.h"
+#include "gst/gstcudaconvsharing.h"
 
 /* Sizes that upstream may have agreed to while its caps are still on their way.
  * A queue holds 200 frames by default, and each may have a size of its own. */
@@ -150,15 +152,33 @@ list_outlines (GstCudaConvOffers *offers, Outline outlines[MAX_OFFERS + 1])
   return count;
 }
 
+/* Before the start, it can only tell what is likely. */
+static gboolean
+can_use_cuda_memory (const GstCudaConvOffers *offers)
+{
+  const GstCudaConvBackendChoice choice =
+      gst_cuda_conv_properties_get_choice (offers->properties);
+  const GstCudaConvActiveBackend active =
+      gst_cuda_conv_properties_get_active (offers->properties);
+  const gboolean has_gpu = active == GST_CUDA_CONV_ACTIVE_BACKEND_NONE
+      ? choice.backend != GST_CUDA_CONV_BACKEND_CPU &&
+          conv_cuda_has_device (choice.cuda_device_id)
+      : active == GST_CUDA_CONV_ACTIVE_BACKEND_CUDA;
+
+  return has_gpu && gst_cuda_conv_sharing_is_possible ();
+}
+
 static GstCaps *
-apply_outline (
-    const Outline *outline, const GstCaps *caps, GstPadDirection direction)
+apply_outline (const GstCudaConvOffers *offers, const Outline *outline,
+    const GstCaps *caps, GstPadDirection direction)
 {
   g_autoptr (GstCaps) mapped =
       gst_cuda_conv_maps_transform_caps (caps, direction, outline->maps);
-
-  return gst_cuda_conv_caps_resize (
+  g_autoptr (GstCaps) resized = gst_cuda_conv_caps_resize (
       mapped, direction, outline->has_growth ? &outline->growth : NULL);
+
+  return gst_cuda_conv_memory_transform_caps (
+      resized, can_use_cuda_memory (offers));
 }
 
 GstCaps *
@@ -170,7 +190,8 @@ gst_cuda_conv_offers_transform_caps (GstCudaConvOffers *offers,
   g_autoptr (GstCaps) all = gst_caps_new_empty ();
 
   for (guint i = 0; i < count; i++)
-    gst_caps_append (all, apply_outline (&outlines[i], caps, direction));
+    gst_caps_append (
+        all, apply_outline (offers, &outlines[i], caps, direction));
   return filter
       ? gst_caps_intersect_full (all, filter, GST_CAPS_INTERSECT_FIRST)
       : g_steal_pointer (&all);
@@ -190,15 +211,24 @@ gst_cuda_conv_offers_fixate_caps (GstCudaConvOffers *offers,
   /* Another thread may have withdrawn the change that they were made for. */
   if (!gst_caps_is_empty (ordered))
     gst_caps_replace (&choices, ordered);
+  if (direction == GST_PAD_SINK)
+    choices = gst_cuda_conv_memory_narrow_choices (choices,
+        GST_BASE_TRANSFORM_SINK_PAD (offers->filter),
+        GST_BASE_TRANSFORM_SRC_PAD (offers->filter));
+
+  choices = gst_caps_make_writable (gst_caps_truncate (choices));
+
+  GstStructure *chosen = gst_caps_get_structure (choices, 0);
 
   /* The size is still open only for settings that cannot hold. */
-  choices = gst_caps_make_writable (gst_caps_truncate (choices));
   gst_structure_get (given, "width", G_TYPE_INT, &size.width, "height",
       G_TYPE_INT, &size.height, NULL);
-  gst_structure_fixate_field_nearest_int (
-      gst_caps_get_structure (choices, 0), "width", size.width);
-  gst_structure_fixate_field_nearest_int (
-      gst_caps_get_structure (choices, 0), "height", size.height);
+  gst_structure_fixate_field_nearest_int (chosen, "width", size.width);
+  gst_structure_fixate_field_nearest_int (chosen, "height", size.height);
+  gst_structure_fixate_field (chosen, "format");
+  if (direction == GST_PAD_SINK)
+    gst_cuda_conv_maps_tag (
+        choices, caps, GST_BASE_TRANSFORM_SRC_PAD (offers->filter));
   return gst_caps_fixate (choices);
 }
 
@@ -254,6 +284,26 @@ offer_with_last_color (GstCudaConvOffers *offers, const ConvSettings *wanted)
     put_first (offers, &settings);
 }
 
+static void
+reconfigure_upstream (GstCudaConvOffers *offers)
+{
+  offers->has_asked_upstream = TRUE;
+  gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (offers->filter));
+}
+
+/* Upstream may have dropped the color only because downstream wants gray. */
+static void
+ask_for_color (GstCudaConvOffers *offers, const ConvSettings *wanted)
+{
+  const guint in_force = find_in_force (offers);
+
+  if (in_force < offers->list->len &&
+      conv_settings_maps (offer_at (offers, in_force)) == 0 &&
+      conv_settings_maps (wanted) == 1 &&
+      GST_VIDEO_INFO_IS_GRAY (&offers->filter->in_info))
+    reconfigure_upstream (offers);
+}
+
 void
 gst_cuda_conv_offers_want (
     GstCudaConvOffers *offers, const ConvSettings *wanted)
@@ -264,12 +314,7 @@ gst_cuda_conv_offers_want (
 
   if (!is_new && conv_settings_equal (wanted, offer_at (offers, 0)))
     return;
-  /* Upstream may have dropped the color only because downstream wants gray. */
-  if (offers->list->len > 0 && conv_settings_maps (offer_at (offers, 0)) == 0 &&
-      conv_settings_maps (wanted) > 0 &&
-      GST_VIDEO_INFO_IS_GRAY (&filter->in_info))
-    gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (filter));
-
+  ask_for_color (offers, wanted);
   offer_with_last_color (offers, wanted);
   put_first (offers, wanted);
   if (is_new && find_in_force (offers) > 0) {
@@ -286,14 +331,14 @@ ask_upstream (GstCudaConvOffers *offers)
   const Outline wanted = outline_of (offer_at (offers, 0));
   g_autoptr (GstCaps) current =
       gst_video_info_to_caps (&offers->filter->out_info);
-  g_autoptr (GstCaps) needed = apply_outline (&wanted, current, GST_PAD_SRC);
+  g_autoptr (GstCaps) needed =
+      apply_outline (offers, &wanted, current, GST_PAD_SRC);
   g_autoptr (GstCaps) possible =
       gst_pad_peer_query_caps (trans->sinkpad, needed);
 
   if (!gst_caps_can_intersect (possible, needed))
     return FALSE;
-  offers->has_asked_upstream = TRUE;
-  gst_base_transform_reconfigure_sink (trans);
+  reconfigure_upstream (offers);
   return TRUE;
 }
 

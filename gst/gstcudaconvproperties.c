@@ -224,6 +224,16 @@ gst_cuda_conv_properties_get_choice (GstCudaConvProperties *properties)
   return choice;
 }
 
+GstCudaConvActiveBackend
+gst_cuda_conv_properties_get_active (GstCudaConvProperties *properties)
+{
+  g_mutex_lock (&properties->lock);
+  const GstCudaConvActiveBackend active = properties->active;
+  g_mutex_unlock (&properties->lock);
+
+  return active;
+}
+
 void
 gst_cuda_conv_properties_set_active (GstCudaConvProperties *properties,
     GObject *object, GstCudaConvActiveBackend active)

@@ -6,6 +6,8 @@
  * Frames see only published settings, so none gets half of a change. */
 #pragma once
 
+#include <gst/gst.h>
+
 #include "core/settings.h"
 #include "gst/gstcudaconvbackend.h"
 #include "gst/gstcudaconvtexts.h"
@@ -56,3 +58,5 @@ GstCudaConvBackendChoice gst_cuda_conv_properties_get_choice (
 /* Notifies `object`'s active-backend. */
 void gst_cuda_conv_properties_set_active (GstCudaConvProperties *properties,
     GObject *object, GstCudaConvActiveBackend active);
+GstCudaConvActiveBackend gst_cuda_conv_properties_get_active (
+    GstCudaConvProperties *properties);

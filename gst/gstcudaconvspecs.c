@@ -107,8 +107,8 @@ describe_backend (GParamSpec **specs, GstCudaConvBackendChoice defaults)
       "CUDA device ID", "The GPU to use (-1 = the first)", -1, G_MAXINT,
       defaults.cuda_device_id, UNTIL_READY);
   specs[PROP_N_THREADS] = g_param_spec_uint ("n-threads", "Threads",
-      "Threads of the CPU backend (0 = chosen from the machine)", 0, G_MAXUINT,
-      defaults.n_threads, UNTIL_READY);
+      "Threads that filter on the CPU, or copy frames for the GPU (0 = chosen from the machine)",
+      0, G_MAXUINT, defaults.n_threads, UNTIL_READY);
   specs[PROP_ACTIVE_BACKEND] = g_param_spec_enum ("active-backend",
       "Active backend", "Where the element computes now",
       gst_cuda_conv_active_backend_get_type (),

@@ -3,6 +3,8 @@
 /* The names, ranges and defaults of the element's properties. */
 #pragma once
 
+#include <gst/gst.h>
+
 #include "core/settings.h"
 #include "gst/gstcudaconvbackend.h"
 

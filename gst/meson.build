@@ -1,18 +1,34 @@
 element_deps = [cpu_dep, cuda_dep, gst_video_dep]
 
+gst_cuda_dep = dependency('gstreamer-cuda-1.0',
+  version: gst_version,
+  include_type: 'system',
+  required: get_option('cuda-memory').require(have_cuda, error_message: 'it needs the CUDA backend'),
+)
+have_gst_cuda = gst_cuda_dep.found()
+if have_gst_cuda
+  element_deps += declare_dependency(
+    compile_args: ['-DHAVE_GST_CUDA', '-DGST_USE_UNSTABLE_API'],
+    dependencies: gst_cuda_dep,
+  )
+endif
+
 # Apart from the plugin, so that tests can link it and reach inside.
 element_lib = static_library('convelement',
-  'gstcudaconvbackend.c',
   'gstcudaconvcaps.c',
+  'gstcudaconvengine.c',
   'gstcudaconvenums.c',
   'gstcudaconvfilter.c',
   'gstcudaconvframe.c',
   'gstcudaconvjudge.c',
   'gstcudaconvlayout.c',
   'gstcudaconvmaps.c',
+  'gstcudaconvmemory.c',
   'gstcudaconvmeta.c',
   'gstcudaconvoffers.c',
+  'gstcudaconvpinned.c',
   'gstcudaconvproperties.c',
+  have_gst_cuda ? 'gstcudaconvsharing.c' : 'gstcudaconvsharing_disabled.c',
   'gstcudaconvspecs.c',
   'gstcudaconvtexts.c',
   dependencies: element_deps,

@@ -3,6 +3,7 @@
 /* The CUDA backend's host code, on a stand-in driver. */
 
 #include "cuda/backend.h"
+#include "cuda/pinned.h"
 #include "tests/support/direct.h"
 #include "tests/support/fake_driver.h"
 #include "tests/support/filter.h"
@@ -13,6 +14,7 @@ assert_nothing_held (void)
   assert_equals_int (fake_driver.resources, 0);
   assert_equals_int (fake_driver.contexts, 0);
   assert_equals_int (fake_driver.pushes, 0);
+  assert_equals_int (fake_driver.pinned_bytes, 0);
 }
 
 static void
@@ -58,6 +60,10 @@ push_frame (Filter *filter, const gchar *format)
 static gboolean
 check_failure (const gchar *properties)
 {
+  /* These also serve to probe for CUDA memory and to pin, and a frame needs
+   * neither. */
+  static const gchar *const dispensable[] = { "cuDriverGetVersion", "cuInit",
+    "cuDeviceGetCount", "cuDeviceGet", "cuCtxPushCurrent", NULL };
   g_autoptr (Filter) filter = filter_new (properties);
 
   if (gst_element_set_state (filter->element, GST_STATE_PAUSED) ==
@@ -67,11 +73,13 @@ check_failure (const gchar *properties)
     const GstFlowReturn flow = push_frame (filter, "NV12");
 
     assert_equals_int (
-        flow, fake_driver.failed_function ? GST_FLOW_ERROR : GST_FLOW_OK);
-    assert_equals_int (
         gst_harness_buffers_received (filter->harness), flow == GST_FLOW_OK);
-    if (flow == GST_FLOW_OK)
-      return FALSE;
+    if (flow == GST_FLOW_OK) {
+      fail_unless (!fake_driver.failed_function ||
+          g_strv_contains (dispensable, fake_driver.failed_function));
+      return fake_driver.failed_function != NULL;
+    }
+    assert_equals_int (flow, GST_FLOW_ERROR);
   }
 
   g_autofree gchar *message = filter_pop_message (filter, GST_MESSAGE_ERROR);
@@ -86,10 +94,12 @@ GST_START_TEST (each_failing_call_is_named_and_leaks_nothing)
 {
   static const gchar *const paths[] = { "backend=cuda sigma=2",
     "backend=cuda sigma=200", "backend=cuda kernel=emboss",
-    "backend=cuda kernel=disk:5", "backend=cuda color=rg sigma=1" };
+    "backend=cuda kernel=disk:5", "backend=cuda color=rg sigma=1",
+    "backend=cuda kernel=box:5 response=magnitude" };
   gboolean failed = TRUE;
   gint call = 0;
 
+  g_setenv ("CUDACONV_BAND_ROWS", __i__ % 2 ? "8" : "", TRUE);
   while (failed) {
     fake_driver_install ();
     fake_driver.failing_call = ++call;
@@ -146,31 +156,155 @@ GST_END_TEST
 
 GST_START_TEST (a_card_before_ampere_takes_no_tensor_kernel)
 {
-  const ConvCudaOptions options = { 0 };
   const GstVideoInfo info = video_info ("RGBA", 40, 30);
   const Effect blur = blur_with_sigma (16);
 
   fake_driver.capability = __i__ ? 80 : 75;
 
-  g_autoptr (ConvBackend) backend = conv_cuda_backend_new (&options, NULL);
+  g_autoptr (ConvCudaContext) context = conv_cuda_context_new_primary (0, NULL);
+  g_autoptr (ConvBackend) backend = conv_cuda_backend_new (context, 0, NULL);
 
   backend_set_effect (backend, &blur, &info);
   assert_equals_string (backend_path (backend), __i__ ? "tuned" : "general");
 }
 GST_END_TEST
 
-GST_START_TEST (what_is_borrowed_is_neither_made_nor_freed)
+static void
+count_release (gpointer count)
 {
-  gint theirs = 0;
-  const ConvCudaOptions options = { -1, &theirs, TRUE, &theirs };
-  ConvBackend *backend = conv_cuda_backend_new (&options, NULL);
+  (*(gint *) count)++;
+}
 
+GST_START_TEST (a_borrowed_context_is_held_as_long_as_it_is_needed)
+{
+  gint releases = 0;
+  ConvCudaContext *context = conv_cuda_context_new_borrowed (
+      &releases, &releases, count_release, NULL);
+  ConvBackend *backend = conv_cuda_backend_new (context, 0, NULL);
+  ConvPinned *pinned = conv_pinned_new (context, 100);
+
+  conv_cuda_context_unref (context);
   assert_equals_int (fake_driver.contexts, 0);
-  assert_equals_int (fake_driver.resources, 6); /* the modules */
   conv_backend_free (backend);
+  assert_equals_int (releases, 0);
+  conv_pinned_free (pinned);
+  assert_equals_int (releases, 1);
   assert_nothing_held ();
 }
 GST_END_TEST
+
+static gboolean
+is_pinned (GstBuffer *buffer)
+{
+  GstMapInfo map;
+
+  fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READ));
+
+  const gboolean pinned = fake_driver_has_pinned (map.data);
+
+  gst_buffer_unmap (buffer, &map);
+  return pinned;
+}
+
+static Filter *
+started_blur (const GstVideoInfo *info)
+{
+  Filter *filter = filter_new ("backend=cuda sigma=2 border=wrap");
+
+  filter_start (filter);
+  filter_set_info (filter, info);
+  return filter;
+}
+
+GST_START_TEST (pinned_frames_cross_the_bus_once_and_outlive_the_element)
+{
+  const GstVideoInfo info = video_info ("RGBA", 1920, 1080);
+  Filter *filter = started_blur (&info);
+  GstBufferPool *pool = harness_get_pool (filter->harness);
+  GstBuffer *in = pool_get_buffer (pool);
+  GstBuffer *out = filter_push (filter, gst_buffer_ref (in));
+
+  fail_unless (is_pinned (in) && is_pinned (out));
+  fail_unless (fake_driver.pinned_bytes < 3 * info.size);
+  fail_unless (fake_driver.launches > 1);
+  assert_equals_int (fake_driver.bytes_up, info.size);
+  assert_equals_int (fake_driver.bytes_down, info.size);
+
+  pool_free (pool);
+  filter_free (filter);
+  assert_equals_int (fake_driver.contexts, 1);
+  assert_equals_int (gst_buffer_memset (out, 0, 1, info.size), info.size);
+  gst_buffer_unref (in);
+  gst_buffer_unref (out);
+  assert_nothing_held ();
+}
+GST_END_TEST
+
+/* A frame takes 3.5 MiB. */
+GST_START_TEST (foreign_frames_are_staged_as_far_as_pinning_goes)
+{
+  static const struct {
+    const gchar *cap;
+    gboolean refuses;
+    gint pinned_frames;
+  } cases[] = { { "", FALSE, 2 }, { "4", FALSE, 1 }, { "0", FALSE, 0 },
+    { "", TRUE, 0 } };
+  const GstVideoInfo info = video_info ("RGBA", 1280, 720);
+
+  g_setenv ("CUDACONV_PINNED_MIB", cases[__i__].cap, TRUE);
+  fake_driver.refuses_pinning = cases[__i__].refuses;
+
+  g_autoptr (Filter) filter = started_blur (&info);
+
+  gst_buffer_unref (
+      filter_push (filter, gst_buffer_new_allocate (NULL, info.size, NULL)));
+  assert_equals_int (
+      fake_driver.pinned_bytes / info.size, cases[__i__].pinned_frames);
+  assert_equals_int (
+      fake_driver.pageable_copies == 0, cases[__i__].pinned_frames == 2);
+  assert_equals_int (fake_driver.bytes_up, info.size);
+}
+GST_END_TEST
+
+GST_START_TEST (a_sinks_own_pool_is_used)
+{
+  const GstVideoInfo info = video_info ("NV12", 64, 48);
+  g_autoptr (Filter) filter = filter_new ("backend=cuda sigma=2");
+
+  filter_start (filter);
+  harness_offer_own_pool (filter->harness);
+  filter_set_info (filter, &info);
+
+  g_autoptr (GstBuffer) out =
+      filter_push (filter, gst_buffer_new_allocate (NULL, info.size, NULL));
+
+  assert_equals_string (G_OBJECT_TYPE_NAME (out->pool), "OwnPool");
+  fail_if (is_pinned (out));
+  assert_equals_int (fake_driver.pageable_copies, 0);
+}
+GST_END_TEST
+
+GST_START_TEST (leaving_passthrough_offers_upstream_a_new_pool)
+{
+  g_autoptr (Filter) filter = filter_new ("backend=cuda");
+
+  filter_start (filter);
+  assert_equals_int (push_frame (filter, "NV12"), GST_FLOW_OK);
+  assert_equals_int (fake_driver.pinned_bytes, 0);
+  filter_upstream_was_asked (filter);
+  g_object_set (filter->element, "sigma", 1.0, NULL);
+  assert_equals_int (push_frame (filter, "NV12"), GST_FLOW_OK);
+  fail_unless (filter_upstream_was_asked (filter));
+}
+GST_END_TEST
+
+static void
+set_up (void)
+{
+  g_unsetenv ("CUDACONV_BAND_ROWS");
+  g_unsetenv ("CUDACONV_PINNED_MIB");
+  fake_driver_install ();
+}
 
 static Suite *
 driver_suite (void)
@@ -178,17 +312,23 @@ driver_suite (void)
   Suite *suite = suite_create ("driver");
   TCase *tcase = suite_add_case (suite, "small");
 
-  tcase_add_checked_fixture (tcase, fake_driver_install, fake_driver_remove);
+  tcase_add_checked_fixture (tcase, set_up, fake_driver_remove);
   tcase_add_test (tcase, says_why_a_gpu_is_unusable);
   tcase_add_loop_test (
-      tcase, each_failing_call_is_named_and_leaks_nothing, 0, 5);
+      tcase, each_failing_call_is_named_and_leaks_nothing, 0, 6);
   tcase_add_loop_test (
       tcase, a_frame_is_one_launch_and_no_allocation, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (
       tcase, a_card_before_ampere_takes_no_tensor_kernel, 0, 2);
   tcase_add_loop_test (
       tcase, a_color_step_is_fused_with_its_filter, 0, N_FORMATS);
-  tcase_add_test (tcase, what_is_borrowed_is_neither_made_nor_freed);
+  tcase_add_test (tcase, a_borrowed_context_is_held_as_long_as_it_is_needed);
+  tcase_add_test (
+      tcase, pinned_frames_cross_the_bus_once_and_outlive_the_element);
+  tcase_add_loop_test (
+      tcase, foreign_frames_are_staged_as_far_as_pinning_goes, 0, 4);
+  tcase_add_test (tcase, a_sinks_own_pool_is_used);
+  tcase_add_test (tcase, leaving_passthrough_offers_upstream_a_new_pool);
   return suite;
 }
 

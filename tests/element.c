@@ -118,6 +118,25 @@ GST_START_TEST (accepts_only_what_it_can_filter)
 }
 GST_END_TEST
 
+GST_START_TEST (offers_no_cuda_memory_without_a_gpu)
+{
+  g_autoptr (Filter) filter =
+      filter_new (__i__ ? "backend=cpu" : "cuda-device-id=999");
+  g_autoptr (GstCaps) cuda =
+      gst_caps_from_string ("video/x-raw(memory:CUDAMemory)");
+
+  for (gint i = 0; i < 4; i++) {
+    g_autoptr (GstPad) pad =
+        gst_element_get_static_pad (filter->element, i % 2 ? "src" : "sink");
+    g_autoptr (GstCaps) caps = gst_pad_query_caps (pad, NULL);
+
+    fail_if (gst_caps_is_empty (caps) || gst_caps_can_intersect (caps, cuda));
+    if (i == 1)
+      filter_start (filter);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (caps_timing_and_metadata_pass_through)
 {
   GstVideoInfo info = video_info ("NV12", 64, 48);
@@ -266,6 +285,7 @@ element_suite (void)
   tcase_add_test (tcase, auto_warns_once_and_uses_the_cpu_without_its_gpu);
   tcase_add_test (tcase, filters_after_a_restart_on_another_backend);
   tcase_add_test (tcase, accepts_only_what_it_can_filter);
+  tcase_add_loop_test (tcase, offers_no_cuda_memory_without_a_gpu, 0, 2);
   tcase_add_test (tcase, caps_timing_and_metadata_pass_through);
   tcase_add_loop_test (tcase, applies_a_crop_from_a_larger_frame, 0, N_LAYOUTS);
   tcase_add_loop_test (tcase, reads_planes_from_separate_memories, 0, 2);

@@ -31,6 +31,8 @@ static const struct {
   { "color=rgby", "format=GBR", "{RGBA,GBR}", "format=GBR" },
   { "color=rgby", "format=GRAY8", NULL,
       "format=RGBA,colorimetry=(string)1:1:0:0" },
+  { "color=rgby", "format=I420,colorimetry=bt709", "RGBA,colorimetry=sRGB",
+      "format=RGBA,colorimetry=sRGB" },
   { "color=rgby", "format=BGRA", "RGBA", NULL },
   { "color=rgby", "format=NV12", "GRAY8", NULL },
   { "color=luma", "format=NV12", "I420", NULL },
@@ -159,13 +161,20 @@ GST_START_TEST (a_color_step_asks_a_gray_upstream_to_choose_anew)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info ("GRAY8", 8, 8);
-  const Effect none = blur_with_sigma (0);
-  const Effect map = effect_with_color ("rg");
+  const Effect none = effect_with_color (NULL);
+  const GstVideoInfo colored = video_info ("I420", 8, 8);
+  Effect map = effect_with_color ("rg");
 
+  filter_ask_for_format (filter, "GRAY8");
   filter_check (filter, &none, &info);
   filter_upstream_was_asked (filter);
   filter_check (filter, &map, &info);
   fail_unless (filter_upstream_was_asked (filter));
+
+  /* Its answer may arrive after the next change. */
+  filter_check (filter, &none, &info);
+  map.gray = "GRAY8";
+  check_frame (filter, &map, &colored);
 }
 GST_END_TEST
 

@@ -21,6 +21,9 @@ support_sources = files(
 if have_cuda
   support_sources += files('support/fake_driver.c', 'support/gpu.c')
 endif
+if have_gst_cuda
+  support_sources += files('support/chain.c')
+endif
 support_dep = declare_dependency(
   link_with: static_library('support', support_sources,
     c_args: have_cuda ? ['-DHAVE_CUDA'] : [],
@@ -33,6 +36,7 @@ cuda_routes = ['cuda-tuned', 'cuda-general']
 
 suites = {
   'backend': cpu_routes + cuda_routes,
+  'bands': ['cpu-tuned'] + cuda_routes,
   'blur': cpu_routes + cuda_routes,
   'color': cpu_routes + cuda_routes,
   'convolve': cpu_routes + cuda_routes,
@@ -48,6 +52,9 @@ suites = {
 }
 if have_cuda
   suites += {'device': cuda_routes, 'driver': ['cpu-tuned']}
+endif
+if have_gst_cuda
+  suites += {'decoder': ['cuda-tuned'], 'memory': ['cuda-tuned'], 'races': ['cuda-tuned']}
 endif
 
 test_env = {'CUDACONV_TEST_DATA': meson.current_source_dir() / 'data'}

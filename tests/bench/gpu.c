@@ -6,12 +6,10 @@
  *   bench-gpu [CASE]...
  */
 
-#include <gmodule.h>
-
+#include "tests/support/gpu.h"
 #include "cuda/transfer.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/npp.h"
-#include "tests/support/gpu.h"
 
 #define FRAMES 12 /* in rotation, so that none stays in the L2 cache */
 #define LAUNCHES 120
@@ -45,8 +43,6 @@ static const gchar *const default_cases[] = { "RGBA:3840x2160:1",
 
 /* The driver's functions that the product has no use for. */
 static struct {
-  __typeof__ (cuEventCreate) *event_create;
-  __typeof__ (cuEventRecord) *event_record;
   __typeof__ (cuEventElapsedTime) *event_elapsed_time;
   __typeof__ (cuMemcpyDtoDAsync_v2) *copy;
   __typeof__ (cuDeviceGetName) *device_name;
@@ -66,25 +62,12 @@ typedef struct {
 
 typedef void (*Contender) (Bench *bench, GpuPicture *in, GpuPicture *out);
 
-static gpointer
-driver_symbol (const gchar *name)
-{
-  GModule *module = g_module_open ("libcuda.so.1", G_MODULE_BIND_LOCAL);
-  gpointer symbol = NULL;
-
-  if (!g_module_symbol (module, name, &symbol))
-    g_error ("the driver lacks %s", name);
-  return symbol;
-}
-
 static void
 load_driver_functions (void)
 {
-  cuda.event_create = driver_symbol ("cuEventCreate");
-  cuda.event_record = driver_symbol ("cuEventRecord");
-  cuda.event_elapsed_time = driver_symbol ("cuEventElapsedTime");
-  cuda.copy = driver_symbol ("cuMemcpyDtoDAsync_v2");
-  cuda.device_name = driver_symbol ("cuDeviceGetName");
+  cuda.event_elapsed_time = gpu_driver_symbol ("cuEventElapsedTime");
+  cuda.copy = gpu_driver_symbol ("cuMemcpyDtoDAsync_v2");
+  cuda.device_name = gpu_driver_symbol ("cuDeviceGetName");
 }
 
 static void
@@ -121,10 +104,10 @@ time_launches (Bench *bench, Contender contender, gint launches)
 
   for (gint i = 0; i < FRAMES + launches; i++) {
     if (i == FRAMES)
-      gpu_check (gpu, cuda.event_record (bench->start, gpu->stream));
+      gpu_check (gpu, gpu->driver->cuEventRecord (bench->start, gpu->stream));
     contender (bench, &bench->sources[i % FRAMES], &bench->targets[i % FRAMES]);
   }
-  gpu_check (gpu, cuda.event_record (bench->stop, gpu->stream));
+  gpu_check (gpu, gpu->driver->cuEventRecord (bench->stop, gpu->stream));
   gpu_check (gpu, gpu->driver->cuStreamSynchronize (gpu->stream));
   gpu_check (
       gpu, cuda.event_elapsed_time (&milliseconds, bench->start, bench->stop));
@@ -290,8 +273,10 @@ main (int argc, char **argv)
   bench.gpu = gpu_open ();
   bench.backend = gpu_lend_to_backend (bench.gpu);
   load_driver_functions ();
-  gpu_check (bench.gpu, cuda.event_create (&bench.start, CU_EVENT_DEFAULT));
-  gpu_check (bench.gpu, cuda.event_create (&bench.stop, CU_EVENT_DEFAULT));
+  gpu_check (bench.gpu,
+      bench.gpu->driver->cuEventCreate (&bench.start, CU_EVENT_DEFAULT));
+  gpu_check (bench.gpu,
+      bench.gpu->driver->cuEventCreate (&bench.stop, CU_EVENT_DEFAULT));
   gpu_check (bench.gpu, cuda.device_name (name, sizeof name, bench.gpu->id));
 
   g_print ("%s; times in microseconds a frame, errors in codes\n", name);

@@ -44,3 +44,9 @@ bench_gpu = executable('bench-gpu',
   dependencies: [support_dep, have_npp ? npp_deps : []],
 )
 benchmark('gpu', bench_gpu, timeout: 0, verbose: true)
+
+if have_gst_cuda
+  bench_pipeline = executable('bench-pipeline', 'pipeline.c', 'floors.c', 'bench.c',
+    dependencies: support_dep)
+  benchmark('pipeline', bench_pipeline, timeout: 0, verbose: true)
+endif

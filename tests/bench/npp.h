@@ -3,6 +3,7 @@
 /* The same filter by NVIDIA Performance Primitives, as a baseline. */
 #pragma once
 
+#include "core/frame.h"
 #include "cuda/device.h"
 #include "tests/bench/bench.h"
 

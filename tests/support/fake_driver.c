@@ -7,22 +7,27 @@ FakeDriver fake_driver;
 static gint handle;
 #define HANDLE ((gpointer) & handle)
 
+static gchar stream_handles[16];
+static guint n_streams;
+static GHashTable *pinned; /* sizes, by address */
+
 static CUresult
 attempt (const gchar *function, gint *counter)
 {
-  if (++fake_driver.calls == fake_driver.failing_call) {
+  if (g_atomic_int_add (&fake_driver.calls, 1) + 1 ==
+      fake_driver.failing_call) {
     fake_driver.failed_function = function;
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
   if (counter)
-    (*counter)++;
+    g_atomic_int_inc (counter);
   return CUDA_SUCCESS;
 }
 
 static CUresult
 release (gint *counter)
 {
-  (*counter)--;
+  g_atomic_int_add (counter, -1);
   return CUDA_SUCCESS;
 }
 
@@ -108,7 +113,7 @@ get_context_device (CUdevice *device)
 static CUresult
 create_stream (CUstream *stream, unsigned flags)
 {
-  *stream = HANDLE;
+  *stream = (gpointer) &stream_handles[n_streams++ % sizeof stream_handles];
   return attempt ("cuStreamCreate", &fake_driver.resources);
 }
 
@@ -122,6 +127,37 @@ static CUresult
 synchronize (CUstream stream)
 {
   return attempt ("cuStreamSynchronize", NULL);
+}
+
+static CUresult
+wait_for_event (CUstream stream, CUevent event, unsigned flags)
+{
+  return attempt ("cuStreamWaitEvent", NULL);
+}
+
+static CUresult
+create_event (CUevent *event, unsigned flags)
+{
+  *event = HANDLE;
+  return attempt ("cuEventCreate", &fake_driver.resources);
+}
+
+static CUresult
+destroy_event (CUevent event)
+{
+  return release (&fake_driver.resources);
+}
+
+static CUresult
+record_event (CUevent event, CUstream stream)
+{
+  return attempt ("cuEventRecord", NULL);
+}
+
+static CUresult
+synchronize_event (CUevent event)
+{
+  return attempt ("cuEventSynchronize", NULL);
 }
 
 static CUresult
@@ -182,6 +218,50 @@ free_memory (CUdeviceptr address)
   return release (&fake_driver.resources);
 }
 
+/* The element can do without pinned memory, so these never count as the failing
+ * call. */
+static CUresult
+pin (void **data, size_t size, unsigned flags)
+{
+  if (fake_driver.refuses_pinning)
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  *data = g_malloc0 (size);
+  g_hash_table_insert (pinned, *data, GSIZE_TO_POINTER (size));
+  fake_driver.pinned_bytes += size;
+  return CUDA_SUCCESS;
+}
+
+static CUresult
+unpin (void *data)
+{
+  fake_driver.pinned_bytes -=
+      GPOINTER_TO_SIZE (g_hash_table_lookup (pinned, data));
+  g_hash_table_remove (pinned, data);
+  return CUDA_SUCCESS;
+}
+
+static gboolean
+block_holds (gpointer start, gpointer size, gpointer byte)
+{
+  return (guintptr) byte - (guintptr) start < GPOINTER_TO_SIZE (size);
+}
+
+gboolean
+fake_driver_has_pinned (gconstpointer byte)
+{
+  return g_hash_table_find (pinned, block_holds, (gpointer) byte) != NULL;
+}
+
+static CUresult
+get_pointer_type (unsigned count, CUpointer_attribute *attributes,
+    void **results, CUdeviceptr address)
+{
+  *(unsigned *) results[0] = fake_driver_has_pinned (GSIZE_TO_POINTER (address))
+      ? CU_MEMORYTYPE_HOST
+      : 0;
+  return CUDA_SUCCESS;
+}
+
 static CUresult
 upload (CUdeviceptr to, const void *from, size_t size, CUstream stream)
 {
@@ -191,6 +271,12 @@ upload (CUdeviceptr to, const void *from, size_t size, CUstream stream)
 static CUresult
 copy_rows (const CUDA_MEMCPY2D *copy, CUstream stream)
 {
+  const gboolean is_up = copy->srcMemoryType == CU_MEMORYTYPE_HOST;
+
+  fake_driver.pageable_copies +=
+      !fake_driver_has_pinned (is_up ? copy->srcHost : copy->dstHost);
+  *(is_up ? &fake_driver.bytes_up : &fake_driver.bytes_down) +=
+      copy->WidthInBytes * copy->Height;
   return attempt ("cuMemcpy2DAsync", NULL);
 }
 
@@ -212,6 +298,11 @@ fake_driver_install (void)
     .cuStreamCreate = create_stream,
     .cuStreamDestroy_v2 = destroy_stream,
     .cuStreamSynchronize = synchronize,
+    .cuStreamWaitEvent = wait_for_event,
+    .cuEventCreate = create_event,
+    .cuEventDestroy_v2 = destroy_event,
+    .cuEventRecord = record_event,
+    .cuEventSynchronize = synchronize_event,
     .cuModuleLoadData = load_module,
     .cuModuleUnload = unload_module,
     .cuModuleGetFunction = get_function,
@@ -220,12 +311,17 @@ fake_driver_install (void)
     .cuLaunchKernel = launch,
     .cuMemAlloc_v2 = allocate,
     .cuMemFree_v2 = free_memory,
+    .cuMemHostAlloc = pin,
+    .cuMemFreeHost = unpin,
+    .cuPointerGetAttributes = get_pointer_type,
     .cuMemcpyHtoDAsync_v2 = upload,
     .cuMemcpy2DAsync_v2 = copy_rows,
   };
 
   fake_driver =
       (FakeDriver) { .version = CUDA_VERSION, .devices = 1, .capability = 90 };
+  if (!pinned)
+    pinned = g_hash_table_new_full (NULL, NULL, g_free, NULL);
   conv_cuda_driver_replace (&table);
 }
 

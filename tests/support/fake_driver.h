@@ -9,12 +9,15 @@
 typedef struct {
   /* What it claims. */
   gint version, devices, capability;
+  gboolean refuses_pinning;
   /* The calls so far that can fail, and the one of them that does, from 1. */
   gint calls, failing_call;
   const gchar *failed_function;
   /* What has been made or entered, less what has been freed or left. */
   gint resources, contexts, pushes;
-  gint allocations, launches;
+  gsize pinned_bytes;
+  gint allocations, launches, pageable_copies;
+  gsize bytes_up, bytes_down;
 } FakeDriver;
 
 extern FakeDriver fake_driver;
@@ -22,3 +25,5 @@ extern FakeDriver fake_driver;
 /* Resets it to one sm_90 device that never fails, and makes backends use it. */
 void fake_driver_install (void);
 void fake_driver_remove (void);
+
+gboolean fake_driver_has_pinned (gconstpointer byte);

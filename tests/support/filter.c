@@ -125,6 +125,73 @@ filter_answer_upstream_caps (Filter *filter, GstCaps *caps)
       gst_caps_ref (caps), (GDestroyNotify) gst_caps_unref);
 }
 
+static GstPadProbeReturn
+add_own_pool (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (probe);
+  static gsize type;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
+    return GST_PAD_PROBE_OK;
+  if (g_once_init_enter (&type)) {
+    g_once_init_leave (&type,
+        g_type_register_static_simple (GST_TYPE_VIDEO_BUFFER_POOL, "OwnPool",
+            sizeof (GstVideoBufferPoolClass), NULL, sizeof (GstVideoBufferPool),
+            NULL, 0));
+  }
+
+  g_autoptr (GstBufferPool) pool =
+      gst_object_ref_sink (g_object_new (type, NULL));
+  GstCaps *caps = NULL;
+  GstVideoInfo info;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  gst_video_info_from_caps (&info, caps);
+  gst_query_add_allocation_pool (query, pool, info.size, 0, 0);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+void
+harness_offer_own_pool (GstHarness *harness)
+{
+  gst_pad_add_probe (harness->sinkpad,
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+      add_own_pool, NULL, NULL);
+}
+
+GstBufferPool *
+harness_get_pool (GstHarness *harness)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (harness->srcpad);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstBufferPool *pool = NULL;
+
+  if (!gst_pad_peer_query (harness->srcpad, query) ||
+      gst_query_get_n_allocation_pools (query) == 0)
+    g_error ("no pool is offered");
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  if (!gst_buffer_pool_set_active (pool, TRUE))
+    g_error ("the offered pool does not start");
+  return pool;
+}
+
+GstBuffer *
+pool_get_buffer (GstBufferPool *pool)
+{
+  GstBuffer *buffer = NULL;
+
+  if (gst_buffer_pool_acquire_buffer (pool, &buffer, NULL) != GST_FLOW_OK)
+    g_error ("the pool gives no buffer");
+  return buffer;
+}
+
+void
+pool_free (GstBufferPool *pool)
+{
+  gst_buffer_pool_set_active (pool, FALSE);
+  gst_object_unref (pool);
+}
+
 gboolean
 filter_upstream_was_asked (Filter *filter)
 {

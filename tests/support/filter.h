@@ -37,6 +37,15 @@ void filter_set_info (Filter *filter, const GstVideoInfo *info);
 /* Upstream says from now on that it can make these, whatever it has sent. */
 void filter_answer_upstream_caps (Filter *filter, GstCaps *caps);
 
+/* Downstream offers a pool of a kind of its own, as a display does, with
+ * pageable memory. */
+void harness_offer_own_pool (GstHarness *harness);
+
+/* The pool that is offered upstream for the current caps, started. */
+GstBufferPool *harness_get_pool (GstHarness *harness);
+GstBuffer *pool_get_buffer (GstBufferPool *pool);
+void pool_free (GstBufferPool *pool);
+
 /* Whether upstream was asked to negotiate again, since the last call. */
 gboolean filter_upstream_was_asked (Filter *filter);
 

@@ -2,14 +2,17 @@
 
 #include "tests/support/gpu.h"
 
+#include <gmodule.h>
+
 ConvCudaDevice *
 gpu_open (void)
 {
-  const ConvCudaOptions options = { 0 };
   ConvCudaDevice *gpu = g_new0 (ConvCudaDevice, 1);
   GError *error = NULL;
+  g_autoptr (ConvCudaContext) context =
+      conv_cuda_context_new_primary (0, &error);
 
-  if (!conv_cuda_device_open (gpu, &options, &error) ||
+  if (!context || !conv_cuda_device_open (gpu, context, &error) ||
       !conv_cuda_device_enter (gpu, &error))
     g_error ("%s", error->message);
   return gpu;
@@ -26,16 +29,24 @@ gpu_close (ConvCudaDevice *gpu)
 ConvBackend *
 gpu_lend_to_backend (const ConvCudaDevice *gpu)
 {
-  const ConvCudaOptions options = {
-    .context = gpu->context,
-    .borrows_stream = TRUE,
-    .stream = gpu->stream,
-  };
   GError *error = NULL;
-  ConvBackend *backend = conv_cuda_backend_new (&options, &error);
+  ConvBackend *backend = conv_cuda_backend_new (gpu->context, 0, &error);
 
   g_assert_no_error (error);
+  conv_cuda_backend_set_stream (backend, gpu->stream, &error);
+  g_assert_no_error (error);
   return backend;
+}
+
+gpointer
+gpu_driver_symbol (const gchar *name)
+{
+  GModule *module = g_module_open ("libcuda.so.1", G_MODULE_BIND_LOCAL);
+  gpointer symbol = NULL;
+
+  if (!g_module_symbol (module, name, &symbol))
+    g_error ("the driver lacks %s", name);
+  return symbol;
 }
 
 void

@@ -4,6 +4,7 @@
  * A failing CUDA call ends the program. */
 #pragma once
 
+#include "cuda/backend.h"
 #include "cuda/device.h"
 #include "tests/support/direct.h"
 
@@ -12,6 +13,9 @@ ConvCudaDevice *gpu_open (void);
 void gpu_close (ConvCudaDevice *gpu);
 
 ConvBackend *gpu_lend_to_backend (const ConvCudaDevice *gpu);
+
+/* For the driver's functions that the product has no use for. */
+gpointer gpu_driver_symbol (const gchar *name);
 
 void gpu_check (const ConvCudaDevice *gpu, CUresult result);
 

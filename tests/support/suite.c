@@ -60,10 +60,13 @@ route_has_tuned_path (void)
 static ConvBackend *
 try_backend (guint n_threads, GError **error)
 {
-  const ConvCudaOptions options = { .device_id = -1 };
+  if (route_is_cuda ()) {
+    g_autoptr (ConvCudaContext) context =
+        conv_cuda_context_new_primary (-1, error);
 
-  return route_is_cuda () ? conv_cuda_backend_new (&options, error)
-                          : conv_cpu_backend_new (n_threads, error);
+    return context ? conv_cuda_backend_new (context, n_threads, error) : NULL;
+  }
+  return conv_cpu_backend_new (n_threads, error);
 }
 
 ConvBackend *
@@ -101,8 +104,8 @@ run_suite (int argc, char **argv, Suite *(*make_suite) (void) )
     g_printerr ("unknown route %s\n", route);
     return EXIT_FAILURE;
   }
-  /* The element is linked in, and an installed plugin must not compete. */
-  g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE);
+  /* The element is linked in. Few suites need others, and those say so. */
+  g_setenv ("GST_REGISTRY_DISABLE", "yes", FALSE);
   gst_check_init (NULL, NULL);
   GST_ELEMENT_REGISTER (cudaconvfilter, NULL);
 

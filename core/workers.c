@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cpu/workers.h"
+#include "core/workers.h"
 
 struct ConvWorkers {
   gint n_threads;

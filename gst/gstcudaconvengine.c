@@ -1,0 +1,216 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gst/gstcudaconvengine.h"
+
+#include "core/error.h"
+#include "cpu/backend.h"
+#include "gst/gstcudaconvframe.h"
+#include "gst/gstcudaconvpinned.h"
+
+GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
+#define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
+
+/* A buffer as the backend gets it. */
+typedef struct {
+  GstVideoFrame video;
+  ConvFrame frame;
+  GstBuffer *on_device; /* the buffer, if it is mapped as device memory */
+} Mapped;
+
+void
+gst_cuda_conv_engine_init (GstCudaConvEngine *engine, GstElement *element)
+{
+  *engine =
+      (GstCudaConvEngine) { element, gst_cuda_conv_sharing_new (element) };
+}
+
+void
+gst_cuda_conv_engine_clear (GstCudaConvEngine *engine)
+{
+  gst_cuda_conv_sharing_free (engine->sharing);
+}
+
+static void
+close_backend (GstCudaConvEngine *engine)
+{
+  g_clear_pointer (&engine->backend, conv_backend_free);
+  g_clear_pointer (&engine->context, conv_cuda_context_unref);
+  gst_clear_object (&engine->pinned);
+  engine->context_is_shared = FALSE;
+}
+
+/* Without a shared context it takes the primary one, which spares each element
+ * the hundreds of megabytes that one of its own would take. A failure leaves
+ * the engine as it was. */
+static gboolean
+open_cuda (GstCudaConvEngine *engine, GError **error)
+{
+  g_autoptr (ConvCudaContext) context =
+      gst_cuda_conv_sharing_borrow_context (engine->sharing);
+  const gboolean is_shared = context != NULL;
+
+  if (!is_shared)
+    context =
+        conv_cuda_context_new_primary (engine->choice.cuda_device_id, error);
+
+  ConvBackend *backend = context
+      ? conv_cuda_backend_new (context, engine->choice.n_threads, error)
+      : NULL;
+
+  if (!backend)
+    return FALSE;
+  close_backend (engine);
+  engine->backend = backend;
+  engine->pinned = gst_cuda_conv_pinned_new (context);
+  engine->context = g_steal_pointer (&context);
+  engine->context_is_shared = is_shared;
+  return TRUE;
+}
+
+static gboolean
+start_cuda (GstCudaConvEngine *engine)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (open_cuda (engine, &error))
+    return TRUE;
+  if (engine->choice.backend == GST_CUDA_CONV_BACKEND_CUDA) {
+    GST_ELEMENT_ERROR (engine->element, LIBRARY, INIT,
+        ("backend=cuda cannot run: %s.", error->message), (NULL));
+  } else {
+    GST_ELEMENT_WARNING (engine->element, LIBRARY, INIT,
+        ("Filtering on the CPU: %s.", error->message),
+        ("Set backend=cpu to choose the CPU without this warning."));
+  }
+  return FALSE;
+}
+
+static gboolean
+start_cpu (GstCudaConvEngine *engine)
+{
+  g_autoptr (GError) error = NULL;
+
+  engine->backend = conv_cpu_backend_new (engine->choice.n_threads, &error);
+  if (!engine->backend) {
+    GST_ELEMENT_ERROR (engine->element, RESOURCE, FAILED,
+        ("The CPU backend cannot run: %s.", error->message), (NULL));
+  }
+  return engine->backend != NULL;
+}
+
+GstCudaConvActiveBackend
+gst_cuda_conv_engine_start (
+    GstCudaConvEngine *engine, const GstCudaConvBackendChoice *choice)
+{
+  engine->choice = *choice;
+  if (choice->backend != GST_CUDA_CONV_BACKEND_CPU && start_cuda (engine))
+    return GST_CUDA_CONV_ACTIVE_BACKEND_CUDA;
+  if (choice->backend != GST_CUDA_CONV_BACKEND_CUDA && start_cpu (engine))
+    return GST_CUDA_CONV_ACTIVE_BACKEND_CPU;
+  return GST_CUDA_CONV_ACTIVE_BACKEND_NONE;
+}
+
+void
+gst_cuda_conv_engine_stop (GstCudaConvEngine *engine)
+{
+  close_backend (engine);
+  gst_cuda_conv_sharing_reset (engine->sharing);
+}
+
+/* Returns FALSE. */
+static gboolean
+post_error (
+    const GstCudaConvEngine *engine, const gchar *task, const GError *error)
+{
+  if (g_error_matches (error, CONV_ERROR, CONV_ERROR_NO_MEMORY)) {
+    GST_ELEMENT_ERROR (engine->element, RESOURCE, NO_SPACE_LEFT,
+        ("Cannot %s: %s.", task, error->message), (NULL));
+  } else {
+    GST_ELEMENT_ERROR (engine->element, LIBRARY, FAILED,
+        ("Cannot %s: %s.", task, error->message), (NULL));
+  }
+  return FALSE;
+}
+
+gboolean
+gst_cuda_conv_engine_join_neighbours (GstCudaConvEngine *engine)
+{
+  g_autoptr (GError) error = NULL;
+
+  return engine->context_is_shared ||
+      (gst_cuda_conv_sharing_find_context (
+           engine->sharing, engine->choice.cuda_device_id, &error) &&
+          open_cuda (engine, &error)) ||
+      post_error (engine, "use CUDA memory", error);
+}
+
+gboolean
+gst_cuda_conv_engine_follow_input (
+    GstCudaConvEngine *engine, GstBuffer *in, gboolean *has_moved)
+{
+  g_autoptr (GError) error = NULL;
+
+  *has_moved = gst_cuda_conv_sharing_adopt_context (
+      engine->sharing, in, engine->choice.cuda_device_id);
+  return !*has_moved || open_cuda (engine, &error) ||
+      post_error (engine, "move to the input's CUDA context", error);
+}
+
+/* CUDA memory of another context is mapped to the host, like any other memory.
+ */
+static gboolean
+map_buffer (const GstCudaConvEngine *engine, Mapped *mapped, GstBuffer *buffer,
+    const GstVideoInfo *info, GstMapFlags access)
+{
+  const GstMapFlags device =
+      gst_cuda_conv_sharing_map_flag (buffer, engine->context);
+  g_autoptr (GError) error = NULL;
+
+  if (!gst_cuda_conv_frame_map (
+          &mapped->video, info, buffer, access | device, &error)) {
+    GST_ELEMENT_ERROR (engine->element, STREAM, FORMAT,
+        ("Cannot use the %s buffer: %s.",
+            access == GST_MAP_READ ? "input" : "output", error->message),
+        (NULL));
+    return FALSE;
+  }
+  mapped->frame = gst_cuda_conv_frame_from_mapped (&mapped->video);
+  mapped->frame.memory = device ? CONV_MEMORY_DEVICE : CONV_MEMORY_HOST;
+  mapped->on_device = device ? buffer : NULL;
+  return TRUE;
+}
+
+static gboolean
+run_mapped (GstCudaConvEngine *engine, const Mapped *in, const Mapped *out)
+{
+  ConvBackend *backend = engine->backend;
+  g_autoptr (GError) error = NULL;
+
+  return (gst_cuda_conv_sharing_begin (engine->sharing, backend, in->on_device,
+              out->on_device, &error) &&
+             conv_backend_run (backend, &in->frame, &out->frame,
+                 conv_layout_rect (&backend->plan->out), &error) &&
+             gst_cuda_conv_sharing_end (
+                 backend, in->on_device, out->on_device, &error)) ||
+      post_error (engine, "filter the frame", error);
+}
+
+gboolean
+gst_cuda_conv_engine_run (GstCudaConvEngine *engine, GstBuffer *in,
+    const GstVideoInfo *in_info, GstBuffer *out, const GstVideoInfo *out_info)
+{
+  gboolean ok = FALSE;
+  Mapped source;
+  Mapped target;
+
+  if (!map_buffer (engine, &source, in, in_info, GST_MAP_READ))
+    return FALSE;
+  if (map_buffer (engine, &target, out, out_info, GST_MAP_WRITE)) {
+    ok = run_mapped (engine, &source, &target);
+    if (ok && !target.on_device && GST_VIDEO_INFO_IS_INTERLACED (out_info))
+      gst_cuda_conv_frame_fill_added_row (&target.video, out_info);
+    gst_video_frame_unmap (&target.video);
+  }
+  gst_video_frame_unmap (&source.video);
+  return ok;
+}

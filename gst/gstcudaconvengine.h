@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+
+/* An element's backend, and the way of buffers into and out of it. It tells the
+ * application of failures on the bus. Only `sharing` is for other threads than
+ * the streaming one. */
+#pragma once
+
+#include "gst/gstcudaconvbackend.h"
+#include "gst/gstcudaconvsharing.h"
+
+typedef struct {
+  GstElement *element;
+  GstCudaConvSharing *sharing;
+
+  /* Between start and stop. */
+  GstCudaConvBackendChoice choice;
+  ConvBackend *backend;
+  ConvCudaContext *context; /* this and the next are NULL on the CPU */
+  GstAllocator *pinned;
+  gboolean context_is_shared;
+} GstCudaConvEngine;
+
+void gst_cuda_conv_engine_init (GstCudaConvEngine *engine, GstElement *element);
+void gst_cuda_conv_engine_clear (GstCudaConvEngine *engine);
+
+/* Returns where it computes, or NONE after posting an error. */
+GstCudaConvActiveBackend gst_cuda_conv_engine_start (
+    GstCudaConvEngine *engine, const GstCudaConvBackendChoice *choice);
+void gst_cuda_conv_engine_stop (GstCudaConvEngine *engine);
+
+/* For caps of CUDA memory: moves to the context of the neighbours, and to that
+ * of an input. The backend then has no plan, and `has_moved` says that the
+ * output's pool is of no use. Like the next one they return FALSE after posting
+ * an error. */
+gboolean gst_cuda_conv_engine_join_neighbours (GstCudaConvEngine *engine);
+gboolean gst_cuda_conv_engine_follow_input (
+    GstCudaConvEngine *engine, GstBuffer *in, gboolean *has_moved);
+
+/* Runs the backend's plan. */
+gboolean gst_cuda_conv_engine_run (GstCudaConvEngine *engine, GstBuffer *in,
+    const GstVideoInfo *in_info, GstBuffer *out, const GstVideoInfo *out_info);

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gst/gstcudaconvpinned.h"
+
+#include <gst/video/video.h>
+#include <string.h>
+
+#include "cuda/pinned.h"
+
+GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
+#define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
+
+struct _GstCudaConvPinned {
+  GstAllocator parent;
+  ConvCudaContext *context;
+};
+
+G_DEFINE_TYPE (GstCudaConvPinned, gst_cuda_conv_pinned, GST_TYPE_ALLOCATOR)
+
+static GstMemory *
+gst_cuda_conv_pinned_alloc (
+    GstAllocator *allocator, gsize size, GstAllocationParams *params)
+{
+  const gsize whole = params->prefix + size + params->padding;
+  ConvPinned *pinned = conv_pinned_new (
+      GST_CUDA_CONV_PINNED (allocator)->context, whole + params->align);
+
+  if (!pinned) {
+    GST_INFO_OBJECT (
+        allocator, "cannot pin %" G_GSIZE_FORMAT " more bytes", size);
+    return gst_allocator_alloc (NULL, size, params);
+  }
+
+  guint8 *start = pinned->data + (-(guintptr) pinned->data & params->align);
+
+  memset (start, 0, params->prefix);
+  memset (start + params->prefix + size, 0, params->padding);
+  return gst_memory_new_wrapped (params->flags, start, whole, params->prefix,
+      size, pinned, (GDestroyNotify) conv_pinned_free);
+}
+
+static void
+gst_cuda_conv_pinned_finalize (GObject *object)
+{
+  conv_cuda_context_unref (GST_CUDA_CONV_PINNED (object)->context);
+  G_OBJECT_CLASS (gst_cuda_conv_pinned_parent_class)->finalize (object);
+}
+
+static void
+gst_cuda_conv_pinned_init (GstCudaConvPinned *self)
+{
+  GST_ALLOCATOR (self)->mem_type = GST_ALLOCATOR_SYSMEM;
+}
+
+static void
+gst_cuda_conv_pinned_class_init (GstCudaConvPinnedClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gst_cuda_conv_pinned_finalize;
+  GST_ALLOCATOR_CLASS (klass)->alloc = gst_cuda_conv_pinned_alloc;
+}
+
+GstAllocator *
+gst_cuda_conv_pinned_new (ConvCudaContext *context)
+{
+  GstCudaConvPinned *self =
+      g_object_new (gst_cuda_conv_pinned_get_type (), NULL);
+
+  self->context = conv_cuda_context_ref (context);
+  return gst_object_ref_sink (self);
+}
+
+/* A sink with a pool of its own would copy any other frame, and on one thread.
+ */
+static gboolean
+has_special_pool (GstQuery *query)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+
+  if (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  return pool && G_OBJECT_TYPE (pool) != GST_TYPE_VIDEO_BUFFER_POOL &&
+      G_OBJECT_TYPE (pool) != GST_TYPE_BUFFER_POOL;
+}
+
+void
+gst_cuda_conv_pinned_put_in_query (GstAllocator *allocator, GstQuery *query)
+{
+  g_autoptr (GstAllocator) named = NULL;
+  g_autoptr (GstAllocator) usual = gst_allocator_find (NULL);
+  GstAllocationParams params = { .align = 15 };
+
+  if (has_special_pool (query))
+    return;
+  if (gst_query_get_n_allocation_params (query) == 0)
+    gst_query_add_allocation_param (query, NULL, &params);
+  gst_query_parse_nth_allocation_param (query, 0, &named, &params);
+  if (!named || named == usual)
+    gst_query_set_nth_allocation_param (query, 0, allocator, &params);
+}

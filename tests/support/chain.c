@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tests/support/chain.h"
+
+void
+chain_enable_plugins (void)
+{
+  g_setenv ("GST_REGISTRY_DISABLE", "no", TRUE);
+}
+
+GstCaps *
+caps_in_cuda (const GstVideoInfo *info)
+{
+  GstCaps *caps = gst_video_info_to_caps (info);
+
+  gst_caps_set_features_simple (
+      caps, gst_caps_features_new (GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY, NULL));
+  return caps;
+}
+
+GstHarness *
+chain_new (const gchar *line, const GstVideoInfo *info, gboolean in_cuda)
+{
+  GstHarness *chain = gst_harness_new_parse (line);
+
+  gst_harness_set_src_caps (
+      chain, in_cuda ? caps_in_cuda (info) : gst_video_info_to_caps (info));
+  return chain;
+}
+
+void
+chain_push (GstHarness *chain, GstBuffer *buffer)
+{
+  const GstFlowReturn flow = gst_harness_push (chain, buffer);
+
+  if (flow != GST_FLOW_OK)
+    g_error ("pushing gives %s", gst_flow_get_name (flow));
+}
+
+GstBuffer *
+chain_pull (GstHarness *chain)
+{
+  GstBuffer *buffer = gst_harness_pull (chain);
+
+  if (!buffer)
+    g_error ("no frame comes out");
+  return buffer;
+}
+
+GstBuffer *
+buffer_fill (GstBuffer *buffer, const Picture *picture)
+{
+  GstVideoInfo info;
+  GstVideoFrame frame;
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&picture->frame.info);
+
+  if (!gst_video_info_from_caps (&info, caps) ||
+      !gst_video_frame_map (&frame, &info, buffer, GST_MAP_WRITE))
+    g_error ("cannot map a buffer to fill");
+  for (gint plane = 0; plane < (gint) GST_VIDEO_INFO_N_PLANES (&info);
+      plane++) {
+    for (gssize y = 0; y < picture_rows (&info, plane); y++) {
+      memcpy ((guint8 *) frame.data[plane] + y * frame.info.stride[plane],
+          picture_row (picture, plane, (gint) y),
+          picture_row_bytes (&info, plane));
+    }
+  }
+  gst_video_frame_unmap (&frame);
+  return buffer;
+}
+
+GstCudaMemory *
+buffer_peek_cuda (GstBuffer *buffer)
+{
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+
+  return gst_is_cuda_memory (memory) ? GST_CUDA_MEMORY_CAST (memory) : NULL;
+}

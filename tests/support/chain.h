@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Elements in a row in a GstHarness, ours among GStreamer's own CUDA elements.
+ */
+#pragma once
+
+#include <gst/cuda/gstcudabufferpool.h>
+
+#include "tests/support/filter.h"
+
+#define IN_CUDA "capsfilter caps=video/x-raw(memory:CUDAMemory)"
+#define IN_SYSTEM "capsfilter caps=video/x-raw"
+
+/* Call it before gst_init, or before run_suite. */
+void chain_enable_plugins (void);
+
+/* Started, with these caps on its input. The first element of ours should be
+ * named "filter". */
+GstHarness *chain_new (
+    const gchar *line, const GstVideoInfo *info, gboolean in_cuda);
+
+/* The buffer that comes out next, from any thread. It ends the program if none
+ * does. */
+GstBuffer *chain_pull (GstHarness *chain);
+void chain_push (GstHarness *chain, GstBuffer *buffer);
+
+/* Copies the picture into the buffer, whatever its memory. Returns the buffer.
+ */
+GstBuffer *buffer_fill (GstBuffer *buffer, const Picture *picture);
+
+/* NULL for other memory. */
+GstCudaMemory *buffer_peek_cuda (GstBuffer *buffer);
+
+GstCaps *caps_in_cuda (const GstVideoInfo *info);
