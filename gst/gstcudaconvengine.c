@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "cpu/backend.h"
 #include "gst/gstcudaconvframe.h"
+#include "gst/gstcudaconvmemory.h"
 #include "gst/gstcudaconvpinned.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
@@ -45,8 +46,8 @@ close_backend (GstCudaConvEngine *engine)
 static gboolean
 open_cuda (GstCudaConvEngine *engine, GError **error)
 {
-  g_autoptr (ConvCudaContext) context =
-      gst_cuda_conv_sharing_borrow_context (engine->sharing);
+  g_autoptr (ConvCudaContext) context = gst_cuda_conv_sharing_borrow_context (
+      engine->sharing, engine->choice.cuda_device_id);
   const gboolean is_shared = context != NULL;
 
   if (!is_shared)
@@ -154,6 +155,23 @@ gst_cuda_conv_engine_follow_input (
       engine->sharing, in, engine->choice.cuda_device_id);
   return !*has_moved || open_cuda (engine, &error) ||
       post_error (engine, "move to the input's CUDA context", error);
+}
+
+gboolean
+gst_cuda_conv_engine_fill_allocation (
+    GstCudaConvEngine *engine, GstQuery *query, GstPadDirection direction)
+{
+  GstCaps *caps = NULL;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (gst_cuda_conv_caps_are_cuda (caps)) {
+    return direction == GST_PAD_SINK
+        ? gst_cuda_conv_sharing_propose_pool (engine->sharing, query)
+        : gst_cuda_conv_sharing_decide_pool (engine->sharing, query);
+  }
+  if (engine->pinned)
+    gst_cuda_conv_pinned_put_in_query (engine->pinned, query);
+  return TRUE;
 }
 
 /* CUDA memory of another context is mapped to the host, like any other memory.

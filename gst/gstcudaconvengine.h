@@ -36,6 +36,11 @@ gboolean gst_cuda_conv_engine_join_neighbours (GstCudaConvEngine *engine);
 gboolean gst_cuda_conv_engine_follow_input (
     GstCudaConvEngine *engine, GstBuffer *in, gboolean *has_moved);
 
+/* Gives the allocation query of a pad of that direction a pool of CUDA memory,
+ * or pinned memory for the pool that the base class makes. */
+gboolean gst_cuda_conv_engine_fill_allocation (
+    GstCudaConvEngine *engine, GstQuery *query, GstPadDirection direction);
+
 /* Runs the backend's plan. */
 gboolean gst_cuda_conv_engine_run (GstCudaConvEngine *engine, GstBuffer *in,
     const GstVideoInfo *in_info, GstBuffer *out, const GstVideoInfo *out_info);

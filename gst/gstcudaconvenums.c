@@ -2,6 +2,8 @@
 
 #include "gst/gstcudaconvenums.h"
 
+#include <gst/gst.h>
+
 #include "core/settings.h"
 #include "gst/gstcudaconvbackend.h"
 

@@ -25,7 +25,6 @@
 #include "gst/gstcudaconvmemory.h"
 #include "gst/gstcudaconvmeta.h"
 #include "gst/gstcudaconvoffers.h"
-#include "gst/gstcudaconvpinned.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
@@ -180,25 +179,18 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
       gst_cuda_conv_engine_join_neighbours (&self->engine);
 }
 
-/* Both leave the rest to the base class, which makes a pool of system memory
- * unless there is one. In passthrough, without `decide_query`, it asks
- * downstream. */
+/* In passthrough, without `decide_query`, the base class asks downstream. */
 static gboolean
 gst_cuda_conv_filter_propose_allocation (
     GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
-  const GstCudaConvEngine *engine = &GST_CUDA_CONV_FILTER (trans)->engine;
-  GstCaps *caps = NULL;
+  GstCudaConvEngine *engine = &GST_CUDA_CONV_FILTER (trans)->engine;
 
-  gst_query_parse_allocation (query, &caps, NULL);
-  if (decide_query && gst_cuda_conv_caps_are_cuda (caps)) {
-    if (!gst_cuda_conv_sharing_propose_pool (engine->sharing, query))
-      return FALSE;
-  } else if (decide_query && engine->pinned) {
-    gst_cuda_conv_pinned_put_in_query (engine->pinned, query);
-  }
-  return GST_BASE_TRANSFORM_CLASS (parent_class)
-      ->propose_allocation (trans, decide_query, query);
+  return (!decide_query ||
+             gst_cuda_conv_engine_fill_allocation (
+                 engine, query, GST_PAD_SINK)) &&
+      GST_BASE_TRANSFORM_CLASS (parent_class)
+          ->propose_allocation (trans, decide_query, query);
 }
 
 static gboolean
@@ -209,13 +201,9 @@ gst_cuda_conv_filter_decide_allocation (
 
   self->downstream_reads_video_meta = self->out_is_cuda ||
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  if (self->out_is_cuda &&
-      !gst_cuda_conv_sharing_decide_pool (self->engine.sharing, query))
-    return FALSE;
-  if (!self->out_is_cuda && self->engine.pinned)
-    gst_cuda_conv_pinned_put_in_query (self->engine.pinned, query);
-  return GST_BASE_TRANSFORM_CLASS (parent_class)
-      ->decide_allocation (trans, query);
+  return gst_cuda_conv_engine_fill_allocation (
+             &self->engine, query, GST_PAD_SRC) &&
+      GST_BASE_TRANSFORM_CLASS (parent_class)->decide_allocation (trans, query);
 }
 
 static gboolean

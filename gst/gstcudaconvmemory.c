@@ -14,14 +14,24 @@
 #define LATER_FORMATS ""
 #endif
 
-/* What libgstcuda can allocate. For an odd height, its NV21 lacks a row. */
+/* For an odd height, libgstcuda's NV21 lacks a row, and its older I420 lets V
+ * overlap U. */
+#if GST_CHECK_VERSION(1, 24, 4)
+#define MENDED_FORMATS ", I420, YV12, I420_10LE"
+#define EVEN_FORMATS "NV21"
+#else
+#define MENDED_FORMATS ""
+#define EVEN_FORMATS "{ NV21, I420, YV12, I420_10LE }"
+#endif
+
+/* What libgstcuda can allocate. */
 #define CUDA_CAPS \
   "video/x-raw(" FEATURE \
   "), format = (string) { RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, RGB, BGR, " \
-  "GBR, RGBP, NV12, I420, YV12, Y42B, Y444, YUY2, UYVY, P010_10LE, P016_LE, I420_10LE, " \
-  "I422_10LE, Y444_16LE" LATER_FORMATS " }; " \
-  "video/x-raw(" FEATURE \
-  "), format = (string) NV21, height = (int) [ 2, 32768, 2 ]"
+  "GBR, RGBP, NV12, Y42B, Y444, YUY2, UYVY, P010_10LE, P016_LE, " \
+  "I422_10LE, Y444_16LE" MENDED_FORMATS LATER_FORMATS " }; " \
+  "video/x-raw(" FEATURE "), format = (string) " EVEN_FORMATS \
+  ", height = (int) [ 2, 32768, 2 ]"
 
 static GstStaticCaps system_caps = GST_STATIC_CAPS ("video/x-raw");
 static GstStaticCaps cuda_caps = GST_STATIC_CAPS (CUDA_CAPS);

@@ -10,20 +10,67 @@
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
 
+/* A pool drops a buffer whose memory is still shared, and some do on every
+ * frame. Pinning anew would take longer than the frame. */
+#define MAX_SPARES 4
+
 struct _GstCudaConvPinned {
   GstAllocator parent;
   ConvCudaContext *context;
+  GQueue spares; /* of ConvPinned, the latest first; under the object's lock */
 };
 
 G_DEFINE_TYPE (GstCudaConvPinned, gst_cuda_conv_pinned, GST_TYPE_ALLOCATOR)
+
+/* What a memory holds. */
+typedef struct {
+  GstCudaConvPinned *allocator;
+  ConvPinned *pinned;
+} Loan;
+
+static void
+give_back (gpointer data)
+{
+  g_autofree Loan *loan = data;
+  GQueue *spares = &loan->allocator->spares;
+
+  GST_OBJECT_LOCK (loan->allocator);
+  g_queue_push_head (spares, loan->pinned);
+  ConvPinned *oldest =
+      spares->length > MAX_SPARES ? g_queue_pop_tail (spares) : NULL;
+  GST_OBJECT_UNLOCK (loan->allocator);
+
+  g_clear_pointer (&oldest, conv_pinned_free);
+  gst_object_unref (loan->allocator);
+}
+
+static gint
+differs_in_size (gconstpointer pinned, gconstpointer size)
+{
+  return ((const ConvPinned *) pinned)->size != GPOINTER_TO_SIZE (size);
+}
+
+static ConvPinned *
+take (GstCudaConvPinned *self, gsize size)
+{
+  GST_OBJECT_LOCK (self);
+  const GList *link = g_queue_find_custom (
+      &self->spares, GSIZE_TO_POINTER (size), differs_in_size);
+  ConvPinned *spare = link ? link->data : NULL;
+
+  g_queue_remove (&self->spares, spare);
+  GST_OBJECT_UNLOCK (self);
+
+  return spare ? spare : conv_pinned_new (self->context, size);
+}
 
 static GstMemory *
 gst_cuda_conv_pinned_alloc (
     GstAllocator *allocator, gsize size, GstAllocationParams *params)
 {
   const gsize whole = params->prefix + size + params->padding;
-  ConvPinned *pinned = conv_pinned_new (
-      GST_CUDA_CONV_PINNED (allocator)->context, whole + params->align);
+  GstCudaConvPinned *self = GST_CUDA_CONV_PINNED (allocator);
+  ConvPinned *pinned = take (self, whole + params->align);
 
   if (!pinned) {
     GST_INFO_OBJECT (
@@ -31,18 +78,22 @@ gst_cuda_conv_pinned_alloc (
     return gst_allocator_alloc (NULL, size, params);
   }
 
+  const Loan loan = { gst_object_ref (self), pinned };
   guint8 *start = pinned->data + (-(guintptr) pinned->data & params->align);
 
   memset (start, 0, params->prefix);
   memset (start + params->prefix + size, 0, params->padding);
   return gst_memory_new_wrapped (params->flags, start, whole, params->prefix,
-      size, pinned, (GDestroyNotify) conv_pinned_free);
+      size, g_memdup2 (&loan, sizeof loan), give_back);
 }
 
 static void
 gst_cuda_conv_pinned_finalize (GObject *object)
 {
-  conv_cuda_context_unref (GST_CUDA_CONV_PINNED (object)->context);
+  GstCudaConvPinned *self = GST_CUDA_CONV_PINNED (object);
+
+  g_queue_clear_full (&self->spares, (GDestroyNotify) conv_pinned_free);
+  conv_cuda_context_unref (self->context);
   G_OBJECT_CLASS (gst_cuda_conv_pinned_parent_class)->finalize (object);
 }
 

@@ -55,8 +55,9 @@ GstCudaConvRequest gst_cuda_conv_properties_snapshot (
 GstCudaConvBackendChoice gst_cuda_conv_properties_get_choice (
     GstCudaConvProperties *properties);
 
+GstCudaConvActiveBackend gst_cuda_conv_properties_get_active (
+    GstCudaConvProperties *properties);
+
 /* Notifies `object`'s active-backend. */
 void gst_cuda_conv_properties_set_active (GstCudaConvProperties *properties,
     GObject *object, GstCudaConvActiveBackend active);
-GstCudaConvActiveBackend gst_cuda_conv_properties_get_active (
-    GstCudaConvProperties *properties);

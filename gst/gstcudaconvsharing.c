@@ -143,27 +143,39 @@ peek_cuda_memory (GstBuffer *buffer)
                                                : NULL;
 }
 
+static gboolean
+suits (GstCudaContext *context, gint device_id)
+{
+  guint its_device = 0;
+
+  g_object_get (context, "cuda-device-id", &its_device, NULL);
+  return device_id < 0 || its_device == (guint) device_id;
+}
+
 gboolean
 gst_cuda_conv_sharing_adopt_context (
     GstCudaConvSharing *sharing, GstBuffer *buffer, gint device_id)
 {
   const GstCudaMemory *memory = peek_cuda_memory (buffer);
-  guint its_device = 0;
 
-  if (!memory || memory->context == g_atomic_pointer_get (&sharing->context))
-    return FALSE;
-  g_object_get (memory->context, "cuda-device-id", &its_device, NULL);
-  if (device_id >= 0 && its_device != (guint) device_id)
+  if (!memory || memory->context == g_atomic_pointer_get (&sharing->context) ||
+      !suits (memory->context, device_id))
     return FALSE;
   replace_context (sharing, memory->context);
   return TRUE;
 }
 
 ConvCudaContext *
-gst_cuda_conv_sharing_borrow_context (GstCudaConvSharing *sharing)
+gst_cuda_conv_sharing_borrow_context (
+    GstCudaConvSharing *sharing, gint device_id)
 {
   GstCudaContext *context = get_context (sharing);
 
+  /* cuda-device-id may have changed since the context was offered. */
+  if (context && !suits (context, device_id)) {
+    gst_clear_object (&context);
+    replace_context (sharing, NULL);
+  }
   if (!context)
     return NULL;
   return conv_cuda_context_new_borrowed (

@@ -36,9 +36,9 @@ gboolean gst_cuda_conv_sharing_find_context (
 gboolean gst_cuda_conv_sharing_adopt_context (
     GstCudaConvSharing *sharing, GstBuffer *buffer, gint device_id);
 
-/* NULL while it has none that the driver can serve. */
+/* NULL while it has none on a suitable device. */
 ConvCudaContext *gst_cuda_conv_sharing_borrow_context (
-    GstCudaConvSharing *sharing);
+    GstCudaConvSharing *sharing, gint device_id);
 
 /* For allocation queries with caps of CUDA memory. Both need a context. */
 gboolean gst_cuda_conv_sharing_propose_pool (

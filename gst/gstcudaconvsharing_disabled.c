@@ -53,7 +53,8 @@ gst_cuda_conv_sharing_adopt_context (
 }
 
 ConvCudaContext *
-gst_cuda_conv_sharing_borrow_context (GstCudaConvSharing *sharing)
+gst_cuda_conv_sharing_borrow_context (
+    GstCudaConvSharing *sharing, gint device_id)
 {
   return NULL;
 }

@@ -266,6 +266,24 @@ GST_START_TEST (foreign_frames_are_staged_as_far_as_pinning_goes)
 }
 GST_END_TEST
 
+/* The copy shares the memory, so the pool drops the buffer. */
+GST_START_TEST (memory_that_a_pool_drops_is_not_pinned_anew)
+{
+  const GstVideoInfo info = video_info ("NV12", 64, 48);
+  g_autoptr (Filter) filter = started_blur (&info);
+
+  for (gint i = 0; i < 10; i++) {
+    GstBuffer *out =
+        filter_push (filter, gst_buffer_new_allocate (NULL, info.size, NULL));
+    g_autoptr (GstBuffer) copy = gst_buffer_copy (out);
+
+    fail_unless (is_pinned (copy));
+    gst_buffer_unref (out);
+  }
+  assert_equals_int (fake_driver.pinnings, 2); /* with the input's stand-in */
+}
+GST_END_TEST
+
 GST_START_TEST (a_sinks_own_pool_is_used)
 {
   const GstVideoInfo info = video_info ("NV12", 64, 48);
@@ -327,6 +345,7 @@ driver_suite (void)
       tcase, pinned_frames_cross_the_bus_once_and_outlive_the_element);
   tcase_add_loop_test (
       tcase, foreign_frames_are_staged_as_far_as_pinning_goes, 0, 4);
+  tcase_add_test (tcase, memory_that_a_pool_drops_is_not_pinned_anew);
   tcase_add_test (tcase, a_sinks_own_pool_is_used);
   tcase_add_test (tcase, leaving_passthrough_offers_upstream_a_new_pool);
   return suite;

@@ -52,7 +52,7 @@ cuda_memory_holds (const GstVideoInfo *info)
 
 GST_START_TEST (every_format_in_every_pairing)
 {
-  g_autoptr (Filter) filter = filter_new_on_route ();
+  g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=1");
 
   for (gint i = 0; i < 2 * 4 * N_FORMATS; i++) {
     const GstVideoInfo info = video_info (formats[i / 8], 67, 34 + i % 2);
@@ -84,7 +84,7 @@ GST_START_TEST (the_output_keeps_its_kind_where_it_can)
     { TRUE, BOTH, "rgby", NULL, TRUE },
     { TRUE, "video/x-raw(ANY),format=GRAY8", "rg", "GRAY8", FALSE },
   };
-  g_autoptr (Filter) filter = filter_new_on_route ();
+  g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=1");
   const GstVideoInfo info = video_info ("NV12", 64, 48);
   Effect effect = effect_with_color (cases[__i__].color);
 
@@ -205,8 +205,9 @@ GST_END_TEST
 GST_START_TEST (a_chain_shares_its_context_and_its_stream)
 {
   const GstVideoInfo info = video_info ("NV12", 64, 48);
-  GstHarness *chain = chain_new (
-      "cudaconvfilter sigma=1 ! cudaconvfilter sigma=2", &info, TRUE);
+  GstHarness *chain =
+      chain_new ("cudaconvfilter sigma=1 ! cudaconvfilter sigma=2 ! " IN_CUDA,
+          &info, TRUE);
   GstBufferPool *pool = harness_get_pool (chain);
   g_autoptr (GstBuffer) in = pool_get_buffer (pool);
   g_autoptr (GstBuffer) out =
@@ -242,5 +243,6 @@ memory_suite (void)
 int
 main (int argc, char **argv)
 {
+  chain_enable_plugins ();
   return run_suite (argc, argv, memory_suite);
 }

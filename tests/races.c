@@ -41,8 +41,11 @@ static const struct {
   { FILTER " ! " IN_CUDA " ! queue" DOWN, FROM_POOL, 1 },
   { UP "queue ! " FILTER " ! " IN_SYSTEM, FOREIGN, 1 },
   { UP FILTER " ! " FILTER DOWN, FOREIGN, 2 },
-  { UP "tee name=t ! queue ! " FILTER " ! " IN_CUDA " ! fakesink async=false "
-       "t. ! queue ! " FILTER " ! queue ! " FILTER " ! queue" DOWN,
+  /* A tee passes no pool on, so the filters to its sides have different
+     streams. */
+  { UP FILTER " ! tee name=t ! queue ! " FILTER " ! " IN_CUDA
+              " ! fakesink async=false "
+              "t. ! queue ! " FILTER " ! queue" DOWN,
       FOREIGN, 2 },
 };
 

@@ -5,8 +5,9 @@
 
 #include "tests/bench/bench.h"
 
-#define FRAMES 12 /* in rotation on each side, so that none stays in a cache \
-                   */
+#define FRAMES \
+  12 /* in rotation on each side, so that none stays in a cache \
+      */
 
 /* Something that does one frame's work in each step. */
 typedef struct {

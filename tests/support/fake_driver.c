@@ -228,6 +228,7 @@ pin (void **data, size_t size, unsigned flags)
   *data = g_malloc0 (size);
   g_hash_table_insert (pinned, *data, GSIZE_TO_POINTER (size));
   fake_driver.pinned_bytes += size;
+  fake_driver.pinnings++;
   return CUDA_SUCCESS;
 }
 

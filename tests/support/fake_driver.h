@@ -16,7 +16,7 @@ typedef struct {
   /* What has been made or entered, less what has been freed or left. */
   gint resources, contexts, pushes;
   gsize pinned_bytes;
-  gint allocations, launches, pageable_copies;
+  gint allocations, pinnings, launches, pageable_copies;
   gsize bytes_up, bytes_down;
 } FakeDriver;
 
