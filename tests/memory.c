@@ -74,15 +74,14 @@ GST_START_TEST (the_output_keeps_its_kind_where_it_can)
 {
 #define BOTH "video/x-raw; video/x-raw(memory:CUDAMemory)"
   static const struct {
-    gboolean in_cuda;
     const gchar *downstream, *color, *gray;
-    gboolean out_cuda;
+    gboolean in_cuda, out_cuda;
   } cases[] = {
-    { TRUE, BOTH, NULL, NULL, TRUE },
-    { FALSE, "video/x-raw(memory:CUDAMemory); video/x-raw", NULL, NULL, FALSE },
-    { TRUE, NULL, NULL, NULL, TRUE },
-    { TRUE, BOTH, "rgby", NULL, TRUE },
-    { TRUE, "video/x-raw(ANY),format=GRAY8", "rg", "GRAY8", FALSE },
+    { BOTH, NULL, NULL, TRUE, TRUE },
+    { "video/x-raw(memory:CUDAMemory); video/x-raw", NULL, NULL, FALSE, FALSE },
+    { NULL, NULL, NULL, TRUE, TRUE },
+    { BOTH, "rgby", NULL, TRUE, TRUE },
+    { "video/x-raw(ANY),format=GRAY8", "rg", "GRAY8", TRUE, FALSE },
   };
   g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=1");
   const GstVideoInfo info = video_info ("NV12", 64, 48);

@@ -68,7 +68,7 @@ public:
         input.rows + (unsigned) (x * BYTES) + (int64_t) y * input.stride);
 
 #pragma unroll
-    for (int i = 0; i < sizeof words / sizeof (Unit); i++)
+    for (int i = 0; i < GROUP * BYTES / (int) sizeof (Unit); i++)
       reinterpret_cast<Unit *> (words)[i] = __ldg (from + i);
   }
 

@@ -11,7 +11,7 @@
 /* A component after the blur. Rows are computed when they are first needed. */
 typedef struct Blurred Blurred;
 
-Blurred *blurred_new (const Effect *effect, const Signals *in);
+Blurred *blurred_new (const Effect *effect, const Signals *signals);
 void blurred_free (Blurred *blurred);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Blurred, blurred_free)

@@ -11,23 +11,28 @@ static gchar stream_handles[16];
 static guint n_streams;
 static GHashTable *pinned; /* sizes, by address */
 
+G_LOCK_DEFINE_STATIC (counters);
+
 static CUresult
 attempt (const gchar *function, gint *counter)
 {
-  if (g_atomic_int_add (&fake_driver.calls, 1) + 1 ==
-      fake_driver.failing_call) {
+  G_LOCK (counters);
+  const gboolean fails = ++fake_driver.calls == fake_driver.failing_call;
+
+  if (fails)
     fake_driver.failed_function = function;
-    return CUDA_ERROR_OUT_OF_MEMORY;
-  }
-  if (counter)
-    g_atomic_int_inc (counter);
-  return CUDA_SUCCESS;
+  else if (counter)
+    (*counter)++;
+  G_UNLOCK (counters);
+  return fails ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
 }
 
 static CUresult
 release (gint *counter)
 {
-  g_atomic_int_add (counter, -1);
+  G_LOCK (counters);
+  (*counter)--;
+  G_UNLOCK (counters);
   return CUDA_SUCCESS;
 }
 
