@@ -51,3 +51,9 @@ conv_pinned_free (ConvPinned *pinned)
 {
   g_return_if_reached ();
 }
+
+gboolean
+conv_cuda_backend_wait (ConvBackend *backend, GError **error)
+{
+  g_return_val_if_reached (FALSE);
+}

@@ -157,6 +157,24 @@ gst_cuda_conv_engine_follow_input (
       post_error (engine, "move to the input's CUDA context", error);
 }
 
+void
+gst_cuda_conv_engine_drain (GstCudaConvEngine *engine)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (engine->context && !conv_cuda_backend_wait (engine->backend, &error))
+    post_error (engine, "filter the last frames", error);
+}
+
+/* libgstcuda keeps CUDA's result to itself. */
+void
+gst_cuda_conv_engine_report_empty_pool (GstCudaConvEngine *engine)
+{
+  GST_ELEMENT_ERROR (engine->element, RESOURCE, NO_SPACE_LEFT,
+      ("Cannot allocate a frame in CUDA memory: the GPU is probably out of memory."),
+      ("GST_DEBUG=cuda*:2 shows the call that failed."));
+}
+
 gboolean
 gst_cuda_conv_engine_fill_allocation (
     GstCudaConvEngine *engine, GstQuery *query, GstPadDirection direction)
@@ -164,14 +182,17 @@ gst_cuda_conv_engine_fill_allocation (
   GstCaps *caps = NULL;
 
   gst_query_parse_allocation (query, &caps, NULL);
-  if (gst_cuda_conv_caps_are_cuda (caps)) {
-    return direction == GST_PAD_SINK
-        ? gst_cuda_conv_sharing_propose_pool (engine->sharing, query)
-        : gst_cuda_conv_sharing_decide_pool (engine->sharing, query);
+  if (!gst_cuda_conv_caps_are_cuda (caps)) {
+    if (engine->pinned)
+      gst_cuda_conv_pinned_put_in_query (engine->pinned, query);
+    return TRUE;
   }
-  if (engine->pinned)
-    gst_cuda_conv_pinned_put_in_query (engine->pinned, query);
-  return TRUE;
+  if (direction == GST_PAD_SINK)
+    return gst_cuda_conv_sharing_propose_pool (engine->sharing, query);
+  if (gst_cuda_conv_sharing_decide_pool (engine->sharing, query))
+    return TRUE;
+  gst_cuda_conv_engine_report_empty_pool (engine);
+  return FALSE;
 }
 
 /* CUDA memory of another context is mapped to the host, like any other memory.

@@ -44,3 +44,9 @@ gboolean gst_cuda_conv_engine_fill_allocation (
 /* Runs the backend's plan. */
 gboolean gst_cuda_conv_engine_run (GstCudaConvEngine *engine, GstBuffer *in,
     const GstVideoInfo *in_info, GstBuffer *out, const GstVideoInfo *out_info);
+
+/* Waits for the frames that were pushed while their kernels ran. */
+void gst_cuda_conv_engine_drain (GstCudaConvEngine *engine);
+
+/* Posts the error for a pool of CUDA memory that gives no buffer. */
+void gst_cuda_conv_engine_report_empty_pool (GstCudaConvEngine *engine);

@@ -96,12 +96,25 @@ static gboolean
 gst_cuda_conv_filter_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK) {
+    gst_cuda_conv_memory_answer_sink_query (trans, query);
+    return TRUE;
+  }
   if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
       gst_cuda_conv_sharing_answer (
           GST_CUDA_CONV_FILTER (trans)->engine.sharing, query))
     return TRUE;
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->query (trans, direction, query);
+}
+
+/* The last frames' kernels may still run, and fail. */
+static gboolean
+gst_cuda_conv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+    gst_cuda_conv_engine_drain (&GST_CUDA_CONV_FILTER (trans)->engine);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event);
 }
 
 static gboolean
@@ -329,8 +342,13 @@ gst_cuda_conv_filter_prepare_output_buffer (
     *out = in;
     return GST_FLOW_OK;
   }
-  return GST_BASE_TRANSFORM_CLASS (parent_class)
-      ->prepare_output_buffer (trans, in, out);
+
+  const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
+                                 ->prepare_output_buffer (trans, in, out);
+
+  if (flow == GST_FLOW_ERROR && self->out_is_cuda)
+    gst_cuda_conv_engine_report_empty_pool (&self->engine);
+  return flow;
 }
 
 static void
@@ -445,6 +463,7 @@ gst_cuda_conv_filter_class_init (GstCudaConvFilterClass *klass)
   trans_class->stop = gst_cuda_conv_filter_stop;
   trans_class->transform_caps = gst_cuda_conv_filter_transform_caps;
   trans_class->fixate_caps = gst_cuda_conv_filter_fixate_caps;
+  trans_class->sink_event = gst_cuda_conv_filter_sink_event;
   trans_class->query = gst_cuda_conv_filter_query;
   trans_class->propose_allocation = gst_cuda_conv_filter_propose_allocation;
   trans_class->decide_allocation = gst_cuda_conv_filter_decide_allocation;

@@ -88,24 +88,57 @@ gst_cuda_conv_memory_transform_caps (GstCaps *caps, gboolean has_cuda)
       : gst_caps_merge (in_system, in_cuda);
 }
 
-GstCaps *
-gst_cuda_conv_memory_narrow_choices (
-    GstCaps *choices, GstPad *sink, GstPad *src)
+/* Features of ANY do not count: they come from elements that hand on whatever
+ * they get. */
+static gboolean
+names_cuda_memory (const GstCaps *caps)
 {
-  if (!gst_cuda_conv_caps_are_cuda (choices))
-    return choices;
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
 
-  g_autoptr (GstCaps) downstream = gst_pad_peer_query_caps (src, NULL);
+    if (!gst_caps_features_is_any (features) &&
+        gst_caps_features_contains (features, FEATURE))
+      return TRUE;
+  }
+  return FALSE;
+}
 
-  if (!gst_caps_is_any (downstream))
-    return choices;
+static gboolean
+upstream_has_system_memory (GstBaseTransform *trans)
+{
+  g_autoptr (GstCaps) upstream = gst_pad_peer_query_caps (trans->sinkpad, NULL);
+  g_autoptr (GstCaps) in_system = select_kind (upstream, &system_caps);
 
-  g_autoptr (GstCaps) upstream = gst_pad_peer_query_caps (sink, NULL);
-  g_autoptr (GstCaps) upstream_system = select_kind (upstream, &system_caps);
-  g_autoptr (GstCaps) in_system = select_kind (choices, &system_caps);
+  return !gst_caps_is_any (upstream) && !gst_caps_is_empty (in_system);
+}
 
-  if (!gst_caps_is_any (upstream) && !gst_caps_is_empty (upstream_system) &&
-      !gst_caps_is_empty (in_system))
-    gst_caps_replace (&choices, in_system);
-  return choices;
+static GstCaps *
+limit_to_template (GstCaps *caps, GstPad *pad)
+{
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (pad);
+
+  return gst_caps_intersect_full (caps, all, GST_CAPS_INTERSECT_FIRST);
+}
+
+void
+gst_cuda_conv_memory_answer_sink_query (
+    GstBaseTransform *trans, GstQuery *query)
+{
+  g_autoptr (GstCaps) downstream =
+      gst_pad_peer_query_caps (trans->srcpad, NULL);
+  g_autoptr (GstCaps) outputs = limit_to_template (downstream, trans->srcpad);
+  GstCaps *filter = NULL;
+
+  gst_query_parse_caps (query, &filter);
+
+  g_autoptr (GstCaps) possible =
+      GST_BASE_TRANSFORM_GET_CLASS (trans)->transform_caps (
+          trans, GST_PAD_SRC, outputs, filter);
+  g_autoptr (GstCaps) inputs = limit_to_template (possible, trans->sinkpad);
+  const gboolean hides_cuda = names_cuda_memory (inputs) &&
+      !names_cuda_memory (downstream) && upstream_has_system_memory (trans);
+  g_autoptr (GstCaps) answer =
+      hides_cuda ? select_kind (inputs, &system_caps) : gst_caps_ref (inputs);
+
+  gst_query_set_caps_result (query, answer);
 }

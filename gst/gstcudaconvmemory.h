@@ -3,7 +3,7 @@
 /* The kinds of memory in caps. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/base/gstbasetransform.h>
 
 gboolean gst_cuda_conv_caps_are_cuda (const GstCaps *caps);
 
@@ -14,8 +14,9 @@ GstCaps *gst_cuda_conv_memory_template_caps (GstPadDirection direction);
  * kind. Without `has_cuda` only system memory is left. */
 GstCaps *gst_cuda_conv_memory_transform_caps (GstCaps *caps, gboolean has_cuda);
 
-/* Takes the `choices` for the source pad. Leaves CUDA memory out where neither
- * neighbour asks for it: a sink that takes anything, such as filesink, would
- * get rows with a pitch. */
-GstCaps *gst_cuda_conv_memory_narrow_choices (
-    GstCaps *choices, GstPad *sink, GstPad *src);
+/* For a caps query on the sink pad. It offers CUDA memory only where downstream
+ * names that, or upstream has nothing else. NVIDIA's decoders take it whenever
+ * it is offered, and then videoscale before the element would fail, and
+ * filesink after it would write rows with a pitch. */
+void gst_cuda_conv_memory_answer_sink_query (
+    GstBaseTransform *trans, GstQuery *query);

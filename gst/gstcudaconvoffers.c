@@ -32,9 +32,6 @@ gst_cuda_conv_offers_init (GstCudaConvOffers *offers, GstVideoFilter *filter,
   *offers = (GstCudaConvOffers) { filter, properties,
     g_array_new (FALSE, TRUE, sizeof (ConvSettings)), .frames_waited = -1 };
   g_array_set_clear_func (offers->list, (GDestroyNotify) conv_settings_clear);
-  /* Or the base class would put downstream's own caps ahead of our order. */
-  gst_base_transform_set_prefer_passthrough (
-      GST_BASE_TRANSFORM (filter), FALSE);
 }
 
 void
@@ -211,10 +208,6 @@ gst_cuda_conv_offers_fixate_caps (GstCudaConvOffers *offers,
   /* Another thread may have withdrawn the change that they were made for. */
   if (!gst_caps_is_empty (ordered))
     gst_caps_replace (&choices, ordered);
-  if (direction == GST_PAD_SINK)
-    choices = gst_cuda_conv_memory_narrow_choices (choices,
-        GST_BASE_TRANSFORM_SINK_PAD (offers->filter),
-        GST_BASE_TRANSFORM_SRC_PAD (offers->filter));
 
   choices = gst_caps_make_writable (gst_caps_truncate (choices));
 

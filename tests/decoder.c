@@ -142,15 +142,32 @@ GST_START_TEST (frames_stay_on_the_gpu)
 }
 GST_END_TEST
 
-/* filesink must not get rows with a pitch. */
-GST_START_TEST (a_sink_that_takes_anything_gets_system_memory)
+/* Where nobody names CUDA memory. The decoder would take it if it were offered.
+ */
+GST_START_TEST (pipelines_for_system_memory_stay_there)
 {
-  g_auto (Result) expected =
-      play (__i__ ? IN_SYSTEM " ! " BLUR " ! " SINK : IN_SYSTEM " ! " SINK);
-  g_auto (Result) found =
-      play (__i__ ? BLUR " ! " SINK : "cudaconvfilter ! " SINK);
+  static const gchar *const routes[] = {
+    BLUR " ! " SINK,
+    "cudaconvfilter ! " SINK,
+    BLUR " ! videoconvert ! " SINK,
+    "videoscale ! " BLUR " ! video/x-raw,width=160,height=120 ! " SINK,
+    "tee name=t ! queue ! " SINK " t. ! queue ! " BLUR " ! fakesink",
+  };
+  g_autofree gchar *named = g_strconcat (IN_SYSTEM " ! ", routes[__i__], NULL);
+  g_auto (Result) expected = play (named);
+  g_auto (Result) found = play (routes[__i__]);
 
   assert_equals_int (found.in_cuda, 0);
+  assert_same_pictures (&expected, &found);
+}
+GST_END_TEST
+
+GST_START_TEST (the_element_can_be_the_one_that_downloads)
+{
+  g_auto (Result) expected = play (IN_SYSTEM " ! " BLUR " ! " SINK);
+  g_auto (Result) found = play (IN_CUDA " ! " BLUR " ! " IN_SYSTEM " ! " SINK);
+
+  assert_equals_int (found.copies, expected.copies / 2);
   assert_same_pictures (&expected, &found);
 }
 GST_END_TEST
@@ -164,8 +181,8 @@ decoder_suite (void)
   tcase_add_checked_fixture (tcase, set_up, tear_down);
   tcase_add_test (tcase, the_route_through_system_memory_is_right);
   tcase_add_loop_test (tcase, frames_stay_on_the_gpu, 0, 3);
-  tcase_add_loop_test (
-      tcase, a_sink_that_takes_anything_gets_system_memory, 0, 2);
+  tcase_add_loop_test (tcase, pipelines_for_system_memory_stay_there, 0, 5);
+  tcase_add_test (tcase, the_element_can_be_the_one_that_downloads);
   return suite;
 }
 

@@ -302,6 +302,19 @@ GST_START_TEST (a_sinks_own_pool_is_used)
 }
 GST_END_TEST
 
+GST_START_TEST (a_failure_after_the_last_frame_is_reported)
+{
+  const GstVideoInfo info = video_info ("NV12", 64, 48);
+  g_autoptr (Filter) filter = started_blur (&info);
+
+  fake_driver.failing_call =
+      fake_driver.calls + 2; /* after entering the context */
+  gst_harness_push_event (filter->harness, gst_event_new_eos ());
+  filter_assert_message (
+      filter, GST_MESSAGE_ERROR, "last frames: cuStreamSynchronize failed");
+}
+GST_END_TEST
+
 GST_START_TEST (leaving_passthrough_offers_upstream_a_new_pool)
 {
   g_autoptr (Filter) filter = filter_new ("backend=cuda");
@@ -347,6 +360,7 @@ driver_suite (void)
       tcase, foreign_frames_are_staged_as_far_as_pinning_goes, 0, 4);
   tcase_add_test (tcase, memory_that_a_pool_drops_is_not_pinned_anew);
   tcase_add_test (tcase, a_sinks_own_pool_is_used);
+  tcase_add_test (tcase, a_failure_after_the_last_frame_is_reported);
   tcase_add_test (tcase, leaving_passthrough_offers_upstream_a_new_pool);
   return suite;
 }

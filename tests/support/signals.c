@@ -65,7 +65,7 @@ component_word (const Component *component, gint x, gint y)
   const guint8 *bytes =
       component->data + y * component->stride + x * component->step;
 
-  return component->max > G_MAXUINT8 ? GST_READ_UINT16_LE (bytes) : *bytes;
+  return component->max > G_MAXUINT8 ? bytes[0] | bytes[1] << 8 : *bytes;
 }
 
 gint
