@@ -222,6 +222,64 @@ GST_START_TEST (a_chain_shares_its_context_and_its_stream)
 }
 GST_END_TEST
 
+static Filter *
+filter_in_context (
+    const gchar *properties, GstContext *context, const GstVideoInfo *info)
+{
+  Filter *filter = filter_new (properties);
+
+  gst_element_set_context (filter->element, context);
+  filter_start (filter);
+  set_memories (filter, info, TRUE, NULL);
+  return filter;
+}
+
+static gboolean
+is_flat (GstBuffer *buffer, const GstVideoInfo *info, gint code)
+{
+  g_autoptr (Picture) picture = picture_from_buffer (info, buffer);
+  g_autoptr (Picture) flat = picture_new_noise (info, code, code);
+
+  return pictures_equal (picture, flat);
+}
+
+/* Two elements that do not know of each other have streams of their own. The
+ * disk takes milliseconds, so without the right order the quick one overtakes
+ * it: first reading too early, then writing. */
+GST_START_TEST (streams_do_not_overtake_each_other)
+{
+  const GstVideoInfo info = video_info ("RGBA", 1920, 1080);
+  GstCudaContext *cuda = gst_cuda_context_new (0);
+  g_autoptr (GstContext) context = gst_context_new_cuda_context (cuda);
+  g_autoptr (Filter) slow =
+      filter_in_context ("backend=cuda kernel=disk:100", context, &info);
+  g_autoptr (Filter) quick =
+      filter_in_context ("backend=cuda sigma=1", context, &info);
+  GstBufferPool *pools[] = { harness_get_pool (slow->harness),
+    harness_get_pool (quick->harness) };
+
+  for (gint code = 10; code < 100; code += 10) {
+    g_autoptr (Picture) flat = picture_new_noise (&info, code, code);
+    g_autoptr (Picture) other = picture_new_noise (&info, 200, 200);
+    GstBuffer *made =
+        filter_push (slow, buffer_fill (pool_get_buffer (pools[0]), flat));
+
+    fail_unless (is_flat (filter_push (quick, made), &info, code));
+
+    GstBuffer *next = buffer_fill (pool_get_buffer (pools[1]), other);
+    GstBuffer *read = filter_push (slow,
+        filter_push (quick, buffer_fill (pool_get_buffer (pools[1]), flat)));
+
+    /* It goes to the buffer that the slow one has just let go. */
+    gst_buffer_unref (filter_push (quick, next));
+    fail_unless (is_flat (read, &info, code));
+  }
+  pool_free (pools[0]);
+  pool_free (pools[1]);
+  gst_object_unref (cuda);
+}
+GST_END_TEST
+
 static Suite *
 memory_suite (void)
 {
@@ -236,6 +294,7 @@ memory_suite (void)
   tcase_add_loop_test (
       tcase, buffers_outlive_the_element_and_its_context, 0, 2);
   tcase_add_test (tcase, a_chain_shares_its_context_and_its_stream);
+  tcase_add_test (tcase, streams_do_not_overtake_each_other);
   return suite;
 }
 
