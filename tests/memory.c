@@ -249,6 +249,9 @@ is_flat (GstBuffer *buffer, const GstVideoInfo *info, gint code)
 GST_START_TEST (streams_do_not_overtake_each_other)
 {
   const GstVideoInfo info = video_info ("RGBA", 1920, 1080);
+
+  fail_unless (gst_cuda_load_library ());
+
   GstCudaContext *cuda = gst_cuda_context_new (0);
   g_autoptr (GstContext) context = gst_context_new_cuda_context (cuda);
   g_autoptr (Filter) slow =
