@@ -2,6 +2,7 @@
 
 /* CUDA memory on either pad: caps, pools and contexts. */
 
+#include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
 #include "gst/gstcudaconvmemory.h"
