@@ -104,10 +104,6 @@ run_suite (int argc, char **argv, Suite *(*make_suite) (void) )
     g_printerr ("unknown route %s\n", route);
     return EXIT_FAILURE;
   }
-  /* The element is linked in. Few suites need others, and those say so. */
-  g_setenv ("GST_REGISTRY_DISABLE", "yes", FALSE);
-  gst_check_init (NULL, NULL);
-  GST_ELEMENT_REGISTER (cudaconvfilter, NULL);
 
   /* Held throughout, which spares each test the making of a CUDA context. */
   g_autoptr (ConvBackend) probe = try_backend (1, &error);
@@ -118,6 +114,10 @@ run_suite (int argc, char **argv, Suite *(*make_suite) (void) )
         ? EXIT_FAILURE
         : EXIT_SKIPPED;
   }
+  /* The element is linked in. Few suites need others, and those say so. */
+  g_setenv ("GST_REGISTRY_DISABLE", "yes", FALSE);
+  gst_check_init (NULL, NULL);
+  GST_ELEMENT_REGISTER (cudaconvfilter, NULL);
   return gst_check_run_suite (make_suite (), route, argv[0]) == 0
       ? EXIT_SUCCESS
       : EXIT_FAILURE;
