@@ -32,6 +32,7 @@ subdir('tests')
 
 summary('CUDA backend', have_cuda, bool_yn: true)
 summary('CUDA memory', have_gst_cuda, bool_yn: true)
+summary('Object detections', have_analytics, bool_yn: true)
 if have_cuda
   summary('GPU machine code', cuda_archs, list_sep: ' ')
 endif

@@ -4,16 +4,32 @@
 
 #include "core/error.h"
 
-void
-conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan)
+static void
+prepare (ConvBackend *backend)
 {
   const gboolean may_tune =
       g_strcmp0 (g_getenv ("CUDACONV_PATH"), "general") != 0;
 
+  backend->general_stores = backend->funcs->prepare (backend, may_tune);
+}
+
+void
+conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan)
+{
   conv_plan_ref (plan);
   g_clear_pointer (&backend->plan, conv_plan_unref);
   backend->plan = plan;
-  backend->general_stores = backend->funcs->prepare (backend, may_tune);
+  prepare (backend);
+}
+
+void
+conv_backend_set_mask (ConvBackend *backend, ConvMask *mask)
+{
+  g_autoptr (ConvMask) previous = backend->mask;
+
+  backend->mask = mask ? conv_mask_ref (mask) : NULL;
+  if (backend->plan && conv_mask_is_soft (mask) != conv_mask_is_soft (previous))
+    prepare (backend);
 }
 
 gboolean
@@ -41,6 +57,7 @@ void
 conv_backend_free (ConvBackend *backend)
 {
   g_autoptr (ConvPlan) plan = backend->plan;
+  g_autoptr (ConvMask) mask = backend->mask;
 
   backend->funcs->free (backend);
 }

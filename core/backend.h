@@ -4,13 +4,15 @@
  * backends share nothing that changes. */
 #pragma once
 
+#include "core/mask.h"
 #include "core/plan.h"
 
 typedef struct ConvBackend ConvBackend;
 
 typedef struct {
   /* Prepares for backend->plan. Returns the stores that no tuned path takes
-   * over, which are all unless `may_tune`. */
+   * over, which are all unless `may_tune`. With a soft mask, a path must write
+   * fractions. */
   ConvStageSet (*prepare) (ConvBackend *backend, gboolean may_tune);
   gboolean (*run) (ConvBackend *backend, const ConvFrame *in,
       const ConvFrame *out, ConvRect window, GError **error);
@@ -21,11 +23,16 @@ typedef struct {
 struct ConvBackend {
   const ConvBackendFuncs *funcs;
   ConvPlan *plan;
+  ConvMask *mask; /* or NULL */
   ConvStageSet general_stores;
 };
 
 /* Plans stay on the general path while CUDACONV_PATH is "general". */
 void conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan);
+
+/* The filter applies by the mask's weights from now on, or everywhere for NULL.
+ * Such a plan's output must have the layout of its input. */
+void conv_backend_set_mask (ConvBackend *backend, ConvMask *mask);
 
 /* Writes `window`, in pixels of the output, and no other byte. The bytes are
  * the same however a frame is cut into windows. `in` and `out` must not

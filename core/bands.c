@@ -60,6 +60,11 @@ add_store_rows (Span rows, const ConvPlan *plan, gint store, ConvRect pixels)
 static Span
 add_needed_rows (Span rows, const ConvPlan *plan, ConvRect pixels)
 {
+  /* The blend reads the window's own rows, wherever the taps lie. */
+  if (plan->in.height == plan->out.height)
+    rows = span_union (rows,
+        (Span) { MAX (pixels.y - MARGIN, 0),
+            MIN (pixels.y + pixels.height + MARGIN, plan->in.height) });
   for (ConvStageSet left = conv_plan_stores (plan); left;
       left = conv_rest_of (left))
     rows = add_store_rows (rows, plan, conv_first_of (left), pixels);

@@ -2,6 +2,30 @@
 
 #include "core/frame.h"
 
+#define PLANE_ALIGNMENT 256
+
+ConvRect
+conv_rect_intersect (ConvRect a, ConvRect b)
+{
+  const gint x = MAX (a.x, b.x);
+  const gint y = MAX (a.y, b.y);
+
+  return (ConvRect) { x, y, MIN (a.x + a.width, b.x + b.width) - x,
+    MIN (a.y + a.height, b.y + b.height) - y };
+}
+
+ConvRect
+conv_rect_union (ConvRect a, ConvRect b)
+{
+  const gint x = MIN (a.x, b.x);
+  const gint y = MIN (a.y, b.y);
+
+  if (conv_rect_is_empty (a) || conv_rect_is_empty (b))
+    return conv_rect_is_empty (b) ? a : b;
+  return (ConvRect) { x, y, MAX (a.x + a.width, b.x + b.width) - x,
+    MAX (a.y + a.height, b.y + b.height) - y };
+}
+
 gboolean
 conv_grid_equal (const ConvGrid *a, const ConvGrid *b)
 {
@@ -102,6 +126,25 @@ conv_frame_rows (const ConvFrame *frame, const ConvComponent *component)
   };
 }
 
+gsize
+conv_frame_add_fractions (
+    ConvFrame *frame, const ConvLayout *layout, const guint8 *memory)
+{
+  gsize size = 0;
+
+  for (gint i = 0; i < layout->n_planes; i++) {
+    const ConvRect bytes =
+        conv_layout_plane_window (layout, i, conv_layout_rect (layout));
+    const gint64 last_row = frame->stride[i] * (bytes.height - 1);
+    const guintptr first_row = (guintptr) memory + size + MAX (-last_row, 0);
+
+    frame->to_fraction[i] = (gint64) (first_row - (guintptr) frame->data[i]);
+    size += ((ABS (last_row) + bytes.width) / PLANE_ALIGNMENT + 1) *
+        PLANE_ALIGNMENT;
+  }
+  return size;
+}
+
 ConvView
 conv_frame_view (
     const ConvFrame *frame, const ConvLayout *layout, gint component)
@@ -117,5 +160,6 @@ conv_frame_view (
     .width = size.width,
     .height = size.height,
     .coding = info->coding,
+    .to_fraction = frame->to_fraction[info->plane],
   };
 }

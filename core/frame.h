@@ -9,7 +9,6 @@
 
 #define CONV_MAX_FIELDS 2
 #define CONV_MAX_COMPONENTS (CONV_MAX_FIELDS * CONV_MAX_CHANNELS)
-#define CONV_MAX_PLANES 4
 
 typedef struct {
   gint x, y;
@@ -61,6 +60,7 @@ typedef struct {
   ConvMemory memory;
   guint8 *data[CONV_MAX_PLANES];
   gint64 stride[CONV_MAX_PLANES];
+  gint64 to_fraction[CONV_MAX_PLANES]; /* as in ConvView; a backend's own */
 } ConvFrame;
 
 static inline gint
@@ -73,6 +73,13 @@ static inline gint
 conv_round_up (gint value, gint multiple)
 {
   return conv_divide_up (value, multiple) * multiple;
+}
+
+/* How many cells of a grid that starts at 0 the span begin..end-1 touches. */
+static inline gint
+conv_cells_touched (gint begin, gint end, gint cell)
+{
+  return conv_divide_up (end, cell) - begin / cell;
 }
 
 static inline ConvSize
@@ -92,6 +99,17 @@ conv_rect_is_empty (ConvRect rect)
 {
   return rect.width <= 0 || rect.height <= 0;
 }
+
+static inline gdouble
+conv_rect_area (ConvRect rect)
+{
+  return (gdouble) rect.width * rect.height;
+}
+
+ConvRect conv_rect_intersect (ConvRect a, ConvRect b);
+
+/* The smallest that holds both. */
+ConvRect conv_rect_union (ConvRect a, ConvRect b);
 
 static inline ConvRect
 conv_layout_rect (const ConvLayout *layout)
@@ -132,6 +150,11 @@ typedef struct {
 
 ConvRows conv_frame_rows (
     const ConvFrame *frame, const ConvComponent *component);
+
+/* Gives the frame's samples fractions in `memory`, in rows that are aligned
+ * like its own. Returns the bytes needed, for which `memory` may be NULL. */
+gsize conv_frame_add_fractions (
+    ConvFrame *frame, const ConvLayout *layout, const guint8 *memory);
 
 ConvView conv_frame_view (
     const ConvFrame *frame, const ConvLayout *layout, gint component);

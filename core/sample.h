@@ -14,6 +14,13 @@
 #define CONV_INLINE static inline
 #endif
 
+#define CONV_MAX_PLANES 4
+
+/* The soft edge of a region needs more than a sample's code. Its fraction is
+ * the lowest byte of the clamped value, counted in this many steps to a code.
+ */
+#define CONV_FRACTION_STEPS 128
+
 /* The values are public: they are those of the `border` property. */
 typedef enum {
   CONV_BORDER_REPLICATE,
@@ -46,6 +53,7 @@ typedef struct {
   int64_t step_x, step_y;
   int width, height;
   ConvCoding coding;
+  int64_t to_fraction; /* from a sample to its fraction, or 0 for none */
 } ConvView;
 
 /* The part `window` of a plane of width x height unrounded values. They count
@@ -142,6 +150,21 @@ conv_round_code (float value, float max)
   return (int) ((positive < max ? positive : max) + whole - whole);
 }
 
+CONV_INLINE uint8_t
+conv_fraction (float value, float max)
+{
+  return (uint8_t) conv_round_code (
+      value * CONV_FRACTION_STEPS, max * CONV_FRACTION_STEPS);
+}
+
+/* What rounding to `code` took from a value with that fraction. */
+CONV_INLINE float
+conv_rounding_loss (int code, int fraction)
+{
+  return (float) (int8_t) (fraction - code * CONV_FRACTION_STEPS) /
+      CONV_FRACTION_STEPS;
+}
+
 CONV_INLINE float
 conv_decode (const ConvCoding *coding, int word)
 {
@@ -164,6 +187,12 @@ conv_view_read (const ConvView *view, int x, int y)
   return conv_decode (&view->coding, bytes[0] | high << 8);
 }
 
+CONV_INLINE uint8_t
+conv_encode_fraction (const ConvCoding *coding, float value)
+{
+  return conv_fraction (value + (float) coding->zero, (float) coding->max);
+}
+
 CONV_INLINE void
 conv_view_write (const ConvView *view, int x, int y, float value)
 {
@@ -173,4 +202,6 @@ conv_view_write (const ConvView *view, int x, int y, float value)
   bytes[0] = (uint8_t) word;
   if (view->coding.type == CONV_SAMPLE_U16)
     bytes[1] = (uint8_t) (word >> 8);
+  if (view->to_fraction)
+    bytes[view->to_fraction] = conv_encode_fraction (&view->coding, value);
 }

@@ -2,9 +2,11 @@
 
 #include "cpu/backend.h"
 
+#include "core/cover.h"
 #include "core/error.h"
 #include "core/tiling.h"
 #include "core/workers.h"
+#include "cpu/blend.h"
 #include "cpu/fused.h"
 #include "cpu/stages.h"
 
@@ -26,6 +28,11 @@
 /* Several, so that a thread that starts late or runs slowly holds up little. */
 #define TILES_PER_THREAD 4
 
+/* Of the windows around boxes. Narrower rows would not fill the vector loops.
+ */
+#define COVER_CELL_WIDTH 64
+#define COVER_CELL_HEIGHT 8
+
 typedef struct {
   ConvBackend parent;
   gint n_threads;
@@ -34,13 +41,21 @@ typedef struct {
   /* Each is one part of a run. A last, NULL one stands for the general path. */
   ConvRecipe *recipes[MAX_RECIPES + 1];
   gint n_parts;
+  ConvScratch fractions;
 } CpuBackend;
 
-/* One run. Tasks are the tiles of the first part, then of the next. */
+typedef struct {
+  gint part;
+  ConvRect pixels;
+} Task;
+
+/* One run. */
 typedef struct {
   CpuBackend *self;
   const ConvFrame *in, *out;
-  ConvTiling tilings[MAX_RECIPES + 1]; /* in frame pixels */
+  GArray *tasks;
+  ConvBlend blend;
+  gint first_band; /* of the blend */
 } Job;
 
 static void
@@ -103,14 +118,13 @@ most_tap_rows (const ConvPlan *plan)
 /* Tiles are tall, because each repeats the row pass for the rows that its
  * column pass reaches above and below it. Side by side they repeat no sum. */
 static ConvTiling
-choose_tiling (const CpuBackend *self, gint part, ConvRect window)
+choose_tiling (const CpuBackend *self, gint part, ConvRect window, gint wanted)
 {
   const ConvRecipe *recipe = self->recipes[part];
   const gint width = recipe
       ? conv_fused_tile_width (recipe) << recipe->fusion.geometry.grid.x_shift
       : GENERAL_TILE_WIDTH;
-  const gint wanted =
-      self->n_threads == 1 ? 1 : self->n_threads * TILES_PER_THREAD;
+
   const gint tap_rows = most_tap_rows (self->parent.plan);
   const gint min_height = MAX (MIN_TILE_HEIGHT, 2 * tap_rows);
   const gint bands =
@@ -124,57 +138,127 @@ choose_tiling (const CpuBackend *self, gint part, ConvRect window)
     recipe ? height : MIN (height, general_height) };
 }
 
-static gboolean
-run_tile (const Job *job, gint part, ConvRect pixels, ConvCpuStages *thread,
-    GError **error)
+/* Each window gets its share of the tiles that keep all threads busy. */
+static void
+add_tasks (const Job *job, const ConvRect *windows, guint n_windows)
 {
-  const ConvBackend *backend = &job->self->parent;
-  const ConvRecipe *recipe = job->self->recipes[part];
+  const CpuBackend *self = job->self;
+  const gint all =
+      self->n_threads == 1 ? 1 : self->n_threads * TILES_PER_THREAD;
+  gdouble area = 0;
 
-  if (recipe) {
-    const ConvRect tile =
-        conv_grid_window (&recipe->fusion.geometry.grid, pixels);
+  for (guint i = 0; i < n_windows; i++)
+    area += conv_rect_area (windows[i]);
+  for (guint i = 0; i < n_windows * self->n_parts; i++) {
+    const ConvRect window = windows[i % n_windows];
+    const gint part = (gint) (i / n_windows);
+    const ConvTiling tiling = choose_tiling (
+        self, part, window, (gint) ceil (all * conv_rect_area (window) / area));
 
-    return conv_rect_is_empty (tile) ||
-        conv_fused_run (recipe, job->in, job->out, tile, thread->rows,
-            &thread->planes, error);
+    for (gint j = 0; j < conv_tiling_count (&tiling); j++) {
+      const Task task = { part, conv_tiling_tile (&tiling, j) };
+
+      g_array_append_val (job->tasks, task);
+    }
   }
-
-  const ConvGeneralRun general = { &conv_cpu_stage_funcs, thread,
-    SCRATCH_CAP_PER_THREAD, backend->plan, job->in, job->out };
-
-  return conv_general_run (&general, backend->general_stores, pixels, error);
 }
 
 static gboolean
-run_task (gpointer data, gint task, gint thread, GError **error)
+filter_tile (gpointer data, gint index, gint thread, GError **error)
 {
   const Job *job = data;
-  gint part = 0;
+  const Task *task = &g_array_index (job->tasks, Task, index);
+  const ConvBackend *backend = &job->self->parent;
+  const ConvRecipe *recipe = job->self->recipes[task->part];
+  ConvCpuStages *stages = &job->self->threads[thread];
 
-  while (task >= conv_tiling_count (&job->tilings[part]))
-    task -= conv_tiling_count (&job->tilings[part++]);
-  return run_tile (job, part, conv_tiling_tile (&job->tilings[part], task),
-      &job->self->threads[thread], error);
+  if (recipe) {
+    const ConvRect tile =
+        conv_grid_window (&recipe->fusion.geometry.grid, task->pixels);
+
+    return conv_rect_is_empty (tile) ||
+        conv_fused_run (recipe, job->in, job->out, tile, stages->rows,
+            &stages->planes, error);
+  }
+
+  const ConvGeneralRun general = { &conv_cpu_stage_funcs, stages,
+    SCRATCH_CAP_PER_THREAD, backend->plan, job->in, job->out };
+
+  return conv_general_run (
+      &general, backend->general_stores, task->pixels, error);
+}
+
+static gboolean
+filter_windows (
+    Job *job, const ConvRect *windows, guint n_windows, GError **error)
+{
+  g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
+
+  job->tasks = tasks;
+  add_tasks (job, windows, n_windows);
+  return conv_workers_run (
+      job->self->workers, (gint) tasks->len, filter_tile, job, error);
+}
+
+static gboolean
+blend_band (gpointer data, gint index, gint thread, GError **error)
+{
+  const Job *job = data;
+
+  conv_cpu_blend_band (&job->blend, job->self->parent.mask->boxes,
+      (job->first_band + index) * CONV_BLEND_BAND_ROWS);
+  return TRUE;
+}
+
+static gboolean
+add_fractions (CpuBackend *self, ConvFrame *out, GError **error)
+{
+  const ConvLayout *layout = &self->parent.plan->out;
+  const guint8 *memory = conv_scratch_reserve (
+      &self->fractions, conv_frame_add_fractions (out, layout, NULL), error);
+
+  conv_frame_add_fractions (out, layout, memory);
+  return memory != NULL;
+}
+
+/* A gap of less than the taps' rows is cheaper to filter than to skip. */
+static gboolean
+run_masked (CpuBackend *self, const ConvFrame *in, ConvFrame out,
+    ConvRect window, GError **error)
+{
+  const ConvPlan *plan = self->parent.plan;
+  const ConvMask *mask = self->parent.mask;
+  const ConvCoverGrid grid = { { COVER_CELL_WIDTH, COVER_CELL_HEIGHT },
+    most_tap_rows (plan) / 2 };
+
+  if (conv_mask_is_soft (mask) && !add_fractions (self, &out, error))
+    return FALSE;
+
+  g_autoptr (GArray) windows = conv_cover_windows (mask, window, grid);
+  Job job = { self, in, &out,
+    .blend = conv_mask_bind (mask, &plan->out, in, &out, window),
+    .first_band = window.y / CONV_BLEND_BAND_ROWS };
+
+  return filter_windows (&job, (gpointer) windows->data, windows->len, error) &&
+      conv_workers_run (self->workers,
+          conv_cells_touched (
+              window.y, window.y + window.height, CONV_BLEND_BAND_ROWS),
+          blend_band, &job, error);
 }
 
 static gboolean
 run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
-  Job job = { .self = (CpuBackend *) backend, .in = in, .out = out };
-  gint n_tasks = 0;
+  Job job = { (CpuBackend *) backend, in, out };
 
   if (in->memory != CONV_MEMORY_HOST || out->memory != CONV_MEMORY_HOST) {
     g_set_error_literal (error, CONV_ERROR, CONV_ERROR_INVALID,
         "the CPU backend cannot reach device memory");
     return FALSE;
   }
-  for (gint part = 0; part < job.self->n_parts; part++) {
-    job.tilings[part] = choose_tiling (job.self, part, window);
-    n_tasks += conv_tiling_count (&job.tilings[part]);
-  }
-  return conv_workers_run (job.self->workers, n_tasks, run_task, &job, error);
+  return backend->mask ? run_masked (job.self, in, *out, window, error)
+                       : filter_windows (&job, &window, 1, error);
 }
 
 static void
@@ -188,6 +272,7 @@ free_backend (ConvBackend *backend)
     conv_scratch_clear (&self->threads[i].planes);
     conv_scratch_clear (&self->threads[i].line);
   }
+  conv_scratch_clear (&self->fractions);
   g_free (self->threads);
   g_free (self);
 }

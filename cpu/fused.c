@@ -16,7 +16,7 @@ typedef struct {
   const ConvRowFuncs *rows;
   const guint8 *in;
   guint8 *out;
-  gint64 in_stride, out_stride;
+  gint64 in_stride, out_stride, to_fraction;
   ConvRect tile;
   gint samples;    /* in a row of the tile */
   gint begin, end; /* the pixels of a row that its taps reach */
@@ -153,6 +153,9 @@ copy_kept_channel (const Sweep *sweep, gint y)
 
   for (gint x = sweep->tile.x; x < end; x++)
     out[x * channels] = in[CLAMP (x + shift, 0, last) * channels];
+  for (gint x = sweep->tile.x; sweep->to_fraction && x < end; x++)
+    out[x * channels + sweep->to_fraction] =
+        conv_fraction (out[x * channels], G_MAXUINT8);
 }
 
 /* `ring` starts at the oldest row. */
@@ -161,7 +164,8 @@ write_row (const Sweep *sweep, gint y, gfloat *const *ring)
 {
   const ConvRecipe *recipe = sweep->recipe;
   const ConvFusion *fusion = sweep->fusion;
-  const gint64 start = (gint64) sweep->tile.x * fusion->channels;
+  guint8 *out = sweep->out + y * sweep->out_stride +
+      (gint64) sweep->tile.x * fusion->channels;
 
   sum_terms (sweep, recipe->terms, ring, sweep->sums);
   if (recipe->source_gain != 0)
@@ -172,8 +176,11 @@ write_row (const Sweep *sweep, gint y, gfloat *const *ring)
     sweep->rows->respond (sweep->sums, fusion->has_cross ? sweep->cross : NULL,
         &recipe->response, sweep->samples);
   }
-  sweep->rows->narrow (sweep->out + y * sweep->out_stride + start, sweep->sums,
-      &recipe->scale, sweep->samples);
+  sweep->rows->narrow (out, sweep->sums, &recipe->scale, sweep->samples);
+  if (sweep->to_fraction) {
+    sweep->rows->fractions (
+        out + sweep->to_fraction, sweep->sums, &recipe->scale, sweep->samples);
+  }
   if (fusion->kept != CONV_NO_CHANNEL)
     copy_kept_channel (sweep, y);
 }
@@ -239,6 +246,7 @@ conv_fused_run (const ConvRecipe *recipe, const ConvFrame *in,
     .out = target.data,
     .in_stride = source.stride,
     .out_stride = target.stride,
+    .to_fraction = out->to_fraction[fusion->geometry.plane],
     .tile = tile,
     .samples = tile.width * fusion->channels,
     .begin = begin,

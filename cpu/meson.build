@@ -24,6 +24,7 @@ endforeach
 
 cpu_lib = static_library('convcpu',
   'backend.c',
+  'blend.c',
   'fused.c',
   'recipe.c',
   'samples_plain.c',

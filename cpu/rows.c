@@ -71,11 +71,16 @@ round_to_words (const gfloat *in, const ConvRowScale *scale)
 }
 #endif
 
+static inline gfloat
+scale_sum (gfloat sum, const ConvRowScale *scale, gint turn)
+{
+  return sum * scale->gain[turn] + scale->offset[turn];
+}
+
 static inline guint8
 to_code (gfloat sum, const ConvRowScale *scale, gint turn)
 {
-  return (guint8) conv_round_code (
-      sum * scale->gain[turn] + scale->offset[turn], G_MAXUINT8);
+  return (guint8) conv_round_code (scale_sum (sum, scale, turn), G_MAXUINT8);
 }
 
 static void
@@ -102,6 +107,20 @@ narrow (guint8 *restrict out, const gfloat *restrict in,
   }
   for (gint i = 0; x + i < count; i++)
     out[x + i] = to_code (in[x + i], scale, i);
+}
+
+static void
+fractions (guint8 *restrict out, const gfloat *restrict in,
+    const ConvRowScale *restrict scale, gint count)
+{
+  gint x = 0;
+
+  for (; x + CONV_CHANNEL_PERIOD <= count; x += CONV_CHANNEL_PERIOD) {
+    for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++)
+      out[x + i] = conv_fraction (scale_sum (in[x + i], scale, i), G_MAXUINT8);
+  }
+  for (gint i = 0; x + i < count; i++)
+    out[x + i] = conv_fraction (scale_sum (in[x + i], scale, i), G_MAXUINT8);
 }
 
 /* Inlined with a constant `n_sums`, so that the sums stay in registers. */
@@ -145,7 +164,9 @@ weigh (gfloat *out, const gfloat *const *sources, const gfloat *taps,
 }
 
 #ifdef CONV_ROWS_AVX2
-const ConvRowFuncs conv_rows_avx2 = { widen, respond, narrow, weigh };
+const ConvRowFuncs conv_rows_avx2 = { widen, respond, narrow, fractions,
+  weigh };
 #else
-const ConvRowFuncs conv_rows_portable = { widen, respond, narrow, weigh };
+const ConvRowFuncs conv_rows_portable = { widen, respond, narrow, fractions,
+  weigh };
 #endif

@@ -31,6 +31,9 @@ typedef struct {
   /* Scales, clamps and rounds, ties to even. */
   void (*narrow) (
       guint8 *out, const gfloat *in, const ConvRowScale *scale, gint count);
+  /* The same, to what conv_fraction gives. */
+  void (*fractions) (
+      guint8 *out, const gfloat *in, const ConvRowScale *scale, gint count);
   /* out[x] = the sum of taps[i] * sources[i][x], plus out[x] if `add`. Every x
    * gets the same arithmetic, so that windows change no byte. */
   void (*weigh) (gfloat *out, const gfloat *const *sources, const gfloat *taps,

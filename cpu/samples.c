@@ -197,6 +197,23 @@ write_run (
     write_spaced (out, words, type, view->step_x, count);
 }
 
+static void
+write_fractions (
+    const ConvStore *store, gint x, gint y, const gfloat *values, gint count)
+{
+  const ConvCoding coding = store->views[0].coding;
+  guint16 words[RUN];
+
+  for (gint i = 0; i < count; i++)
+    words[i] = conv_encode_fraction (&coding, values[i] + store->finish.bias);
+  for (gint i = 0; i < store->n_views; i++) {
+    ConvView view = store->views[i];
+
+    view.base += view.to_fraction;
+    write_run (&view, x, y, words, count);
+  }
+}
+
 /* Returns how many of the samples it has written. */
 static gint
 store_run (const ConvStore *store, gint x, gint y, gint count)
@@ -215,6 +232,8 @@ store_run (const ConvStore *store, gint x, gint y, gint count)
     words[i] = (guint16) conv_encode (&coding, values[i] + store->finish.bias);
   for (gint i = 0; i < store->n_views; i++)
     write_run (&store->views[i], x, y, words, count);
+  if (store->views[0].to_fraction)
+    write_fractions (store, x, y, values, count);
   return count;
 }
 

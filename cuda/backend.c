@@ -2,7 +2,8 @@
 
 #include "cuda/backend.h"
 
-#include "cuda/binding.h"
+#include "core/cover.h"
+#include "cuda/blend.h"
 #include "cuda/bundles.h"
 #include "cuda/dense.h"
 #include "cuda/relay.h"
@@ -12,6 +13,10 @@
 /* Holds the work planes of a 4K frame's component with room to spare. */
 #define SCRATCH_CAP ((gsize) 256 << 20)
 
+/* One more window costs about as much as filtering this many pixels. */
+#define PIXELS_PER_WINDOW (1 << 20)
+#define COVER_CELL_SIDE 32
+
 typedef struct {
   ConvBackend parent;
   ConvCudaDevice device;
@@ -19,6 +24,7 @@ typedef struct {
   ConvTensor *tensor;
   ConvDense *dense;
   ConvBundles *bundles;
+  ConvCudaBlend blend;
   guint alignment; /* that the plan's kernels need of rows */
   ConvRelay *relay;
 } CudaBackend;
@@ -27,12 +33,15 @@ typedef struct {
 static ConvStageSet
 offer_fusions (CudaBackend *self, ConvStageSet stores)
 {
+  /* The kernels for matrices write no fractions. */
+  const gboolean is_soft = conv_mask_is_soft (self->parent.mask);
+
   for (ConvStageSet left = stores; left; left = conv_rest_of (left) & stores) {
     ConvFusion fusion;
 
     if (conv_fusion_match (self->parent.plan, conv_first_of (left), &fusion) &&
         (conv_tensor_take (self->tensor, &fusion) ||
-            conv_dense_take (self->dense, &fusion))) {
+            (!is_soft && conv_dense_take (self->dense, &fusion)))) {
       stores &= ~fusion.stores;
       self->alignment = MAX (self->alignment, CONV_CUDA_BYTE_ALIGNMENT);
     }
@@ -62,11 +71,81 @@ prepare (ConvBackend *backend, gboolean may_tune)
   const ConvStageSet stores = conv_plan_stores (backend->plan);
 
   conv_cuda_stages_set_plan (&self->stages, backend->plan);
-  conv_tensor_reset (self->tensor);
+  conv_tensor_reset (self->tensor, conv_mask_is_soft (backend->mask));
   conv_dense_reset (self->dense);
   conv_bundles_reset (self->bundles, backend->plan);
   self->alignment = 1;
   return may_tune ? offer_bundles (self, offer_fusions (self, stores)) : stores;
+}
+
+/* The paths that take nothing but a rectangle. */
+static gboolean
+filter_window (
+    CudaBackend *self, const ConvCudaJob *job, ConvRect window, GError **error)
+{
+  const ConvGeneralRun general = { &conv_cuda_stage_funcs, &self->stages,
+    SCRATCH_CAP, self->parent.plan, job->in, job->out };
+
+  return conv_general_run (
+             &general, self->parent.general_stores, window, error) &&
+      conv_dense_run (self->dense, job->in, job->out, window, error);
+}
+
+static gboolean
+saves_work (const GArray *windows, ConvRect bounds)
+{
+  gdouble saved = conv_rect_area (bounds) + PIXELS_PER_WINDOW;
+
+  for (guint i = 0; i < windows->len; i++)
+    saved -= conv_rect_area (g_array_index (windows, ConvRect, i)) +
+        PIXELS_PER_WINDOW;
+  return saved > 0;
+}
+
+static gboolean
+filter_windows (CudaBackend *self, const ConvCudaJob *job, GError **error)
+{
+  static const ConvCoverGrid grid = { { COVER_CELL_SIDE, COVER_CELL_SIDE } };
+
+  if (!self->parent.general_stores && conv_dense_is_idle (self->dense))
+    return TRUE;
+
+  g_autoptr (GArray) windows =
+      job->mask ? conv_cover_windows (job->mask, job->pixels, grid) : NULL;
+
+  if (!windows || !saves_work (windows, job->pixels))
+    return filter_window (self, job, job->pixels, error);
+  for (guint i = 0; i < windows->len; i++) {
+    if (!filter_window (self, job, g_array_index (windows, ConvRect, i), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+filter (CudaBackend *self, const ConvCudaJob *job, GError **error)
+{
+  return filter_windows (self, job, error) &&
+      conv_tensor_run (self->tensor, job, error) &&
+      conv_bundles_run (self->bundles, job, error);
+}
+
+static gboolean
+filter_and_blend (CudaBackend *self, const ConvFrame *in, ConvFrame out,
+    ConvRect window, GError **error)
+{
+  const ConvLayout *layout = &self->parent.plan->out;
+  ConvMask *mask = self->parent.mask;
+  const ConvCudaJob job = { in, &out, conv_cover_bounds (mask, window), mask };
+
+  if (conv_mask_is_soft (mask) &&
+      !conv_cuda_blend_add_fractions (&self->blend, &out, layout, error))
+    return FALSE;
+
+  const ConvBlend blend = conv_mask_bind (mask, layout, in, &out, window);
+
+  return (conv_rect_is_empty (job.pixels) || filter (self, &job, error)) &&
+      conv_cuda_blend_run (&self->blend, mask, &blend, window, error);
 }
 
 static gboolean
@@ -74,22 +153,21 @@ run_on_device (gpointer data, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
   CudaBackend *self = data;
-  const ConvGeneralRun general = { &conv_cuda_stage_funcs, &self->stages,
-    SCRATCH_CAP, self->parent.plan, in, out };
+  const ConvCudaJob job = { in, out, window };
 
-  return conv_general_run (
-             &general, self->parent.general_stores, window, error) &&
-      conv_tensor_run (self->tensor, in, out, window, error) &&
-      conv_dense_run (self->dense, in, out, window, error) &&
-      conv_bundles_run (self->bundles, in, out, window, error);
+  return self->parent.mask ? filter_and_blend (self, in, *out, window, error)
+                           : filter (self, &job, error);
 }
 
 static gboolean
 needs_copy (
     const CudaBackend *self, const ConvFrame *frame, const ConvLayout *layout)
 {
+  const guint alignment =
+      MAX (self->alignment, self->parent.mask ? CONV_BLEND_ALIGNMENT : 1);
+
   return frame->memory == CONV_MEMORY_HOST ||
-      !conv_cuda_can_bind (frame, layout->n_planes, self->alignment);
+      !conv_cuda_can_bind (frame, layout->n_planes, alignment);
 }
 
 static gboolean
@@ -145,7 +223,8 @@ make_resources (CudaBackend *self, guint n_threads, GError **error)
 {
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;
-  if (conv_cuda_stages_init (&self->stages, &self->device, error))
+  if (conv_cuda_stages_init (&self->stages, &self->device, error) &&
+      conv_cuda_blend_init (&self->blend, &self->device, error))
     self->tensor = conv_tensor_new (&self->device, error);
   if (self->tensor)
     self->dense = conv_dense_new (&self->device, error);
@@ -168,6 +247,7 @@ release_resources (CudaBackend *self)
   g_clear_pointer (&self->bundles, conv_bundles_free);
   g_clear_pointer (&self->dense, conv_dense_free);
   g_clear_pointer (&self->tensor, conv_tensor_free);
+  conv_cuda_blend_clear (&self->blend);
   conv_cuda_stages_clear (&self->stages);
   if (entered)
     conv_cuda_device_leave (&self->device);

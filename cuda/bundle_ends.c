@@ -185,3 +185,24 @@ conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
     plane->stride = (gint) rows.stride;
   }
 }
+
+/* With finer levels, the lowest byte of a code is its fraction. */
+void
+conv_bundle_aim_at_fractions (ConvBundleTarget *target, const ConvPlan *plan,
+    const ConvBundle *bundle, const ConvFrame *out)
+{
+  ConvBundlePlane *plane = target->planes;
+
+  for (guint left = target_planes (plan, bundle); left;
+      left = conv_rest_of (left), plane++)
+    plane->rows += out->to_fraction[conv_first_of (left)];
+  target->constants[0] = target->constants[1] = 0;
+  for (gint i = 0; i < bundle->n_channels; i++) {
+    const gfloat constant = target->finishes[i].bias * target->levels;
+
+    target->constants[i / 2] |=
+        (guint32) conv_fraction (constant, target->levels - 1) << i % 2 * 16;
+  }
+  target->levels *= CONV_FRACTION_STEPS;
+  target->unit = 1;
+}

@@ -16,3 +16,7 @@ void conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
 /* How the kernels that can read the bundle are named. */
 const gchar *conv_bundle_reader_name (
     const ConvPlan *plan, const ConvBundle *bundle);
+
+/* Makes a bound target that of the output's fractions. */
+void conv_bundle_aim_at_fractions (ConvBundleTarget *target,
+    const ConvPlan *plan, const ConvBundle *bundle, const ConvFrame *out);

@@ -2,9 +2,11 @@
 
 #include "cuda/bundles.h"
 
-#include "cuda/binding.h"
 #include "cuda/bundle_ends.h"
 #include "cuda/bundle_terms.h"
+#include "cuda/segments.h"
+
+G_STATIC_ASSERT (sizeof (ConvBundleParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_bundle_pointwise_fatbin[];
 extern const unsigned long long conv_bundle_filter_fatbin[];
@@ -100,41 +102,75 @@ choose_segment_rows (const Launch *launch, gint strips)
       CONV_BUNDLE_STEP);
 }
 
-static gboolean
-start (const ConvBundles *bundles, Launch *launch, GError **error)
+/* Returns their number, or 0 unless they are shorter than `rows`. */
+static gint
+list_segments (Launch *launch, const ConvCudaJob *job, gint rows)
 {
+  const ConvStrips plane = { launch->bundle.grid, CONV_BUNDLE_STRIP,
+    launch->params.reach.height - 1 };
+  const ConvSegmentWish wish = { job->mask, job->pixels, &plane, 1,
+    MIN (launch->resident_blocks, CONV_BUNDLE_MAX_LISTED),
+    rows / CONV_BUNDLE_STEP - 1 };
+
+  return conv_segments_list (&wish, launch->params.listed);
+}
+
+static ConvCudaLaunch
+lay_out_grid (Launch *launch, const ConvCudaJob *job)
+{
+  ConvBundleParams *params = &launch->params;
   const gboolean is_pointwise = launch->bundle.is_pointwise;
-  const ConvRect window = launch->params.ends.target.window;
+  const ConvRect window = params->ends.target.window;
   const gint strips = conv_cells_touched (window.x, window.x + window.width,
       is_pointwise ? CONV_POINTWISE_WIDTH : CONV_BUNDLE_STRIP);
   const gint rows =
       is_pointwise ? CONV_POINTWISE_ROWS : choose_segment_rows (launch, strips);
-  const ConvCudaLaunch shape = {
+  const gint listed = is_pointwise ? 0 : list_segments (launch, job, rows);
+
+  params->segment_rows = rows;
+  params->n_listed = listed;
+  return (ConvCudaLaunch) {
     .function = launch->function,
-    .grid = { strips, conv_divide_up (window.height, rows), 1 },
+    .grid = { listed > 0 ? listed : strips,
+        listed > 0 ? 1 : conv_divide_up (window.height, rows), 1 },
     .threads = CONV_BUNDLE_THREADS,
     .shared_bytes = launch->shared_bytes,
   };
+}
 
-  launch->params.segment_rows = rows;
+/* Fractions take a second launch, which spares the kernels a second way to
+ * write. */
+static gboolean
+start (const ConvBundles *bundles, Launch *launch, const ConvCudaJob *job,
+    GError **error)
+{
+  const ConvCudaLaunch shape = lay_out_grid (launch, job);
+
+  if (conv_mask_is_soft (job->mask)) {
+    ConvBundleParams params = launch->params;
+
+    conv_bundle_aim_at_fractions (
+        &params.ends.target, bundles->plan, &launch->bundle, job->out);
+    if (!conv_cuda_device_launch (bundles->device, &shape, &params, error))
+      return FALSE;
+  }
   return conv_cuda_device_launch (
       bundles->device, &shape, &launch->params, error);
 }
 
 gboolean
-conv_bundles_run (ConvBundles *bundles, const ConvFrame *in,
-    const ConvFrame *out, ConvRect pixels, GError **error)
+conv_bundles_run (ConvBundles *bundles, const ConvCudaJob *job, GError **error)
 {
   for (guint i = 0; i < bundles->launches->len; i++) {
     Launch *launch = &g_array_index (bundles->launches, Launch, i);
     ConvBundleEnds *ends = &launch->params.ends;
 
-    conv_bundle_bind (ends, bundles->plan, &launch->bundle, in, out);
-    ends->target.window = conv_grid_window (&launch->bundle.grid, pixels);
+    conv_bundle_bind (ends, bundles->plan, &launch->bundle, job->in, job->out);
+    ends->target.window = conv_grid_window (&launch->bundle.grid, job->pixels);
     if (conv_rect_is_empty (ends->target.window))
       continue;
     if ((!launch->function && !make_ready (bundles, launch, error)) ||
-        !start (bundles, launch, error))
+        !start (bundles, launch, job, error))
       return FALSE;
   }
   return TRUE;

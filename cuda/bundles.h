@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/bundle.h"
+#include "cuda/binding.h"
 #include "cuda/device.h"
 #include "cuda/kernels/bundle_params.h"
 
@@ -19,5 +20,5 @@ void conv_bundles_reset (ConvBundles *bundles, const ConvPlan *plan);
 gboolean conv_bundles_take (ConvBundles *bundles, const ConvBundle *bundle);
 
 /* The frames' rows are aligned to CONV_BUNDLE_ALIGNMENT. */
-gboolean conv_bundles_run (ConvBundles *bundles, const ConvFrame *in,
-    const ConvFrame *out, ConvRect pixels, GError **error);
+gboolean conv_bundles_run (
+    ConvBundles *bundles, const ConvCudaJob *job, GError **error);

@@ -110,6 +110,12 @@ launch_plane (const ConvDense *dense, Plane *plane, GError **error)
 }
 
 gboolean
+conv_dense_is_idle (const ConvDense *dense)
+{
+  return dense->n_planes == 0;
+}
+
+gboolean
 conv_dense_run (ConvDense *dense, const ConvFrame *in, const ConvFrame *out,
     ConvRect pixels, GError **error)
 {

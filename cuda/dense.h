@@ -18,6 +18,9 @@ void conv_dense_reset (ConvDense *dense);
 /* Returns FALSE if it declines. */
 gboolean conv_dense_take (ConvDense *dense, const ConvFusion *fusion);
 
+/* Whether it has taken no plane. */
+gboolean conv_dense_is_idle (const ConvDense *dense);
+
 /* Writes those planes. Both frames are in device memory, and can be bound. */
 gboolean conv_dense_run (ConvDense *dense, const ConvFrame *in,
     const ConvFrame *out, ConvRect pixels, GError **error);

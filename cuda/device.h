@@ -10,6 +10,8 @@
 /* The first with the instructions that our tensor-core kernels use. */
 #define CONV_CUDA_TENSOR_CAPABILITY 80
 
+#define CONV_CUDA_MAX_PARAM_BYTES 4096 /* of a launch, on every driver */
+
 typedef struct {
   const ConvCudaDriver *driver;
   CUdevice id;

@@ -34,6 +34,7 @@ if have_cuda
   cuda_sources = files(
     'backend.c',
     'binding.c',
+    'blend.c',
     'bundle_ends.c',
     'bundle_terms.c',
     'bundles.c',
@@ -44,6 +45,7 @@ if have_cuda
     'driver.c',
     'pinned.c',
     'relay.c',
+    'segments.c',
     'stages.c',
     'staging.c',
     'tensor.c',

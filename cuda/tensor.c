@@ -3,12 +3,14 @@
 #include "cuda/tensor.h"
 
 #include "core/half.h"
-#include "cuda/binding.h"
 #include "cuda/kernels/tensor_params.h"
+#include "cuda/segments.h"
 
 #define MAX_BANDS 7
 /* An upper bound on the kernels' shared memory besides the ring. */
 #define STATIC_SHARED_BYTES 8192
+
+G_STATIC_ASSERT (sizeof (ConvTensorParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_tensor_fatbin[];
 
@@ -186,12 +188,12 @@ describe_filter (const ConvFusion *fusion)
 }
 
 void
-conv_tensor_reset (ConvTensor *tensor)
+conv_tensor_reset (ConvTensor *tensor, gboolean writes_fractions)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
     tensor->batches[i].n_planes = 0;
     tensor->batches[i].bands = 0;
-    tensor->batches[i].params.mixes = FALSE;
+    tensor->batches[i].params.mixes = writes_fractions;
   }
 }
 
@@ -282,9 +284,40 @@ choose_steps (const Batch *batch, gint resident_blocks)
   return steps;
 }
 
+/* Returns their number, or 0 unless they are shorter than `steps`. */
+static gint
+list_segments (
+    Batch *batch, const ConvCudaJob *job, gint resident_blocks, gint steps)
+{
+  ConvStrips planes[CONV_TENSOR_MAX_PLANES];
+  const ConvSegmentWish wish = { job->mask, job->pixels, planes,
+    batch->n_planes, MIN (resident_blocks, CONV_TENSOR_MAX_LISTED), steps - 1 };
+
+  for (gint i = 0; i < batch->n_planes; i++) {
+    const ConvFusion *fusion = &batch->fusions[i];
+
+    planes[i] = (ConvStrips) { fusion->geometry.grid,
+      conv_tensor_strip_bytes (batch->channels) / fusion->channels,
+      2 * conv_tensor_halo (batch->bands) };
+  }
+  return conv_segments_list (&wish, batch->params.listed);
+}
+
+static void
+bind_planes (Batch *batch, const ConvCudaJob *job)
+{
+  for (gint i = 0; i < batch->n_planes; i++) {
+    const ConvFusion *fusion = &batch->fusions[i];
+    ConvTensorPlane *plane = &batch->params.planes[i];
+
+    plane->frames = conv_cuda_bind (fusion, job->in, job->out, job->pixels);
+    plane->to_fraction = job->out->to_fraction[fusion->geometry.plane];
+  }
+}
+
 static gboolean
-run_batch (ConvTensor *tensor, Batch *batch, const ConvFrame *in,
-    const ConvFrame *out, ConvRect pixels, GError **error)
+run_batch (
+    ConvTensor *tensor, Batch *batch, const ConvCudaJob *job, GError **error)
 {
   ConvTensorParams *params = &batch->params;
   Instance *instance = &tensor->instances[batch->channels][batch->bands];
@@ -293,30 +326,32 @@ run_batch (ConvTensor *tensor, Batch *batch, const ConvFrame *in,
     return TRUE;
   if (!instance->function && !load_instance (tensor, batch, instance, error))
     return FALSE;
-  for (gint i = 0; i < batch->n_planes; i++)
-    params->planes[i].frames =
-        conv_cuda_bind (&batch->fusions[i], in, out, pixels);
+  bind_planes (batch, job);
 
-  const gint steps =
-      choose_steps (batch, instance->resident_blocks[params->mixes]);
+  const gint resident_blocks = instance->resident_blocks[params->mixes];
+  const gint steps = choose_steps (batch, resident_blocks);
+
+  params->segment_rows = steps * CONV_TENSOR_STEP;
+  params->n_listed = list_segments (batch, job, resident_blocks, steps);
+
   ConvCudaLaunch launch = {
     .function = instance->function,
+    .grid = { params->n_listed, 1, 1 },
     .threads = CONV_TENSOR_THREADS,
     .shared_bytes =
         conv_tensor_ring_bytes (batch->channels, batch->bands, params->mixes),
   };
 
-  size_grid (batch, steps, launch.grid);
-  params->segment_rows = steps * CONV_TENSOR_STEP;
+  if (params->n_listed == 0)
+    size_grid (batch, steps, launch.grid);
   return conv_cuda_device_launch (tensor->device, &launch, params, error);
 }
 
 gboolean
-conv_tensor_run (ConvTensor *tensor, const ConvFrame *in, const ConvFrame *out,
-    ConvRect pixels, GError **error)
+conv_tensor_run (ConvTensor *tensor, const ConvCudaJob *job, GError **error)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    if (!run_batch (tensor, &tensor->batches[i], in, out, pixels, error))
+    if (!run_batch (tensor, &tensor->batches[i], job, error))
       return FALSE;
   }
   return TRUE;

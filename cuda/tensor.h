@@ -4,7 +4,7 @@
  * Except for reset and take, calls need the context entered. */
 #pragma once
 
-#include "core/fusion.h"
+#include "cuda/binding.h"
 #include "cuda/device.h"
 
 typedef struct ConvTensor ConvTensor;
@@ -14,11 +14,11 @@ ConvTensor *conv_tensor_new (const ConvCudaDevice *device, GError **error);
 void conv_tensor_free (ConvTensor *tensor);
 
 /* Forgets the planes that it has taken. */
-void conv_tensor_reset (ConvTensor *tensor);
+void conv_tensor_reset (ConvTensor *tensor, gboolean writes_fractions);
 
 /* Returns FALSE if it declines. */
 gboolean conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion);
 
-/* Writes those planes. Both frames are in device memory, and can be bound. */
-gboolean conv_tensor_run (ConvTensor *tensor, const ConvFrame *in,
-    const ConvFrame *out, ConvRect pixels, GError **error);
+/* Writes those planes. */
+gboolean conv_tensor_run (
+    ConvTensor *tensor, const ConvCudaJob *job, GError **error);

@@ -4,6 +4,7 @@
 
 #include <gst/gst.h>
 
+#include "core/regions.h"
 #include "core/settings.h"
 #include "gst/gstcudaconvbackend.h"
 
@@ -105,6 +106,35 @@ gst_cuda_conv_color_get_type (void)
   static gsize type;
 
   return register_once (&type, "GstCudaConvColor", values);
+}
+
+GType
+gst_cuda_conv_region_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_REGION_FRAME, "The whole frame", "frame" },
+    { CONV_REGION_INSIDE, "Only the boxes", "inside" },
+    { CONV_REGION_OUTSIDE, "All but the boxes", "outside" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvRegion", values);
+}
+
+GType
+gst_cuda_conv_region_source_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_REGION_SOURCE_ALL, "The rectangles and the metadata", "all" },
+    { CONV_REGION_SOURCE_RECTANGLES, "Only the rectangles", "rectangles" },
+    { CONV_REGION_SOURCE_META, "Only regions of interest and object detections",
+        "meta" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvRegionSource", values);
 }
 
 GType

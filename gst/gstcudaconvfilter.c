@@ -13,18 +13,20 @@
  * gst-launch-1.0 videotestsrc ! cudaconvfilter sigma=2 ! autovideosink
  * gst-launch-1.0 videotestsrc ! cudaconvfilter kernel=emboss ! autovideosink
  * gst-launch-1.0 videotestsrc ! cudaconvfilter color=rgby ! autovideosink
+ * gst-launch-1.0 v4l2src ! videoconvert ! facedetect display=false ! \
+ *     cudaconvfilter region=inside sigma=20 ! videoconvert ! autovideosink
  * ]|
  */
 
 #include "gst/gstcudaconvfilter.h"
 
 #include "core/planner.h"
+#include "gst/gstcudaconvanalytics.h"
+#include "gst/gstcudaconvcontrol.h"
 #include "gst/gstcudaconvengine.h"
 #include "gst/gstcudaconvframe.h"
-#include "gst/gstcudaconvjudge.h"
 #include "gst/gstcudaconvmemory.h"
 #include "gst/gstcudaconvmeta.h"
-#include "gst/gstcudaconvoffers.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
@@ -32,14 +34,10 @@ GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 struct _GstCudaConvFilter {
   GstVideoFilter parent;
   GstCudaConvProperties properties;
-  GstCudaConvOffers offers;
+  GstCudaConvControl control;
   GstCudaConvEngine engine;
 
   /* Between start and stop, and only for the streaming thread. */
-  GstCudaConvJudge judge;
-  GstClockTime stream_time;
-  gboolean has_settings; /* from the first frame on */
-  ConvSettings settings; /* of the frame at hand */
   gboolean plan_is_current;
   gboolean in_is_cuda, out_is_cuda; /* the caps */
   gboolean downstream_reads_video_meta;
@@ -129,15 +127,10 @@ gst_cuda_conv_filter_start (GstBaseTransform *trans)
   if (active == GST_CUDA_CONV_ACTIVE_BACKEND_NONE)
     return FALSE;
 
-  g_auto (GstCudaConvRequest) request = gst_cuda_conv_properties_snapshot (
-      &self->properties, GST_OBJECT (self), GST_CLOCK_TIME_NONE);
-
-  self->stream_time = GST_CLOCK_TIME_NONE;
-  self->has_settings = FALSE;
   self->plan_is_current = FALSE;
   self->downstream_reads_video_meta = FALSE;
   gst_base_transform_set_passthrough (
-      trans, conv_settings_are_neutral (&request.settings));
+      trans, gst_cuda_conv_control_is_idle (&self->control));
   gst_cuda_conv_properties_set_active (
       &self->properties, G_OBJECT (self), active);
   return TRUE;
@@ -149,9 +142,7 @@ gst_cuda_conv_filter_stop (GstBaseTransform *trans)
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
   gst_cuda_conv_engine_stop (&self->engine);
-  conv_settings_clear (&self->settings);
-  gst_cuda_conv_judge_clear (&self->judge);
-  gst_cuda_conv_offers_reset (&self->offers);
+  gst_cuda_conv_control_reset (&self->control);
   gst_cuda_conv_properties_set_active (
       &self->properties, G_OBJECT (self), GST_CUDA_CONV_ACTIVE_BACKEND_NONE);
   return TRUE;
@@ -162,7 +153,7 @@ gst_cuda_conv_filter_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
   return gst_cuda_conv_offers_transform_caps (
-      &GST_CUDA_CONV_FILTER (trans)->offers, direction, caps, filter);
+      &GST_CUDA_CONV_FILTER (trans)->control.offers, direction, caps, filter);
 }
 
 static GstCaps *
@@ -170,7 +161,7 @@ gst_cuda_conv_filter_fixate_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *choices)
 {
   return gst_cuda_conv_offers_fixate_caps (
-      &GST_CUDA_CONV_FILTER (trans)->offers, direction, caps, choices);
+      &GST_CUDA_CONV_FILTER (trans)->control.offers, direction, caps, choices);
 }
 
 static gboolean
@@ -179,7 +170,7 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (filter);
 
-  gst_cuda_conv_offers_set_info (&self->offers, in_info, out_info);
+  gst_cuda_conv_offers_set_info (&self->control.offers, in_info, out_info);
   self->plan_is_current = FALSE;
   self->in_is_cuda = gst_cuda_conv_caps_are_cuda (in_caps);
   self->out_is_cuda = gst_cuda_conv_caps_are_cuda (out_caps);
@@ -227,41 +218,19 @@ gst_cuda_conv_filter_transform_meta (
       meta, in, &GST_VIDEO_FILTER (trans)->in_info);
 }
 
-/* A frame without a time leaves control curves where they are. */
-static void
-update_stream_time (GstCudaConvFilter *self, GstBuffer *buffer)
-{
-  const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
-
-  if (segment->format != GST_FORMAT_TIME)
-    return;
-
-  const GstClockTime time = gst_segment_to_stream_time (
-      segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
-
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    self->stream_time = time;
-}
-
 /* Returns FALSE after posting an error. */
 static gboolean
-ask_for_settings (GstCudaConvFilter *self)
+ask_for_settings (GstCudaConvFilter *self, GstBuffer *buffer)
 {
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
-  g_auto (GstCudaConvRequest) request = gst_cuda_conv_properties_snapshot (
-      &self->properties, GST_OBJECT (self), self->stream_time);
-  ConvSettings wanted;
+  gboolean is_neutral = FALSE;
 
-  if (!gst_cuda_conv_judge_request (&self->judge, GST_ELEMENT (self), &request,
-          self->has_settings ? &self->settings : NULL,
-          gst_cuda_conv_info_as_input (&self->parent.in_info), &wanted))
+  if (!gst_cuda_conv_control_ask (&self->control, buffer, &is_neutral))
     return FALSE;
-  gst_cuda_conv_offers_want (&self->offers, &wanted);
 
   /* There is no way back, or a sigma that swings through 0 would rebuild the
    * pools each time. Neutral frames are forwarded instead. */
-  if (gst_base_transform_is_passthrough (trans) &&
-      !conv_settings_are_neutral (&wanted)) {
+  if (!is_neutral && gst_base_transform_is_passthrough (trans)) {
     gst_base_transform_set_passthrough (trans, FALSE);
     gst_base_transform_reconfigure_src (trans);
     /* Upstream has downstream's pool so far. */
@@ -287,21 +256,14 @@ follow_input (GstCudaConvFilter *self, GstBuffer *buffer)
 }
 
 static gboolean
-adopt_settings (GstCudaConvFilter *self)
+adopt_settings (GstCudaConvFilter *self, GstBuffer *buffer)
 {
-  ConvSettings settings;
+  gboolean has_changed = FALSE;
+  const gboolean ok =
+      gst_cuda_conv_control_settle (&self->control, buffer, &has_changed);
 
-  if (!gst_cuda_conv_offers_settle (
-          &self->offers, !self->has_settings, &settings))
-    return FALSE;
-  if (!self->has_settings ||
-      !conv_settings_equal (&settings, &self->settings)) {
-    conv_settings_copy (&self->settings, &settings);
-    self->has_settings = TRUE;
-    self->plan_is_current = FALSE;
-    gst_cuda_conv_judge_doubts (&self->judge, GST_ELEMENT (self), &settings);
-  }
-  return TRUE;
+  self->plan_is_current &= !has_changed;
+  return ok;
 }
 
 /* The base class negotiates here, so this is where a frame gets its settings.
@@ -312,8 +274,7 @@ gst_cuda_conv_filter_submit_input_buffer (
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
-  update_stream_time (self, buffer);
-  if (!ask_for_settings (self) || !follow_input (self, buffer)) {
+  if (!ask_for_settings (self, buffer) || !follow_input (self, buffer)) {
     gst_buffer_unref (buffer);
     return GST_FLOW_ERROR;
   }
@@ -322,10 +283,23 @@ gst_cuda_conv_filter_submit_input_buffer (
       GST_BASE_TRANSFORM_CLASS (parent_class)
           ->submit_input_buffer (trans, is_discont, buffer);
 
-  if (flow != GST_FLOW_OK || adopt_settings (self))
+  if (flow != GST_FLOW_OK || adopt_settings (self, trans->queued_buf))
     return flow;
   gst_clear_buffer (&trans->queued_buf);
   return GST_FLOW_ERROR;
+}
+
+static gboolean
+can_forward (GstCudaConvFilter *self, GstBuffer *in)
+{
+  const GstVideoInfo *info = &self->parent.in_info;
+
+  return gst_cuda_conv_control_leaves_frame (&self->control) &&
+      self->in_is_cuda == self->out_is_cuda &&
+      (self->downstream_reads_video_meta ||
+          gst_cuda_conv_buffer_has_default_layout (in, info)) &&
+      !gst_cuda_conv_buffer_get_outer_crop (in, info) &&
+      !gst_cuda_conv_buffer_is_scarce (in);
 }
 
 static GstFlowReturn
@@ -334,11 +308,7 @@ gst_cuda_conv_filter_prepare_output_buffer (
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
-  if (conv_settings_are_neutral (&self->settings) &&
-      self->in_is_cuda == self->out_is_cuda &&
-      (self->downstream_reads_video_meta ||
-          gst_cuda_conv_buffer_has_default_layout (
-              in, &self->parent.in_info))) {
+  if (can_forward (self, in)) {
     *out = in;
     return GST_FLOW_OK;
   }
@@ -363,7 +333,7 @@ update_plan (GstCudaConvFilter *self, gboolean has_fields)
   const ConvLayout out =
       gst_cuda_conv_layout_from_info (&self->parent.out_info, has_fields);
   g_autoptr (ConvPlan) plan =
-      conv_plan_new_for_settings (&self->settings, &in, &out);
+      conv_plan_new_for_settings (&self->control.settings, &in, &out);
 
   conv_backend_set_plan (self->engine.backend, plan);
   self->plan_is_current = TRUE;
@@ -371,6 +341,22 @@ update_plan (GstCudaConvFilter *self, gboolean has_fields)
       plan->n_stages,
       __builtin_popcountll (self->engine.backend->general_stores),
       __builtin_popcountll (conv_plan_stores (plan)));
+}
+
+static void
+move_meta (GstCudaConvFilter *self, GstBuffer *in, GstBuffer *out)
+{
+  const GstVideoInfo *in_info = &self->parent.in_info;
+  const ConvSize size = gst_cuda_conv_info_size (&self->parent.out_info);
+  const ConvPoint origin = gst_cuda_conv_buffer_get_origin (in, in_info);
+  const ConvPoint by_shape = conv_settings_shift (&self->control.settings);
+  const ConvPoint shift = { origin.x + by_shape.x, origin.y + by_shape.y };
+
+  if (conv_size_equal (size, gst_cuda_conv_info_size (in_info)) &&
+      !gst_cuda_conv_buffer_get_outer_crop (in, in_info))
+    return;
+  gst_cuda_conv_meta_move (out, shift, size);
+  gst_cuda_conv_analytics_move (out, shift);
 }
 
 /* In place of the base class's, which knows no device memory, and pushes the
@@ -382,12 +368,11 @@ gst_cuda_conv_filter_transform (
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
   const GstVideoInfo *in_info = &self->parent.in_info;
   const GstVideoInfo *out_info = &self->parent.out_info;
-  const ConvSize size = gst_cuda_conv_info_size (out_info);
 
   if (in == out)
     return GST_FLOW_OK;
-  if (!conv_size_equal (size, gst_cuda_conv_info_size (in_info)))
-    gst_cuda_conv_meta_move (out, conv_settings_shift (&self->settings), size);
+  move_meta (self, in, out);
+  conv_backend_set_mask (self->engine.backend, self->control.mask);
   update_plan (self, gst_cuda_conv_buffer_has_fields (in, in_info));
   return gst_cuda_conv_engine_run (&self->engine, in, in_info, out, out_info)
       ? GST_FLOW_OK
@@ -409,7 +394,7 @@ gst_cuda_conv_filter_finalize (GObject *object)
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
 
   gst_cuda_conv_engine_clear (&self->engine);
-  gst_cuda_conv_offers_clear (&self->offers);
+  gst_cuda_conv_control_clear (&self->control);
   gst_cuda_conv_properties_clear (&self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -419,7 +404,7 @@ gst_cuda_conv_filter_init (GstCudaConvFilter *self)
 {
   gst_cuda_conv_properties_init (&self->properties);
   gst_cuda_conv_engine_init (&self->engine, GST_ELEMENT (self));
-  gst_cuda_conv_offers_init (&self->offers, &self->parent, &self->properties);
+  gst_cuda_conv_control_init (&self->control, &self->parent, &self->properties);
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
 }
 

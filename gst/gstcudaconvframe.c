@@ -6,6 +6,9 @@
 
 #include "core/error.h"
 
+/* Far beyond any frame, and safe to add to. */
+#define MAX_ORIGIN (1U << 30)
+
 ConvFrame
 gst_cuda_conv_frame_from_mapped (const GstVideoFrame *mapped)
 {
@@ -63,22 +66,34 @@ check_crop (const GstVideoCropMeta *crop, const GstVideoMeta *meta,
   return FALSE;
 }
 
-/* In bytes. An odd crop takes the chroma sample that covers its first pixel,
- * and the luma too where they share their bytes. */
+/* Pixels that share their bytes cannot be parted. */
+ConvPoint
+gst_cuda_conv_buffer_get_origin (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  const GstVideoCropMeta *crop =
+      gst_cuda_conv_buffer_get_outer_crop (buffer, info);
+
+  if (!crop)
+    return (ConvPoint) { 0, 0 };
+
+  const ConvLayout layout = gst_cuda_conv_layout_from_info (info, FALSE);
+  const guint unit = 1U << layout.components[0].grid.unit_shift;
+
+  return (
+      ConvPoint) { (gint) GST_ROUND_DOWN_N (MIN (crop->x, MAX_ORIGIN), unit),
+    (gint) MIN (crop->y, MAX_ORIGIN) };
+}
+
+/* In bytes. An odd origin takes the chroma sample that covers it. */
 static gint64
-crop_offset (const GstVideoFrame *mapped, const ConvLayout *layout, gint plane,
-    const GstVideoCropMeta *crop)
+origin_offset (const GstVideoFrame *mapped, const ConvLayout *layout,
+    gint plane, ConvPoint origin)
 {
   const ConvComponent *component = conv_layout_plane_component (layout, plane);
   const ConvGrid *grid = &component->grid;
 
-  if (!crop)
-    return 0;
-
-  const guint x = GST_ROUND_DOWN_N (crop->x, 1U << grid->unit_shift);
-
-  return (gint64) (x >> grid->x_shift) * component->step +
-      (gint64) (crop->y >> grid->y_shift) * mapped->info.stride[plane];
+  return (gint64) (origin.x >> grid->x_shift) * component->step +
+      (gint64) (origin.y >> grid->y_shift) * mapped->info.stride[plane];
 }
 
 /* The rows start `skip` bytes from the mapped plane's start. */
@@ -136,6 +151,7 @@ gst_cuda_conv_frame_map (GstVideoFrame *mapped, const GstVideoInfo *info,
   const GstVideoCropMeta *crop =
       gst_cuda_conv_buffer_get_outer_crop (buffer, info);
   const ConvLayout layout = gst_cuda_conv_layout_from_info (info, FALSE);
+  const ConvPoint origin = gst_cuda_conv_buffer_get_origin (buffer, info);
 
   if (meta ? !check_meta (meta, info, error)
            : !check_size (buffer, info, error))
@@ -150,7 +166,7 @@ gst_cuda_conv_frame_map (GstVideoFrame *mapped, const GstVideoInfo *info,
     return FALSE;
   }
   for (gint plane = 0; plane < layout.n_planes; plane++) {
-    const gint64 skip = crop_offset (mapped, &layout, plane, crop);
+    const gint64 skip = origin_offset (mapped, &layout, plane, origin);
 
     if (!check_plane (mapped, &layout, plane, skip, error)) {
       gst_video_frame_unmap (mapped);
@@ -173,6 +189,18 @@ gst_cuda_conv_buffer_has_default_layout (
       return FALSE;
   }
   return TRUE;
+}
+
+gboolean
+gst_cuda_conv_buffer_is_scarce (GstBuffer *buffer)
+{
+  g_autoptr (GstStructure) config =
+      buffer->pool ? gst_buffer_pool_get_config (buffer->pool) : NULL;
+  guint most = 0;
+
+  return config &&
+      gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most) &&
+      most > 0;
 }
 
 gboolean

@@ -12,6 +12,10 @@ ConvFrame gst_cuda_conv_frame_from_mapped (const GstVideoFrame *mapped);
 const GstVideoCropMeta *gst_cuda_conv_buffer_get_outer_crop (
     GstBuffer *buffer, const GstVideoInfo *info);
 
+/* Where the frame of the caps starts in the buffer's: at an outer crop. */
+ConvPoint gst_cuda_conv_buffer_get_origin (
+    GstBuffer *buffer, const GstVideoInfo *info);
+
 /* gst_video_frame_map that also makes sure that the buffer holds every row.
  * The planes start at an outer crop. It takes no reference to the buffer. */
 gboolean gst_cuda_conv_frame_map (GstVideoFrame *mapped,
@@ -21,6 +25,10 @@ gboolean gst_cuda_conv_frame_map (GstVideoFrame *mapped,
 /* Whether an element that ignores GstVideoMeta reads the buffer right. */
 gboolean gst_cuda_conv_buffer_has_default_layout (
     GstBuffer *buffer, const GstVideoInfo *info);
+
+/* Whether it is from a pool of limited size, which would run dry if downstream
+ * held more of them than upstream was told. */
+gboolean gst_cuda_conv_buffer_is_scarce (GstBuffer *buffer);
 
 /* Whether the buffer's frame is two fields. */
 gboolean gst_cuda_conv_buffer_has_fields (

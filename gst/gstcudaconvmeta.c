@@ -16,10 +16,25 @@ gst_cuda_conv_meta_is_kept (
       g_quark_from_static_string (GST_META_TAG_MEMORY_REFERENCE_STR));
 }
 
+/* A box that starts left of the frame or above it can only be stored as a
+ * negative number in an unsigned field. */
+static gint
+read_position (guint field)
+{
+  return (gint) field;
+}
+
+static GstVideoRegionOfInterestMeta *
+next_box (GstBuffer *buffer, gpointer *state)
+{
+  return (gpointer) gst_buffer_iterate_meta_filtered (
+      buffer, state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
+}
+
 static void
 move_span (guint *start, guint *size, gint shift, gint length)
 {
-  const gint64 begin = (gint64) *start - shift;
+  const gint64 begin = (gint64) read_position (*start) - shift;
   const gint64 end = begin + *size;
 
   *start = (guint) CLAMP (begin, 0, length);
@@ -33,8 +48,7 @@ gst_cuda_conv_meta_move (GstBuffer *buffer, ConvPoint shift, ConvSize size)
   GstVideoRegionOfInterestMeta *box = NULL;
   gpointer state = NULL;
 
-  while ((box = (gpointer) gst_buffer_iterate_meta_filtered (
-              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))) {
+  while ((box = next_box (buffer, &state))) {
     move_span (&box->x, &box->w, shift.x, size.width);
     move_span (&box->y, &box->h, shift.y, size.height);
   }
@@ -44,4 +58,17 @@ gst_cuda_conv_meta_move (GstBuffer *buffer, ConvPoint shift, ConvSize size)
   move_span (&crop->y, &crop->height, shift.y, size.height);
   if (crop->width == 0 || crop->height == 0)
     gst_buffer_remove_meta (buffer, &crop->meta);
+}
+
+void
+gst_cuda_conv_meta_each_box (
+    GstBuffer *buffer, GstCudaConvBoxFunc func, gpointer data)
+{
+  const GstVideoRegionOfInterestMeta *box = NULL;
+  gpointer state = NULL;
+
+  while ((box = next_box (buffer, &state)))
+    func (data, box->roi_type,
+        (ConvArea) {
+            read_position (box->x), read_position (box->y), box->w, box->h });
 }

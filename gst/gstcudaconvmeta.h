@@ -5,7 +5,9 @@
 
 #include <gst/video/video.h>
 
-#include "core/frame.h"
+#include "core/regions.h"
+
+typedef void (*GstCudaConvBoxFunc) (gpointer data, GQuark label, ConvArea area);
 
 /* Whether `meta` of the input `buffer` belongs on the output too. */
 gboolean gst_cuda_conv_meta_is_kept (
@@ -15,3 +17,7 @@ gboolean gst_cuda_conv_meta_is_kept (
  * them to its `size`. `shift` leads from an output pixel to the input's. */
 void gst_cuda_conv_meta_move (
     GstBuffer *buffer, ConvPoint shift, ConvSize size);
+
+/* For each region of interest. */
+void gst_cuda_conv_meta_each_box (
+    GstBuffer *buffer, GstCudaConvBoxFunc func, gpointer data);

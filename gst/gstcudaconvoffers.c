@@ -166,16 +166,15 @@ can_use_cuda_memory (const GstCudaConvOffers *offers)
 }
 
 static GstCaps *
-apply_outline (const GstCudaConvOffers *offers, const Outline *outline,
-    const GstCaps *caps, GstPadDirection direction)
+apply_outline (const Outline *outline, const GstCaps *caps,
+    GstPadDirection direction, gboolean with_cuda)
 {
   g_autoptr (GstCaps) mapped =
       gst_cuda_conv_maps_transform_caps (caps, direction, outline->maps);
   g_autoptr (GstCaps) resized = gst_cuda_conv_caps_resize (
       mapped, direction, outline->has_growth ? &outline->growth : NULL);
 
-  return gst_cuda_conv_memory_transform_caps (
-      resized, can_use_cuda_memory (offers));
+  return gst_cuda_conv_memory_transform_caps (resized, with_cuda);
 }
 
 GstCaps *
@@ -184,11 +183,12 @@ gst_cuda_conv_offers_transform_caps (GstCudaConvOffers *offers,
 {
   Outline outlines[MAX_OFFERS + 1];
   const guint count = list_outlines (offers, outlines);
+  const gboolean with_cuda = can_use_cuda_memory (offers);
   g_autoptr (GstCaps) all = gst_caps_new_empty ();
 
   for (guint i = 0; i < count; i++)
     gst_caps_append (
-        all, apply_outline (offers, &outlines[i], caps, direction));
+        all, apply_outline (&outlines[i], caps, direction, with_cuda));
   return filter
       ? gst_caps_intersect_full (all, filter, GST_CAPS_INTERSECT_FIRST)
       : g_steal_pointer (&all);
@@ -324,8 +324,8 @@ ask_upstream (GstCudaConvOffers *offers)
   const Outline wanted = outline_of (offer_at (offers, 0));
   g_autoptr (GstCaps) current =
       gst_video_info_to_caps (&offers->filter->out_info);
-  g_autoptr (GstCaps) needed =
-      apply_outline (offers, &wanted, current, GST_PAD_SRC);
+  g_autoptr (GstCaps) needed = apply_outline (
+      &wanted, current, GST_PAD_SRC, can_use_cuda_memory (offers));
   g_autoptr (GstCaps) possible =
       gst_pad_peer_query_caps (trans->sinkpad, needed);
 
@@ -390,8 +390,8 @@ keep_waiting (GstCudaConvOffers *offers)
 }
 
 gboolean
-gst_cuda_conv_offers_settle (
-    GstCudaConvOffers *offers, gboolean is_first_frame, ConvSettings *result)
+gst_cuda_conv_offers_settle (GstCudaConvOffers *offers, gboolean is_first_frame,
+    gboolean may_wait, ConvSettings *result)
 {
   const GstVideoFilter *filter = offers->filter;
   const ConvInput input = gst_cuda_conv_info_as_input (&filter->in_info);
@@ -419,7 +419,7 @@ gst_cuda_conv_offers_settle (
     asked.color = result->color;
   /* While there is hope, all of a change waits, so that it lands on one frame.
    */
-  return offers->frames_waited >= 0 ||
+  return (may_wait && offers->frames_waited >= 0) ||
       conv_settings_reconcile (
           &asked, offer_at (offers, taken), input, &growth, result);
 }

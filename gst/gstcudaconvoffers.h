@@ -44,9 +44,9 @@ void gst_cuda_conv_offers_set_info (
 void gst_cuda_conv_offers_want (
     GstCudaConvOffers *offers, const ConvSettings *wanted);
 
-/* After it: as much of the wanted settings as the negotiated caps allow. The
- * result borrows its kernel until the next frame. An output that no neighbour
- * allows is an error for the first frame. Returns FALSE after posting an error.
- */
-gboolean gst_cuda_conv_offers_settle (
-    GstCudaConvOffers *offers, gboolean is_first_frame, ConvSettings *result);
+/* After it: as much of the wanted settings as the negotiated caps allow, or
+ * with `may_wait` none of them while upstream may still allow all. The result
+ * borrows its kernel until the next frame. An output that no neighbour allows
+ * is an error for the first frame. Returns FALSE after posting an error. */
+gboolean gst_cuda_conv_offers_settle (GstCudaConvOffers *offers,
+    gboolean is_first_frame, gboolean may_wait, ConvSettings *result);

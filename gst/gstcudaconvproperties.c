@@ -6,6 +6,8 @@
 
 #define SETTING(field) \
   G_STRUCT_OFFSET (GstCudaConvProperties, draft.settings.field)
+#define REGIONS(field) \
+  G_STRUCT_OFFSET (GstCudaConvProperties, draft.boxes.regions.field)
 #define CHOICE(field) G_STRUCT_OFFSET (GstCudaConvProperties, choice.field)
 
 /* Where each property but the texts is kept. Doubles are gdouble, and all
@@ -27,6 +29,10 @@ static const glong offsets[N_PROPERTIES] = {
   [PROP_ALPHA_MODE] = SETTING (alpha_mode),
   [PROP_COLOR] = SETTING (color),
   [PROP_COLOR_THRESHOLD] = SETTING (color_threshold),
+  [PROP_REGION] = REGIONS (region),
+  [PROP_REGION_SOURCE] = REGIONS (source),
+  [PROP_REGION_PADDING_RATIO] = REGIONS (padding_ratio),
+  [PROP_REGION_FEATHER] = REGIONS (feather),
   [PROP_BACKEND] = CHOICE (backend),
   [PROP_CUDA_DEVICE_ID] = CHOICE (cuda_device_id),
   [PROP_N_THREADS] = CHOICE (n_threads),
@@ -35,11 +41,18 @@ static const glong offsets[N_PROPERTIES] = {
 
 static GParamSpec *specs[N_PROPERTIES];
 
-void
-gst_cuda_conv_request_clear (GstCudaConvRequest *request)
+static void
+clear_kernel (GstCudaConvRequest *request)
 {
   conv_settings_clear (&request->settings);
   g_clear_pointer (&request->fault, g_ref_string_release);
+}
+
+void
+gst_cuda_conv_request_clear (GstCudaConvRequest *request)
+{
+  clear_kernel (request);
+  gst_cuda_conv_box_request_clear (&request->boxes);
 }
 
 static void
@@ -48,6 +61,7 @@ request_copy (GstCudaConvRequest *to, const GstCudaConvRequest *from)
   gst_cuda_conv_request_clear (to);
   conv_settings_copy (&to->settings, &from->settings);
   to->fault = from->fault ? g_ref_string_acquire (from->fault) : NULL;
+  gst_cuda_conv_box_request_copy (&to->boxes, &from->boxes);
 }
 
 void
@@ -71,6 +85,8 @@ void
 gst_cuda_conv_properties_clear (GstCudaConvProperties *properties)
 {
   gst_cuda_conv_texts_clear (&properties->texts);
+  g_free (properties->rectangles);
+  g_free (properties->labels);
   gst_cuda_conv_request_clear (&properties->draft);
   gst_cuda_conv_request_clear (&properties->published);
   g_mutex_clear (&properties->lock);
@@ -106,9 +122,10 @@ read_field (gconstpointer field, GValue *value)
     g_value_set_int (value, *(const gint *) field);
 }
 
-/* Reads the text before it takes the lock, which every frame needs. */
+/* These three read the text before they take the lock, which every frame needs.
+ */
 static void
-set_text (GstCudaConvProperties *properties, guint id, const gchar *text)
+set_kernel_text (GstCudaConvProperties *properties, guint id, const gchar *text)
 {
   const GstCudaConvTextId which = id - PROP_KERNEL;
   const GstCudaConvText value =
@@ -117,10 +134,63 @@ set_text (GstCudaConvProperties *properties, guint id, const gchar *text)
 
   g_mutex_lock (&properties->lock);
   gst_cuda_conv_texts_set (&properties->texts, which, value);
-  gst_cuda_conv_request_clear (draft);
+  clear_kernel (draft);
   draft->settings.kernel = gst_cuda_conv_texts_get_kernel (&properties->texts);
   draft->fault = gst_cuda_conv_texts_get_fault (&properties->texts, which);
   g_mutex_unlock (&properties->lock);
+}
+
+static void
+set_rectangles (GstCudaConvProperties *properties, const gchar *text)
+{
+  GstCudaConvBoxRequest *draft = &properties->draft.boxes;
+  GstCudaConvBoxRequest read = gst_cuda_conv_boxes_read_rectangles (text);
+
+  g_mutex_lock (&properties->lock);
+  g_free (properties->rectangles);
+  properties->rectangles = g_strdup (text);
+  read.regions = draft->regions;
+  read.labels = g_steal_pointer (&draft->labels);
+  gst_cuda_conv_box_request_clear (draft);
+  *draft = read;
+  g_mutex_unlock (&properties->lock);
+}
+
+static void
+set_labels (GstCudaConvProperties *properties, const gchar *text)
+{
+  GstCudaConvBoxRequest *draft = &properties->draft.boxes;
+  GHashTable *labels = gst_cuda_conv_boxes_read_labels (text);
+
+  g_mutex_lock (&properties->lock);
+  g_free (properties->labels);
+  properties->labels = g_strdup (text);
+  g_clear_pointer (&draft->labels, g_hash_table_unref);
+  draft->labels = labels;
+  g_mutex_unlock (&properties->lock);
+}
+
+static void
+set_text (GstCudaConvProperties *properties, guint id, const gchar *text)
+{
+  if (text && !*text)
+    text = NULL;
+  if (id == PROP_RECTANGLES)
+    set_rectangles (properties, text);
+  else if (id == PROP_REGION_LABELS)
+    set_labels (properties, text);
+  else
+    set_kernel_text (properties, id, text);
+}
+
+static const gchar *
+peek_text (const GstCudaConvProperties *properties, guint id)
+{
+  if (id == PROP_RECTANGLES)
+    return properties->rectangles;
+  if (id == PROP_REGION_LABELS)
+    return properties->labels;
+  return properties->texts.values[id - PROP_KERNEL].text;
 }
 
 gboolean
@@ -147,7 +217,7 @@ gst_cuda_conv_properties_get (
     return FALSE;
   g_mutex_lock (&properties->lock);
   if (G_VALUE_HOLDS_STRING (value))
-    g_value_set_string (value, properties->texts.values[id - PROP_KERNEL].text);
+    g_value_set_string (value, peek_text (properties, id));
   else
     read_field (G_STRUCT_MEMBER_P (properties, offsets[id]), value);
   g_mutex_unlock (&properties->lock);
@@ -171,7 +241,7 @@ gst_cuda_conv_properties_publish (
  * thread would publish whatever draft the application is writing. */
 static void
 read_curve (
-    ConvSettings *settings, guint id, GstObject *object, GstClockTime time)
+    GstCudaConvRequest *request, guint id, GstObject *object, GstClockTime time)
 {
   g_autoptr (GstObject) binding =
       (GstObject *) gst_object_get_control_binding (object, specs[id]->name);
@@ -187,11 +257,10 @@ read_curve (
     return;
   /* An absolute binding may leave the property's range. */
   g_param_value_validate (specs[id], value);
-  if (!isnan (g_value_get_double (value)))
+  if (!G_VALUE_HOLDS_DOUBLE (value) || !isnan (g_value_get_double (value)))
     write_field (
-        G_STRUCT_MEMBER_P (settings,
-            offsets[id] -
-                G_STRUCT_OFFSET (GstCudaConvProperties, draft.settings)),
+        G_STRUCT_MEMBER_P (request,
+            offsets[id] - G_STRUCT_OFFSET (GstCudaConvProperties, draft)),
         value);
   g_value_unset (value);
 }
@@ -209,7 +278,7 @@ gst_cuda_conv_properties_snapshot (GstCudaConvProperties *properties,
   for (guint id = PROP_SIGMA; id < N_PROPERTIES; id++) {
     if ((specs[id]->flags & GST_PARAM_CONTROLLABLE) &&
         GST_CLOCK_TIME_IS_VALID (stream_time))
-      read_curve (&request.settings, id, object, stream_time);
+      read_curve (&request, id, object, stream_time);
   }
   return request;
 }

@@ -10,12 +10,14 @@
 
 #include "core/settings.h"
 #include "gst/gstcudaconvbackend.h"
+#include "gst/gstcudaconvboxes.h"
 #include "gst/gstcudaconvtexts.h"
 
 /* What the application asks for, whether or not it can hold. */
 typedef struct {
   ConvSettings settings; /* with the last kernel that could be read */
   gchar *fault; /* a GRefString: why a kernel text cannot be, or NULL */
+  GstCudaConvBoxRequest boxes;
 } GstCudaConvRequest;
 
 void gst_cuda_conv_request_clear (GstCudaConvRequest *request);
@@ -26,6 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (
 typedef struct {
   GMutex lock;
   GstCudaConvTexts texts;
+  gchar *rectangles, *labels; /* as they were set */
   GstCudaConvRequest draft, published;
   GstCudaConvBackendChoice choice;
   GstCudaConvActiveBackend active;

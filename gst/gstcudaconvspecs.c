@@ -2,6 +2,7 @@
 
 #include "gst/gstcudaconvspecs.h"
 
+#include "core/regions.h"
 #include "gst/gstcudaconvenums.h"
 
 #define WRITABLE (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
@@ -98,6 +99,32 @@ describe_color (GParamSpec **specs, ConvSettings defaults)
 }
 
 static void
+describe_regions (GParamSpec **specs)
+{
+  specs[PROP_REGION] =
+      g_param_spec_enum ("region", "Region", "Where the filter applies",
+          gst_cuda_conv_region_get_type (), CONV_REGION_FRAME, WHILE_PLAYING);
+  specs[PROP_REGION_SOURCE] =
+      g_param_spec_enum ("region-source", "Region source", "Which boxes count",
+          gst_cuda_conv_region_source_get_type (), CONV_REGION_SOURCE_ALL,
+          WHILE_PLAYING);
+  specs[PROP_RECTANGLES] = g_param_spec_string ("rectangles", "Rectangles",
+      "Fixed boxes as \"x y width height; ...\", in whole pixels or as shares of the frame such as 12.5%",
+      NULL, WHILE_PLAYING);
+  specs[PROP_REGION_LABELS] = g_param_spec_string ("region-labels",
+      "Region labels",
+      "The labels of the metadata boxes to use, with commas between them, in any letter case (unset = all)",
+      NULL, WHILE_PLAYING);
+  specs[PROP_REGION_PADDING_RATIO] =
+      g_param_spec_double ("region-padding-ratio", "Region padding ratio",
+          "Grows each box on every side by this share of its width and height",
+          0, CONV_MAX_PADDING_RATIO, 0, CONTROLLABLE);
+  specs[PROP_REGION_FEATHER] = g_param_spec_int ("region-feather",
+      "Region feather", "Width in pixels of the soft edge around a box", 0,
+      CONV_MAX_FEATHER, 0, CONTROLLABLE);
+}
+
+static void
 describe_backend (GParamSpec **specs, GstCudaConvBackendChoice defaults)
 {
   specs[PROP_BACKEND] =
@@ -124,5 +151,6 @@ gst_cuda_conv_specs_create (GParamSpec *specs[N_PROPERTIES])
   describe_kernel (specs, conv_settings_default ());
   describe_result (specs, conv_settings_default ());
   describe_color (specs, conv_settings_default ());
+  describe_regions (specs);
   describe_backend (specs, gst_cuda_conv_default_choice);
 }

@@ -13,9 +13,17 @@ if have_gst_cuda
   )
 endif
 
+analytics_dep = dependency('gstreamer-analytics-1.0',
+  include_type: 'system', required: get_option('analytics'))
+have_analytics = analytics_dep.found()
+element_deps += analytics_dep
+
 # Apart from the plugin, so that tests can link it and reach inside.
 element_lib = static_library('convelement',
+  have_analytics ? 'gstcudaconvanalytics.c' : 'gstcudaconvanalytics_disabled.c',
+  'gstcudaconvboxes.c',
   'gstcudaconvcaps.c',
+  'gstcudaconvcontrol.c',
   'gstcudaconvengine.c',
   'gstcudaconvenums.c',
   'gstcudaconvfilter.c',
@@ -28,6 +36,7 @@ element_lib = static_library('convelement',
   'gstcudaconvoffers.c',
   'gstcudaconvpinned.c',
   'gstcudaconvproperties.c',
+  'gstcudaconvregions.c',
   have_gst_cuda ? 'gstcudaconvsharing.c' : 'gstcudaconvsharing_disabled.c',
   'gstcudaconvspecs.c',
   'gstcudaconvtexts.c',

@@ -115,6 +115,24 @@ GST_START_TEST (any_stride_offset_and_window)
 }
 GST_END_TEST
 
+GST_START_TEST (regions_with_any_stride_and_window)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+
+  for (gint i = 0; i < 12; i++) {
+    const GstVideoInfo info =
+        video_info (layouts[__i__], i < 6 ? 288 : 277, 71);
+    g_autoptr (Boxes) boxes =
+        boxes_new (i % 4 ? "inside" : "outside", i % 2 * 5);
+    Effect blur = random_blur (rand);
+
+    boxes_scatter (boxes, rand, i < 9 ? 6 : 300, i < 9 ? 90 : 8, &info);
+    blur.boxes = boxes;
+    check_on_device (&blur, info, i % 6 < 4 ? 0 : 4, i % 3 == 0, rand);
+  }
+}
+GST_END_TEST
+
 /* Only on a tall frame does a block walk far enough to reuse its tiles. */
 GST_START_TEST (tall_frames)
 {
@@ -182,6 +200,7 @@ device_suite (void)
   tcase_add_checked_fixture (small, set_up, tear_down);
   tcase_add_checked_fixture (large, set_up, tear_down);
   tcase_add_loop_test (small, any_stride_offset_and_window, 0, N_LAYOUTS);
+  tcase_add_loop_test (small, regions_with_any_stride_and_window, 0, N_LAYOUTS);
   tcase_add_loop_test (large, tall_frames, 0, N_LAYOUTS);
   tcase_add_loop_test (large, new_taps_leave_queued_work_alone, 0, 2);
   return suite;

@@ -8,6 +8,7 @@ foreach name : ['gstreamer-check-1.0', 'gstreamer-controller-1.0']
 endforeach
 
 support_sources = files(
+  'support/boxes.c',
   'support/direct.c',
   'support/effect.c',
   'support/exact.c',
@@ -45,6 +46,7 @@ suites = {
   'formats': cpu_routes + cuda_routes,
   'maps': ['cpu-tuned', 'cuda-tuned'],
   'mistakes': ['cpu-tuned', 'cuda-tuned'],
+  'regions': cpu_routes + cuda_routes,
   'settings': ['cpu-tuned', 'cuda-tuned'],
   'sizes': ['cpu-tuned', 'cuda-tuned'],
   'text': ['cpu-tuned'],

@@ -2,8 +2,6 @@
 
 /* Properties, and how their changes reach the frames. */
 
-#include <gst/controller/controller.h>
-
 #include "tests/support/filter.h"
 
 static gchar *
@@ -77,6 +75,12 @@ GST_START_TEST (properties_are_as_released)
         "none=0 luminance=1 luminance-ntsc=2 luma=3 red=4 green=5 blue=6 rg=7 by=8 rgby=9 default 0",
         PLAYING },
     { "color-threshold", "double 0..1 default 0.1", CURVE },
+    { "region", "frame=0 inside=1 outside=2 default 0", PLAYING },
+    { "region-source", "all=0 rectangles=1 meta=2 default 0", PLAYING },
+    { "rectangles", "string", PLAYING },
+    { "region-labels", "string", PLAYING },
+    { "region-padding-ratio", "double 0..4 default 0", CURVE },
+    { "region-feather", "int 0..1024 default 0", CURVE },
     { "backend", "auto=0 cuda=1 cpu=2 default 0", READY },
     { "cuda-device-id", "int -1..2147483647 default -1", READY },
     { "n-threads", "uint default 0", READY },
@@ -107,7 +111,10 @@ GST_START_TEST (properties_read_back)
     { "cuda-device-id", "3" }, { "n-threads", "5" }, { "kernel", "emboss" },
     { "normalize", "true" }, { "correlate", "false" }, { "anchor-x", "1" },
     { "anchor-y", "2" }, { "shape", "valid" }, { "response", "absolute" },
-    { "gain", "-2.5" }, { "bias", "0.25" } };
+    { "gain", "-2.5" }, { "bias", "0.25" }, { "region", "outside" },
+    { "region-source", "meta" }, { "rectangles", "unreadable" },
+    { "region-labels", "Face" }, { "region-padding-ratio", "0.5" },
+    { "region-feather", "7" } };
   g_autoptr (Filter) filter = filter_new ("");
   GObject *object = G_OBJECT (filter->element);
 
@@ -266,21 +273,6 @@ GST_START_TEST (one_call_changes_settings_on_one_frame)
 }
 GST_END_TEST
 
-/* It rises by 1 each second, from 0 to twice sigma's maximum. */
-static void
-bind_ramp (Filter *filter, const gchar *property)
-{
-  g_autoptr (GstControlSource) curve = gst_interpolation_control_source_new ();
-  GstTimedValueControlSource *points = GST_TIMED_VALUE_CONTROL_SOURCE (curve);
-
-  g_object_set (curve, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
-  gst_timed_value_control_source_set (points, 0, 0);
-  gst_timed_value_control_source_set (points, 2048 * GST_SECOND, 2048);
-  gst_object_add_control_binding (GST_OBJECT (filter->element),
-      gst_direct_control_binding_new_absolute (
-          GST_OBJECT (filter->element), property, curve));
-}
-
 static void
 check_effect_at (Filter *filter, GstClockTime pts, const Effect *effect)
 {
@@ -309,7 +301,7 @@ GST_START_TEST (curves_follow_stream_time)
   const GstVideoInfo info = video_info ("GRAY8", 24, 16);
   GstSegment segment;
 
-  bind_ramp (filter, "sigma");
+  filter_bind_ramp (filter, "sigma");
   filter_set_info (filter, &info);
   gst_segment_init (&segment, GST_FORMAT_TIME);
   segment.start = 100 * GST_SECOND;
@@ -335,11 +327,82 @@ GST_START_TEST (gain_and_bias_follow_curves)
   g_autoptr (Kernel) none = kernel_new (0, 0, NULL);
   const Effect effect = effect_with_kernel (none);
 
-  bind_ramp (filter, "gain");
-  bind_ramp (filter, "bias");
+  filter_bind_ramp (filter, "gain");
+  filter_bind_ramp (filter, "bias");
   filter_set_info (filter, &info);
   none->gain = none->bias = 0.25;
   check_effect_at (filter, GST_SECOND / 4, &effect);
+}
+GST_END_TEST
+
+GST_START_TEST (padding_and_feather_follow_curves)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("GRAY8", 48, 40);
+  g_autoptr (Boxes) boxes = boxes_new ("inside", 0);
+  Effect effect = blur_with_sigma (2);
+
+  boxes_add (boxes, 20, 17, 3, 4);
+  effect.boxes = boxes;
+  filter_set_effect (filter, &effect);
+  filter_bind_ramp (filter, "region-padding-ratio");
+  filter_bind_ramp (filter, "region-feather");
+  filter_set_info (filter, &info);
+  for (gint second = 0; second < 7; second++) {
+    boxes->padding_ratio = MIN (second, 4);
+    boxes->feather = second;
+    check_effect_at (filter, second * GST_SECOND, &effect);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_fade_from_zero_negotiates_once)
+{
+  g_autoptr (Filter) filter =
+      filter_new (route_is_cuda () ? "backend=cuda" : "backend=cpu");
+  const GstVideoInfo info = video_info ("GRAY8", 24, 16);
+
+  filter_bind_ramp (filter, "sigma");
+  filter_start (filter);
+  filter_set_info (filter, &info);
+  check_sigma_at (filter, 0, 0);
+  filter_upstream_was_asked (filter);
+
+  g_autoptr (GstBufferPool) first =
+      gst_base_transform_get_buffer_pool (GST_BASE_TRANSFORM (filter->element));
+
+  for (gint second = 1; second < 4; second++)
+    check_sigma_at (filter, second * GST_SECOND, second);
+
+  g_autoptr (GstBufferPool) last =
+      gst_base_transform_get_buffer_pool (GST_BASE_TRANSFORM (filter->element));
+
+  fail_unless (first != NULL && first == last);
+  fail_if (filter_upstream_was_asked (filter));
+}
+GST_END_TEST
+
+/* Downstream may hold any number of frames. */
+GST_START_TEST (a_neutral_frame_from_a_limited_pool_is_copied)
+{
+  g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=1");
+  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  GstBufferPool *pool = gst_buffer_pool_new ();
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+  const guint limit = __i__;
+
+  gst_buffer_pool_config_set_params (config, caps, info.size, 0, limit);
+  fail_unless (gst_buffer_pool_set_config (pool, config));
+  fail_unless (gst_buffer_pool_set_active (pool, TRUE));
+  filter_set_info (filter, &info);
+  g_object_set (filter->element, "sigma", 0.0, NULL);
+
+  GstBuffer *out = filter_push (filter, pool_get_buffer (pool));
+
+  assert_equals_int (out->pool == pool, limit == 0);
+  gst_buffer_unref (out);
+  pool_free (pool);
 }
 GST_END_TEST
 
@@ -375,6 +438,10 @@ settings_suite (void)
   tcase_add_test (tcase, one_call_changes_settings_on_one_frame);
   tcase_add_test (tcase, curves_follow_stream_time);
   tcase_add_test (tcase, gain_and_bias_follow_curves);
+  tcase_add_test (tcase, padding_and_feather_follow_curves);
+  tcase_add_test (tcase, a_fade_from_zero_negotiates_once);
+  tcase_add_loop_test (
+      tcase, a_neutral_frame_from_a_limited_pool_is_copied, 0, 2);
   tcase_add_test (tcase, radius_without_sigma_warns_once);
   return suite;
 }

@@ -48,12 +48,23 @@ simplify_characters (gchar *text)
   *text = '\0';
 }
 
+gboolean
+conv_text_check_length (guint64 size, GError **error)
+{
+  return size <= CONV_MAX_TEXT_BYTES ||
+      conv_text_fail (error,
+          "the text has %" G_GUINT64_FORMAT " bytes, and the limit is 4 MiB",
+          size);
+}
+
 gchar *
 conv_text_decode (const gchar *bytes, gsize size, GError **error)
 {
   const gchar *utf16 = find_utf16 (bytes, size);
   g_autofree gchar *converted = NULL;
 
+  if (!conv_text_check_length (size, error))
+    return NULL;
   if (utf16) {
     bytes = converted =
         g_convert (bytes, (gssize) size, "UTF-8", utf16, NULL, &size, NULL);

@@ -5,6 +5,10 @@
 
 #include <glib.h>
 
+#define CONV_MAX_TEXT_BYTES ((gsize) 4 << 20)
+
+gboolean conv_text_check_length (guint64 size, GError **error);
+
 /* Returns valid UTF-8 with \n for each line break and - for each minus. */
 gchar *conv_text_decode (const gchar *bytes, gsize size, GError **error);
 

@@ -13,15 +13,6 @@
 #include "core/text/octave.h"
 #include "core/text/plain.h"
 
-static gboolean
-check_length (guint64 size, GError **error)
-{
-  return size <= CONV_MAX_TEXT_BYTES ||
-      conv_text_fail (error,
-          "the text has %" G_GUINT64_FORMAT " bytes, and the limit is 4 MiB",
-          size);
-}
-
 /* FFmpeg's convolution filter takes a square as one row. */
 static gboolean
 check_not_flattened (const ConvTable *table, GError **error)
@@ -96,8 +87,7 @@ ConvKernel *
 conv_kernel_read (
     const gchar *bytes, gsize size, ConvTextKind kind, GError **error)
 {
-  g_autofree gchar *text =
-      check_length (size, error) ? conv_text_decode (bytes, size, error) : NULL;
+  g_autofree gchar *text = conv_text_decode (bytes, size, error);
   g_auto (ConvTable) table = conv_table_new ();
   ConvOctaveHeader header;
 
@@ -134,7 +124,7 @@ check_file (const gchar *path, GError **error)
         error, "cannot read the file: %s", g_strerror (errno));
   if (!S_ISREG (status.st_mode))
     return conv_text_fail (error, "it is not a regular file");
-  return check_length (status.st_size, error);
+  return conv_text_check_length (status.st_size, error);
 }
 
 ConvKernel *

@@ -5,8 +5,7 @@
 #pragma once
 
 #include "core/kernel.h"
-
-#define CONV_MAX_TEXT_BYTES ((gsize) 4 << 20)
+#include "core/text/clean.h"
 
 typedef enum {
   CONV_TEXT_TYPED, /* a matrix or a name */

@@ -47,14 +47,34 @@ write_step (const ConvBundleParams &params, const Ring &sums, int left, int y,
       y + (int) threadIdx.x / 32 * WARP_ROWS, bottom);
 }
 
+/* The part of the output that a block writes. */
+struct Segment {
+  int left, top, bottom;
+};
+
+__device__ __forceinline__ Segment
+find_segment (const ConvBundleParams &params)
+{
+  const ConvRect &window = params.ends.target.window;
+  const int top = window.y + (int) blockIdx.y * params.segment_rows;
+  const int end = window.y + window.height;
+
+  if (params.n_listed == 0)
+    return { find_left (window, CONV_BUNDLE_STRIP), top,
+      min (top + params.segment_rows, end) };
+
+  const ConvListedSegment listed = params.listed[blockIdx.x];
+
+  return { listed.strip * CONV_BUNDLE_STRIP,
+    max (listed.first_step * CONV_BUNDLE_STEP, window.y),
+    min ((listed.last_step + 1) * CONV_BUNDLE_STEP, end) };
+}
+
 template <typename Fetch, int CHANNELS>
 __device__ __forceinline__ void
 filter_segment (const ConvBundleParams &params)
 {
-  const ConvRect &window = params.ends.target.window;
-  const int left = find_left (window, CONV_BUNDLE_STRIP);
-  const int top = window.y + (int) blockIdx.y * params.segment_rows;
-  const int bottom = min (top + params.segment_rows, window.y + window.height);
+  const auto [left, top, bottom] = find_segment (params);
   const int lead = params.reach.y + params.reach.height - 1; /* of the input */
   const int warm_up =
       (params.reach.height + CONV_BUNDLE_STEP - 2) & -CONV_BUNDLE_STEP;

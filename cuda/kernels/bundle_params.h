@@ -8,6 +8,7 @@
 #pragma once
 
 #include "core/stage.h"
+#include "cuda/kernels/segment.h"
 
 #define CONV_BUNDLE_ALIGNMENT 16 /* of rows */
 #define CONV_BUNDLE_GROUP 4
@@ -73,9 +74,10 @@ typedef struct {
 
 /* A block of the filtering kernel walks down a strip, some rows a step. */
 #define CONV_BUNDLE_STRIP (32 * CONV_BUNDLE_GROUP)
-#define CONV_BUNDLE_STEP 16
+#define CONV_BUNDLE_STEP CONV_SEGMENT_STEP
 #define CONV_BUNDLE_RUN 16 /* outputs of a thread in the first pass */
 #define CONV_BUNDLE_MAX_TAPS 640
+#define CONV_BUNDLE_MAX_LISTED 80
 #define CONV_BUNDLE_MAX_TERMS (2 * CONV_MAX_CHANNELS)
 
 /* An odd number of groups, so that rows do not meet in a bank. */
@@ -106,6 +108,7 @@ typedef struct {
   ConvBundleEnds ends;
   ConvBorder border;
   int segment_rows; /* of a block; a multiple of CONV_BUNDLE_STEP */
+  int n_listed;
 
   /* The offsets that the terms read, and how many of those rows are the first
    * passes' to cover. A row of input starts at the offset `origin`. */
@@ -117,4 +120,5 @@ typedef struct {
   int n_terms;
   ConvBundleTerm terms[CONV_BUNDLE_MAX_TERMS];
   float taps[CONV_BUNDLE_MAX_TAPS] __attribute__ ((aligned (16)));
+  ConvListedSegment listed[CONV_BUNDLE_MAX_LISTED];
 } ConvBundleParams;

@@ -32,6 +32,7 @@ endif
 embedded_kernels = []
 foreach name, gencode : {
   'general': older_gencode + ampere_gencode,
+  'blend': older_gencode + ampere_gencode,
   'bundle_filter': older_gencode + ampere_gencode,
   'bundle_pointwise': older_gencode + ampere_gencode,
   'dense_small': older_gencode + ampere_gencode,

@@ -12,6 +12,18 @@
 
 namespace {
 
+template <typename Pack, int CHANNELS, int BANDS>
+__device__ __forceinline__ uint4
+mix_eight_rows (const Filter<CHANNELS, BANDS> &filter,
+    const Ring<CHANNELS, BANDS> &ring, int half)
+{
+  /* The output trails the input by the halo. */
+  const int behind = (BANDS - half) / 2;
+  const int row = 16 * behind + 8 * half - conv_tensor_halo (BANDS);
+
+  return filter.template mix<Pack> (half, ring.tile (-behind), row);
+}
+
 /* Writes the 16 rows from `top` on. */
 template <int CHANNELS, int BANDS>
 __device__ __forceinline__ void
@@ -22,20 +34,21 @@ write_rows (const Writer<CHANNELS> &writer,
   uint4 pieces[2];
 
   if (mixes) {
+    if (UNLIKELY (writer.to_fraction ())) {
 #pragma unroll
-    for (int half = 0; half < 2; half++) {
-      /* The output trails the input by the halo. */
-      const int behind = (BANDS - half) / 2;
-      const int row = 16 * behind + 8 * half - conv_tensor_halo (BANDS);
-
-      pieces[half] = filter.mix (half, ring.tile (-behind), row);
+      for (int half = 0; half < 2; half++)
+        writer.write (top + 8 * half,
+            mix_eight_rows<PackFractions> (filter, ring, half),
+            writer.to_fraction ());
     }
+    pieces[0] = mix_eight_rows<PackCodes> (filter, ring, 0);
+    pieces[1] = mix_eight_rows<PackCodes> (filter, ring, 1);
   } else {
     pieces[0] = filter.round (0);
     pieces[1] = filter.round (1);
   }
-  writer.write (top, pieces[0]);
-  writer.write (top + 8, pieces[1]);
+  writer.write (top, pieces[0], 0);
+  writer.write (top + 8, pieces[1], 0);
 }
 
 __device__ __forceinline__ void
@@ -55,8 +68,13 @@ template <int CHANNELS, int BANDS>
 __device__ __forceinline__ void
 filter_segment (const ConvTensorParams &params)
 {
-  const ConvTensorPlane &plane = params.planes[CHANNELS == 1 ? blockIdx.z : 0];
-  const Segment segment = find_segment<CHANNELS> (plane, params.segment_rows);
+  const ConvListedSegment listed =
+      params.listed[params.n_listed > 0 ? blockIdx.x : 0];
+  const int index = params.n_listed > 0 ? listed.plane : blockIdx.z;
+  const ConvTensorPlane &plane = params.planes[CHANNELS == 1 ? index : 0];
+  const Segment segment = params.n_listed > 0
+      ? place_listed<CHANNELS> (plane, listed)
+      : find_segment<CHANNELS> (plane, params.segment_rows);
 
   if (segment.left >= plane.frames.right || segment.top >= segment.bottom)
     return;

@@ -37,6 +37,15 @@ find_segment (const ConvTensorPlane &plane, int rows)
   return { strip * STRIP, top, bottom };
 }
 
+template <int CHANNELS>
+__device__ __forceinline__ Segment
+place_listed (const ConvTensorPlane &plane, ConvListedSegment listed)
+{
+  return { listed.strip * conv_tensor_strip_bytes (CHANNELS),
+    listed.first_step * CONV_TENSOR_STEP,
+    min ((listed.last_step + 1) * CONV_TENSOR_STEP, plane.frames.bottom) };
+}
+
 /* Keeps a value in its register, by a shuffle that changes nothing. The
  * compiler would rather compute it anew in each step. */
 template <typename T>

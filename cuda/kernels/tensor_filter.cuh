@@ -101,7 +101,7 @@ public:
   __device__ __forceinline__ uint4 round (int half) const
   {
     return gather ([&] (int block) {
-      return join_channels<CHANNELS> ([&] (int pixel, int channel) {
+      return join_channels<CHANNELS, PackCodes> ([&] (int pixel, int channel) {
         return fmaf (result (half, block, pixel, channel), plane.gain[0],
             plane.offset[0]);
       });
@@ -109,12 +109,13 @@ public:
   }
 
   /* The input for these rows starts at `row` of `tile`. */
+  template <typename Pack>
   __device__ __forceinline__ uint4 mix (int half, int tile, int row) const
   {
     return gather ([&] (int block) {
       const Group<CHANNELS> source = groups (tile, row)[4 * block];
 
-      return join_channels<CHANNELS> ([&] (int pixel, int channel) {
+      return join_channels<CHANNELS, Pack> ([&] (int pixel, int channel) {
         return fmaf (result (half, block, pixel, channel), plane.gain[channel],
             fmaf (centred_code (source, pixel, channel),
                 plane.source_gain[channel], plane.offset[channel]));

@@ -9,13 +9,15 @@
 #pragma once
 
 #include "cuda/kernels/plane_params.h"
+#include "cuda/kernels/segment.h"
 
 #define CONV_TENSOR_WARPS 4
 #define CONV_TENSOR_THREADS (32 * CONV_TENSOR_WARPS)
-#define CONV_TENSOR_STEP 16        /* rows at a time */
+#define CONV_TENSOR_STEP CONV_SEGMENT_STEP
 #define CONV_TENSOR_AHEAD 2        /* steps whose input is on its way */
 #define CONV_TENSOR_EXTRA_STRIPS 2 /* of the grid; see find_segment */
 #define CONV_TENSOR_MAX_PLANES 3
+#define CONV_TENSOR_MAX_LISTED 240
 #define CONV_TENSOR_MAX_REACH 48
 #define CONV_TENSOR_TAPS 128 /* for the offsets -64..63 */
 
@@ -33,6 +35,7 @@ typedef struct {
 
 typedef struct {
   ConvPlaneFrames frames;
+  int64_t to_fraction;            /* as in ConvView; only with mixing */
   int width, height, pixel_bytes; /* of the input */
   int reach_pixels, reach_rows;   /* of the taps, and of a larger output */
   ConvBorder border;
@@ -47,12 +50,15 @@ typedef struct {
   int16_t border_rows[2 * CONV_TENSOR_MAX_REACH];
 } ConvTensorPlane;
 
-/* The grid is strips x segments x planes. Taps travel with the launch, so new
- * ones need no upload and cannot overwrite any in use. */
+/* The grid is strips x segments x planes, unless segments are listed. Taps
+ * travel with the launch, so new ones need no upload and cannot overwrite any
+ * in use. */
 typedef struct {
   int segment_rows; /* a multiple of CONV_TENSOR_STEP */
   int mixes;        /* whether channels differ, or take from the source */
+  int n_listed;
   ConvTensorPlane planes[CONV_TENSOR_MAX_PLANES];
+  ConvListedSegment listed[CONV_TENSOR_MAX_LISTED];
 } ConvTensorParams;
 
 /* How far the taps may reach, in rows and in samples of a channel. */

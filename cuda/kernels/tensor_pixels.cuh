@@ -7,6 +7,7 @@
  * of four neighbouring pixels, which is a "group". */
 #pragma once
 
+#include "core/sample.h"
 #include "cuda/kernels/pixels.cuh"
 
 /* Four samples in half precision. */
@@ -59,8 +60,30 @@ centred_code (const Group<CHANNELS> &group, int pixel, int channel)
       (WHOLE + 128);
 }
 
+/* What is made of four unrounded codes, given as for round_to_word. */
+struct PackCodes {
+  template <typename Value>
+  static __device__ __forceinline__ uint32_t word (int first, Value value)
+  {
+    return round_to_word (first, value);
+  }
+};
+
+struct PackFractions {
+  template <typename Value>
+  static __device__ __forceinline__ uint32_t word (int first, Value value)
+  {
+    uint32_t bytes = 0;
+
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+      bytes |= (uint32_t) conv_fraction (value (first + i), UINT8_MAX) << 8 * i;
+    return bytes;
+  }
+};
+
 /* code (pixel, channel) gives an unrounded code. */
-template <int CHANNELS, typename Code>
+template <int CHANNELS, typename Pack, typename Code>
 __device__ __forceinline__ Group<CHANNELS>
 join_channels (Code code)
 {
@@ -68,7 +91,7 @@ join_channels (Code code)
 
 #pragma unroll
   for (int i = 0; i < CHANNELS; i++) {
-    group.words[i] = round_to_word (4 * i,
+    group.words[i] = Pack::word (4 * i,
         [&] (int byte) { return code (byte / CHANNELS, byte % CHANNELS); });
   }
   return group;

@@ -24,11 +24,17 @@ public:
         pinned (begin < end && (end - begin < 16 || !plane.frames.out_aligned));
   }
 
-  /* The warp writes the eight rows from `top` on. */
-  __device__ __forceinline__ void write (int top, uint4 piece) const
+  __device__ int64_t to_fraction () const
+  {
+    return plane.to_fraction;
+  }
+
+  /* The warp writes the eight rows from `top` on, `offset` bytes further. */
+  __device__ __forceinline__ void write (
+      int top, uint4 piece, int64_t offset) const
   {
     const int y = top + quad;
-    uint8_t *to = column + (int64_t) y * plane.frames.out_stride;
+    uint8_t *to = column + (int64_t) y * plane.frames.out_stride + offset;
 
     __builtin_assume (__isGlobal (to));
     if (y < plane.frames.top || y >= bottom || begin >= end)

@@ -54,6 +54,30 @@ parse_color (const gchar *color, const gchar *gray, Effect *effect)
                        : !*color && !*gray;
 }
 
+/* Each lies somewhere in a cell of its own, so that none overlap if they fit.
+ */
+static Boxes *
+place_boxes (gchar **fields, const GstVideoInfo *info)
+{
+  const gint count = (gint) g_ascii_strtoll (fields[1], NULL, 10);
+  const gint side = (gint) g_ascii_strtoll (fields[2], NULL, 10);
+  const gint columns = (gint) ceil (sqrt (count));
+  const gint width = info->width / columns;
+  const gint height = info->height / conv_divide_up (count, columns);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (count);
+  Boxes *boxes = boxes_new (g_intern_string (fields[0]),
+      fields[3] ? (gint) g_ascii_strtoll (fields[3], NULL, 10) : 0);
+
+  for (gint i = 0; i < count; i++) {
+    const gint x = g_rand_int_range (rand, 0, MAX (width - side, 0) + 1);
+    const gint y = g_rand_int_range (rand, 0, MAX (height - side, 0) + 1);
+
+    boxes_add (
+        boxes, i % columns * width + x, i / columns * height + y, side, side);
+  }
+  return boxes;
+}
+
 static gboolean
 is_format (const gchar *name)
 {
@@ -65,7 +89,7 @@ is_format (const gchar *name)
 }
 
 static gboolean
-parse_case (const gchar *name, BenchCase *work, Kernel **kernel)
+parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
 {
   enum {
     FORMAT = 1,
@@ -75,13 +99,15 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel)
     FIELDS,
     COLOR,
     WORK,
-    BORDER
+    BORDER,
+    REGION
   };
   g_autoptr (GRegex) syntax = g_regex_new (
       "^(\\w+)(?:/(GRAY8|GRAY16_LE))?:([1-9]\\d{0,4})x([1-9]\\d{0,4})(i?):"
       "(?:([a-z-]+)\\+)?"
       "(-?\\d+\\.?\\d*|edges|(?:dense|axes|product)[1-9]\\d{0,2}(?:-keep)?)"
-      "(?::(replicate|zero|reflect|mirror|wrap))?$",
+      "(?::(replicate|zero|reflect|mirror|wrap))?"
+      "(?::(inside|outside)([1-9]\\d{0,4})x([1-9]\\d{0,3})(?:\\+(\\d{1,3}))?)?$",
       0, 0, NULL);
 
   if (!g_regex_match (syntax, name, 0, NULL))
@@ -103,7 +129,10 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel)
   if (*fields[FIELDS])
     work->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
   work->out_info = video_info_after (&work->effect, &work->info);
-  return TRUE;
+  if (g_strv_length (fields) <= REGION + 1)
+    return TRUE;
+  work->effect.boxes = *boxes = place_boxes (&fields[REGION], &work->info);
+  return work->out_info.finfo == work->info.finfo;
 }
 
 int
@@ -113,9 +142,10 @@ bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data)
 
   for (; *names; names++) {
     g_autoptr (Kernel) kernel = NULL;
+    g_autoptr (Boxes) boxes = NULL;
     BenchCase work;
 
-    if (!parse_case (*names, &work, &kernel)) {
+    if (!parse_case (*names, &work, &kernel, &boxes)) {
       g_printerr (
           "Bad case \"%s\". One looks like NV12:1920x1080:2.5, "
           "RGBA:640x480:dense7:wrap or YUY2/GRAY8:720x576i:luminance+edges.\n",

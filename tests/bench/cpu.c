@@ -25,7 +25,8 @@ static const gchar *const default_cases[] = { "RGBA:1920x1080:2",
   "RGBA:1920x1080:dense5", "RGBA:1920x1080:dense15", "RGBA:1920x1080:edges",
   "YUY2:1920x1080:2", "P010_10LE:1920x1080:2",
   "RGBA/GRAY8:1920x1080:luminance+0", "RGBA:1920x1080:rgby+0",
-  "NV12:1920x1080:luminance+2", NULL };
+  "NV12:1920x1080:luminance+2", "NV12:3840x2160:16",
+  "NV12:3840x2160:16:inside20x128", "NV12:3840x2160:16:inside20x128+16", NULL };
 
 /* In milliseconds a frame. Returns the last output in `out`. */
 static gdouble
@@ -78,7 +79,8 @@ time_gaussianblur (const BenchCase *work, const Picture *in, gboolean *right)
       gst_element_factory_find ("gaussianblur");
   const GstVideoInfo *info = &work->info;
 
-  if (!factory || work->effect.color || GST_VIDEO_INFO_IS_INTERLACED (info) ||
+  if (!factory || work->effect.color || work->effect.boxes ||
+      GST_VIDEO_INFO_IS_INTERLACED (info) ||
       GST_VIDEO_INFO_COMP_PSTRIDE (info, 0) != 4 || work->effect.sigma <= 0 ||
       work->effect.sigma > GAUSSIANBLUR_MAX_SIGMA)
     return NAN;

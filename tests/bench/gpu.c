@@ -39,7 +39,10 @@ static const gchar *const default_cases[] = { "RGBA:3840x2160:1",
   "NV12:3840x2160:luma+2", "RGBA:3840x2160:luminance+edges",
   "RGBA/GRAY8:3840x2160:luminance+edges", "P010_10LE:3840x2160:2",
   "I420_10LE:3840x2160:2", "YUY2:3840x2160:2", "RGBA64_LE:3840x2160:2",
-  "NV12:3840x2160i:2", NULL };
+  "NV12:3840x2160i:2", "NV12:3840x2160:16", "NV12:3840x2160:16:inside20x128",
+  "NV12:3840x2160:16:inside20x128+16", "NV12:3840x2160:16:inside5000x16",
+  "NV12:3840x2160:16:outside1x1024+64", "RGBA:3840x2160:16:inside20x128",
+  "NV12:3840x2160:20", "NV12:3840x2160:20:inside20x128", NULL };
 
 /* The driver's functions that the product has no use for. */
 static struct {
@@ -70,9 +73,12 @@ load_driver_functions (void)
   cuda.device_name = gpu_driver_symbol ("cuDeviceGetName");
 }
 
+/* Each frame gets its boxes anew, as from a detector. */
 static void
 run_ours (Bench *bench, GpuPicture *in, GpuPicture *out)
 {
+  backend_set_boxes (
+      bench->backend, bench->work.effect.boxes, &bench->work.info);
   backend_run_frame (bench->backend, &in->frame, &out->frame);
 }
 
@@ -194,7 +200,8 @@ faster_npp_way (Bench *bench)
 static gdouble
 measure_npp (Bench *bench, Accuracy *accuracy)
 {
-  bench->npp = npp_filter_new (bench->gpu, &bench->work);
+  if (!bench->work.effect.boxes)
+    bench->npp = npp_filter_new (bench->gpu, &bench->work);
   if (!bench->npp)
     return NAN;
 

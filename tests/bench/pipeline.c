@@ -26,19 +26,40 @@ typedef enum {
   FOREIGN,
 } Source;
 
+/* How frames get a sigma of their own. */
+typedef enum {
+  STEADY,
+  BY_PROPERTY,
+  BY_CURVE,
+} Control;
+
 /* A pipeline with its frames. */
 typedef struct {
   Filter *filter; /* NULL for GStreamer's own elements */
   GstHarness *harness;
   GstBufferPool *pool;
   GstBuffer *ins[FRAMES], *outs[FRAMES];
+  Control control;
+  gdouble sigma;
 } Stream;
+
+/* Up to a tenth less, in whole milliseconds of the curve. */
+static gdouble
+sigma_of_frame (const Stream *stream, gint frame)
+{
+  return stream->control == STEADY
+      ? stream->sigma
+      : round (stream->sigma * (1000 - 100.0 * frame / FRAMES)) / 1000;
+}
 
 static void
 stream_step (gpointer self, gint frame)
 {
   Stream *stream = self;
 
+  if (stream->control == BY_PROPERTY)
+    g_object_set (
+        stream->filter->element, "sigma", sigma_of_frame (stream, frame), NULL);
   chain_push (stream->harness, gst_buffer_ref (stream->ins[frame]));
   gst_clear_buffer (&stream->outs[frame]);
   stream->outs[frame] = chain_pull (stream->harness);
@@ -76,7 +97,7 @@ static Stream
 stream_new (const BenchCase *work, Source source, const Picture *in,
     GstContext *context)
 {
-  Stream stream = { filter_new ("backend=cuda") };
+  Stream stream = { filter_new ("backend=cuda"), .sigma = work->effect.sigma };
 
   filter_set_effect (stream.filter, &work->effect);
   if (context)
@@ -92,20 +113,29 @@ stream_new (const BenchCase *work, Source source, const Picture *in,
   return stream;
 }
 
-/* Frees it. Returns whether its first output was right, and the others the
- * same. */
+static gboolean
+is_right (const Stream *stream, gint frame, Effect effect, const Picture *in,
+    const Picture *out)
+{
+  effect.sigma = sigma_of_frame (stream, frame);
+  return accuracy_holds_on_noise (bench_compare (&effect, in, out));
+}
+
+/* Frees it. Returns whether its outputs were right. */
 static gboolean
 stream_end (Stream *stream, const Effect *effect, const Picture *in)
 {
   const GstVideoInfo info = video_info_after (effect, &in->frame.info);
   g_autoptr (Picture) first =
       picture_from_buffer (&info, gst_buffer_ref (stream->outs[0]));
-  gboolean right = accuracy_holds_on_noise (bench_compare (effect, in, first));
+  gboolean right = TRUE;
 
   for (gint i = 0; i < FRAMES; i++) {
     g_autoptr (Picture) out = picture_from_buffer (&info, stream->outs[i]);
 
-    right &= pictures_equal (first, out);
+    right &= i == 0 || stream->control != STEADY
+        ? is_right (stream, i, *effect, in, out)
+        : pictures_equal (first, out);
     gst_buffer_unref (stream->ins[i]);
   }
   g_clear_pointer (&stream->pool, pool_free);
@@ -122,6 +152,27 @@ time_element (
 {
   Stream stream = stream_new (work, source, in, NULL);
   const Runner runner = stream_runner (&stream);
+  const gdouble time = runner_measure (&runner);
+
+  *right &= stream_end (&stream, &work->effect, in);
+  return time;
+}
+
+static gdouble
+time_new_sigmas (
+    const BenchCase *work, Control control, const Picture *in, gboolean *right)
+{
+  Stream stream = stream_new (work, IN_CUDA_MEMORY, in, NULL);
+  const Runner runner = stream_runner (&stream);
+
+  stream.control = control;
+  if (control == BY_CURVE) {
+    filter_bind_ramp (stream.filter, "sigma");
+    for (gint i = 0; i < FRAMES; i++)
+      GST_BUFFER_PTS (stream.ins[i]) =
+          (GstClockTime) (sigma_of_frame (&stream, i) * GST_SECOND);
+  }
+
   const gdouble time = runner_measure (&runner);
 
   *right &= stream_end (&stream, &work->effect, in);
@@ -220,10 +271,16 @@ run_case (gpointer unused, const gchar *name, const BenchCase *work)
 {
   g_autoptr (Picture) in = picture_new_noise (&work->info, 0, 255);
   gboolean right = TRUE;
+  const gdouble steady = time_element (work, IN_CUDA_MEMORY, in, &right);
 
   g_print ("%s\n", name);
-  print_row ("CUDA memory", time_element (work, IN_CUDA_MEMORY, in, &right),
-      "the kernel alone", time_kernel (work, in));
+  print_row ("CUDA memory", steady, "the kernel alone", time_kernel (work, in));
+  if (work->effect.sigma > 0) {
+    print_row ("the same, each with a new sigma",
+        time_new_sigmas (work, BY_PROPERTY, in, &right), "one sigma", steady);
+    print_row ("the same, along a curve",
+        time_new_sigmas (work, BY_CURVE, in, &right), "one sigma", steady);
+  }
   print_row ("our pool", time_element (work, FROM_POOL, in, &right),
       "the bus, both ways at once", time_bus (work));
   print_row ("foreign memory", time_element (work, FOREIGN, in, &right),

@@ -43,6 +43,31 @@ convert_kernel (const Kernel *kernel)
 }
 
 void
+backend_set_boxes (
+    ConvBackend *backend, const Boxes *boxes, const GstVideoInfo *info)
+{
+  if (!boxes) {
+    conv_backend_set_mask (backend, NULL);
+    return;
+  }
+
+  const ConvRegions regions = {
+    .region = enum_value (gst_cuda_conv_region_get_type (), boxes->region),
+    .padding_ratio = boxes->padding_ratio,
+    .feather = boxes->feather,
+  };
+  g_autoptr (ConvMask) mask =
+      conv_mask_new (&regions, gst_cuda_conv_info_size (info));
+
+  for (guint i = 0; i < boxes->list->len; i++) {
+    const Box box = g_array_index (boxes->list, Box, i);
+
+    conv_mask_add (mask, (ConvArea) { box.x, box.y, box.width, box.height });
+  }
+  conv_backend_set_mask (backend, mask);
+}
+
+void
 backend_set_effect (
     ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
 {
@@ -76,6 +101,7 @@ backend_set_effect (
   g_autoptr (ConvPlan) plan = conv_plan_new_for_settings (&settings, &in, &out);
 
   conv_backend_set_plan (backend, plan);
+  backend_set_boxes (backend, effect->boxes, info);
 }
 
 void

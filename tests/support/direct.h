@@ -9,6 +9,10 @@
 void backend_set_effect (
     ConvBackend *backend, const Effect *effect, const GstVideoInfo *info);
 
+/* Part of the above. `boxes` may be NULL. */
+void backend_set_boxes (
+    ConvBackend *backend, const Boxes *boxes, const GstVideoInfo *info);
+
 /* A failure ends the program. */
 void backend_run_window (ConvBackend *backend, const ConvFrame *in,
     const ConvFrame *out, ConvRect window);

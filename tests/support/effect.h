@@ -3,7 +3,7 @@
 /* The element's properties as tests hold them, with enums by their nicks. */
 #pragma once
 
-#include <glib.h>
+#include "tests/support/boxes.h"
 
 /* What follows the blur. */
 typedef struct {
@@ -24,7 +24,8 @@ typedef struct {
   const Kernel *kernel; /* NULL for the defaults */
   const gchar *color;   /* NULL for none */
   gdouble threshold;
-  const gchar *gray; /* the format that downstream asks for, or NULL */
+  const gchar *gray;  /* the format that downstream asks for, or NULL */
+  const Boxes *boxes; /* NULL for the whole frame */
 } Effect;
 
 /* The defaults, with this sigma, this kernel or this color. */

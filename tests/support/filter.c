@@ -2,6 +2,8 @@
 
 #include "tests/support/filter.h"
 
+#include <gst/controller/controller.h>
+
 #include "gst/gstcudaconvenums.h"
 
 Filter *
@@ -57,6 +59,18 @@ filter_free (Filter *filter)
 }
 
 void
+filter_set_boxes (Filter *filter, const Boxes *boxes)
+{
+  GObject *object = G_OBJECT (filter->element);
+  g_autofree gchar *text = boxes ? boxes_to_text (boxes) : NULL;
+
+  gst_util_set_object_arg (object, "region", boxes ? boxes->region : "frame");
+  g_object_set (object, "rectangles", text, "region-padding-ratio",
+      boxes ? boxes->padding_ratio : 0, "region-feather",
+      boxes ? boxes->feather : 0, NULL);
+}
+
+void
 filter_set_effect (Filter *filter, const Effect *effect)
 {
   GObject *object = G_OBJECT (filter->element);
@@ -78,6 +92,7 @@ filter_set_effect (Filter *filter, const Effect *effect)
   gst_util_set_object_arg (
       object, "color", effect->color ? effect->color : "none");
   g_object_set (object, "color-threshold", effect->threshold, NULL);
+  filter_set_boxes (filter, effect->boxes);
 }
 
 void
@@ -220,18 +235,24 @@ filter_push (Filter *filter, GstBuffer *buffer)
 }
 
 Picture *
-filter_apply (Filter *filter, const Picture *in)
+filter_apply_buffer (Filter *filter, const GstVideoInfo *in_info, GstBuffer *in)
 {
-  if (!gst_video_info_is_equal (&filter->info, &in->frame.info))
-    filter_set_info (filter, &in->frame.info);
+  if (!gst_video_info_is_equal (&filter->info, in_info))
+    filter_set_info (filter, in_info);
 
-  GstBuffer *out = filter_push (filter, picture_to_buffer (in));
+  GstBuffer *out = filter_push (filter, in);
   g_autoptr (GstCaps) caps =
       gst_pad_get_current_caps (filter->harness->sinkpad);
   GstVideoInfo info;
 
   fail_unless (gst_video_info_from_caps (&info, caps));
   return picture_from_buffer (&info, out);
+}
+
+Picture *
+filter_apply (Filter *filter, const Picture *in)
+{
+  return filter_apply_buffer (filter, &in->frame.info, picture_to_buffer (in));
 }
 
 void
@@ -244,6 +265,20 @@ filter_check (Filter *filter, const Effect *effect, const GstVideoInfo *info)
   g_autoptr (Picture) out = filter_apply (filter, in);
 
   assert_within_a_code (effect, in, out);
+}
+
+void
+filter_bind_ramp (Filter *filter, const gchar *property)
+{
+  g_autoptr (GstControlSource) curve = gst_interpolation_control_source_new ();
+  GstTimedValueControlSource *points = GST_TIMED_VALUE_CONTROL_SOURCE (curve);
+
+  g_object_set (curve, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
+  gst_timed_value_control_source_set (points, 0, 0);
+  gst_timed_value_control_source_set (points, 2048 * GST_SECOND, 2048);
+  gst_object_add_control_binding (GST_OBJECT (filter->element),
+      gst_direct_control_binding_new_absolute (
+          GST_OBJECT (filter->element), property, curve));
 }
 
 gchar *

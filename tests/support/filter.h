@@ -28,6 +28,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Filter, filter_free)
 
 void filter_set_effect (Filter *filter, const Effect *effect);
 
+/* Part of the above, as `rectangles`. `boxes` may be NULL. */
+void filter_set_boxes (Filter *filter, const Boxes *boxes);
+
+/* It rises by 1 each second, from 0 to twice sigma's maximum. */
+void filter_bind_ramp (Filter *filter, const gchar *property);
+
 /* Downstream takes only that format from now on, or any for NULL. */
 void filter_ask_for_format (Filter *filter, const gchar *format);
 
@@ -53,6 +59,8 @@ gboolean filter_upstream_was_asked (Filter *filter);
 GstBuffer *filter_push (Filter *filter, GstBuffer *buffer);
 
 Picture *filter_apply (Filter *filter, const Picture *in);
+Picture *filter_apply_buffer (
+    Filter *filter, const GstVideoInfo *in_info, GstBuffer *in);
 
 /* Sets the effect, and holds its result on noise against the reference. */
 void filter_check (

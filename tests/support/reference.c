@@ -11,7 +11,7 @@
 typedef struct {
   gdouble worst, from_exact, from_rounded;
   gint64 count, nearest;
-  gboolean has_unused_bits;
+  gboolean has_unused_bits, has_touched_a_clear_sample;
   gboolean ties_are_free; /* else they drift unless they go to even */
 } Tally;
 
@@ -55,11 +55,33 @@ color_steps (const Effect *effect, const Signals *in, gint width)
   return steps;
 }
 
+/* A component of the output. */
+typedef struct {
+  Component out;
+  const gdouble *weights; /* NULL for the whole frame; else with these two */
+  Field field;
+  Component in;
+} Target;
+
+/* `signal` is NAN where nothing is promised of the filter. */
 static void
 tally_sample (
-    Tally *tally, const Component *out, gint x, gint y, gdouble signal)
+    Tally *tally, const Target *target, gint x, gint y, gdouble signal)
 {
-  const gdouble exact = CLAMP (out->black + signal * out->range, 0, out->max);
+  const Component *out = &target->out;
+  const gdouble weight = target->weights
+      ? weight_of_sample (target->weights, target->field, out, x, y)
+      : 1;
+
+  if (weight == 0)
+    tally->has_touched_a_clear_sample |=
+        component_word (out, x, y) != component_word (&target->in, x, y);
+  if (weight == 0 || isnan (signal))
+    return;
+
+  const gdouble from = weight < 1 ? component_code (&target->in, x, y) : 0;
+  const gdouble exact = from +
+      weight * (CLAMP (out->black + signal * out->range, 0, out->max) - from);
   /* A tie must not be lost to the reference's own rounding. */
   const gdouble snapped = ldexp (round (ldexp (exact, 30)), -30);
   const gint code = component_code (out, x, y);
@@ -109,7 +131,7 @@ find_finish (
 }
 
 static void
-tally_row (Tally *tally, const Component *out, gint y, Finish finish,
+tally_row (Tally *tally, const Target *target, gint y, Finish finish,
     const Steps *steps, const Steps *divisor)
 {
   const gdouble *values = convolved_row (steps->value, y);
@@ -117,7 +139,7 @@ tally_row (Tally *tally, const Component *out, gint y, Finish finish,
   const gdouble *alphas =
       divisor->value ? convolved_row (divisor->value, y) : NULL;
 
-  for (gint x = 0; x < out->width; x++) {
+  for (gint x = 0; x < target->out.width; x++) {
     const gdouble alpha = alphas ? alphas[x] : 1;
     const gdouble response =
         finish.is_linear ? values[x] : hypot (values[x], cross ? cross[x] : 0);
@@ -125,23 +147,24 @@ tally_row (Tally *tally, const Component *out, gint y, Finish finish,
         (alpha > 0 ? response / alpha : 0) * finish.gain + finish.bias;
 
     /* Near 0, rounding decides which side alpha is on. */
-    if ((alpha >= 1.0 / 16 || alpha < -1e-3) && !isnan (signal))
-      tally_sample (tally, out, x, y, signal);
+    tally_sample (
+        tally, target, x, y, alpha >= 1.0 / 16 || alpha < -1e-3 ? signal : NAN);
   }
 }
 
 static void
-compare_constant (const Component *out, gdouble signal, Tally *tally)
+compare_constant (const Target *target, gdouble signal, Tally *tally)
 {
   Tally own = { 0 };
 
-  for (gint y = 0; y < out->height; y++) {
-    for (gint x = 0; x < out->width; x++)
-      tally_sample (&own, out, x, y, signal);
+  for (gint y = 0; y < target->out.height; y++) {
+    for (gint x = 0; x < target->out.width; x++)
+      tally_sample (&own, target, x, y, signal);
   }
   /* They must not dilute the share of nearest codes. */
   tally->worst = MAX (tally->worst, own.worst);
   tally->has_unused_bits |= own.has_unused_bits;
+  tally->has_touched_a_clear_sample |= own.has_touched_a_clear_sample;
 }
 
 /* One picture of a frame and what became of it. */
@@ -149,7 +172,18 @@ typedef struct {
   const Effect *effect;
   Field in, out;
   gint row_step;
+  const gdouble *weights;
 } Pair;
+
+static Target
+find_target (const Pair *pair, gint index)
+{
+  Target target = { component_of (pair->out, index), pair->weights, pair->in };
+
+  if (pair->weights)
+    target.in = component_of (pair->in, index);
+  return target;
+}
 
 static void
 compare_filtered (
@@ -157,7 +191,8 @@ compare_filtered (
 {
   const Effect *effect = pair->effect;
   const gchar *map = find_map (effect, index);
-  const Component out = component_of (pair->out, index);
+  const Target target = find_target (pair, index);
+  const Component out = target.out;
   const Finish finish = find_finish (effect, index, &out, is_chroma);
   Signals in = map ? signals_of_map (pair->in, map, effect->threshold)
                    : signals_of_component (pair->in, index);
@@ -175,7 +210,7 @@ compare_filtered (
 
   for (gint y = 0; y < out.height; y++) {
     if (y % pair->row_step == 0 || y == out.height - 1)
-      tally_row (tally, &out, y, finish, &steps, &divisor);
+      tally_row (tally, &target, y, finish, &steps, &divisor);
   }
   steps_clear (&steps);
   steps_clear (&divisor);
@@ -185,17 +220,17 @@ static void
 compare_component (const Pair *pair, gint index, Tally *tally)
 {
   const Effect *effect = pair->effect;
-  const Component out = component_of (pair->out, index);
+  const Target target = find_target (pair, index);
   const gboolean is_chroma = GST_VIDEO_INFO_IS_YUV (&pair->out.frame->info) &&
       index > 0 && index != ALPHA;
 
   if (is_chroma &&
       (effect->color ||
           !g_str_equal (effect_kernel (effect)->response, "linear")))
-    compare_constant (&out, 0, tally);
+    compare_constant (&target, 0, tally);
   else if (index == ALPHA && !GST_VIDEO_INFO_HAS_ALPHA (&pair->in.frame->info))
-    compare_constant (&out, 1, tally);
-  else if (out.height > 0)
+    compare_constant (&target, 1, tally);
+  else if (target.out.height > 0)
     compare_filtered (pair, index, is_chroma, tally);
 }
 
@@ -235,14 +270,19 @@ reference_compare (const Effect *effect, const GstVideoFrame *in,
       out->info.height !=
           kernel_output_length (kernel, in->info.height, kernel->rows))
     return (Accuracy) { .worst = INFINITY };
+
+  g_autofree gdouble *weights =
+      effect->boxes ? weights_new (effect->boxes, &in->info) : NULL;
+
   for (gint i = 0, fields = frame_count_fields (in); i < fields; i++) {
-    const Pair pair = { effect, { in, i, fields }, { out, i, fields },
-      row_step };
+    const Pair pair = { effect, { in, i, fields }, { out, i, fields }, row_step,
+      weights };
 
     for (gint j = 0; j < (gint) GST_VIDEO_FRAME_N_COMPONENTS (out); j++)
       compare_component (&pair, j, &tally);
   }
-  if (tally.has_unused_bits && !passes_through (effect))
+  if (tally.has_touched_a_clear_sample ||
+      (tally.has_unused_bits && !passes_through (effect)))
     return (Accuracy) { .worst = INFINITY };
 
   const gdouble count = (gdouble) tally.count;

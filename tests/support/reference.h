@@ -18,7 +18,8 @@ typedef struct {
 const gchar *reference_format (const Effect *effect, const GstVideoInfo *in);
 
 /* Compares every row_step-th row of `out`, and the last, with the exact effect
- * on `in`. Samples for which nothing is promised are left out. */
+ * on `in`. Samples for which nothing is promised are left out. Those of
+ * weight 0 must be the input's, bit for bit, and count for nothing else. */
 Accuracy reference_compare (const Effect *effect, const GstVideoFrame *in,
     const GstVideoFrame *out, gint row_step);
 

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/mask.h"
+
+/* So that 10% of 1920, or 0.1 times 30, does not become a pixel more. */
+#define SLACK 1e-6
+
+ConvMask *
+conv_mask_new (const ConvRegions *regions, ConvSize frame)
+{
+  ConvMask *mask = g_atomic_rc_box_new (ConvMask);
+
+  *mask = (ConvMask) {
+    { frame.width, frame.height, regions->feather,
+        regions->region == CONV_REGION_OUTSIDE },
+    regions->padding_ratio,
+    g_array_new (FALSE, FALSE, sizeof (ConvBox)),
+  };
+  return mask;
+}
+
+ConvMask *
+conv_mask_ref (ConvMask *mask)
+{
+  return g_atomic_rc_box_acquire (mask);
+}
+
+static void
+mask_clear (gpointer data)
+{
+  ConvMask *mask = data;
+
+  g_array_unref (mask->boxes);
+}
+
+void
+conv_mask_unref (ConvMask *mask)
+{
+  g_atomic_rc_box_release_full (mask, mask_clear);
+}
+
+/* Cuts the span where its feather no longer reaches the frame, which changes no
+ * weight. Returns FALSE if nothing is left. */
+static gboolean
+place_span (const ConvMask *mask, gdouble start, gdouble size, gint length,
+    gint16 *first, gint16 *last)
+{
+  const gint feather = mask->weighting.feather;
+  const gdouble begin = floor (start + SLACK);
+  const gdouble end = MAX (ceil (start + size - SLACK), begin + 1);
+  const gdouble padding = ceil (mask->padding_ratio * (end - begin) - SLACK);
+  const gdouble low = MAX (begin - padding, -feather);
+  const gdouble high = MIN (end + padding, length + feather);
+
+  if (size <= 0 || low >= high)
+    return FALSE;
+  *first = (gint16) low;
+  *last = (gint16) (high - 1);
+  return TRUE;
+}
+
+void
+conv_mask_add (ConvMask *mask, ConvArea area)
+{
+  const ConvWeighting *weighting = &mask->weighting;
+  ConvBox box;
+
+  if (place_span (
+          mask, area.x, area.width, weighting->width, &box.left, &box.right) &&
+      place_span (
+          mask, area.y, area.height, weighting->height, &box.top, &box.bottom))
+    g_array_append_val (mask->boxes, box);
+}
+
+gboolean
+conv_mask_is_soft (const ConvMask *mask)
+{
+  return mask && mask->weighting.feather > 0;
+}
+
+gboolean
+conv_mask_is_clear (const ConvMask *mask)
+{
+  return mask && !mask->weighting.is_outside && mask->boxes->len == 0;
+}
+
+/* Notes which of a unit's pixels the component's samples belong to. */
+static void
+describe_samples (ConvBlendPlane *plane, const ConvComponent *component)
+{
+  for (gint byte = component->offset, pixel = 0; byte < plane->unit_bytes;
+      byte += component->step, pixel++) {
+    plane->first_pixels |= pixel << byte;
+    plane->last_pixels |= (pixel + component->grid.x_shift) << byte;
+  }
+}
+
+static ConvBlendPlane
+describe_plane (const ConvLayout *layout, gint index, ConvRect pixels)
+{
+  const ConvComponent *first = conv_layout_plane_component (layout, index);
+  const ConvGrid *grid = &first->grid;
+  const ConvRect bytes = conv_layout_plane_window (layout, index, pixels);
+  ConvBlendPlane plane = {
+    .left = bytes.x,
+    .right = bytes.x + bytes.width,
+    .top = bytes.y,
+    .bottom = bytes.y + bytes.height,
+    .coding = first->coding,
+    .unit_bytes = first->step << grid->unit_shift,
+    .unit_shift = grid->x_shift + grid->unit_shift,
+    .y_shift = grid->y_shift,
+    .field_shift = grid->field_shift,
+  };
+
+  for (gint i = 0; i < layout->n_components; i++) {
+    if (layout->components[i].plane == index)
+      describe_samples (&plane, &layout->components[i]);
+  }
+  return plane;
+}
+
+ConvBlend
+conv_mask_bind (const ConvMask *mask, const ConvLayout *layout,
+    const ConvFrame *in, const ConvFrame *out, ConvRect pixels)
+{
+  ConvBlend blend = { mask->weighting, layout->n_planes };
+
+  for (gint i = 0; i < layout->n_planes; i++) {
+    ConvBlendPlane *plane = &blend.planes[i];
+
+    *plane = describe_plane (layout, i, pixels);
+    plane->in = in->data[i];
+    plane->out = out->data[i];
+    plane->in_stride = in->stride[i];
+    plane->out_stride = out->stride[i];
+    plane->to_fraction = out->to_fraction[i];
+  }
+  return blend;
+}

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cpu/blend.h"
+
+#include <string.h>
+
+/* Small, since only tiles on the edge of a box are done sample by sample. */
+#define TILE_WIDTH 32
+#define TILE_HEIGHT CONV_BLEND_BAND_ROWS
+
+G_STATIC_ASSERT (TILE_WIDTH % CONV_BLEND_GRID == 0);
+G_STATIC_ASSERT (TILE_HEIGHT % CONV_BLEND_GRID == 0);
+
+/* The boxes that some pixel of a tile is nearer to than `bound`, which no pixel
+ * is farther than. */
+typedef struct {
+  ConvBox *boxes;
+  guint count;
+  gint bound;
+} Near;
+
+static void
+find_near (Near *near, const Near *candidates, ConvBox tile)
+{
+  near->count = 0;
+  near->bound = candidates->bound;
+  for (guint i = 0; i < candidates->count; i++)
+    near->bound =
+        conv_min (near->bound, conv_box_farthest (candidates->boxes[i], tile));
+  for (guint i = 0; i < candidates->count; i++) {
+    if (conv_box_nearest (candidates->boxes[i], tile) < near->bound)
+      near->boxes[near->count++] = candidates->boxes[i];
+  }
+}
+
+static void
+measure_distances (
+    gint distances[TILE_HEIGHT][TILE_WIDTH], const Near *near, ConvBox tile)
+{
+  for (gint i = 0; i < TILE_HEIGHT * TILE_WIDTH; i++)
+    distances[i / TILE_WIDTH][i % TILE_WIDTH] = near->bound;
+  for (guint i = 0; i < near->count; i++) {
+    const ConvBox box = near->boxes[i];
+    gint across[TILE_WIDTH];
+
+    for (gint x = 0; x < TILE_WIDTH; x++)
+      across[x] =
+          conv_squared_gap (box.left, box.right, tile.left + x, tile.left + x);
+    for (gint y = 0; y < TILE_HEIGHT; y++) {
+      const gint down =
+          conv_squared_gap (box.top, box.bottom, tile.top + y, tile.top + y);
+
+      for (gint x = 0; x < TILE_WIDTH; x++)
+        distances[y][x] = conv_min (distances[y][x], across[x] + down);
+    }
+  }
+}
+
+/* The bytes and rows of the window, among a band's pixels left..right-1. */
+static ConvRect
+find_bytes (const ConvBlendPlane *plane, gint left, gint right, gint top)
+{
+  const ConvRect window = { plane->left, plane->top, plane->right - plane->left,
+    plane->bottom - plane->top };
+
+  return conv_rect_intersect (window,
+      (ConvRect) { (left >> plane->unit_shift) * plane->unit_bytes,
+          top >> plane->y_shift,
+          ((right - left) >> plane->unit_shift) * plane->unit_bytes,
+          TILE_HEIGHT >> plane->y_shift });
+}
+
+static void
+copy_input (const ConvBlend *blend, gint left, gint right, gint top)
+{
+  for (gint i = 0; i < blend->n_planes; i++) {
+    const ConvBlendPlane *plane = &blend->planes[i];
+    const ConvRect bytes = find_bytes (plane, left, right, top);
+
+    for (gint y = bytes.y; bytes.width > 0 && y < bytes.y + bytes.height; y++)
+      memcpy (plane->out + y * plane->out_stride + bytes.x,
+          plane->in + y * plane->in_stride + bytes.x, bytes.width);
+  }
+}
+
+static inline gint
+read_word (const guint8 *bytes, gint size)
+{
+  return size == 1 ? bytes[0] : bytes[0] | bytes[1] << 8;
+}
+
+/* Inlined with a constant `size`, that of a sample. Its structs are copies,
+ * which no store can alias. */
+static inline __attribute__ ((always_inline)) void
+blend_row (ConvWeighting weighting, ConvBlendPlane plane, ConvBlendCursor at,
+    ConvRect bytes, gint size)
+{
+  const guint8 *in = plane.in + bytes.y * plane.in_stride;
+  guint8 *out = plane.out + bytes.y * plane.out_stride;
+
+  for (gint x = bytes.x; x < bytes.x + bytes.width; x += size) {
+    const gint distance = conv_blend_advance (&at, &plane, &weighting, size);
+    gint word = read_word (in + x, size);
+
+    if (distance == conv_blend_full_distance (&weighting))
+      continue;
+    if (distance != conv_blend_clear_distance (&weighting))
+      word = conv_blend_words (&weighting, &plane.coding, distance, word,
+          read_word (out + x, size), out[x + plane.to_fraction]);
+    out[x] = (guint8) word;
+    if (size == 2)
+      out[x + 1] = (guint8) (word >> 8);
+  }
+}
+
+static void
+blend_tile (const ConvBlend *blend, const Near *near, ConvBox tile)
+{
+  gint distances[TILE_HEIGHT][TILE_WIDTH];
+
+  measure_distances (distances, near, tile);
+  for (gint i = 0; i < blend->n_planes; i++) {
+    const ConvBlendPlane *plane = &blend->planes[i];
+    ConvRect bytes =
+        find_bytes (plane, tile.left, tile.left + TILE_WIDTH, tile.top);
+
+    for (; !conv_rect_is_empty (bytes); bytes.y++, bytes.height--) {
+      const ConvBlendCursor at = conv_blend_cursor (
+          plane, tile, (gint *) distances, TILE_WIDTH, bytes.x, bytes.y);
+
+      if (plane->coding.type == CONV_SAMPLE_U8)
+        blend_row (blend->weighting, *plane, at, bytes, 1);
+      else
+        blend_row (blend->weighting, *plane, at, bytes, 2);
+    }
+  }
+}
+
+static gboolean
+is_all_at (const Near *near, gint distance)
+{
+  return near->count == 0 && near->bound == distance;
+}
+
+void
+conv_cpu_blend_band (const ConvBlend *blend, const GArray *boxes, gint top)
+{
+  const ConvWeighting *weighting = &blend->weighting;
+  const gint end = conv_round_up (weighting->width, TILE_WIDTH);
+  const Near all = { (gpointer) boxes->data, boxes->len,
+    conv_blend_horizon (weighting) };
+  g_autofree ConvBox *room = g_new (ConvBox, 2 * (gsize) all.count + 1);
+  Near in_band = { room };
+  Near near = { room + all.count };
+  gint clear_from = 0; /* tiles of weight 0 are copied together */
+
+  find_near (
+      &in_band, &all, conv_blend_tile (weighting, 0, top, end, TILE_HEIGHT));
+  for (gint x = 0; x < end; x += TILE_WIDTH) {
+    const ConvBox tile =
+        conv_blend_tile (weighting, x, top, TILE_WIDTH, TILE_HEIGHT);
+
+    find_near (&near, &in_band, tile);
+    if (is_all_at (&near, conv_blend_clear_distance (weighting)))
+      continue;
+    copy_input (blend, clear_from, x, top);
+    clear_from = x + TILE_WIDTH;
+    if (!is_all_at (&near, conv_blend_full_distance (weighting)))
+      blend_tile (blend, &near, tile);
+  }
+  copy_input (blend, clear_from, end, top);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The blend on the CPU. */
+#pragma once
+
+#include "core/mask.h"
+
+#define CONV_BLEND_BAND_ROWS 16
+
+/* Blends as much of the window as lies in the band of pixels that starts at row
+ * `top`, a multiple of its height. */
+void conv_cpu_blend_band (
+    const ConvBlend *blend, const GArray *boxes, gint top);

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+
+/* For the kernels whose blocks each walk down a segment of a strip. Around
+ * boxes the host lists the segments, and the grid has one block for each. */
+#pragma once
+
+#define CONV_SEGMENT_STEP 16 /* rows */
+
+/* Small, so that the list travels with the launch. */
+typedef struct {
+  unsigned plane : 2;
+  unsigned strip : 10;
+  unsigned first_step : 10, last_step : 10;
+} ConvListedSegment;

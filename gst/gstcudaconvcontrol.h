@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Decides what each frame gets of the properties. Except for `offers`, it is
+ * only for the streaming thread. */
+#pragma once
+
+#include "gst/gstcudaconvjudge.h"
+#include "gst/gstcudaconvoffers.h"
+#include "gst/gstcudaconvregions.h"
+
+typedef struct {
+  GstVideoFilter *filter;
+  GstCudaConvProperties *properties;
+  GstCudaConvOffers offers;
+
+  /* From the first frame of a stream on. */
+  GstCudaConvJudge judge;
+  GstCudaConvRegions regions;
+  GstClockTime stream_time;
+  gboolean has_settings;
+
+  /* Of the frame at hand. */
+  GstCudaConvBoxRequest boxes;
+  ConvSettings settings;
+  ConvMask *mask; /* NULL for the whole frame */
+} GstCudaConvControl;
+
+void gst_cuda_conv_control_init (GstCudaConvControl *control,
+    GstVideoFilter *filter, GstCudaConvProperties *properties);
+void gst_cuda_conv_control_clear (GstCudaConvControl *control);
+
+/* Before a new stream. */
+void gst_cuda_conv_control_reset (GstCudaConvControl *control);
+
+/* Whether nothing asks for a frame to be filtered, now or along a curve. */
+gboolean gst_cuda_conv_control_is_idle (GstCudaConvControl *control);
+
+/* Before the base class negotiates for a frame, and after it. Both return FALSE
+ * after posting an error. */
+gboolean gst_cuda_conv_control_ask (
+    GstCudaConvControl *control, GstBuffer *buffer, gboolean *is_neutral);
+gboolean gst_cuda_conv_control_settle (
+    GstCudaConvControl *control, GstBuffer *buffer, gboolean *has_changed);
+
+/* Whether the frame at hand would come out as it went in. */
+gboolean gst_cuda_conv_control_leaves_frame (const GstCudaConvControl *control);

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Gives each frame its mask, and tells the application on the bus of regions
+ * that cannot hold or look like a mistake. Only for the streaming thread. */
+#pragma once
+
+#include <gst/video/gstvideofilter.h>
+
+#include "core/settings.h"
+#include "gst/gstcudaconvboxes.h"
+
+/* What it knows of the stream. Start it zeroed. */
+typedef struct {
+  gchar *fault; /* a GRefString; this and the next have been reported */
+  gchar *conflict;
+  ConvSize size;    /* of the last frame with rectangles in pixels */
+  gint frames;      /* without a box, until the first box or the warning */
+  GHashTable *seen; /* the quarks of those frames' labels */
+  gboolean has_doubted_size, has_doubted_filter, has_met_hidden_boxes;
+} GstCudaConvRegions;
+
+void gst_cuda_conv_regions_clear (GstCudaConvRegions *regions);
+
+/* A frame whose caps and settings are settled. */
+typedef struct {
+  GstVideoFilter *filter;
+  const GstCudaConvBoxRequest *request;
+  const ConvSettings *settings;
+  GstBuffer *buffer;
+  gboolean is_first;
+} GstCudaConvRegionFrame;
+
+/* The mask is NULL where the whole frame is to be filtered, which is also how
+ * regions fail after the first frame. Returns FALSE after posting an error. */
+gboolean gst_cuda_conv_regions_find_mask (GstCudaConvRegions *regions,
+    const GstCudaConvRegionFrame *frame, ConvMask **mask);
