@@ -2,6 +2,8 @@
 
 #include "core/half.h"
 
+#include <string.h>
+
 #include "core/budget.h"
 
 #define FRACTION_BITS 10
@@ -22,18 +24,36 @@ typedef struct {
   gdouble flat, rounded_flat; /* the signed sums, before and after */
 } Norms;
 
+/* A new sigma on every frame comes through here for each tap, and libm's ilogb
+ * and ldexp would take most of that time. */
 static gint
 half_exponent (gdouble value)
 {
-  return value == 0 ? MIN_EXPONENT : MAX (ilogb (value), MIN_EXPONENT);
+  const GDoubleIEEE754 parts = { value };
+
+  return MAX (
+      (gint) parts.mpn.biased_exponent - G_IEEE754_DOUBLE_BIAS, MIN_EXPONENT);
+}
+
+static gdouble
+power_of_two (gint exponent)
+{
+  const guint64 bits = (guint64) (exponent + G_IEEE754_DOUBLE_BIAS)
+      << (DBL_MANT_DIG - 1);
+  gdouble power = 0;
+
+  memcpy (&power, &bits, sizeof power);
+  return power;
 }
 
 gdouble
 conv_half_round (gdouble value)
 {
-  const gint last_place = half_exponent (value) - FRACTION_BITS;
+  /* Doubles of this size have the half's last place, so the addition rounds. */
+  const gdouble large = 1.5 *
+      power_of_two (half_exponent (value) - FRACTION_BITS + DBL_MANT_DIG - 1);
 
-  return ldexp (nearbyint (ldexp (value, -last_place)), last_place);
+  return value + large - large;
 }
 
 guint16
@@ -42,7 +62,8 @@ conv_half_bits (gdouble value)
   const gdouble magnitude = conv_half_round (fabs (value));
   const gint exponent = half_exponent (magnitude);
   /* A normal number's leading one carries into the exponent field. */
-  const gint significand = (gint) ldexp (magnitude, FRACTION_BITS - exponent);
+  const gint significand =
+      (gint) (magnitude * power_of_two (FRACTION_BITS - exponent));
   const gint bits = ((exponent - MIN_EXPONENT) << FRACTION_BITS) + significand;
 
   return (guint16) (value < 0 ? bits | 0x8000 : bits);

@@ -23,13 +23,18 @@ is_identity (const ConvTaps *taps)
       taps->weights[0] == 1;
 }
 
+/* NULL where the grid is the frame's. */
 static ConvTaps *
 fold_onto (const ConvTaps *taps, const ConvGrid *grid)
 {
+  if (!grid->x_shift && !grid->y_shift && !grid->field_shift)
+    return NULL;
+
   g_autoptr (ConvTaps) subsampled =
       conv_taps_new_folded (taps, grid->x_shift, grid->y_shift);
 
-  return conv_taps_new_folded (subsampled, 0, grid->field_shift);
+  return grid->field_shift ? conv_taps_new_folded (subsampled, 0, 1)
+                           : g_steal_pointer (&subsampled);
 }
 
 /* Here and below, `component` is the one of the output that the work is for. */
@@ -40,10 +45,12 @@ add_pass (ConvPlan *plan, gint component, gint input, const ConvTaps *taps,
   g_autoptr (ConvTaps) folded =
       fold_onto (taps, &plan->out.components[component].grid);
 
-  if (is_identity (folded) &&
+  if (folded)
+    taps = folded;
+  if (is_identity (taps) &&
       conv_size_equal (size, conv_plan_stage_size (plan, input)))
     return input;
-  return conv_plan_add_convolve (plan, input, folded, border, size);
+  return conv_plan_add_convolve (plan, input, taps, border, size);
 }
 
 /* The result, as below, is the work plane that holds the outcome. Each

@@ -17,13 +17,14 @@
 ConvStep
 conv_step_for_blur (const ConvSettings *settings)
 {
-  g_autoptr (ConvTaps) down = conv_taps_new_gaussian (
-      conv_settings_sigma_y (settings), settings->radius);
+  const gdouble sigma_x = conv_settings_sigma_x (settings);
+  const gdouble sigma_y = conv_settings_sigma_y (settings);
+  ConvTaps *across = conv_taps_new_gaussian (sigma_x, settings->radius);
+  g_autoptr (ConvTaps) down = sigma_y == sigma_x
+      ? NULL
+      : conv_taps_new_gaussian (sigma_y, settings->radius);
 
-  return (ConvStep) {
-    conv_taps_new_gaussian (conv_settings_sigma_x (settings), settings->radius),
-    conv_taps_new_transposed (down),
-  };
+  return (ConvStep) { across, conv_taps_new_transposed (down ? down : across) };
 }
 
 static gdouble

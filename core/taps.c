@@ -41,10 +41,12 @@ conv_taps_new_gaussian (gdouble sigma, gint radius)
   const gint reach = MIN (asked, (gint) (VISIBLE_SIGMAS * sigma));
   ConvTaps *taps = conv_taps_new (-reach, 0, 2 * reach + 1, 1);
 
-  for (gint i = -reach; i <= reach; i++) {
-    const gdouble sigmas = i == 0 ? 0 : i / sigma;
+  taps->weights[reach] = 1;
+  for (gint i = 1; i <= reach; i++) {
+    const gdouble sigmas = i / sigma;
 
-    taps->weights[reach + i] = exp (-sigmas * sigmas / 2);
+    taps->weights[reach - i] = taps->weights[reach + i] =
+        exp (-sigmas * sigmas / 2);
   }
   conv_taps_divide (taps, conv_taps_sum (taps));
   return taps;
@@ -74,9 +76,9 @@ conv_taps_new_transposed (const ConvTaps *taps)
   ConvTaps *transposed =
       conv_taps_new (taps->top, taps->left, taps->rows, taps->columns);
 
-  for (gint i = 0; i < conv_taps_count (taps); i++) {
-    *conv_taps_at (transposed, offset_y (taps, i), offset_x (taps, i)) =
-        taps->weights[i];
+  for (gint y = 0, i = 0; y < taps->rows; y++) {
+    for (gint x = 0; x < taps->columns; x++, i++)
+      transposed->weights[x * taps->rows + y] = taps->weights[i];
   }
   return transposed;
 }

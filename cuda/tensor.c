@@ -127,9 +127,9 @@ place_taps (
 }
 
 static void
-tabulate_border (gint16 *table, ConvBorder border, gint length)
+tabulate_border (gint16 *table, ConvBorder border, gint length, gint reach)
 {
-  for (gint i = -CONV_TENSOR_MAX_REACH; i < CONV_TENSOR_MAX_REACH; i++) {
+  for (gint i = -reach; i < reach; i++) {
     table[CONV_TENSOR_MAX_REACH + i] =
         (gint16) conv_border_position (border, i < 0 ? i : length + i, length);
   }
@@ -182,8 +182,10 @@ describe_filter (const ConvFusion *fusion)
   place_taps (plane.tables.row_taps, &fusion->sum.across, across.scale,
       tap_spacing (fusion));
   place_taps (plane.tables.column_taps, &fusion->sum.down, down.scale, 1);
-  tabulate_border (plane.tables.border_columns, fusion->border, size.width);
-  tabulate_border (plane.border_rows, fusion->border, size.height);
+  tabulate_border (
+      plane.tables.border_columns, fusion->border, size.width, reach.width);
+  tabulate_border (
+      plane.border_rows, fusion->border, size.height, reach.height);
   return plane;
 }
 
