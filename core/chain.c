@@ -65,13 +65,14 @@ gboolean
 conv_chain_trace (const ConvPlan *plan, gint store, ConvChain *chain)
 {
   const ConvStage *stage = &plan->stages[store];
-  const gint second =
-      stage->cross == CONV_NO_STAGE ? stage->input : stage->cross;
-  ConvChain cross;
 
   if (stage->input == CONV_NO_STAGE || stage->alpha != CONV_NO_STAGE ||
-      !trace_sum (plan, stage->input, chain) ||
-      !trace_sum (plan, second, &cross))
+      !trace_sum (plan, stage->input, chain))
+    return FALSE;
+
+  ConvChain cross = *chain;
+
+  if (stage->cross != CONV_NO_STAGE && !trace_sum (plan, stage->cross, &cross))
     return FALSE;
   chain->cross = cross.sum;
   return cross.load == chain->load && cross.border == chain->border;

@@ -34,19 +34,25 @@ conv_grid_equal (const ConvGrid *a, const ConvGrid *b)
       a->field == b->field;
 }
 
+static gint
+shift_up (gint value, gint shift)
+{
+  return (value + (1 << shift) - 1) >> shift;
+}
+
 /* How many columns of samples belong to the pixels left of `x`. */
 static gint
 columns_before (const ConvGrid *grid, gint x)
 {
-  return conv_divide_up (
-      conv_round_up (x, 1 << grid->unit_shift), 1 << grid->x_shift);
+  return shift_up (
+      shift_up (x, grid->unit_shift) << grid->unit_shift, grid->x_shift);
 }
 
 static gint
 rows_before (const ConvGrid *grid, gint y)
 {
-  return conv_divide_up (conv_divide_up (y, 1 << grid->y_shift) - grid->field,
-      1 << grid->field_shift);
+  return shift_up (
+      shift_up (y, grid->y_shift) - grid->field, grid->field_shift);
 }
 
 ConvRect
@@ -86,7 +92,7 @@ conv_layout_component_size (const ConvLayout *layout, gint component)
 {
   const ConvGrid *grid = &layout->components[component].grid;
 
-  return (ConvSize) { conv_divide_up (layout->width, 1 << grid->x_shift),
+  return (ConvSize) { shift_up (layout->width, grid->x_shift),
     rows_before (grid, layout->height) };
 }
 

@@ -111,7 +111,8 @@ gboolean
 conv_half_suffices (const ConvFusion *fusion)
 {
   const Norms x = measure (&fusion->sum.across);
-  const Norms y = measure (&fusion->sum.down);
+  const Norms y =
+      conv_sum_has_equal_axes (&fusion->sum) ? x : measure (&fusion->sum.down);
   const gdouble step = ROUNDING_STEP / x.scale;
   const ConvErrors errors = {
     .worst = AMPLITUDE * (x.error_sum * y.sum + y.error_sum * x.sum) +

@@ -7,8 +7,10 @@
 ConvPlan *
 conv_plan_new (const ConvLayout *in, const ConvLayout *out)
 {
-  ConvPlan *plan = g_atomic_rc_box_new0 (ConvPlan);
+  /* Not zeroed: most of it is room for stages that it will never have. */
+  ConvPlan *plan = g_atomic_rc_box_new (ConvPlan);
 
+  plan->n_stages = 0;
   plan->in = *in;
   plan->out = *out;
   plan->taps = g_array_new (FALSE, FALSE, sizeof (gfloat));
@@ -37,7 +39,7 @@ conv_plan_unref (ConvPlan *plan)
 
 /* Returns where the taps start in the pool. Components mostly share theirs. */
 static gint
-add_taps (ConvPlan *plan, const ConvTaps *taps)
+add_weights (ConvPlan *plan, const ConvTaps *taps)
 {
   const gint first = (gint) plan->taps->len;
   const gint count = conv_taps_count (taps);
@@ -92,21 +94,26 @@ conv_plan_add_load (ConvPlan *plan, const ConvSource *source)
   return add_stage (plan, &stage);
 }
 
-gint
-conv_plan_add_convolve (ConvPlan *plan, gint input, const ConvTaps *taps,
-    ConvBorder border, ConvSize size)
+ConvFilter
+conv_plan_add_taps (ConvPlan *plan, const ConvTaps *taps)
 {
-  ConvStage stage = new_stage (CONV_STAGE_CONVOLVE, input, size);
-
-  stage.filter = (ConvFilter) {
+  return (ConvFilter) {
     .columns = taps->columns,
     .rows = taps->rows,
     .left = taps->left,
     .top = taps->top,
-    .first_tap = add_taps (plan, taps),
-    .border = border,
+    .first_tap = add_weights (plan, taps),
     .gain = 1,
   };
+}
+
+gint
+conv_plan_add_convolve (
+    ConvPlan *plan, gint input, const ConvFilter *filter, ConvSize size)
+{
+  ConvStage stage = new_stage (CONV_STAGE_CONVOLVE, input, size);
+
+  stage.filter = *filter;
   return add_stage (plan, &stage);
 }
 

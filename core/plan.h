@@ -43,12 +43,15 @@ void conv_plan_unref (ConvPlan *plan);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvPlan, conv_plan_unref)
 
-/* Each returns the new stage's index. A convolve stage starts with a gain of 1
- * and no addend, and a store stage writes its input as it is, or black for
+/* A filter with these taps, a gain of 1 and the default border. */
+ConvFilter conv_plan_add_taps (ConvPlan *plan, const ConvTaps *taps);
+
+/* Each returns the new stage's index. A convolve stage starts with
+ * no addend, and a store stage writes its input as it is, or black for
  * CONV_NO_STAGE. The caller may change that in the stage. */
 gint conv_plan_add_load (ConvPlan *plan, const ConvSource *source);
-gint conv_plan_add_convolve (ConvPlan *plan, gint input, const ConvTaps *taps,
-    ConvBorder border, ConvSize size);
+gint conv_plan_add_convolve (
+    ConvPlan *plan, gint input, const ConvFilter *filter, ConvSize size);
 gint conv_plan_add_store (ConvPlan *plan, gint input, guint targets);
 
 ConvSize conv_plan_stage_size (const ConvPlan *plan, gint stage);

@@ -4,11 +4,24 @@
 
 #include "core/step.h"
 
+/* Two passes of four steps, for luma and for chroma. */
+#define MAX_PASSES 16
+
+/* A step's taps as they are in the plan. Components mostly share them. */
+typedef struct {
+  const ConvTaps *taps;
+  gint x_shift, y_shift;
+  gboolean is_identity;
+  ConvFilter filter;
+} Pass;
+
 typedef struct {
   ConvPlan *plan;
   const ConvSettings *settings;
   ConvStep blur, kernel, cross;
   ConvStep keep; /* takes what the kernel leaves alone to the output's size */
+  Pass passes[MAX_PASSES];
+  gint n_passes;
 
   /* The picture at hand: its first components, and for premultiplying its alpha
    * as a component of the input and as a filtered work plane. */
@@ -37,39 +50,60 @@ fold_onto (const ConvTaps *taps, const ConvGrid *grid)
                            : g_steal_pointer (&subsampled);
 }
 
+static const Pass *
+find_pass (Planner *planner, const ConvTaps *taps, const ConvGrid *grid)
+{
+  Pass *pass = planner->passes;
+
+  for (; pass < planner->passes + planner->n_passes; pass++) {
+    if (pass->taps == taps && pass->x_shift == grid->x_shift &&
+        pass->y_shift == grid->y_shift)
+      return pass;
+  }
+
+  g_autoptr (ConvTaps) folded = fold_onto (taps, grid);
+  const ConvTaps *laid = folded ? folded : taps;
+
+  *pass = (Pass) { taps, grid->x_shift, grid->y_shift, is_identity (laid),
+    conv_plan_add_taps (planner->plan, laid) };
+  planner->n_passes++;
+  return pass;
+}
+
 /* Here and below, `component` is the one of the output that the work is for. */
 static gint
-add_pass (ConvPlan *plan, gint component, gint input, const ConvTaps *taps,
+add_pass (Planner *planner, gint component, gint input, const ConvTaps *taps,
     ConvBorder border, ConvSize size)
 {
-  g_autoptr (ConvTaps) folded =
-      fold_onto (taps, &plan->out.components[component].grid);
+  ConvPlan *plan = planner->plan;
+  const Pass *pass =
+      find_pass (planner, taps, &plan->out.components[component].grid);
+  ConvFilter filter = pass->filter;
 
-  if (folded)
-    taps = folded;
-  if (is_identity (taps) &&
+  if (pass->is_identity &&
       conv_size_equal (size, conv_plan_stage_size (plan, input)))
     return input;
-  return conv_plan_add_convolve (plan, input, taps, border, size);
+  filter.border = border;
+  return conv_plan_add_convolve (plan, input, &filter, size);
 }
 
 /* The result, as below, is the work plane that holds the outcome. Each
  * pass changes the size only along its own taps, so that the wrap border of the
  * next finds the same period. */
 static gint
-add_step (ConvPlan *plan, gint component, gint input, const ConvStep *step,
+add_step (Planner *planner, gint component, gint input, const ConvStep *step,
     ConvBorder border, ConvSize size)
 {
-  ConvSize between = conv_plan_stage_size (plan, input);
+  ConvSize between = conv_plan_stage_size (planner->plan, input);
 
   if (conv_taps_is_column (step->second))
     between.width = size.width;
-  input = add_pass (plan, component, input, step->first, border, between);
-  return add_pass (plan, component, input, step->second, border, size);
+  input = add_pass (planner, component, input, step->first, border, between);
+  return add_pass (planner, component, input, step->second, border, size);
 }
 
 static gint
-add_blur (const Planner *planner, gint component, gint source)
+add_blur (Planner *planner, gint component, gint source)
 {
   const ConvSettings *settings = planner->settings;
   ConvPlan *plan = planner->plan;
@@ -80,7 +114,7 @@ add_blur (const Planner *planner, gint component, gint source)
   if (strength == 0)
     return source;
 
-  const gint blurred = add_step (plan, component, source, &planner->blur,
+  const gint blurred = add_step (planner, component, source, &planner->blur,
       settings->border, conv_plan_stage_size (plan, source));
   ConvStage *last = &plan->stages[blurred];
 
@@ -93,21 +127,19 @@ add_blur (const Planner *planner, gint component, gint source)
 }
 
 static gint
-add_kept (const Planner *planner, gint component, gint input)
+add_kept (Planner *planner, gint component, gint input)
 {
-  return add_step (planner->plan, component, input, &planner->keep,
+  return add_step (planner, component, input, &planner->keep,
       CONV_BORDER_REPLICATE,
       conv_layout_component_size (&planner->plan->out, component));
 }
 
 static gint
-add_kernel (
-    const Planner *planner, gint component, gint input, const ConvStep *step)
+add_kernel (Planner *planner, gint component, gint input, const ConvStep *step)
 {
   if (!planner->settings->kernel)
     return input;
-  return add_step (planner->plan, component, input, step,
-      planner->settings->border,
+  return add_step (planner, component, input, step, planner->settings->border,
       conv_layout_component_size (&planner->plan->out, component));
 }
 
@@ -123,7 +155,7 @@ add_constant (ConvPlan *plan, gint component, gint signal)
 
 /* Alpha has one depth on both sides. */
 static gint
-add_filtered_alpha (const Planner *planner, gint from, gint component)
+add_filtered_alpha (Planner *planner, gint from, gint component)
 {
   const ConvAlphaMode mode = planner->settings->alpha_mode;
   const ConvSource source =
@@ -197,7 +229,7 @@ find_finish (const ConvSettings *settings, const ConvSource *source,
 
 /* Filters the source once, for all of `targets`. */
 static void
-add_channel (const Planner *planner, ConvSource source, guint targets)
+add_channel (Planner *planner, ConvSource source, guint targets)
 {
   const ConvSettings *settings = planner->settings;
   const gint component = conv_first_of (targets);
@@ -220,7 +252,7 @@ add_channel (const Planner *planner, ConvSource source, guint targets)
 }
 
 static void
-add_own_components (const Planner *planner, guint components)
+add_own_components (Planner *planner, guint components)
 {
   for (; components; components = conv_rest_of (components)) {
     const gint i = conv_first_of (components);
@@ -231,7 +263,7 @@ add_own_components (const Planner *planner, guint components)
 }
 
 static void
-add_map (const Planner *planner, ConvColor color, guint targets)
+add_map (Planner *planner, ConvColor color, guint targets)
 {
   add_channel (planner,
       conv_source_for_color (&planner->plan->in, planner->first_in, color,
@@ -240,7 +272,7 @@ add_map (const Planner *planner, ConvColor color, guint targets)
 }
 
 static void
-add_lights (const Planner *planner, guint lights)
+add_lights (Planner *planner, guint lights)
 {
   const ConvColor color = planner->settings->color;
   const guint green = 1U << (planner->first_out + 1);
@@ -258,7 +290,7 @@ add_lights (const Planner *planner, guint lights)
 }
 
 static void
-add_chromas (const Planner *planner, guint chromas)
+add_chromas (Planner *planner, guint chromas)
 {
   if (planner->settings->color == CONV_COLOR_NONE &&
       planner->settings->response == CONV_RESPONSE_LINEAR) {

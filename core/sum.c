@@ -54,6 +54,13 @@ conv_sum_is_separable (const ConvSum *sum)
   return sum->down.columns == 1 && sum->down.left == 0;
 }
 
+gboolean
+conv_sum_has_equal_axes (const ConvSum *sum)
+{
+  return sum->across.weights == sum->down.weights &&
+      conv_stencil_count (&sum->across) == conv_stencil_count (&sum->down);
+}
+
 static gboolean
 stencils_equal (const ConvStencil *a, const ConvStencil *b)
 {

@@ -37,6 +37,10 @@ gint conv_stencil_reach (const ConvStencil *stencil);
 ConvStencil conv_stencil_union (ConvStencil a, ConvStencil b);
 
 gboolean conv_sum_is_separable (const ConvSum *sum);
+
+/* Whether both passes have the same weights, wherever they lie. */
+gboolean conv_sum_has_equal_axes (const ConvSum *sum);
+
 gboolean conv_sum_equal (const ConvSum *a, const ConvSum *b);
 
 /* What the sum makes of a picture that is 1 everywhere, and the most that it

@@ -141,10 +141,11 @@ describe_channels (
     ConvTensorPlane *plane, const ConvFusion *fusion, gdouble correction)
 {
   const ConvSum *sum = &fusion->sum;
+  const gdouble flat_gain = conv_sum_flat_gain (sum);
 
   for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
     const ConvChannel *channel = &fusion->bytes[i];
-    const gdouble middle = (128 - channel->zero) * conv_sum_flat_gain (sum);
+    const gdouble middle = (128 - channel->zero) * flat_gain;
 
     if (i == fusion->kept) {
       plane->offset[i] = 128;
@@ -162,7 +163,9 @@ static ConvTensorPlane
 describe_filter (const ConvFusion *fusion)
 {
   const ConvHalfAxis across = conv_half_axis (&fusion->sum.across);
-  const ConvHalfAxis down = conv_half_axis (&fusion->sum.down);
+  const ConvHalfAxis down = conv_sum_has_equal_axes (&fusion->sum)
+      ? across
+      : conv_half_axis (&fusion->sum.down);
   const ConvSize size = fusion->in;
   const ConvSize reach = find_reach (fusion);
   ConvTensorPlane plane = {

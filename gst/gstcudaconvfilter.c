@@ -39,6 +39,7 @@ struct _GstCudaConvFilter {
 
   /* Between start and stop, and only for the streaming thread. */
   gboolean plan_is_current;
+  ConvLayout in_layout, out_layout; /* of the caps, as progressive frames */
   gboolean in_is_cuda, out_is_cuda; /* the caps */
   gboolean downstream_reads_video_meta;
 };
@@ -172,6 +173,8 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
 
   gst_cuda_conv_offers_set_info (&self->control.offers, in_info, out_info);
   self->plan_is_current = FALSE;
+  self->in_layout = gst_cuda_conv_layout_from_info (in_info, FALSE);
+  self->out_layout = gst_cuda_conv_layout_from_info (out_info, FALSE);
   self->in_is_cuda = gst_cuda_conv_caps_are_cuda (in_caps);
   self->out_is_cuda = gst_cuda_conv_caps_are_cuda (out_caps);
   if (self->in_is_cuda != self->out_is_cuda ||
@@ -329,9 +332,9 @@ update_plan (GstCudaConvFilter *self, gboolean has_fields)
     return;
 
   const ConvLayout in =
-      gst_cuda_conv_layout_from_info (&self->parent.in_info, has_fields);
-  const ConvLayout out =
-      gst_cuda_conv_layout_from_info (&self->parent.out_info, has_fields);
+      has_fields ? conv_layout_interlaced (&self->in_layout) : self->in_layout;
+  const ConvLayout out = has_fields ? conv_layout_interlaced (&self->out_layout)
+                                    : self->out_layout;
   g_autoptr (ConvPlan) plan =
       conv_plan_new_for_settings (&self->control.settings, &in, &out);
 

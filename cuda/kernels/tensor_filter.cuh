@@ -178,6 +178,14 @@ private:
     return results[block * CHANNELS + channel][pixel / 2][2 * half + pixel % 2];
   }
 
+  __device__ __forceinline__ uint4 *exchange_row () const
+  {
+    /* Rows of an odd number of pieces do not meet in a bank. */
+    __shared__ uint4 exchange[CONV_TENSOR_WARPS][8][BYTES / 16 | 1];
+
+    return exchange[threadIdx.x / 32][quad];
+  }
+
   /* Turns each lane's groups into 16 bytes in a row, for a single store. */
   template <typename MakeGroup>
   __device__ __forceinline__ uint4 gather (MakeGroup make_group) const
@@ -187,9 +195,7 @@ private:
 
       return { group.words[0], group.words[1], group.words[2], group.words[3] };
     } else {
-      /* Rows of an odd number of pieces do not meet in a bank. */
-      __shared__ uint4 exchange[CONV_TENSOR_WARPS][8][BYTES / 16 | 1];
-      uint4 *row = exchange[threadIdx.x / 32][quad];
+      uint4 *row = exchange_row ();
 
       __syncwarp ();
 #pragma unroll
