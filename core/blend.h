@@ -8,6 +8,8 @@
  */
 #pragma once
 
+#include <stddef.h>
+
 #include "core/sample.h"
 
 /* The pixels of a sample, in either field, lie within one cell of a grid with
@@ -28,14 +30,19 @@ typedef struct {
 /* A row is a series of units: the fewest whole pixels with bytes of their own.
  */
 typedef struct {
+  int bytes;
+  int shift; /* 1 for two pixels */
+  /* For the sample at byte i, bit i says which pixel that is. */
+  int first_pixels, last_pixels;
+} ConvBlendUnit;
+
+typedef struct {
   const uint8_t *in;
   uint8_t *out;
   int64_t in_stride, out_stride, to_fraction;
   int left, right, top, bottom; /* the window, in bytes and rows */
   ConvCoding coding;
-  int unit_bytes, unit_shift; /* the latter is 1 for units of two pixels */
-  /* For the sample at byte i of a unit, bit i says which pixel that is. */
-  int first_pixels, last_pixels;
+  ConvBlendUnit unit;
   int y_shift, field_shift;
 } ConvBlendPlane;
 
@@ -100,77 +107,88 @@ conv_blend_horizon (const ConvWeighting *weighting)
   return (weighting->feather + 1) * (weighting->feather + 1);
 }
 
-/* The distances at which the weight is 0, and 1. */
-CONV_INLINE int
-conv_blend_clear_distance (const ConvWeighting *weighting)
+/* Of a whole number. On a GPU, within a float's last place or two: sqrtf would
+ * branch. */
+CONV_INLINE float
+conv_root (float value)
 {
-  return weighting->is_outside ? 0 : conv_blend_horizon (weighting);
+#ifdef __CUDA_ARCH__
+  return value * rsqrtf (fmaxf (value, 1));
+#else
+  return sqrtf (value);
+#endif
 }
 
-CONV_INLINE int
-conv_blend_full_distance (const ConvWeighting *weighting)
+/* For a distance up to the horizon. It is exactly 0 or 1 at either end. */
+CONV_INLINE float
+conv_blend_weight (const ConvWeighting *weighting, int distance)
 {
-  return weighting->is_outside ? conv_blend_horizon (weighting) : 0;
+  const float reach = (float) (weighting->feather + 1);
+  const float is_beyond = (float) (distance >= conv_blend_horizon (weighting));
+  const float sum = conv_root ((float) distance) * (1 / reach) + is_beyond;
+  const float share = sum < 1 ? sum : 1;
+
+  return weighting->is_outside ? share : 1 - share;
 }
 
 /* Walks along the samples of a row in a tile. */
 typedef struct {
-  const int *upper, *lower; /* the distances in the rows of their pixels */
-  int unit, byte;           /* the former as its first pixel in the tile */
-  int last_pixel;
+  const float *upper, *lower; /* the weights of a unit's pixels in two rows */
+  int byte;                   /* in that unit */
+  ConvBlendUnit unit;
 } ConvBlendCursor;
 
-/* At byte `x` of the plane's row `y`. `distances` are those of the tile. */
+/* At byte `x` of the plane's row `y`. `weights` are those of the whole tile.
+ * Past the frame's side they repeat the last one. */
 CONV_INLINE ConvBlendCursor
 conv_blend_cursor (const ConvBlendPlane *plane, ConvBox tile,
-    const int *distances, int pitch, int x, int y)
+    const float *weights, int pitch, int x, int y)
 {
   const int field = y & plane->field_shift;
   const int upper = ((y - field) << plane->y_shift) + field;
   const int next = upper + (plane->y_shift << plane->field_shift);
   const int lower = next <= tile.bottom ? next : upper;
+  const float *column =
+      weights + ((x / plane->unit.bytes << plane->unit.shift) - tile.left);
   const ConvBlendCursor cursor = {
-    distances + (int64_t) (upper - tile.top) * pitch,
-    distances + (int64_t) (lower - tile.top) * pitch,
-    (x / plane->unit_bytes << plane->unit_shift) - tile.left,
-    x % plane->unit_bytes,
-    tile.right - tile.left,
+    column + (ptrdiff_t) (upper - tile.top) * pitch,
+    column + (ptrdiff_t) (lower - tile.top) * pitch,
+    x % plane->unit.bytes,
+    plane->unit,
   };
 
   return cursor;
 }
 
-/* The distance of the sample's pixel with the largest weight. Then moves on. */
-CONV_INLINE int
-conv_blend_advance (ConvBlendCursor *at, const ConvBlendPlane *plane,
-    const ConvWeighting *weighting, int sample_bytes)
+CONV_INLINE float
+conv_larger (float a, float b)
 {
-  const int first = conv_min (
-      at->unit + (plane->first_pixels >> at->byte & 1), at->last_pixel);
-  const int last = conv_min (
-      at->unit + (plane->last_pixels >> at->byte & 1), at->last_pixel);
-  const int a = at->upper[first];
-  const int b = at->upper[last];
-  const int c = at->lower[first];
-  const int d = at->lower[last];
-
-  at->byte += sample_bytes;
-  if (at->byte == plane->unit_bytes) {
-    at->byte = 0;
-    at->unit += 1 << plane->unit_shift;
-  }
-  return weighting->is_outside ? conv_max (conv_max (a, b), conv_max (c, d))
-                               : conv_min (conv_min (a, b), conv_min (c, d));
+  return a > b ? a : b;
 }
 
-/* The word for a distance at which the weight is neither 0 nor 1. */
-CONV_INLINE int
-conv_blend_words (const ConvWeighting *weighting, const ConvCoding *coding,
-    int distance, int in, int filtered, int fraction)
+/* The largest weight among the sample's pixels. Then moves on. */
+CONV_INLINE float
+conv_blend_advance (ConvBlendCursor *at, int sample_bytes)
 {
-  const float share =
-      sqrtf ((float) distance) / (float) (weighting->feather + 1);
-  const float weight = weighting->is_outside ? share : 1 - share;
+  const int first = at->unit.first_pixels >> at->byte & 1;
+  const int last = at->unit.last_pixels >> at->byte & 1;
+  const float weight =
+      conv_larger (conv_larger (at->upper[first], at->upper[last]),
+          conv_larger (at->lower[first], at->lower[last]));
+  const int ends_unit = at->byte + sample_bytes == at->unit.bytes;
+
+  at->byte = ends_unit ? 0 : at->byte + sample_bytes;
+  at->upper += ends_unit << at->unit.shift;
+  at->lower += ends_unit << at->unit.shift;
+  return weight;
+}
+
+/* For a weight between 0 and 1. At either end a word stays as it is, with its
+ * unused bits. */
+CONV_INLINE int
+conv_blend_words (
+    const ConvCoding *coding, float weight, int in, int filtered, int fraction)
+{
   const float from = conv_decode (coding, in);
   const float change = conv_decode (coding, filtered) - from +
       conv_rounding_loss (filtered >> coding->shift, fraction);

@@ -39,6 +39,16 @@ conv_mask_unref (ConvMask *mask)
   g_atomic_rc_box_release_full (mask, mask_clear);
 }
 
+/* Without a call into libm, which would take most of the time for many boxes.
+ */
+static gint64
+round_up (gdouble value)
+{
+  const gint64 whole = (gint64) (value - SLACK);
+
+  return whole + ((gdouble) whole < value - SLACK);
+}
+
 /* Cuts the span where its feather no longer reaches the frame, which changes no
  * weight. Returns FALSE if nothing is left. */
 static gboolean
@@ -46,11 +56,12 @@ place_span (const ConvMask *mask, gdouble start, gdouble size, gint length,
     gint16 *first, gint16 *last)
 {
   const gint feather = mask->weighting.feather;
-  const gdouble begin = floor (start + SLACK);
-  const gdouble end = MAX (ceil (start + size - SLACK), begin + 1);
-  const gdouble padding = ceil (mask->padding_ratio * (end - begin) - SLACK);
-  const gdouble low = MAX (begin - padding, -feather);
-  const gdouble high = MIN (end + padding, length + feather);
+  const gint64 begin = -round_up (-start);
+  const gint64 end = MAX (round_up (start + size), begin + 1);
+  const gint64 padding =
+      round_up (mask->padding_ratio * (gdouble) (end - begin));
+  const gint64 low = MAX (begin - padding, -feather);
+  const gint64 high = MIN (end + padding, length + feather);
 
   if (size <= 0 || low >= high)
     return FALSE;
@@ -86,12 +97,12 @@ conv_mask_is_clear (const ConvMask *mask)
 
 /* Notes which of a unit's pixels the component's samples belong to. */
 static void
-describe_samples (ConvBlendPlane *plane, const ConvComponent *component)
+describe_samples (ConvBlendUnit *unit, const ConvComponent *component)
 {
-  for (gint byte = component->offset, pixel = 0; byte < plane->unit_bytes;
+  for (gint byte = component->offset, pixel = 0; byte < unit->bytes;
       byte += component->step, pixel++) {
-    plane->first_pixels |= pixel << byte;
-    plane->last_pixels |= (pixel + component->grid.x_shift) << byte;
+    unit->first_pixels |= pixel << byte;
+    unit->last_pixels |= (pixel + component->grid.x_shift) << byte;
   }
 }
 
@@ -107,15 +118,15 @@ describe_plane (const ConvLayout *layout, gint index, ConvRect pixels)
     .top = bytes.y,
     .bottom = bytes.y + bytes.height,
     .coding = first->coding,
-    .unit_bytes = first->step << grid->unit_shift,
-    .unit_shift = grid->x_shift + grid->unit_shift,
+    .unit = { first->step << grid->unit_shift,
+        grid->x_shift + grid->unit_shift },
     .y_shift = grid->y_shift,
     .field_shift = grid->field_shift,
   };
 
   for (gint i = 0; i < layout->n_components; i++) {
     if (layout->components[i].plane == index)
-      describe_samples (&plane, &layout->components[i]);
+      describe_samples (&plane.unit, &layout->components[i]);
   }
   return plane;
 }

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define USUAL_TAPS 128
+
 ConvPlan *
 conv_plan_new (const ConvLayout *in, const ConvLayout *out)
 {
@@ -13,7 +15,7 @@ conv_plan_new (const ConvLayout *in, const ConvLayout *out)
   plan->n_stages = 0;
   plan->in = *in;
   plan->out = *out;
-  plan->taps = g_array_new (FALSE, FALSE, sizeof (gfloat));
+  plan->taps = g_array_sized_new (FALSE, FALSE, sizeof (gfloat), USUAL_TAPS);
   return plan;
 }
 
@@ -61,37 +63,34 @@ add_weights (ConvPlan *plan, const ConvTaps *taps)
   return first;
 }
 
-static ConvStage
-new_stage (ConvStageKind kind, gint input, ConvSize size)
+/* No settings need more than there is room for. */
+static ConvStage *
+add_stage (ConvPlan *plan, ConvStageKind kind, gint input, ConvSize size)
 {
-  return (ConvStage) {
-    .kind = kind,
-    .width = size.width,
-    .height = size.height,
-    .input = input,
-    .addend = CONV_NO_STAGE,
-    .cross = CONV_NO_STAGE,
-    .alpha = CONV_NO_STAGE,
+  static const ConvStage blank = {
+    .addend = CONV_NO_STAGE, .cross = CONV_NO_STAGE, .alpha = CONV_NO_STAGE
   };
-}
+  ConvStage *stage = &plan->stages[MIN (plan->n_stages, CONV_MAX_STAGES - 1)];
 
-static gint
-add_stage (ConvPlan *plan, const ConvStage *stage)
-{
-  g_return_val_if_fail (plan->n_stages < CONV_MAX_STAGES, CONV_NO_STAGE);
+  g_return_val_if_fail (plan->n_stages < CONV_MAX_STAGES, stage);
 
-  plan->stages[plan->n_stages] = *stage;
-  return plan->n_stages++;
+  plan->n_stages++;
+  *stage = blank;
+  stage->kind = kind;
+  stage->width = size.width;
+  stage->height = size.height;
+  stage->input = input;
+  return stage;
 }
 
 gint
 conv_plan_add_load (ConvPlan *plan, const ConvSource *source)
 {
-  ConvStage stage = new_stage (CONV_STAGE_LOAD, CONV_NO_STAGE,
-      conv_layout_component_size (&plan->in, source->components[0]));
+  const ConvSize size =
+      conv_layout_component_size (&plan->in, source->components[0]);
 
-  stage.source = *source;
-  return add_stage (plan, &stage);
+  add_stage (plan, CONV_STAGE_LOAD, CONV_NO_STAGE, size)->source = *source;
+  return plan->n_stages - 1;
 }
 
 ConvFilter
@@ -111,21 +110,19 @@ gint
 conv_plan_add_convolve (
     ConvPlan *plan, gint input, const ConvFilter *filter, ConvSize size)
 {
-  ConvStage stage = new_stage (CONV_STAGE_CONVOLVE, input, size);
-
-  stage.filter = *filter;
-  return add_stage (plan, &stage);
+  add_stage (plan, CONV_STAGE_CONVOLVE, input, size)->filter = *filter;
+  return plan->n_stages - 1;
 }
 
 gint
 conv_plan_add_store (ConvPlan *plan, gint input, guint targets)
 {
-  ConvStage stage = new_stage (CONV_STAGE_STORE, input,
+  ConvStage *stage = add_stage (plan, CONV_STAGE_STORE, input,
       conv_layout_component_size (&plan->out, conv_first_of (targets)));
 
-  stage.targets = targets;
-  stage.finish.gain = 1;
-  return add_stage (plan, &stage);
+  stage->targets = targets;
+  stage->finish.gain = 1;
+  return plan->n_stages - 1;
 }
 
 ConvSize

@@ -29,8 +29,7 @@ typedef struct {
   gint feather;
 } ConvRegions;
 
-/* A box in pixels, anywhere. Doubles hold whatever a detector may send, and its
- * padding, without overflow. */
+/* A box in pixels, anywhere within 1e13 of the frame. */
 typedef struct {
   gdouble x, y, width, height;
 } ConvArea;

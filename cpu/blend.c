@@ -34,25 +34,40 @@ find_near (Near *near, const Near *candidates, ConvBox tile)
 }
 
 static void
-measure_distances (
-    gint distances[TILE_HEIGHT][TILE_WIDTH], const Near *near, ConvBox tile)
+approach_box (
+    gint distances[TILE_HEIGHT][TILE_WIDTH], ConvBox box, ConvBox tile)
 {
-  for (gint i = 0; i < TILE_HEIGHT * TILE_WIDTH; i++)
-    distances[i / TILE_WIDTH][i % TILE_WIDTH] = near->bound;
-  for (guint i = 0; i < near->count; i++) {
-    const ConvBox box = near->boxes[i];
-    gint across[TILE_WIDTH];
+  gint across[TILE_WIDTH];
+
+  for (gint i = 0; i < TILE_WIDTH; i++) {
+    const gint x = conv_min (tile.left + i, tile.right);
+
+    across[i] = conv_squared_gap (box.left, box.right, x, x);
+  }
+  for (gint y = 0; y < TILE_HEIGHT; y++) {
+    const gint down =
+        conv_squared_gap (box.top, box.bottom, tile.top + y, tile.top + y);
 
     for (gint x = 0; x < TILE_WIDTH; x++)
-      across[x] =
-          conv_squared_gap (box.left, box.right, tile.left + x, tile.left + x);
-    for (gint y = 0; y < TILE_HEIGHT; y++) {
-      const gint down =
-          conv_squared_gap (box.top, box.bottom, tile.top + y, tile.top + y);
+      distances[y][x] = conv_min (distances[y][x], across[x] + down);
+  }
+}
 
-      for (gint x = 0; x < TILE_WIDTH; x++)
-        distances[y][x] = conv_min (distances[y][x], across[x] + down);
-    }
+static void
+weigh_pixels (gfloat weights[TILE_HEIGHT][TILE_WIDTH], ConvWeighting weighting,
+    const Near *near, ConvBox tile)
+{
+  gint distances[TILE_HEIGHT][TILE_WIDTH];
+
+  for (gint y = 0; y < TILE_HEIGHT; y++) {
+    for (gint x = 0; x < TILE_WIDTH; x++)
+      distances[y][x] = near->bound;
+  }
+  for (guint i = 0; i < near->count; i++)
+    approach_box (distances, near->boxes[i], tile);
+  for (gint y = 0; y < TILE_HEIGHT; y++) {
+    for (gint x = 0; x < TILE_WIDTH; x++)
+      weights[y][x] = conv_blend_weight (&weighting, distances[y][x]);
   }
 }
 
@@ -64,9 +79,9 @@ find_bytes (const ConvBlendPlane *plane, gint left, gint right, gint top)
     plane->bottom - plane->top };
 
   return conv_rect_intersect (window,
-      (ConvRect) { (left >> plane->unit_shift) * plane->unit_bytes,
+      (ConvRect) { (left >> plane->unit.shift) * plane->unit.bytes,
           top >> plane->y_shift,
-          ((right - left) >> plane->unit_shift) * plane->unit_bytes,
+          ((right - left) >> plane->unit.shift) * plane->unit.bytes,
           TILE_HEIGHT >> plane->y_shift });
 }
 
@@ -89,57 +104,79 @@ read_word (const guint8 *bytes, gint size)
   return size == 1 ? bytes[0] : bytes[0] | bytes[1] << 8;
 }
 
-/* Inlined with a constant `size`, that of a sample. Its structs are copies,
- * which no store can alias. */
+/* Inlined with a constant `size`, that of a sample. */
 static inline __attribute__ ((always_inline)) void
-blend_row (ConvWeighting weighting, ConvBlendPlane plane, ConvBlendCursor at,
+blend_row (const ConvBlendPlane *plane, const gfloat *restrict weights,
     ConvRect bytes, gint size)
 {
-  const guint8 *in = plane.in + bytes.y * plane.in_stride;
-  guint8 *out = plane.out + bytes.y * plane.out_stride;
+  const ConvCoding coding = plane->coding;
+  const guint8 *restrict in = plane->in + bytes.y * plane->in_stride + bytes.x;
+  guint8 *restrict out = plane->out + bytes.y * plane->out_stride + bytes.x;
+  /* Without a feather there are none, and any bytes will do. */
+  const guint8 *restrict fractions =
+      plane->to_fraction ? out + plane->to_fraction : in;
 
-  for (gint x = bytes.x; x < bytes.x + bytes.width; x += size) {
-    const gint distance = conv_blend_advance (&at, &plane, &weighting, size);
-    gint word = read_word (in + x, size);
+  for (gint i = 0; i < bytes.width / size; i++) {
+    const gint x = i * size;
+    const gint from = read_word (in + x, size);
+    const gint filtered = read_word (out + x, size);
+    const gint between =
+        conv_blend_words (&coding, weights[i], from, filtered, fractions[x]);
+    const gint touched = weights[i] == 1 ? filtered : between;
+    const gint word = weights[i] == 0 ? from : touched;
 
-    if (distance == conv_blend_full_distance (&weighting))
-      continue;
-    if (distance != conv_blend_clear_distance (&weighting))
-      word = conv_blend_words (&weighting, &plane.coding, distance, word,
-          read_word (out + x, size), out[x + plane.to_fraction]);
     out[x] = (guint8) word;
     if (size == 2)
       out[x + 1] = (guint8) (word >> 8);
   }
 }
 
+/* The weights of the samples in the first row of `bytes`. Where each sample is
+ * a pixel they are those of the tile, and otherwise in `room`. */
+static const gfloat *
+weigh_samples (const ConvBlendPlane *plane, ConvBox tile, const gfloat *weights,
+    ConvRect bytes, gfloat *room)
+{
+  const gint size = plane->coding.type == CONV_SAMPLE_U8 ? 1 : 2;
+  ConvBlendCursor at =
+      conv_blend_cursor (plane, tile, weights, TILE_WIDTH, bytes.x, bytes.y);
+
+  if (plane->unit.bytes == size && plane->unit.shift == 0)
+    return at.upper;
+  for (gint x = 0, i = 0; x < bytes.width; x += size)
+    room[i++] = conv_blend_advance (&at, size);
+  return room;
+}
+
 static void
 blend_tile (const ConvBlend *blend, const Near *near, ConvBox tile)
 {
-  gint distances[TILE_HEIGHT][TILE_WIDTH];
+  gfloat weights[TILE_HEIGHT][TILE_WIDTH];
+  gfloat room[TILE_WIDTH * CONV_MAX_CHANNELS];
 
-  measure_distances (distances, near, tile);
+  weigh_pixels (weights, blend->weighting, near, tile);
   for (gint i = 0; i < blend->n_planes; i++) {
     const ConvBlendPlane *plane = &blend->planes[i];
     ConvRect bytes =
         find_bytes (plane, tile.left, tile.left + TILE_WIDTH, tile.top);
 
     for (; !conv_rect_is_empty (bytes); bytes.y++, bytes.height--) {
-      const ConvBlendCursor at = conv_blend_cursor (
-          plane, tile, (gint *) distances, TILE_WIDTH, bytes.x, bytes.y);
+      const gfloat *row =
+          weigh_samples (plane, tile, (gfloat *) weights, bytes, room);
 
       if (plane->coding.type == CONV_SAMPLE_U8)
-        blend_row (blend->weighting, *plane, at, bytes, 1);
+        blend_row (plane, row, bytes, 1);
       else
-        blend_row (blend->weighting, *plane, at, bytes, 2);
+        blend_row (plane, row, bytes, 2);
     }
   }
 }
 
 static gboolean
-is_all_at (const Near *near, gint distance)
+weighs_all (const Near *near, const ConvWeighting *weighting, gfloat weight)
 {
-  return near->count == 0 && near->bound == distance;
+  return near->count == 0 &&
+      conv_blend_weight (weighting, near->bound) == weight;
 }
 
 void
@@ -161,11 +198,11 @@ conv_cpu_blend_band (const ConvBlend *blend, const GArray *boxes, gint top)
         conv_blend_tile (weighting, x, top, TILE_WIDTH, TILE_HEIGHT);
 
     find_near (&near, &in_band, tile);
-    if (is_all_at (&near, conv_blend_clear_distance (weighting)))
+    if (weighs_all (&near, weighting, 0))
       continue;
     copy_input (blend, clear_from, x, top);
     clear_from = x + TILE_WIDTH;
-    if (!is_all_at (&near, conv_blend_full_distance (weighting)))
+    if (!weighs_all (&near, weighting, 1))
       blend_tile (blend, &near, tile);
   }
   copy_input (blend, clear_from, end, top);

@@ -22,9 +22,14 @@ foreach isa, isa_args : instruction_sets
   endforeach
 endforeach
 
+cpu_variants += static_library('convblend', 'blend.c',
+  c_args: vector_args + ['-ffp-contract=off'],
+  dependencies: core_dep,
+  gnu_symbol_visibility: 'hidden',
+)
+
 cpu_lib = static_library('convcpu',
   'backend.c',
-  'blend.c',
   'fused.c',
   'recipe.c',
   'samples_plain.c',

@@ -159,8 +159,8 @@ describe_channels (
 }
 
 /* Everything but the frames and the window. */
-static ConvTensorPlane
-describe_filter (const ConvFusion *fusion)
+static void
+describe_filter (ConvTensorPlane *plane, const ConvFusion *fusion)
 {
   const ConvHalfAxis across = conv_half_axis (&fusion->sum.across);
   const ConvHalfAxis down = conv_sum_has_equal_axes (&fusion->sum)
@@ -168,7 +168,8 @@ describe_filter (const ConvFusion *fusion)
       : conv_half_axis (&fusion->sum.down);
   const ConvSize size = fusion->in;
   const ConvSize reach = find_reach (fusion);
-  ConvTensorPlane plane = {
+
+  *plane = (ConvTensorPlane) {
     .width = size.width,
     .height = size.height,
     .pixel_bytes = fusion->channels,
@@ -180,16 +181,14 @@ describe_filter (const ConvFusion *fusion)
     .zero_pixel = conv_fusion_zero_word (fusion),
     .row_start = (gfloat) (-(1024 + 128) * across.sum),
   };
-
-  describe_channels (&plane, fusion, across.correction * down.correction);
-  place_taps (plane.tables.row_taps, &fusion->sum.across, across.scale,
+  describe_channels (plane, fusion, across.correction * down.correction);
+  place_taps (plane->tables.row_taps, &fusion->sum.across, across.scale,
       tap_spacing (fusion));
-  place_taps (plane.tables.column_taps, &fusion->sum.down, down.scale, 1);
+  place_taps (plane->tables.column_taps, &fusion->sum.down, down.scale, 1);
   tabulate_border (
-      plane.tables.border_columns, fusion->border, size.width, reach.width);
+      plane->tables.border_columns, fusion->border, size.width, reach.width);
   tabulate_border (
-      plane.border_rows, fusion->border, size.height, reach.height);
-  return plane;
+      plane->border_rows, fusion->border, size.height, reach.height);
 }
 
 void
@@ -225,7 +224,7 @@ conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
   batch->channels = channels;
   batch->bands = bands;
   batch->params.mixes = mixing;
-  batch->params.planes[batch->n_planes] = describe_filter (fusion);
+  describe_filter (&batch->params.planes[batch->n_planes], fusion);
   batch->fusions[batch->n_planes++] = *fusion;
   return TRUE;
 }
