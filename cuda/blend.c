@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+#include "core/cover.h"
+
+G_STATIC_ASSERT (sizeof (ConvBlendParams) <= CONV_CUDA_MAX_PARAM_BYTES);
+
 extern const unsigned long long conv_blend_fatbin[];
 
 gboolean
@@ -62,19 +66,55 @@ pass_boxes (ConvCudaBlend *blend, ConvMask *mask, ConvBlendParams *params,
   return TRUE;
 }
 
+/* `tiles` are the grid's pixels. Returns how many it has listed: all that a box
+ * reaches, or none. */
+static gint
+list_tiles (const ConvMask *mask, ConvRect tiles, ConvBlendTile *list)
+{
+  static const ConvCoverGrid grid = { { CONV_BLEND_TILE_WIDTH,
+      CONV_BLEND_TILE_HEIGHT } };
+  ConvMask inside = *mask;
+  gint count = 0;
+
+  if (mask->boxes->len > CONV_BLEND_MAX_LISTED)
+    return 0;
+  inside.weighting.is_outside = FALSE;
+
+  g_autoptr (GArray) columns = conv_cover_columns (&inside, tiles, grid);
+
+  for (guint i = 0; i < columns->len; i++) {
+    const ConvRect run = g_array_index (columns, ConvRect, i);
+
+    for (gint y = run.y; y < run.y + run.height; y += CONV_BLEND_TILE_HEIGHT) {
+      if (count == CONV_BLEND_MAX_LISTED)
+        return 0;
+      list[count++] =
+          (ConvBlendTile) { (run.x - tiles.x) / CONV_BLEND_TILE_WIDTH,
+            (y - tiles.y) / CONV_BLEND_TILE_HEIGHT };
+    }
+  }
+  return count;
+}
+
 gboolean
 conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
     const ConvBlend *work, ConvRect pixels, GError **error)
 {
-  ConvBlendParams params = { *work, pixels.x & -CONV_BLEND_TILE_WIDTH,
-    pixels.y & -CONV_BLEND_TILE_HEIGHT };
+  const gint columns = conv_cells_touched (
+      pixels.x, pixels.x + pixels.width, CONV_BLEND_TILE_WIDTH);
+  const gint rows = conv_cells_touched (
+      pixels.y, pixels.y + pixels.height, CONV_BLEND_TILE_HEIGHT);
+  const ConvRect tiles = { pixels.x & -CONV_BLEND_TILE_WIDTH,
+    pixels.y & -CONV_BLEND_TILE_HEIGHT, columns * CONV_BLEND_TILE_WIDTH,
+    rows * CONV_BLEND_TILE_HEIGHT };
+  ConvBlendParams params = { *work, tiles.x, tiles.y };
+
+  params.n_listed = list_tiles (mask, tiles, params.listed);
+  params.listed_rows = conv_divide_up (params.n_listed, columns);
+
   const ConvCudaLaunch launch = {
     .function = blend->function,
-    .grid = { conv_cells_touched (
-                  pixels.x, pixels.x + pixels.width, CONV_BLEND_TILE_WIDTH),
-        conv_cells_touched (
-            pixels.y, pixels.y + pixels.height, CONV_BLEND_TILE_HEIGHT),
-        1 },
+    .grid = { columns, params.listed_rows + rows, 1 },
     .threads = CONV_BLEND_THREADS,
   };
 

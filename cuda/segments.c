@@ -62,7 +62,8 @@ cut_runs (const GArray *runs, gint steps, ConvListedSegment *list)
 gint
 conv_segments_list (const ConvSegmentWish *wish, ConvListedSegment *list)
 {
-  if (!wish->mask || wish->mask->weighting.is_outside)
+  if (!wish->mask || wish->mask->weighting.is_outside ||
+      (gint) wish->mask->boxes->len > wish->max_segments)
     return 0;
 
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof *list);

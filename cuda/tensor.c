@@ -7,6 +7,7 @@
 #include "cuda/segments.h"
 
 #define MAX_BANDS 7
+#define MIN_NARROW_BANDS 5
 /* An upper bound on the kernels' shared memory besides the ring. */
 #define STATIC_SHARED_BYTES 8192
 
@@ -22,7 +23,7 @@ typedef struct {
 
 /* All planes of a picture that the path takes go in one launch. */
 typedef struct {
-  gint channels, bands;
+  ConvTensorShape shape; /* never narrow */
   gint n_planes;
   ConvFusion fusions[CONV_TENSOR_MAX_PLANES];
   ConvTensorParams params;
@@ -31,7 +32,7 @@ typedef struct {
 struct ConvTensor {
   const ConvCudaDevice *device;
   CUmodule module;
-  Instance instances[CONV_MAX_CHANNELS + 1][MAX_BANDS + 1];
+  Instance instances[CONV_MAX_CHANNELS + 1][MAX_BANDS + 1][2]; /* narrow last */
   Batch batches[CONV_MAX_FIELDS];
 };
 
@@ -196,7 +197,7 @@ conv_tensor_reset (ConvTensor *tensor, gboolean writes_fractions)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
     tensor->batches[i].n_planes = 0;
-    tensor->batches[i].bands = 0;
+    tensor->batches[i].shape.bands = 0;
     tensor->batches[i].params.mixes = writes_fractions;
   }
 }
@@ -209,20 +210,20 @@ conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
 
   Batch *batch = &tensor->batches[fusion->geometry.grid.field];
   const gint channels = fusion->channels / tap_spacing (fusion);
-  const gint bands = MAX (bands_needed (fusion), batch->bands);
+  const ConvTensorShape shape = { channels,
+    MAX (bands_needed (fusion), batch->shape.bands) };
   const gboolean mixing = batch->params.mixes || channels_differ (fusion) ||
       fusion->sum.source_gain != 0;
   const gint most_planes = channels == 1 ? CONV_TENSOR_MAX_PLANES : 1;
 
   if (batch->n_planes >= most_planes ||
-      (batch->n_planes > 0 && channels != batch->channels))
+      (batch->n_planes > 0 && channels != batch->shape.channels))
     return FALSE;
-  if (conv_tensor_ring_bytes (channels, bands, mixing) + STATIC_SHARED_BYTES >
+  if (conv_tensor_ring_bytes (shape, mixing) + STATIC_SHARED_BYTES >
       tensor->device->max_shared_bytes)
     return FALSE;
 
-  batch->channels = channels;
-  batch->bands = bands;
+  batch->shape = shape;
   batch->params.mixes = mixing;
   describe_filter (&batch->params.planes[batch->n_planes], fusion);
   batch->fusions[batch->n_planes++] = *fusion;
@@ -230,12 +231,12 @@ conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
 }
 
 static gboolean
-load_instance (const ConvTensor *tensor, const Batch *batch, Instance *instance,
-    GError **error)
+load_instance (const ConvTensor *tensor, ConvTensorShape shape,
+    Instance *instance, GError **error)
 {
   const ConvCudaDevice *device = tensor->device;
-  g_autofree gchar *name = g_strdup_printf (
-      "tensor_channels%d_bands%d", batch->channels, batch->bands);
+  g_autofree gchar *name = g_strdup_printf ("tensor_channels%d_bands%d%s",
+      shape.channels, shape.bands, shape.is_narrow ? "_narrow" : "");
   CUfunction function = NULL;
 
   if (!conv_cuda_device_find_kernel (device, tensor->module, name,
@@ -243,7 +244,7 @@ load_instance (const ConvTensor *tensor, const Batch *batch, Instance *instance,
     return FALSE;
   for (gint mixing = 0; mixing < 2; mixing++) {
     if (!conv_cuda_device_count_blocks (device, function, CONV_TENSOR_THREADS,
-            conv_tensor_ring_bytes (batch->channels, batch->bands, mixing),
+            conv_tensor_ring_bytes (shape, mixing),
             &instance->resident_blocks[mixing], error))
       return FALSE;
   }
@@ -251,11 +252,22 @@ load_instance (const ConvTensor *tensor, const Batch *batch, Instance *instance,
   return TRUE;
 }
 
+static const Instance *
+find_instance (ConvTensor *tensor, ConvTensorShape shape, GError **error)
+{
+  Instance *instance =
+      &tensor->instances[shape.channels][shape.bands][shape.is_narrow];
+
+  return instance->function || load_instance (tensor, shape, instance, error)
+      ? instance
+      : NULL;
+}
+
 /* Sizes the grid for segments of `steps`. Returns the blocks that have work. */
 static gint
 size_grid (const Batch *batch, gint steps, gint *grid)
 {
-  const gint strip = conv_tensor_strip_bytes (batch->channels);
+  const gint strip = conv_tensor_strip_bytes (batch->shape);
   gint blocks = 0;
 
   grid[0] = grid[1] = 1;
@@ -288,23 +300,40 @@ choose_steps (const Batch *batch, gint resident_blocks)
   return steps;
 }
 
-/* Returns their number, or 0 unless they are shorter than `steps`. */
-static gint
-list_segments (
-    Batch *batch, const ConvCudaJob *job, gint resident_blocks, gint steps)
+/* Returns whether there is a list of segments of up to that many steps. */
+static gboolean
+list_segments (Batch *batch, const ConvCudaJob *job, ConvTensorShape shape,
+    gint resident_blocks, gint steps)
 {
   ConvStrips planes[CONV_TENSOR_MAX_PLANES];
   const ConvSegmentWish wish = { job->mask, job->pixels, planes,
-    batch->n_planes, MIN (resident_blocks, CONV_TENSOR_MAX_LISTED), steps - 1 };
+    batch->n_planes, MIN (resident_blocks, CONV_TENSOR_MAX_LISTED), steps };
 
   for (gint i = 0; i < batch->n_planes; i++) {
     const ConvFusion *fusion = &batch->fusions[i];
 
     planes[i] = (ConvStrips) { fusion->geometry.grid,
-      conv_tensor_strip_bytes (batch->channels) / fusion->channels,
-      2 * conv_tensor_halo (batch->bands) };
+      conv_tensor_strip_bytes (shape) / fusion->channels,
+      2 * conv_tensor_halo (shape.bands) };
   }
-  return conv_segments_list (&wish, batch->params.listed);
+  batch->params.n_listed = conv_segments_list (&wish, batch->params.listed);
+  return batch->params.n_listed > 0;
+}
+
+/* A few boxes leave most of the GPU idle, and then the time is that of one
+ * block's steps, most of them for the halo. Narrow strips take them faster. */
+static ConvTensorShape
+choose_segments (Batch *batch, const ConvCudaJob *job, gint resident_blocks)
+{
+  const ConvTensorShape narrow = { 1, batch->shape.bands, TRUE };
+  const gint steps = choose_steps (batch, resident_blocks);
+
+  batch->params.segment_rows = steps * CONV_TENSOR_STEP;
+  if (batch->shape.channels == 1 && narrow.bands >= MIN_NARROW_BANDS &&
+      list_segments (batch, job, narrow, resident_blocks, steps + narrow.bands))
+    return narrow;
+  list_segments (batch, job, batch->shape, resident_blocks, steps - 1);
+  return batch->shape;
 }
 
 static void
@@ -320,42 +349,46 @@ bind_planes (Batch *batch, const ConvCudaJob *job)
 }
 
 static gboolean
-run_batch (
-    ConvTensor *tensor, Batch *batch, const ConvCudaJob *job, GError **error)
+start (ConvTensor *tensor, Batch *batch, ConvTensorShape shape, GError **error)
 {
   ConvTensorParams *params = &batch->params;
-  Instance *instance = &tensor->instances[batch->channels][batch->bands];
+  const Instance *instance = find_instance (tensor, shape, error);
 
-  if (batch->n_planes == 0)
-    return TRUE;
-  if (!instance->function && !load_instance (tensor, batch, instance, error))
+  if (!instance)
     return FALSE;
-  bind_planes (batch, job);
-
-  const gint resident_blocks = instance->resident_blocks[params->mixes];
-  const gint steps = choose_steps (batch, resident_blocks);
-
-  params->segment_rows = steps * CONV_TENSOR_STEP;
-  params->n_listed = list_segments (batch, job, resident_blocks, steps);
 
   ConvCudaLaunch launch = {
     .function = instance->function,
     .grid = { params->n_listed, 1, 1 },
     .threads = CONV_TENSOR_THREADS,
-    .shared_bytes =
-        conv_tensor_ring_bytes (batch->channels, batch->bands, params->mixes),
+    .shared_bytes = conv_tensor_ring_bytes (shape, params->mixes),
   };
 
   if (params->n_listed == 0)
-    size_grid (batch, steps, launch.grid);
+    size_grid (batch, params->segment_rows / CONV_TENSOR_STEP, launch.grid);
   return conv_cuda_device_launch (tensor->device, &launch, params, error);
+}
+
+static gboolean
+run_batch (
+    ConvTensor *tensor, Batch *batch, const ConvCudaJob *job, GError **error)
+{
+  const Instance *wide = find_instance (tensor, batch->shape, error);
+
+  if (!wide)
+    return FALSE;
+  bind_planes (batch, job);
+  return start (tensor, batch,
+      choose_segments (batch, job, wide->resident_blocks[batch->params.mixes]),
+      error);
 }
 
 gboolean
 conv_tensor_run (ConvTensor *tensor, const ConvCudaJob *job, GError **error)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    if (!run_batch (tensor, &tensor->batches[i], job, error))
+    if (tensor->batches[i].n_planes > 0 &&
+        !run_batch (tensor, &tensor->batches[i], job, error))
       return FALSE;
   }
   return TRUE;

@@ -16,7 +16,10 @@ endif
 analytics_dep = dependency('gstreamer-analytics-1.0',
   include_type: 'system', required: get_option('analytics'))
 have_analytics = analytics_dep.found()
-element_deps += analytics_dep
+if have_analytics
+  element_deps += declare_dependency(
+    compile_args: '-DHAVE_ANALYTICS', dependencies: analytics_dep)
+endif
 
 # Apart from the plugin, so that tests can link it and reach inside.
 element_lib = static_library('convelement',

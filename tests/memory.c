@@ -71,6 +71,31 @@ GST_START_TEST (every_format_in_every_pairing)
 }
 GST_END_TEST
 
+GST_START_TEST (regions_in_every_pairing)
+{
+  g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=1");
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (gint i = 0; i < 4 * N_FORMATS; i++) {
+    const GstVideoInfo info = video_info (formats[i / 4], 167, 70);
+    const gboolean out_cuda = i / 2 % 2;
+    g_autoptr (Boxes) boxes =
+        boxes_new (i % 5 ? "inside" : "outside", i % 3 * 4);
+    Effect blur = blur_with_sigma (1 + i % 13);
+
+    if (!cuda_memory_holds (&info))
+      continue;
+    boxes_add (boxes, 3, 5, 9, 7);
+    boxes_scatter (boxes, rand, 5, 50, &info);
+    blur.boxes = boxes;
+    filter_set_effect (filter, &blur);
+    set_memories (filter, &info, i % 2,
+        out_cuda ? "video/x-raw(memory:CUDAMemory)" : "video/x-raw");
+    assert_equals_int (check_frame (filter, &blur, &info), out_cuda);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (the_output_keeps_its_kind_where_it_can)
 {
 #define BOTH "video/x-raw; video/x-raw(memory:CUDAMemory)"
@@ -291,6 +316,7 @@ memory_suite (void)
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_test (tcase, every_format_in_every_pairing);
+  tcase_add_test (tcase, regions_in_every_pairing);
   tcase_add_loop_test (tcase, the_output_keeps_its_kind_where_it_can, 0, 5);
   tcase_add_test (tcase, neutral_frames_are_forwarded_or_change_their_kind);
   tcase_add_test (tcase, system_memory_under_cuda_caps_is_filtered);

@@ -39,6 +39,7 @@ suites = {
   'backend': cpu_routes + cuda_routes,
   'bands': ['cpu-tuned'] + cuda_routes,
   'blur': cpu_routes + cuda_routes,
+  'boxes': ['cpu-tuned', 'cuda-tuned'],
   'color': cpu_routes + cuda_routes,
   'convolve': cpu_routes + cuda_routes,
   'core': ['cpu-tuned'],

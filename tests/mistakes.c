@@ -44,14 +44,6 @@ set (Filter *filter, const gchar *name, const gchar *value)
   gst_util_set_object_arg (G_OBJECT (filter->element), name, value);
 }
 
-static void
-assert_no_warning (Filter *filter)
-{
-  g_autofree gchar *warning = filter_pop_message (filter, GST_MESSAGE_WARNING);
-
-  fail_if (warning, "%s", warning);
-}
-
 static const gchar *const bad_starts[][2] = {
   { "kernel=\"1 2; 3\"",
       "Bad kernel: row 2, column 2: the rows are of unequal length" },
@@ -253,7 +245,7 @@ GST_START_TEST (a_likely_mistake_warns_once)
   flat_gain (filter);
   if (doubts[__i__][1])
     filter_assert_message (filter, GST_MESSAGE_WARNING, doubts[__i__][1]);
-  assert_no_warning (filter);
+  filter_assert_no_warning (filter);
 }
 GST_END_TEST
 

@@ -191,6 +191,25 @@ GST_START_TEST (a_soft_edge_is_rounded_once)
 }
 GST_END_TEST
 
+/* The GPU takes these in narrow strips. */
+GST_START_TEST (wide_blurs_at_every_border)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info (layouts[__i__], 259 + __i__, 121);
+
+  for (gint i = 0; i < 2 * N_BORDERS; i++) {
+    g_autoptr (Boxes) boxes = boxes_new ("inside", i % 3);
+    Effect effect = blur_with_sigma (i % 2 ? 16 : -10);
+
+    boxes_add (boxes, 0, 0, 70, 20);
+    boxes_add (boxes, 190, 100, 99, 30);
+    effect.border = borders[i / 2];
+    effect.boxes = boxes;
+    filter_check (filter, &effect, &info);
+  }
+}
+GST_END_TEST
+
 static Picture *
 run_in_tiles (ConvBackend *backend, const Picture *in, gint width, gint height)
 {
@@ -287,8 +306,8 @@ GST_START_TEST (few_boxes_in_a_large_frame)
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
   GstVideoInfo info = video_info (layouts[__i__], 3001, 2003);
   g_autoptr (Kernel) kernel = kernel_new_noise (7, 7);
-  Effect effects[] = { blur_with_sigma (6), blur_with_sigma (-2),
-    effect_with_kernel (kernel) };
+  Effect effects[] = { blur_with_sigma (__i__ % 2 ? 16 : 9),
+    blur_with_sigma (-2), effect_with_kernel (kernel) };
 
   if (__i__ % 3 == 1)
     info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
@@ -329,6 +348,7 @@ regions_suite (void)
   tcase_add_loop_test (small, odd_coordinates_on_nv12, 0, 2);
   tcase_add_loop_test (small, any_format_with_any_filter, 0, N_FORMATS);
   tcase_add_loop_test (small, a_soft_edge_is_rounded_once, 0, N_LAYOUTS);
+  tcase_add_loop_test (small, wide_blurs_at_every_border, 0, N_LAYOUTS);
   tcase_add_loop_test (small, windows_and_bands_change_no_byte, 0, N_LAYOUTS);
   tcase_add_loop_test (small, a_band_has_its_own_rows, 0, 2);
   tcase_add_loop_test (small, weight_zero_keeps_every_byte, 0, N_FORMATS);

@@ -215,11 +215,6 @@ GST_START_TEST (a_neutral_frame_keeps_its_padding_only_if_downstream_can_tell)
 }
 GST_END_TEST
 
-typedef struct {
-  GstElement *element;
-  gint done; /* atomic */
-} Setter;
-
 static void
 set_either (GstElement *element, gboolean second)
 {
@@ -228,48 +223,13 @@ set_either (GstElement *element, gboolean second)
       second ? 2 : 5, NULL);
 }
 
-static gpointer
-keep_setting (gpointer data)
-{
-  Setter *setter = data;
-
-  for (guint i = 0; !g_atomic_int_get (&setter->done); i++)
-    set_either (setter->element, i % 2 == 0);
-  return NULL;
-}
-
 GST_START_TEST (one_call_changes_settings_on_one_frame)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info ("GRAY8", 16, 16);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
-  Setter setter = { filter->element };
-  Picture *whole[2];
-  gint seen[2] = { 0, 0 };
-  gint torn = 0;
 
-  for (gint i = 0; i < 2; i++) {
-    set_either (filter->element, i);
-    whole[i] = filter_apply (filter, in);
-  }
-
-  GThread *thread = g_thread_new (NULL, keep_setting, &setter);
-
-  while (seen[0] + torn < 500 || seen[1] + torn < 500) {
-    g_autoptr (Picture) out = filter_apply (filter, in);
-
-    if (pictures_equal (out, whole[0]))
-      seen[0]++;
-    else if (pictures_equal (out, whole[1]))
-      seen[1]++;
-    else
-      torn++;
-  }
-  g_atomic_int_set (&setter.done, TRUE);
-  g_thread_join (thread);
-  assert_equals_int (torn, 0);
-  picture_free (whole[0]);
-  picture_free (whole[1]);
+  assert_equals_int (filter_count_torn_frames (filter, in, set_either), 0);
 }
 GST_END_TEST
 

@@ -177,6 +177,13 @@ blend_plane (const Weights &weights, const ConvBlendPlane &plane, ConvBox tile)
   }
 }
 
+__device__ __forceinline__ ConvBox
+find_tile (const ConvBlendParams &params, int column, int row)
+{
+  return conv_blend_tile (&params.blend.weighting, params.left + column * WIDTH,
+      params.top + row * HEIGHT, WIDTH, HEIGHT);
+}
+
 } // namespace
 
 extern "C" __global__ void
@@ -185,15 +192,25 @@ __launch_bounds__ (THREADS, 4)
 {
   __shared__ Weights weights;
   const ConvBlend &blend = params.blend;
-  const ConvBox tile =
-      conv_blend_tile (&blend.weighting, params.left + (int) blockIdx.x * WIDTH,
-          params.top + (int) blockIdx.y * HEIGHT, WIDTH, HEIGHT);
+  const bool is_listed = (int) blockIdx.y < params.listed_rows;
+  const int index = (int) (blockIdx.y * gridDim.x + blockIdx.x);
+
+  if (is_listed && index >= params.n_listed)
+    return;
+
+  const ConvBox tile = is_listed
+      ? find_tile (
+            params, params.listed[index].column, params.listed[index].row)
+      : find_tile (
+            params, (int) blockIdx.x, (int) blockIdx.y - params.listed_rows);
 
   if (weights.survey (params, tile)) {
-    if ((weights.bound == 0) == (bool) blend.weighting.is_outside)
+    if (!is_listed && (weights.bound == 0) == (bool) blend.weighting.is_outside)
       copy_tile (blend, tile);
     return;
   }
+  if (!is_listed && params.n_listed > 0)
+    return;
   weights.measure (params, tile);
 #pragma unroll 1
   for (int i = 0; i < blend.n_planes; i++) {

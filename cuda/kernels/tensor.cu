@@ -12,24 +12,22 @@
 
 namespace {
 
-template <typename Pack, int CHANNELS, int BANDS>
+template <typename Pack, typename Shape>
 __device__ __forceinline__ uint4
-mix_eight_rows (const Filter<CHANNELS, BANDS> &filter,
-    const Ring<CHANNELS, BANDS> &ring, int half)
+mix_eight_rows (const Filter<Shape> &filter, const Ring<Shape> &ring, int half)
 {
   /* The output trails the input by the halo. */
-  const int behind = (BANDS - half) / 2;
-  const int row = 16 * behind + 8 * half - conv_tensor_halo (BANDS);
+  const int behind = (Shape::BANDS - half) / 2;
+  const int row = 16 * behind + 8 * half - Shape::HALO;
 
   return filter.template mix<Pack> (half, ring.tile (-behind), row);
 }
 
 /* Writes the 16 rows from `top` on. */
-template <int CHANNELS, int BANDS>
+template <typename Shape>
 __device__ __forceinline__ void
-write_rows (const Writer<CHANNELS> &writer,
-    const Filter<CHANNELS, BANDS> &filter, const Ring<CHANNELS, BANDS> &ring,
-    int mixes, int top)
+write_rows (const Writer<Shape> &writer, const Filter<Shape> &filter,
+    const Ring<Shape> &ring, int mixes, int top)
 {
   uint4 pieces[2];
 
@@ -64,25 +62,25 @@ share_tables (ConvTensorTables &shared, const ConvTensorTables &tables)
   __syncthreads ();
 }
 
-template <int CHANNELS, int BANDS>
+template <typename Shape>
 __device__ __forceinline__ void
 filter_segment (const ConvTensorParams &params)
 {
   const ConvListedSegment listed =
       params.listed[params.n_listed > 0 ? blockIdx.x : 0];
   const int index = params.n_listed > 0 ? listed.plane : blockIdx.z;
-  const ConvTensorPlane &plane = params.planes[CHANNELS == 1 ? index : 0];
+  const ConvTensorPlane &plane =
+      params.planes[Shape::CHANNELS == 1 ? index : 0];
   const Segment segment = params.n_listed > 0
-      ? place_listed<CHANNELS> (plane, listed)
-      : find_segment<CHANNELS> (plane, params.segment_rows);
+      ? place_listed<Shape> (plane, listed)
+      : find_segment<Shape> (plane, params.segment_rows);
 
   if (segment.left >= plane.frames.right || segment.top >= segment.bottom)
     return;
 
   __shared__ ConvTensorTables tables;
-  const Fetcher<CHANNELS, BANDS> fetcher (
-      plane, segment, tile_memory (), tables);
-  Ring<CHANNELS, BANDS> ring (params.mixes);
+  const Fetcher<Shape> fetcher (plane, segment, tile_memory (), tables);
+  Ring<Shape> ring (params.mixes);
 
 #pragma unroll
   for (int step = 0; step < CONV_TENSOR_AHEAD; step++)
@@ -90,9 +88,9 @@ filter_segment (const ConvTensorParams &params)
 
   share_tables (tables, plane.tables);
 
-  const Writer<CHANNELS> writer (plane, segment);
-  Filter<CHANNELS, BANDS> filter (plane, tables);
-  int y = segment.top - CONV_TENSOR_STEP * (BANDS - 1);
+  const Writer<Shape> writer (plane, segment);
+  Filter<Shape> filter (plane, tables);
+  int y = segment.top - CONV_TENSOR_STEP * (Shape::BANDS - 1);
 
 #pragma unroll 1
   for (int step = 0; y < segment.bottom; step++, y += CONV_TENSOR_STEP) {
@@ -119,26 +117,28 @@ resident_blocks (int bands)
 
 } // namespace
 
-#define INSTANCE(name, channels, bands) \
+#define INSTANCE(name, channels, bands, is_narrow) \
   extern "C" __global__ void __launch_bounds__ ( \
       CONV_TENSOR_THREADS, resident_blocks (bands)) \
       name (const __grid_constant__ ConvTensorParams params) \
   { \
-    filter_segment<channels, bands> (params); \
+    filter_segment<TensorShape<channels, bands, is_narrow>> (params); \
   }
 
-INSTANCE (tensor_channels1_bands2, 1, 2)
-INSTANCE (tensor_channels1_bands3, 1, 3)
-INSTANCE (tensor_channels1_bands4, 1, 4)
-INSTANCE (tensor_channels1_bands5, 1, 5)
-INSTANCE (tensor_channels1_bands7, 1, 7)
-INSTANCE (tensor_channels3_bands2, 3, 2)
-INSTANCE (tensor_channels3_bands3, 3, 3)
-INSTANCE (tensor_channels3_bands4, 3, 4)
-INSTANCE (tensor_channels3_bands5, 3, 5)
-INSTANCE (tensor_channels3_bands7, 3, 7)
-INSTANCE (tensor_channels4_bands2, 4, 2)
-INSTANCE (tensor_channels4_bands3, 4, 3)
-INSTANCE (tensor_channels4_bands4, 4, 4)
-INSTANCE (tensor_channels4_bands5, 4, 5)
-INSTANCE (tensor_channels4_bands7, 4, 7)
+INSTANCE (tensor_channels1_bands2, 1, 2, false)
+INSTANCE (tensor_channels1_bands3, 1, 3, false)
+INSTANCE (tensor_channels1_bands4, 1, 4, false)
+INSTANCE (tensor_channels1_bands5, 1, 5, false)
+INSTANCE (tensor_channels1_bands7, 1, 7, false)
+INSTANCE (tensor_channels3_bands2, 3, 2, false)
+INSTANCE (tensor_channels3_bands3, 3, 3, false)
+INSTANCE (tensor_channels3_bands4, 3, 4, false)
+INSTANCE (tensor_channels3_bands5, 3, 5, false)
+INSTANCE (tensor_channels3_bands7, 3, 7, false)
+INSTANCE (tensor_channels4_bands2, 4, 2, false)
+INSTANCE (tensor_channels4_bands3, 4, 3, false)
+INSTANCE (tensor_channels4_bands4, 4, 4, false)
+INSTANCE (tensor_channels4_bands5, 4, 5, false)
+INSTANCE (tensor_channels4_bands7, 4, 7, false)
+INSTANCE (tensor_channels1_bands5_narrow, 1, 5, true)
+INSTANCE (tensor_channels1_bands7_narrow, 1, 7, true)

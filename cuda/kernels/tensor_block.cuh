@@ -6,6 +6,19 @@
 #include "cuda/kernels/pieces.cuh"
 #include "cuda/kernels/tensor_params.h"
 
+/* An instance's ConvTensorShape, and what follows from it. */
+template <int N_CHANNELS, int N_BANDS, bool IS_NARROW>
+struct TensorShape {
+  static constexpr int CHANNELS = N_CHANNELS;
+  static constexpr int BANDS = N_BANDS;
+  static constexpr ConvTensorShape SHAPE = { CHANNELS, BANDS, IS_NARROW };
+  static constexpr int HALO = conv_tensor_halo (BANDS);
+  static constexpr int WARP_BYTES = conv_tensor_warp_bytes (SHAPE);
+  static constexpr int STRIP = conv_tensor_strip_bytes (SHAPE);
+  static constexpr int MARGIN = conv_tensor_margin_bytes (SHAPE);
+  static constexpr int PITCH = conv_tensor_pitch (SHAPE);
+};
+
 /* The part of the output that a block writes. */
 struct Segment {
   int left; /* in bytes */
@@ -15,11 +28,11 @@ struct Segment {
 /* The first and the last strip have borders and ragged ends to see to, and the
  * launch ends with its slowest block. So their segments are halved, and the
  * grid's two extra columns take the lower halves. The result may be empty. */
-template <int CHANNELS>
+template <typename Shape>
 __device__ __forceinline__ Segment
 find_segment (const ConvTensorPlane &plane, int rows)
 {
-  constexpr int STRIP = conv_tensor_strip_bytes (CHANNELS);
+  constexpr int STRIP = Shape::STRIP;
   const int first = plane.frames.left / STRIP;
   const int last = (plane.frames.right - 1) / STRIP;
   const int strip = first + (int) blockIdx.x;
@@ -37,12 +50,11 @@ find_segment (const ConvTensorPlane &plane, int rows)
   return { strip * STRIP, top, bottom };
 }
 
-template <int CHANNELS>
+template <typename Shape>
 __device__ __forceinline__ Segment
 place_listed (const ConvTensorPlane &plane, ConvListedSegment listed)
 {
-  return { listed.strip * conv_tensor_strip_bytes (CHANNELS),
-    listed.first_step * CONV_TENSOR_STEP,
+  return { listed.strip * Shape::STRIP, listed.first_step * CONV_TENSOR_STEP,
     min ((listed.last_step + 1) * CONV_TENSOR_STEP, plane.frames.bottom) };
 }
 
@@ -56,11 +68,11 @@ pinned (T value)
 }
 
 /* The offsets of the tiles of input in shared memory. */
-template <int CHANNELS, int BANDS>
+template <typename Shape>
 class Ring {
 public:
   __device__ explicit Ring (int mixes)
-      : size (conv_tensor_ring_bytes (CHANNELS, BANDS, mixes))
+      : size (conv_tensor_ring_tiles (Shape::BANDS, mixes) * TILE_BYTES)
   {
   }
 
@@ -80,8 +92,7 @@ public:
   }
 
 private:
-  static constexpr int TILE_BYTES =
-      CONV_TENSOR_STEP * conv_tensor_pitch (CHANNELS, BANDS);
+  static constexpr int TILE_BYTES = CONV_TENSOR_STEP * Shape::PITCH;
 
   const int size;
   int current = 0;

@@ -9,7 +9,7 @@
 /* A few lanes of one warp share each row of a tile. Bytes that no tap reaches
  * are left as they are: they meet only zeros, and any byte is a finite number.
  * Tiles are named by their offset in `ring`. */
-template <int CHANNELS, int BANDS>
+template <typename Shape>
 class Fetcher {
 public:
   __device__ Fetcher (const ConvTensorPlane &plane, const Segment &segment,
@@ -24,8 +24,7 @@ public:
     const int first = first_piece () + 16 * part ();
     const int pieces_end = plane.frames.in_aligned ? row_bytes & -16 : 0;
 
-    first_row =
-        pinned (segment.top - conv_tensor_halo (BANDS) + row_in_tile ());
+    first_row = pinned (segment.top - Shape::HALO + row_in_tile ());
     source = (const uint8_t *) pinned ((uintptr_t) plane.frames.in + first);
     target =
         pinned ((uint32_t) __cvta_generic_to_shared (ring + line ()) + first);
@@ -69,9 +68,10 @@ public:
   }
 
 private:
+  static constexpr int CHANNELS = Shape::CHANNELS;
   static constexpr int PER_ROW = CONV_TENSOR_THREADS / CONV_TENSOR_STEP;
-  static constexpr int STRIP = conv_tensor_strip_bytes (CHANNELS);
-  static constexpr int MARGIN = conv_tensor_margin_bytes (CHANNELS, BANDS);
+  static constexpr int STRIP = Shape::STRIP;
+  static constexpr int MARGIN = Shape::MARGIN;
   static constexpr int UNUSED = CONV_OUTSIDE - 1;
 
   static __device__ int part ()
@@ -102,7 +102,7 @@ private:
   /* Where in a tile this row's byte 0 would be. */
   __device__ int line () const
   {
-    return row_in_tile () * conv_tensor_pitch (CHANNELS, BANDS) + MARGIN - left;
+    return row_in_tile () * Shape::PITCH + MARGIN - left;
   }
 
   __device__ int source_row (int step) const
@@ -195,7 +195,7 @@ private:
   __device__ void fill_side (uint8_t *pixels, const uint8_t *inside, int x,
       const int16_t *table, int count) const
   {
-    constexpr int TURNS = (conv_tensor_halo (BANDS) + PER_ROW - 1) / PER_ROW;
+    constexpr int TURNS = (Shape::HALO + PER_ROW - 1) / PER_ROW;
     uint32_t values[TURNS];
 
 #pragma unroll

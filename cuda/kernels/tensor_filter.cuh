@@ -46,10 +46,12 @@ toeplitz_fragment (const uint16_t *taps, int apart)
 }
 
 /* One warp's columns of a strip: BLOCKS blocks of 16 pixels, side by side. */
-template <int CHANNELS, int BANDS>
+template <typename Shape>
 class Filter {
 public:
-  static constexpr int BYTES = conv_warp_bytes (CHANNELS);
+  static constexpr int CHANNELS = Shape::CHANNELS;
+  static constexpr int BANDS = Shape::BANDS;
+  static constexpr int BYTES = Shape::WARP_BYTES;
 
   __device__ Filter (
       const ConvTensorPlane &plane, const ConvTensorTables &tables)
@@ -61,8 +63,8 @@ public:
     const int column_offset = 2 * lane - quad;
 
     first_group = pinned ((uint32_t) __cvta_generic_to_shared (tile_memory ()) +
-        quad * PITCH + conv_tensor_margin_bytes (CHANNELS, BANDS) +
-        threadIdx.x / 32 * BYTES + lane * 4 * CHANNELS);
+        quad * PITCH + Shape::MARGIN + threadIdx.x / 32 * BYTES +
+        lane * 4 * CHANNELS);
 #pragma unroll
     for (int band = 0; band < BANDS; band++) {
       const int first = CONV_TENSOR_TAPS / 2 + 16 * band - HALO;
@@ -124,8 +126,8 @@ public:
   }
 
 private:
-  static constexpr int HALO = conv_tensor_halo (BANDS);
-  static constexpr int PITCH = conv_tensor_pitch (CHANNELS, BANDS);
+  static constexpr int HALO = Shape::HALO;
+  static constexpr int PITCH = Shape::PITCH;
   static constexpr int BLOCKS = BYTES / (16 * CHANNELS);
   static constexpr int OPERANDS = BLOCKS * CHANNELS;
 

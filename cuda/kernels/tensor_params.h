@@ -5,7 +5,8 @@
  * A kernel instance is named by two numbers. `channels` is how many interleaved
  * channels it takes apart: 1, 3 or 4. Two channels run as one, with a gap
  * between taps, so that both planes of NV12 fit one launch. `bands` is how many
- * 16x16 blocks of the Toeplitz matrix hold taps. */
+ * 16x16 blocks of the Toeplitz matrix hold taps. Narrow instances have strips
+ * of a quarter of the width. */
 #pragma once
 
 #include "cuda/kernels/plane_params.h"
@@ -68,27 +69,38 @@ conv_tensor_halo (int bands)
   return 8 * (bands - 1);
 }
 
+typedef struct {
+  int channels, bands;
+  int is_narrow; /* only with one channel */
+} ConvTensorShape;
+
 CONV_CONSTEXPR int
-conv_tensor_strip_bytes (int channels)
+conv_tensor_warp_bytes (ConvTensorShape shape)
 {
-  return CONV_TENSOR_WARPS * conv_warp_bytes (channels);
+  return shape.is_narrow ? 16 : conv_warp_bytes (shape.channels);
+}
+
+CONV_CONSTEXPR int
+conv_tensor_strip_bytes (ConvTensorShape shape)
+{
+  return CONV_TENSOR_WARPS * conv_tensor_warp_bytes (shape);
 }
 
 /* What a tile holds to either side of its strip. */
 CONV_CONSTEXPR int
-conv_tensor_margin_bytes (int channels, int bands)
+conv_tensor_margin_bytes (ConvTensorShape shape)
 {
-  return (conv_tensor_halo (bands) * channels + 15) / 16 * 16;
+  return (conv_tensor_halo (shape.bands) * shape.channels + 15) / 16 * 16;
 }
 
 /* An odd number of the pieces that a warp reads from each row at once, so that
  * rows do not meet in a bank. */
 CONV_CONSTEXPR int
-conv_tensor_pitch (int channels, int bands)
+conv_tensor_pitch (ConvTensorShape shape)
 {
-  const int piece = channels == 4 ? 64 : 16;
-  const int bytes = conv_tensor_strip_bytes (channels) +
-      2 * conv_tensor_margin_bytes (channels, bands);
+  const int piece = shape.channels == 4 ? 64 : 16;
+  const int bytes =
+      conv_tensor_strip_bytes (shape) + 2 * conv_tensor_margin_bytes (shape);
 
   return (((bytes + piece - 1) / piece) | 1) * piece;
 }
@@ -101,8 +113,8 @@ conv_tensor_ring_tiles (int bands, int mixes)
 }
 
 CONV_CONSTEXPR int
-conv_tensor_ring_bytes (int channels, int bands, int mixes)
+conv_tensor_ring_bytes (ConvTensorShape shape, int mixes)
 {
-  return conv_tensor_ring_tiles (bands, mixes) * CONV_TENSOR_STEP *
-      conv_tensor_pitch (channels, bands);
+  return conv_tensor_ring_tiles (shape.bands, mixes) * CONV_TENSOR_STEP *
+      conv_tensor_pitch (shape);
 }

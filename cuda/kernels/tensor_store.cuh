@@ -6,13 +6,13 @@
 #include "cuda/kernels/tensor_block.cuh"
 
 /* A thread writes a piece of 16 bytes in every eighth row. */
-template <int CHANNELS>
+template <typename Shape>
 class Writer {
 public:
   __device__ Writer (const ConvTensorPlane &plane, const Segment &segment)
       : plane (plane), bottom (segment.bottom)
   {
-    constexpr int WARP_BYTES = conv_warp_bytes (CHANNELS);
+    constexpr int WARP_BYTES = Shape::WARP_BYTES;
     const int in_warp = 16 * (threadIdx.x % 4);
     const int x = segment.left + (int) threadIdx.x / 32 * WARP_BYTES + in_warp;
 

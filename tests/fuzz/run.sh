@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Builds the kernel reader's fuzzer in build/fuzz, and runs it. It needs clang
+# Builds the text readers' fuzzer in build/fuzz, and runs it. It needs clang
 # with its sanitizer runtimes.
 #
 #   run.sh [SECONDS]

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* libFuzzer's target for the reader of kernel texts. Besides the sanitizers'
+/* libFuzzer's target for the readers of texts. Besides the sanitizers'
  * findings, it stops at a result that breaks what core/text/read.h promises. */
 
 #include <math.h>
@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "core/text/read.h"
+#include "core/text/rectangles.h"
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 
@@ -27,6 +28,32 @@ check_kernel (const ConvKernel *kernel, ConvTextKind kind)
   g_assert_true (isfinite (kernel->sum) && isfinite (kernel->residual));
 }
 
+static void
+check_message (const GError *error)
+{
+  g_assert_true (g_utf8_validate (error->message, -1, NULL) &&
+      strlen (error->message) < 4096);
+}
+
+static void
+check_rectangles (const gchar *bytes, gsize size)
+{
+  g_autofree gchar *text = g_strndup (bytes, size);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GArray) boxes = conv_rectangles_read (text, &error);
+
+  g_assert_true (!boxes != !error);
+  if (error)
+    check_message (error);
+  for (guint i = 0; boxes && i < boxes->len; i++) {
+    const ConvArea area = conv_rectangle_place (
+        &g_array_index (boxes, ConvRectangle, i), (ConvSize) { 16384, 16384 });
+
+    g_assert_true (area.width >= 0 && area.height >= 0 &&
+        fabs (area.x) + fabs (area.y) + area.width + area.height < 1e13);
+  }
+}
+
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
@@ -43,8 +70,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     if (kernel)
       check_kernel (kernel, kinds[i]);
     else
-      g_assert_true (g_utf8_validate (error->message, -1, NULL) &&
-          strlen (error->message) < 4096);
+      check_message (error);
   }
+  check_rectangles ((const gchar *) data, size);
   return 0;
 }

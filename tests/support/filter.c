@@ -267,6 +267,54 @@ filter_check (Filter *filter, const Effect *effect, const GstVideoInfo *info)
   assert_within_a_code (effect, in, out);
 }
 
+typedef struct {
+  GstElement *element;
+  SetEitherFunc set;
+  gint done; /* atomic */
+} Setter;
+
+static gpointer
+keep_setting (gpointer data)
+{
+  Setter *setter = data;
+
+  for (guint i = 0; !g_atomic_int_get (&setter->done); i++)
+    setter->set (setter->element, i % 2 == 0);
+  return NULL;
+}
+
+gint
+filter_count_torn_frames (Filter *filter, const Picture *in, SetEitherFunc set)
+{
+  Setter setter = { filter->element, set };
+  Picture *whole[2];
+  gint seen[2] = { 0, 0 };
+  gint torn = 0;
+
+  for (gint i = 0; i < 2; i++) {
+    set (filter->element, i);
+    whole[i] = filter_apply (filter, in);
+  }
+
+  GThread *thread = g_thread_new (NULL, keep_setting, &setter);
+
+  while (seen[0] + torn < 500 || seen[1] + torn < 500) {
+    g_autoptr (Picture) out = filter_apply (filter, in);
+
+    if (pictures_equal (out, whole[0]))
+      seen[0]++;
+    else if (pictures_equal (out, whole[1]))
+      seen[1]++;
+    else
+      torn++;
+  }
+  g_atomic_int_set (&setter.done, TRUE);
+  g_thread_join (thread);
+  picture_free (whole[0]);
+  picture_free (whole[1]);
+  return torn;
+}
+
 void
 filter_bind_ramp (Filter *filter, const gchar *property)
 {
@@ -305,6 +353,14 @@ filter_assert_message (Filter *filter, GstMessageType type, const gchar *part)
   fail_unless (first != NULL, "no message with \"%s\"", part);
   assert_contains (first, part);
   fail_unless (second == NULL, "a second message: %s", second);
+}
+
+void
+filter_assert_no_warning (Filter *filter)
+{
+  g_autofree gchar *warning = filter_pop_message (filter, GST_MESSAGE_WARNING);
+
+  fail_if (warning, "%s", warning);
 }
 
 void

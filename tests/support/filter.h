@@ -66,11 +66,20 @@ Picture *filter_apply_buffer (
 void filter_check (
     Filter *filter, const Effect *effect, const GstVideoInfo *info);
 
+typedef void (*SetEitherFunc) (GstElement *element, gboolean second);
+
+/* While another thread keeps switching between two settings with different
+ * results, how many frames have neither. */
+gint filter_count_torn_frames (
+    Filter *filter, const Picture *in, SetEitherFunc set);
+
 /* The text of the next message of that type, or NULL. */
 gchar *filter_pop_message (Filter *filter, GstMessageType type);
 
 /* Exactly one message of that type is waiting, and it contains `part`. */
 void filter_assert_message (
     Filter *filter, GstMessageType type, const gchar *part);
+
+void filter_assert_no_warning (Filter *filter);
 
 void filter_assert_active_backend (Filter *filter, const gchar *nick);
