@@ -4,28 +4,6 @@
 
 #define PLANE_ALIGNMENT 256
 
-ConvRect
-conv_rect_intersect (ConvRect a, ConvRect b)
-{
-  const gint x = MAX (a.x, b.x);
-  const gint y = MAX (a.y, b.y);
-
-  return (ConvRect) { x, y, MIN (a.x + a.width, b.x + b.width) - x,
-    MIN (a.y + a.height, b.y + b.height) - y };
-}
-
-ConvRect
-conv_rect_union (ConvRect a, ConvRect b)
-{
-  const gint x = MIN (a.x, b.x);
-  const gint y = MIN (a.y, b.y);
-
-  if (conv_rect_is_empty (a) || conv_rect_is_empty (b))
-    return conv_rect_is_empty (b) ? a : b;
-  return (ConvRect) { x, y, MAX (a.x + a.width, b.x + b.width) - x,
-    MAX (a.y + a.height, b.y + b.height) - y };
-}
-
 gboolean
 conv_grid_equal (const ConvGrid *a, const ConvGrid *b)
 {

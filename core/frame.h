@@ -106,10 +106,28 @@ conv_rect_area (ConvRect rect)
   return (gdouble) rect.width * rect.height;
 }
 
-ConvRect conv_rect_intersect (ConvRect a, ConvRect b);
+static inline ConvRect
+conv_rect_intersect (ConvRect a, ConvRect b)
+{
+  const gint x = MAX (a.x, b.x);
+  const gint y = MAX (a.y, b.y);
+
+  return (ConvRect) { x, y, MIN (a.x + a.width, b.x + b.width) - x,
+    MIN (a.y + a.height, b.y + b.height) - y };
+}
 
 /* The smallest that holds both. */
-ConvRect conv_rect_union (ConvRect a, ConvRect b);
+static inline ConvRect
+conv_rect_union (ConvRect a, ConvRect b)
+{
+  const gint x = MIN (a.x, b.x);
+  const gint y = MIN (a.y, b.y);
+
+  if (conv_rect_is_empty (a) || conv_rect_is_empty (b))
+    return conv_rect_is_empty (b) ? a : b;
+  return (ConvRect) { x, y, MAX (a.x + a.width, b.x + b.width) - x,
+    MAX (a.y + a.height, b.y + b.height) - y };
+}
 
 static inline ConvRect
 conv_layout_rect (const ConvLayout *layout)

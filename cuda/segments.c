@@ -63,14 +63,17 @@ gint
 conv_segments_list (const ConvSegmentWish *wish, ConvListedSegment *list)
 {
   if (!wish->mask || wish->mask->weighting.is_outside ||
-      (gint) wish->mask->boxes->len > wish->max_segments)
+      (gint) wish->mask->boxes->len >= wish->max_segments)
     return 0;
 
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof *list);
 
   for (gint i = 0; i < wish->n_planes; i++)
     add_runs (runs, wish, i);
-  for (gint steps = 1; steps <= wish->max_steps; steps++) {
+  if ((gint) runs->len > wish->max_segments)
+    return 0;
+  for (gint steps = MAX (count_segments (runs, 1) / wish->max_segments, 1);
+      steps <= wish->max_steps; steps++) {
     if (count_segments (runs, steps) <= wish->max_segments)
       return cut_runs (runs, steps, list);
   }

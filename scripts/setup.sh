@@ -8,6 +8,8 @@ build_packages=(build-essential meson ninja-build pkg-config python3-pip
   gstreamer1.0-tools gstreamer1.0-plugins-base)
 demo_packages=(gstreamer1.0-plugins-base-apps gstreamer1.0-plugins-good
   gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav)
+recipe_packages=("${demo_packages[@]}" gstreamer1.0-x gstreamer1.0-opencv opencv-data
+  python3-gi gir1.2-gst-plugins-base-1.0)
 
 # The first release whose wheels hold a whole nvcc, so it suits the most drivers.
 nvcc_wheels=('nvidia-cuda-nvcc==13.0.*' 'nvidia-nvvm==13.0.*'

@@ -101,4 +101,18 @@ test('sources', find_program('sources.sh'),
   timeout: 300,
 )
 
+# The recipes start many programs, which would each need a sanitizer's runtime.
+app_dep = dependency('gstreamer-app-1.0', include_type: 'system')
+embed = executable('embed', '../pipelines/embed.c', dependencies: [app_dep, gst_video_dep])
+if get_option('b_sanitize') == 'none'
+  foreach name, suite : {'Recipes': 'cpu', 'Nvdec': 'cuda'}
+    test(name.to_lower(), find_program('recipes.py'),
+      args: [plugin, embed, name],
+      env: {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'},
+      suite: suite,
+      timeout: 600,
+    )
+  endforeach
+endif
+
 subdir('bench')

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# Blurs a video.
+#
+#   blur.sh INPUT OUTPUT.mp4 [PROPERTY=VALUE]...
+
+# shellcheck source=pipelines/common.sh
+. "$(dirname "$0")/common.sh"
+
+need_arguments 2 "$@"
+filter_file "$1" "$2" cudaconvfilter sigma=4 "${@:3}"

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# Blurs the faces that facedetect finds. It misses some, above all those that
+# turn away, so watch the result before you publish it.
+#
+#   faces.sh INPUT OUTPUT.mp4 [PROPERTY=VALUE]...
+
+# shellcheck source=pipelines/common.sh
+. "$(dirname "$0")/common.sh"
+
+need_arguments 2 "$@"
+need_elements facedetect
+filter_file "$1" "$2" facedetect display=false ! \
+  cudaconvfilter region=inside sigma=20 region-padding-ratio=0.25 region-feather=8 "${@:3}"
