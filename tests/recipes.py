@@ -151,9 +151,11 @@ class Recipes(Case):
         self.assertLess(difference(result, self.plain, (80, 0, 176, 144)), 3)
 
     def test_faces(self):
+        # The detector takes RGB, and that way softens the chroma.
+        plain = frames(self.clip, "video/x-raw,format=RGB")[-1]
         for frame in self.cook("faces.sh"):
-            self.assertGreater(difference(frame, self.plain, FACE), 15)
-            self.assertLess(difference(frame, self.plain, (0, 128, SIDE, 128)), 3)
+            self.assertGreater(difference(frame, plain, FACE), 15)
+            self.assertLess(difference(frame, plain, (0, 128, SIDE, 128)), 3)
         self.assertEqual(count_faces(self.clip), FRAMES)
         self.assertEqual(count_faces(self.out), 0)
 
