@@ -7,15 +7,15 @@
 static void
 prepare (ConvBackend *backend)
 {
-  const gboolean may_tune =
-      g_strcmp0 (g_getenv ("CUDACONV_PATH"), "general") != 0;
-
-  backend->general_stores = backend->funcs->prepare (backend, may_tune);
+  backend->general_stores =
+      backend->funcs->prepare (backend, backend->may_tune);
 }
 
 void
 conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan)
 {
+  if (!backend->plan)
+    backend->may_tune = g_strcmp0 (g_getenv ("CUDACONV_PATH"), "general") != 0;
   conv_plan_ref (plan);
   g_clear_pointer (&backend->plan, conv_plan_unref);
   backend->plan = plan;

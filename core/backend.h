@@ -24,10 +24,11 @@ struct ConvBackend {
   const ConvBackendFuncs *funcs;
   ConvPlan *plan;
   ConvMask *mask; /* or NULL */
+  gboolean may_tune;
   ConvStageSet general_stores;
 };
 
-/* Plans stay on the general path while CUDACONV_PATH is "general". */
+/* Plans stay on the general path if CUDACONV_PATH is "general" at the first. */
 void conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan);
 
 /* The filter applies by the mask's weights from now on, or everywhere for NULL.

@@ -20,19 +20,23 @@
 typedef struct {
   gdouble sum, squares;
   gdouble error_sum, error_squares;
-  gdouble scale;
   gdouble flat, rounded_flat; /* the signed sums, before and after */
 } Norms;
 
 /* A new sigma on every frame comes through here for each tap, and libm's ilogb
  * and ldexp would take most of that time. */
 static gint
-half_exponent (gdouble value)
+exponent_of (gdouble value)
 {
   const GDoubleIEEE754 parts = { value };
 
-  return MAX (
-      (gint) parts.mpn.biased_exponent - G_IEEE754_DOUBLE_BIAS, MIN_EXPONENT);
+  return (gint) parts.mpn.biased_exponent - G_IEEE754_DOUBLE_BIAS;
+}
+
+static gint
+half_exponent (gdouble value)
+{
+  return MAX (exponent_of (value), MIN_EXPONENT);
 }
 
 static gdouble
@@ -57,63 +61,60 @@ conv_half_round (gdouble value)
 }
 
 guint16
-conv_half_bits (gdouble value)
+conv_half_bits (gdouble rounded)
 {
-  const gdouble magnitude = conv_half_round (fabs (value));
-  const gint exponent = half_exponent (magnitude);
+  const gint exponent = half_exponent (rounded);
   /* A normal number's leading one carries into the exponent field. */
   const gint significand =
-      (gint) (magnitude * power_of_two (FRACTION_BITS - exponent));
+      (gint) (fabs (rounded) * power_of_two (FRACTION_BITS - exponent));
   const gint bits = ((exponent - MIN_EXPONENT) << FRACTION_BITS) + significand;
 
-  return (guint16) (value < 0 ? bits | 0x8000 : bits);
-}
-
-ConvHalfAxis
-conv_half_axis (const ConvStencil *taps)
-{
-  const gdouble exact = conv_stencil_sum (taps);
-  const gdouble magnitudes = conv_stencil_absolute_sum (taps);
-  ConvHalfAxis axis = { 1, 0, 1 };
-
-  if (magnitudes == 0)
-    return axis;
-  axis.scale = ldexp (0.5, -ilogb (magnitudes / (1 + SUM_SLACK)));
-  for (gint i = 0; i < conv_stencil_count (taps); i++)
-    axis.sum += conv_half_round (taps->weights[i] * axis.scale);
-  axis.correction =
-      fabs (exact) > magnitudes / 4 ? exact / axis.sum : 1 / axis.scale;
-  return axis;
+  return (guint16) (rounded < 0 ? bits | 0x8000 : bits);
 }
 
 static Norms
-measure (const ConvStencil *taps)
+round_axis (const ConvStencil *taps, ConvHalfAxis *axis)
 {
-  const ConvHalfAxis axis = conv_half_axis (taps);
-  Norms norms = { .scale = axis.scale,
-    .flat = conv_stencil_sum (taps),
-    .rounded_flat = axis.sum * axis.correction };
+  Norms norms = { .sum = conv_stencil_absolute_sum (taps),
+    .flat = conv_stencil_sum (taps) };
+  gdouble rounded[CONV_HALF_MAX_TAPS];
+  const gint count = conv_stencil_count (taps);
 
-  for (gint i = 0; i < conv_stencil_count (taps); i++) {
+  axis->scale = norms.sum == 0
+      ? 1
+      : power_of_two (-1 - exponent_of (norms.sum / (1 + SUM_SLACK)));
+  axis->sum = 0;
+  for (gint i = 0; i < count; i++) {
+    rounded[i] = conv_half_round (taps->weights[i] * axis->scale);
+    axis->bits[i] = conv_half_bits (rounded[i]);
+    axis->sum += rounded[i];
+  }
+  axis->correction = fabs (norms.flat) > norms.sum / 4 ? norms.flat / axis->sum
+                                                       : 1 / axis->scale;
+  for (gint i = 0; i < count; i++) {
     const gdouble tap = taps->weights[i];
-    const gdouble error =
-        conv_half_round (tap * axis.scale) * axis.correction - tap;
+    const gdouble error = rounded[i] * axis->correction - tap;
 
-    norms.sum += fabs (tap);
     norms.squares += tap * tap;
     norms.error_sum += fabs (error);
     norms.error_squares += error * error;
   }
+  norms.rounded_flat = axis->sum * axis->correction;
   return norms;
 }
 
 gboolean
-conv_half_suffices (const ConvFusion *fusion)
+conv_half_round_taps (const ConvFusion *fusion, ConvHalfTaps *taps)
 {
-  const Norms x = measure (&fusion->sum.across);
-  const Norms y =
-      conv_sum_has_equal_axes (&fusion->sum) ? x : measure (&fusion->sum.down);
-  const gdouble step = ROUNDING_STEP / x.scale;
+  const Norms x = round_axis (&fusion->sum.across, &taps->across);
+  Norms y = x;
+
+  if (conv_sum_has_equal_axes (&fusion->sum))
+    taps->down = taps->across;
+  else
+    y = round_axis (&fusion->sum.down, &taps->down);
+
+  const gdouble step = ROUNDING_STEP / taps->across.scale;
   const ConvErrors errors = {
     .worst = AMPLITUDE * (x.error_sum * y.sum + y.error_sum * x.sum) +
         step / 2 * y.sum,

@@ -9,9 +9,13 @@
 
 /* The nearest IEEE 754 binary16 value, for magnitudes up to 65504. */
 gdouble conv_half_round (gdouble value);
-guint16 conv_half_bits (gdouble value);
 
-/* How the taps of a row or a column are rounded. */
+/* Of such a value. */
+guint16 conv_half_bits (gdouble rounded);
+
+#define CONV_HALF_MAX_TAPS 97
+
+/* The taps of a row or a column, as they are rounded. */
 typedef struct {
   /* A power of two that the taps are multiplied by first, so that a pass's
    * result has the range of its input. */
@@ -20,9 +24,13 @@ typedef struct {
   /* Undoes the scale, in float32. Unless the taps mostly cancel it restores
    * their sum too, which keeps dark and bright pictures from drifting. */
   gdouble correction;
+  guint16 bits[CONV_HALF_MAX_TAPS];
 } ConvHalfAxis;
 
-ConvHalfAxis conv_half_axis (const ConvStencil *taps);
+typedef struct {
+  ConvHalfAxis across, down;
+} ConvHalfTaps;
 
-/* The fusion's sum is separable. */
-gboolean conv_half_suffices (const ConvFusion *fusion);
+/* Rounds the taps of a separable fusion, of which each axis has at most
+ * CONV_HALF_MAX_TAPS. Returns whether that keeps the promise. */
+gboolean conv_half_round_taps (const ConvFusion *fusion, ConvHalfTaps *taps);

@@ -13,6 +13,7 @@ conv_plan_new (const ConvLayout *in, const ConvLayout *out)
   ConvPlan *plan = g_atomic_rc_box_new (ConvPlan);
 
   plan->n_stages = 0;
+  plan->stores = 0;
   plan->in = *in;
   plan->out = *out;
   plan->taps = g_array_sized_new (FALSE, FALSE, sizeof (gfloat), USUAL_TAPS);
@@ -122,6 +123,7 @@ conv_plan_add_store (ConvPlan *plan, gint input, guint targets)
 
   stage->targets = targets;
   stage->finish.gain = 1;
+  plan->stores |= conv_stage_bit (plan->n_stages - 1);
   return plan->n_stages - 1;
 }
 
@@ -135,18 +137,6 @@ const gfloat *
 conv_plan_taps (const ConvPlan *plan, const ConvFilter *filter)
 {
   return &g_array_index (plan->taps, gfloat, filter->first_tap);
-}
-
-ConvStageSet
-conv_plan_stores (const ConvPlan *plan)
-{
-  ConvStageSet stores = 0;
-
-  for (gint i = 0; i < plan->n_stages; i++) {
-    if (plan->stages[i].kind == CONV_STAGE_STORE)
-      stores |= conv_stage_bit (i);
-  }
-  return stores;
 }
 
 const ConvComponent *

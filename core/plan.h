@@ -34,6 +34,7 @@ typedef struct {
   ConvLayout in, out;
   gint n_stages;
   ConvStage stages[CONV_MAX_STAGES];
+  ConvStageSet stores;
   GArray *taps; /* of gfloat, for all filters */
 } ConvPlan;
 
@@ -59,7 +60,11 @@ ConvSize conv_plan_stage_size (const ConvPlan *plan, gint stage);
 /* Filters with equal taps get the same address. */
 const gfloat *conv_plan_taps (const ConvPlan *plan, const ConvFilter *filter);
 
-ConvStageSet conv_plan_stores (const ConvPlan *plan);
+static inline ConvStageSet
+conv_plan_stores (const ConvPlan *plan)
+{
+  return plan->stores;
+}
 
 /* The first component that a store stage writes. */
 const ConvComponent *conv_plan_target (const ConvPlan *plan, gint store);

@@ -172,7 +172,8 @@ add_filtered_alpha (Planner *planner, gint from, gint component)
   return alpha;
 }
 
-/* The picture's components that have the role, as bits. */
+/* The picture's components that have the role, as bits. In a second field, some
+ * may have no rows. */
 static guint
 find_role (const ConvLayout *layout, gint first, ConvRole role)
 {
@@ -180,7 +181,7 @@ find_role (const ConvLayout *layout, gint first, ConvRole role)
 
   for (gint i = first; i < first + conv_layout_channels (layout); i++) {
     if (layout->components[i].role == role &&
-        conv_layout_component_size (layout, i).height > 0)
+        (first == 0 || conv_layout_component_size (layout, i).height > 0))
       found |= 1U << i;
   }
   return found;

@@ -11,6 +11,7 @@
 /* An upper bound on the kernels' shared memory besides the ring. */
 #define STATIC_SHARED_BYTES 8192
 
+G_STATIC_ASSERT (2 * CONV_TENSOR_MAX_REACH < CONV_HALF_MAX_TAPS);
 G_STATIC_ASSERT (sizeof (ConvTensorParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_tensor_fatbin[];
@@ -83,10 +84,9 @@ find_reach (const ConvFusion *fusion)
 
 /* The smallest instance whose halo holds the taps, or 0. */
 static gint
-bands_needed (const ConvFusion *fusion)
+bands_needed (const ConvFusion *fusion, ConvSize reach)
 {
   static const gint built[] = { 2, 3, 4, 5, MAX_BANDS };
-  const ConvSize reach = find_reach (fusion);
 
   for (gsize i = 0; i < G_N_ELEMENTS (built); i++) {
     if (MAX (reach.width * tap_spacing (fusion), reach.height) <=
@@ -113,18 +113,17 @@ can_run (const ConvFusion *fusion)
   return conv_sum_is_separable (&fusion->sum) &&
       conv_fusion_is_linear (fusion) && conv_fusion_keeps_in_place (fusion) &&
       (fusion->channels != 2 || !channels_differ (fusion)) &&
-      MAX (fusion->in.width, fusion->in.height) <= G_MAXINT16 &&
-      bands_needed (fusion) != 0 && conv_half_suffices (fusion);
+      MAX (fusion->in.width, fusion->in.height) <= G_MAXINT16;
 }
 
 static void
-place_taps (
-    guint16 *table, const ConvStencil *taps, gdouble scale, gint spacing)
+place_taps (guint16 *table, const ConvStencil *taps, const ConvHalfAxis *axis,
+    gint spacing)
 {
-  for (gint i = 0; i < conv_stencil_count (taps); i++) {
-    table[CONV_TENSOR_TAPS / 2 + (taps->left + taps->top + i) * spacing] =
-        conv_half_bits (taps->weights[i] * scale);
-  }
+  const gint first = CONV_TENSOR_TAPS / 2 + (taps->left + taps->top) * spacing;
+
+  for (gint i = 0; i < conv_stencil_count (taps); i++)
+    table[first + i * spacing] = axis->bits[i];
 }
 
 static void
@@ -161,14 +160,10 @@ describe_channels (
 
 /* Everything but the frames and the window. */
 static void
-describe_filter (ConvTensorPlane *plane, const ConvFusion *fusion)
+describe_filter (ConvTensorPlane *plane, const ConvFusion *fusion,
+    const ConvHalfTaps *taps, ConvSize reach)
 {
-  const ConvHalfAxis across = conv_half_axis (&fusion->sum.across);
-  const ConvHalfAxis down = conv_sum_has_equal_axes (&fusion->sum)
-      ? across
-      : conv_half_axis (&fusion->sum.down);
   const ConvSize size = fusion->in;
-  const ConvSize reach = find_reach (fusion);
 
   *plane = (ConvTensorPlane) {
     .width = size.width,
@@ -180,12 +175,13 @@ describe_filter (ConvTensorPlane *plane, const ConvFusion *fusion)
     .wraps_by_words = fusion->border == CONV_BORDER_WRAP &&
         size.width * fusion->channels % 4 == 0 && size.width >= reach.width,
     .zero_pixel = conv_fusion_zero_word (fusion),
-    .row_start = (gfloat) (-(1024 + 128) * across.sum),
+    .row_start = (gfloat) (-(1024 + 128) * taps->across.sum),
   };
-  describe_channels (plane, fusion, across.correction * down.correction);
-  place_taps (plane->tables.row_taps, &fusion->sum.across, across.scale,
+  describe_channels (
+      plane, fusion, taps->across.correction * taps->down.correction);
+  place_taps (plane->tables.row_taps, &fusion->sum.across, &taps->across,
       tap_spacing (fusion));
-  place_taps (plane->tables.column_taps, &fusion->sum.down, down.scale, 1);
+  place_taps (plane->tables.column_taps, &fusion->sum.down, &taps->down, 1);
   tabulate_border (
       plane->tables.border_columns, fusion->border, size.width, reach.width);
   tabulate_border (
@@ -205,13 +201,17 @@ conv_tensor_reset (ConvTensor *tensor, gboolean writes_fractions)
 gboolean
 conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
 {
-  if (!tensor->module || !can_run (fusion))
+  const ConvSize reach = find_reach (fusion);
+  const gint bands = bands_needed (fusion, reach);
+  ConvHalfTaps taps;
+
+  if (!tensor->module || !can_run (fusion) || bands == 0 ||
+      !conv_half_round_taps (fusion, &taps))
     return FALSE;
 
   Batch *batch = &tensor->batches[fusion->geometry.grid.field];
   const gint channels = fusion->channels / tap_spacing (fusion);
-  const ConvTensorShape shape = { channels,
-    MAX (bands_needed (fusion), batch->shape.bands) };
+  const ConvTensorShape shape = { channels, MAX (bands, batch->shape.bands) };
   const gboolean mixing = batch->params.mixes || channels_differ (fusion) ||
       fusion->sum.source_gain != 0;
   const gint most_planes = channels == 1 ? CONV_TENSOR_MAX_PLANES : 1;
@@ -225,7 +225,8 @@ conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
 
   batch->shape = shape;
   batch->params.mixes = mixing;
-  describe_filter (&batch->params.planes[batch->n_planes], fusion);
+  describe_filter (
+      &batch->params.planes[batch->n_planes], fusion, &taps, reach);
   batch->fusions[batch->n_planes++] = *fusion;
   return TRUE;
 }

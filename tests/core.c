@@ -30,7 +30,8 @@ GST_START_TEST (halves_have_their_ieee_bits)
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    assert_equals_int_hex (conv_half_bits (cases[i].value), cases[i].bits);
+    assert_equals_int_hex (
+        conv_half_bits (conv_half_round (cases[i].value)), cases[i].bits);
 }
 GST_END_TEST
 
@@ -41,12 +42,13 @@ half_suffices (gdouble sigma, gdouble amount)
   const GstVideoInfo info = video_info ("GRAY8", 8, 8);
   Effect blur = blur_with_sigma (sigma);
   ConvFusion fusion;
+  ConvHalfTaps taps;
 
   blur.amount = amount;
   backend_set_effect (backend, &blur, &info);
   fail_unless (
       conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
-  return conv_half_suffices (&fusion);
+  return conv_half_round_taps (&fusion, &taps);
 }
 
 GST_START_TEST (half_precision_serves_blurs_but_not_strong_sharpening)

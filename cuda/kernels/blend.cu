@@ -12,6 +12,13 @@ namespace {
 constexpr int PIECE = CONV_BLEND_ALIGNMENT;
 constexpr int PER_ROW = THREADS / HEIGHT; /* threads */
 
+/* Copying needs many reads in flight. Turing cards have room for fewer. */
+#if __CUDA_ARCH__ >= 800
+constexpr int RESIDENT_BLOCKS = 6;
+#else
+constexpr int RESIDENT_BLOCKS = 4;
+#endif
+
 /* A thread has a piece of its row in each turn, as far as the tile goes. */
 class Piece {
 public:
@@ -187,7 +194,7 @@ find_tile (const ConvBlendParams &params, int column, int row)
 } // namespace
 
 extern "C" __global__ void
-__launch_bounds__ (THREADS, 4)
+__launch_bounds__ (THREADS, RESIDENT_BLOCKS)
     blend_tiles (const __grid_constant__ ConvBlendParams params)
 {
   __shared__ Weights weights;

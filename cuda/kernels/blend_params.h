@@ -14,7 +14,7 @@
 
 /* Counted from the grid's first tile. */
 typedef struct {
-  uint16_t column, row;
+  uint16_t column : 7, row : 9; /* for 16384 pixels a side */
 } ConvBlendTile;
 
 /* Tiles on the edge of a box take longest, so they should start first. If the
