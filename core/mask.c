@@ -5,6 +5,8 @@
 /* So that 10% of 1920, or 0.1 times 30, does not become a pixel more. */
 #define SLACK 1e-6
 
+G_STATIC_ASSERT (CONV_MASK_MAX_SIDE + CONV_MAX_FEATHER <= G_MAXINT16);
+
 ConvMask *
 conv_mask_new (const ConvRegions *regions, ConvSize frame)
 {

@@ -7,6 +7,8 @@
 #include "core/blend.h"
 #include "core/regions.h"
 
+#define CONV_MASK_MAX_SIDE 16384 /* of the frame */
+
 typedef struct {
   ConvWeighting weighting;
   gdouble padding_ratio;

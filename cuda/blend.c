@@ -6,6 +6,10 @@
 
 #include "core/cover.h"
 
+G_STATIC_ASSERT (
+    CONV_MASK_MAX_SIDE <= CONV_BLEND_TILE_WIDTH << CONV_BLEND_COLUMN_BITS);
+G_STATIC_ASSERT (
+    CONV_MASK_MAX_SIDE <= CONV_BLEND_TILE_HEIGHT << CONV_BLEND_ROW_BITS);
 G_STATIC_ASSERT (sizeof (ConvBlendParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_blend_fatbin[];

@@ -4,6 +4,8 @@
 
 #include "core/cover.h"
 
+G_STATIC_ASSERT (CONV_MASK_MAX_SIDE <= CONV_SEGMENT_STEP << CONV_SEGMENT_BITS);
+
 static gint
 count_steps (ConvListedSegment run)
 {

@@ -3,6 +3,7 @@
 #include "gst/gstcudaconvcontrol.h"
 
 #include "gst/gstcudaconvlayout.h"
+#include "gst/gstcudaconvmaps.h"
 
 void
 gst_cuda_conv_control_init (GstCudaConvControl *control, GstVideoFilter *filter,
@@ -80,8 +81,25 @@ gst_cuda_conv_control_ask (
     return FALSE;
   gst_cuda_conv_offers_want (&control->offers, &wanted);
   gst_cuda_conv_box_request_copy (&control->boxes, &request.boxes);
+  control->asks_for_filter =
+      request.fault || !conv_settings_are_neutral (&request.settings);
   *is_neutral = conv_settings_are_neutral (&wanted);
   return TRUE;
+}
+
+/* A change may turn one filter off, and have the one in its place set aside.
+ * The last settings then stay whole, as far as they suit the caps. */
+static gboolean
+would_uncover (const GstCudaConvControl *control, const ConvSettings *settings)
+{
+  const ConvSettings *last = &control->settings;
+  const GstVideoInfo *in = &control->filter->in_info;
+
+  return control->has_settings && control->asks_for_filter &&
+      conv_settings_are_neutral (settings) &&
+      conv_size_equal (conv_settings_growth (last), (ConvSize) { 0, 0 }) &&
+      gst_cuda_conv_maps_fit (conv_settings_maps (last), in, in) &&
+      conv_settings_check (last, gst_cuda_conv_info_as_input (in), NULL);
 }
 
 /* Regions may hide people, so with them no change waits for upstream. */
@@ -91,11 +109,15 @@ gst_cuda_conv_control_settle (
 {
   const GstCudaConvRegionFrame frame = { control->filter, &control->boxes,
     &control->settings, buffer, !control->has_settings };
+  const gboolean has_regions =
+      control->boxes.regions.region != CONV_REGION_FRAME;
   ConvSettings settings;
 
-  if (!gst_cuda_conv_offers_settle (&control->offers, frame.is_first,
-          control->boxes.regions.region == CONV_REGION_FRAME, &settings))
+  if (!gst_cuda_conv_offers_settle (
+          &control->offers, frame.is_first, !has_regions, &settings))
     return FALSE;
+  if (has_regions && would_uncover (control, &settings))
+    settings = control->settings;
   *has_changed =
       frame.is_first || !conv_settings_equal (&settings, &control->settings);
   if (*has_changed) {

@@ -21,6 +21,7 @@ typedef struct {
 
   /* Of the frame at hand. */
   GstCudaConvBoxRequest boxes;
+  gboolean asks_for_filter; /* whether or not that holds */
   ConvSettings settings;
   ConvMask *mask; /* NULL for the whole frame */
 } GstCudaConvControl;

@@ -171,17 +171,28 @@ list_labels (GHashTable *seen)
   return g_utf8_make_valid (text->str, -1);
 }
 
+static gchar *
+explain_no_box (const GstCudaConvRegions *regions, const Frame *frame)
+{
+  const GstVideoInfo *info = &frame->filter->in_info;
+
+  if (g_hash_table_size (regions->seen) > 0)
+    return list_labels (regions->seen);
+  if (gst_cuda_conv_boxes_get_rectangles (frame->request))
+    return g_strdup_printf (
+        "The rectangles are empty, or lie outside the frame of %dx%d",
+        info->width, info->height);
+  return g_strdup (
+      frame->request->regions.source == CONV_REGION_SOURCE_RECTANGLES
+          ? "No rectangles are set"
+          : "No metadata with a label has arrived: the detector has found nothing, or an element after it drops the boxes");
+}
+
 static void
 report_no_box (const GstCudaConvRegions *regions, const Frame *frame)
 {
-  g_autofree gchar *labels = list_labels (regions->seen);
-  const gchar *hint = labels;
+  g_autofree gchar *hint = explain_no_box (regions, frame);
 
-  if (frame->request->regions.source == CONV_REGION_SOURCE_RECTANGLES)
-    hint = "region-source=rectangles needs rectangles that lie in the frame";
-  else if (g_hash_table_size (regions->seen) == 0)
-    hint =
-        "No metadata with a label has arrived: an element after the detector may drop it";
   GST_ELEMENT_WARNING (frame->filter, LIBRARY, SETTINGS,
       ("region=inside has seen no box in its first %d frames, so nothing has been filtered. %s.",
           PATIENCE_FRAMES, hint),

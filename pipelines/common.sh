@@ -9,7 +9,8 @@ export GST_PLUGIN_PATH=${GST_PLUGIN_PATH:+$GST_PLUGIN_PATH:}$here/../build/gst
 
 # A recipe may change these. The picture is turned before the filter, so
 # that boxes are where a player shows them and no later element drops them.
-launcher=(gst-launch-1.0 --quiet --eos-on-shutdown)
+launcher=(gst-launch-1.0 --no-position --eos-on-shutdown)
+log=/dev/null # for all that the launcher says
 decoded=video/x-raw
 upright=(deinterlace ! videoflip video-direction=auto ! videoconvert)
 before=(videoconvert ! "${upright[@]}")
@@ -24,6 +25,8 @@ encodable+=',colorimetry={bt709,bt601,bt2020-10,bt2100-pq,bt2100-hlg}'
 encoder=(videoconvert ! videoscale ! "$encodable" !
   x264enc speed-preset=veryfast tune=zerolatency pass=qual quantizer=20 bitrate=50000 !
   "${endless[@]}" ! mp4mux name=muxer ! filesink location=/dev/fd/4)
+
+interrupted=false
 
 fail() {
   echo "${0##*/}: $1" >&2
@@ -56,9 +59,22 @@ find_python() {
   fail "Python has no module gi. $here/README.md says what provides it."
 }
 
+# relay PID: shows the launcher's warnings. A muxer would wait for ever for a
+# stream that does not link.
+relay() {
+  local line
+
+  while IFS= read -r line; do
+    echo "$line" >&5
+    [[ $line == WARNING* ]] || continue
+    echo "${0##*/}: ${line#*: *: }" >&2
+    [[ $line != *"Delayed linking failed"* ]] || kill "$1"
+  done 5>"$log"
+}
+
 # launch WORD...: quotes each value, so that it may hold any character.
 launch() {
-  local word value words=()
+  local word value words=() output
 
   for word; do
     if [[ $word =~ ^([a-z-]+)=(.*)$ ]]; then
@@ -67,7 +83,11 @@ launch() {
     fi
     words+=("$word")
   done
-  "${launcher[@]}" "${words[@]}"
+  # Ctrl-C is for the launcher, which ends the stream.
+  trap 'interrupted=true' INT
+  exec {output}< <(exec "${launcher[@]}" "${words[@]}")
+  relay $! <&"$output"
+  wait $!
 }
 
 # convert INPUT OUTPUT WORD...: the pipeline reads /dev/fd/3 and writes /dev/fd/4.
@@ -85,19 +105,46 @@ convert() {
   mv -- "$partial" "$2"
 }
 
-# filter_file INPUT OUTPUT ELEMENT...: AAC is copied, and other audio becomes AAC.
-filter_file() {
-  local streams tracks audio=() stops=$decoded
+# list_streams FILE: into `streams`.
+list_streams() {
+  [[ -f $1 && -r $1 ]] || fail "cannot read the file $1"
+  streams=$(gst-discoverer-1.0 --verbose "$(realpath -- "$1")" 2>&1) || true
+  grep -qaE '^ *video( #[0-9]+|\(image\)( #[0-9]+)?)?:' <<<"$streams" ||
+    fail "GStreamer finds no video that it can decode in $1"$'\n'"$streams"
+}
+
+# The muxer would copy a cover, which is often a frame of the video, and
+# gst-launch-1.0 has no way to drop it.
+refuse_cover() {
+  list_streams "$1"
+  ! grep -qaE '^ *(preview )?image: ' <<<"$streams" ||
+    fail "$1 has a cover picture, which would come out unblurred. Remove it first:
+  ffmpeg -i INPUT -map 0:V -map '0:a?' -c copy -map_metadata -1 bare.mkv"
+}
+
+# Into `tracks`, the caps of the audio in `streams` that can be decoded.
+list_tracks() {
+  local caps
+  tracks=()
+
+  while read -r _ _ caps; do
+    if [[ $streams == *"|decoder-${caps%%,*}"* ]]; then
+      echo "${0##*/}: leaving out a track of ${caps%%,*}, which has no decoder" >&2
+    else
+      tracks+=("$caps")
+    fi
+  done < <(grep -aE '^ *audio #[0-9]+:' <<<"$streams")
+}
+
+# encode_file INPUT OUTPUT ELEMENT...: AAC is copied, and other audio becomes AAC.
+encode_file() {
+  local audio=() stops=$decoded
   local coder=(audio/x-raw ! "${endless[@]}" ! audioconvert ! audioresample ! avenc_aac)
 
   need_elements x264enc mp4mux
-  [[ -f $1 && -r $1 ]] || fail "cannot read the file $1"
-  streams=$(gst-discoverer-1.0 "$(realpath -- "$1")" 2>&1) || true
-  grep -qE '^ *video( #[0-9]+|\(image\)( #[0-9]+)?)?:' <<<"$streams" ||
-    fail "GStreamer finds no video that it can decode in $1"$'\n'"$streams"
-  mapfile -t tracks < <(grep -E '^ *audio( #[0-9]+)?:' <<<"$streams")
-
-  if ! printf '%s\n' "${tracks[@]}" | grep -qv 'MPEG-4 AAC$'; then
+  list_streams "$1"
+  list_tracks
+  if ! printf '%s\n' "${tracks[@]}" | grep -qvE '^audio/mpeg,.*mpegversion=\(int\)4.*format=\(string\)(raw|adts)'; then
     stops+=';audio/mpeg,mpegversion=4,framed=true'
     coder=(audio/mpeg ! "${endless[@]}" ! aacparse)
   fi
@@ -106,4 +153,14 @@ filter_file() {
   done
   convert "$1" "$2" filesrc location=/dev/fd/3 ! decodebin name=decoder caps="$stops;audio/x-raw" ! \
     "$decoded" ! queue ! "${before[@]}" ! "${@:3}" ! queue ! "${after[@]}" ! "${encoder[@]}" "${audio[@]}"
+}
+
+# The same, but a loop over files ends at Ctrl-C.
+filter_file() {
+  encode_file "$@"
+  if $interrupted; then
+    echo "${0##*/}: interrupted, so $2 is cut short" >&2
+    trap - INT
+    kill -INT $$
+  fi
 }

@@ -5,7 +5,7 @@
 #   fade-in.sh INPUT OUTPUT.mp4 [PROPERTY=VALUE]...
 
 # shellcheck source=pipelines/common.sh
-. "$(dirname "$0")/common.sh"
+. "$(dirname "$(realpath "$0")")/common.sh"
 
 need_arguments 2 "$@"
 find_python

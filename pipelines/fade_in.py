@@ -5,6 +5,7 @@
 fade_in.py SIGMA SECONDS PIPELINE...
 """
 
+import signal
 import sys
 
 import gi
@@ -27,17 +28,23 @@ def fade_in(element: Gst.Element, sigma: float, seconds: float) -> None:
 
 def play(pipeline: Gst.Pipeline) -> str | None:
     """Returns the error, if one ends it."""
+    signal.signal(signal.SIGINT, lambda *_: pipeline.send_event(Gst.Event.new_eos()))
     pipeline.set_state(Gst.State.PLAYING)
-    message = None
-    # In short waits, so that Python notices Ctrl-C.
-    while not message:
-        message = pipeline.get_bus().timed_pop_filtered(
-            Gst.SECOND // 10, Gst.MessageType.EOS | Gst.MessageType.ERROR
-        )
-    pipeline.set_state(Gst.State.NULL)
-    if message.type == Gst.MessageType.ERROR:
-        return str(message.parse_error()[0].message)
-    return None
+    kinds = Gst.MessageType.EOS | Gst.MessageType.ERROR | Gst.MessageType.WARNING
+    try:
+        while True:
+            # In short waits, so that Python notices Ctrl-C.
+            message = pipeline.get_bus().timed_pop_filtered(Gst.SECOND // 10, kinds)
+            if not message:
+                continue
+            if message.type == Gst.MessageType.EOS:
+                return None
+            if message.type == Gst.MessageType.ERROR:
+                return str(message.parse_error()[0].message)
+            warning = message.parse_warning()[0].message
+            print(f"WARNING: from {message.src.name}: {warning}", flush=True)
+    finally:
+        pipeline.set_state(Gst.State.NULL)
 
 
 def main(arguments: list[str]) -> str | None:

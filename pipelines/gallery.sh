@@ -5,7 +5,7 @@
 #   gallery.sh INPUT OUTPUT.jpg
 
 # shellcheck source=pipelines/common.sh
-. "$(dirname "$0")/common.sh"
+. "$(dirname "$(realpath "$0")")/common.sh"
 
 side=200
 detector=(facedetect display=false min-size-width=20 min-size-height=20 scale-factor=1.1)
@@ -36,8 +36,8 @@ tile faces "${detector[@]}" ! \
 tile background "${detector[@]}" ! \
   cudaconvfilter region=outside sigma=5 region-padding-ratio=0.35 region-feather=16
 
-convert "$1" "$2" filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! imagefreeze num-buffers=1 ! \
-  aspectratiocrop aspect-ratio=1/1 ! videoscale method=lanczos ! \
+convert "$1" "$2" filesrc location=/dev/fd/3 ! decodebin ! "${before[@]}" ! \
+  imagefreeze num-buffers=1 ! aspectratiocrop aspect-ratio=1/1 ! videoscale method=lanczos ! \
   "video/x-raw,format=RGB,width=$side,height=$side" ! tee name=picture "${tiles[@]}" \
   compositor name=sheet "${places[@]}" ! videoconvert ! \
   video/x-raw,format=Y444,colorimetry=1:4:0:0 ! jpegenc quality=85 ! filesink location=/dev/fd/4

@@ -5,7 +5,7 @@
 #   kernel.sh INPUT OUTPUT.mp4 KERNEL_FILE [PROPERTY=VALUE]...
 
 # shellcheck source=pipelines/common.sh
-. "$(dirname "$0")/common.sh"
+. "$(dirname "$(realpath "$0")")/common.sh"
 
 need_arguments 3 "$@"
 filter_file "$1" "$2" cudaconvfilter kernel-location="$3" normalize=true "${@:4}"

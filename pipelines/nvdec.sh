@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Blurs an H.264 or H.265 video that NVIDIA's decoder leaves on the GPU. The
-# element itself downloads the result for the encoder.
+# element itself downloads the result for the encoder. A rotated video is
+# turned only after the filter, so boxes count in the frame as it is stored.
 #
 #   nvdec.sh INPUT OUTPUT.mp4 [PROPERTY=VALUE]...
 
 # shellcheck source=pipelines/common.sh
-. "$(dirname "$0")/common.sh"
+. "$(dirname "$(realpath "$0")")/common.sh"
 
 need_arguments 2 "$@"
 need_elements nvh264dec

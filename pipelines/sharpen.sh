@@ -5,7 +5,7 @@
 #   sharpen.sh INPUT OUTPUT.mp4 [PROPERTY=VALUE]...
 
 # shellcheck source=pipelines/common.sh
-. "$(dirname "$0")/common.sh"
+. "$(dirname "$(realpath "$0")")/common.sh"
 
 need_arguments 2 "$@"
 filter_file "$1" "$2" cudaconvfilter sigma=-1.5 amount=1 "${@:3}"

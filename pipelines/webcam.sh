@@ -5,7 +5,7 @@
 #   [DEVICE=/dev/video1] webcam.sh [PROPERTY=VALUE]...
 
 # shellcheck source=pipelines/common.sh
-. "$(dirname "$0")/common.sh"
+. "$(dirname "$(realpath "$0")")/common.sh"
 
 need_arguments 0 "$@"
 launch v4l2src device="${DEVICE-/dev/video0}" ! decodebin ! videoconvert ! \

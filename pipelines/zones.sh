@@ -5,8 +5,9 @@
 #   zones.sh INPUT OUTPUT.mp4 'X Y WIDTH HEIGHT; ...' [PROPERTY=VALUE]...
 
 # shellcheck source=pipelines/common.sh
-. "$(dirname "$0")/common.sh"
+. "$(dirname "$(realpath "$0")")/common.sh"
 
 need_arguments 3 "$@"
 [[ $3 ]] || fail "no zone is given"
+refuse_cover "$1"
 filter_file "$1" "$2" cudaconvfilter region=inside rectangles="$3" sigma=16 "${@:4}"

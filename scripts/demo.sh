@@ -9,11 +9,12 @@
 
 output=$1
 launcher=(gst-launch-1.0 --verbose --eos-on-shutdown)
+log=$output.log
 filter=(cudaconvfilter sigma=4 ! identity silent=false) # which reports each frame
 
 blur() {
   if [[ $# == 1 ]]; then
-    filter_file "$1" "$output" "${filter[@]}"
+    encode_file "$1" "$output" "${filter[@]}"
   else
     convert /dev/null "$output" videotestsrc num-buffers=150 horizontal-speed=4 ! \
       video/x-raw,format=I420,width=1920,height=1080,framerate=30/1 ! \
@@ -23,7 +24,6 @@ blur() {
 
 summarize() {
   awk -v output="$output" '
-    /^WARNING/ { sub(/^.*cudaconvfilter0: /, ""); print }
     /active-backend = / && !backend { backend = $NF }
     /last-message = chain/ { frames++ }
     /^Execution ended after/ { split($NF, t, ":"); seconds = t[1] * 3600 + t[2] * 60 + t[3] }
@@ -34,5 +34,5 @@ summarize() {
     }'
 }
 
-log=$(set -e; blur "${@:2}")
-summarize <<<"$log"
+blur "${@:2}"
+summarize <"$log"

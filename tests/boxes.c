@@ -405,7 +405,26 @@ GST_START_TEST (no_box_waits_for_upstream)
 }
 GST_END_TEST
 
-/* Both cover the left half, by different means. */
+GST_START_TEST (a_change_that_is_half_set_aside_uncovers_no_box)
+{
+  static const gchar *const refused[][2] = { { "kernel", "box:" },
+    { "color", "rgby" }, { "response", "magnitude" } };
+  g_autoptr (Filter) filter =
+      marking_filter ("region=inside rectangles=\"1 2 3 4\"");
+  GObject *object = G_OBJECT (filter->element);
+
+  filter_ask_for_format (filter, "GRAY8");
+  assert_marks (filter, "1 2 3 4");
+  gst_util_set_object_arg (object, refused[__i__][0], refused[__i__][1]);
+  g_object_set (object, "bias", 0.0, "rectangles", "5 6 7 8", NULL);
+  assert_marks (filter, "5 6 7 8");
+  assert_marks (filter, "5 6 7 8");
+  g_object_set (object, "kernel", NULL, "color", 0, "response", 0, NULL);
+  assert_marks (filter, "0 0 0 0");
+}
+GST_END_TEST
+
+/* Any mixture of the two looks like neither. */
 static void
 set_either (GstElement *element, gboolean second)
 {
@@ -460,6 +479,17 @@ GST_START_TEST (a_hundred_frames_without_a_box_warn_once)
           : "No metadata with a label has arrived");
   push_frames (filter, 150, NULL);
   filter_assert_no_warning (filter);
+}
+GST_END_TEST
+
+GST_START_TEST (rectangles_outside_the_frame_are_named)
+{
+  g_autoptr (Filter) filter =
+      marking_filter ("region=inside rectangles=\"40 0 9 9\"");
+
+  push_frames (filter, 100, NULL);
+  filter_assert_message (
+      filter, GST_MESSAGE_WARNING, "lie outside the frame of 40x30");
 }
 GST_END_TEST
 
@@ -527,9 +557,12 @@ add_mistakes (TCase *tcase)
   tcase_add_test (tcase, another_size_or_format_stops_the_start);
   tcase_add_test (tcase, another_size_fails_closed_while_playing);
   tcase_add_test (tcase, no_box_waits_for_upstream);
+  tcase_add_loop_test (
+      tcase, a_change_that_is_half_set_aside_uncovers_no_box, 0, 3);
   tcase_add_test (tcase, no_change_from_another_thread_uncovers_a_box);
   tcase_add_test (tcase, a_region_without_a_filter_warns_once);
   tcase_add_loop_test (tcase, a_hundred_frames_without_a_box_warn_once, 0, 2);
+  tcase_add_test (tcase, rectangles_outside_the_frame_are_named);
   tcase_add_loop_test (tcase, one_box_or_the_outside_needs_no_warning, 0, 2);
   tcase_add_loop_test (tcase, a_new_size_under_pixels_warns_once, 0, 2);
 }

@@ -8,9 +8,11 @@ recipes.py PLUGIN EMBED_PROGRAM Recipes|Nvdec
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -78,10 +80,21 @@ def coded_audio(path):
 
 
 def count_faces(path):
+    """At FACE. The detector sees others now and then, where there are none."""
     log = launch(
         "IN ! decodebin ! videoconvert ! facedetect ! fakesink", path, quiet=False
     )
-    return log.count(b"face\\,")
+    found = re.findall(r"face, x=\(uint\)(\d+)", log.decode().replace("\\", ""))
+    return sum(abs(int(x) - FACE[0]) < FACE[2] for x in found)
+
+
+def make_pattern(path, count, tail="mp4mux name=mux", others=""):
+    launch(
+        f"videotestsrc num-buffers={count} ! video/x-raw,format=I420,width=64,height=48"
+        f" ! x264enc tune=zerolatency ! h264parse ! {tail} ! filesink location={path}"
+        f" {others}"
+    )
+    return path
 
 
 def find_python():
@@ -214,6 +227,47 @@ class Recipes(Case):
             self.assertIn(cause, result.stderr)
         self.assertEqual(self.out.read_text(), "old")
         self.assertEqual(list(self.work.glob("*.part")), [])
+
+    def test_warnings_are_shown(self):
+        clip = make_pattern(self.work / "long.mp4", 100)
+        result = run(PIPELINES / "zones.sh", clip, self.out, "900 40 200 80")
+        self.assertIn(b"no box in its first 100 frames", result.stderr)
+        result = run(PIPELINES / "fade-in.sh", clip, self.out, "shape=full")
+        self.assertIn(b"shape=full has no effect", result.stderr)
+
+    def test_a_cover_does_not_get_past_the_privacy_recipes(self):
+        picture = b"\xff\xd8\xff\xe0"
+        tag = f'tags="image=(sample){picture.hex()}:aW1hZ2UvanBlZwA_:None:None"'
+        clip = make_pattern(self.work / "cover.mp4", 2, f"taginject {tag} ! mp4mux")
+        for recipe, *zones in [["faces.sh"], ["zones.sh", "0 0 9 9"]]:
+            result = run(PIPELINES / recipe, clip, self.out, *zones, check=False)
+            self.assertIn(b"has a cover picture", result.stderr)
+        self.assertFalse(self.out.exists())
+
+    def test_a_track_without_a_decoder_is_left_out(self):
+        sound = "audiotestsrc num-buffers=9 ! alawenc ! queue ! mux. "
+        clip = make_pattern(self.work / "odd.mov", 9, "qtmux name=mux", sound * 2)
+        clip.write_bytes(b"odd!".join(clip.read_bytes().rsplit(b"alaw", 1)))
+        result = run(PIPELINES / "blur.sh", clip, self.out)
+        self.assertIn(b"leaving out a track", result.stderr)
+        self.assertGreater(len(coded_audio(self.out)), 0)
+
+    def test_ctrl_c_leaves_a_video_that_plays(self):
+        clip = make_pattern(self.work / "endless.mp4", 5000)
+        for recipe in ["blur.sh", "fade-in.sh"]:
+            with subprocess.Popen(
+                [PIPELINES / recipe, clip, self.out, "backend=cpu", "kernel=disk:99"],
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as child:
+                while not any(p.stat().st_size for p in self.work.glob("*.part")):
+                    self.assertIsNone(child.poll())
+                    time.sleep(0.05)
+                os.killpg(child.pid, signal.SIGINT)
+                self.assertIn(b"is cut short", child.communicate(timeout=60)[1])
+                self.assertEqual(child.returncode, -signal.SIGINT)
+            self.assertIn(b"H.264", run("gst-discoverer-1.0", self.out).stdout)
 
     def test_embedding_in_c(self):
         self.assertEqual(

@@ -334,6 +334,24 @@ GST_START_TEST (few_boxes_in_a_large_frame)
 }
 GST_END_TEST
 
+GST_START_TEST (both_ends_of_the_longest_sides)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+
+  g_setenv ("CUDACONV_BAND_ROWS", "16384", TRUE);
+  for (gint i = 0; i < 2; i++) {
+    const GstVideoInfo info =
+        video_info (layouts[__i__], i ? 16384 : 40, i ? 40 : 16384);
+    g_autoptr (Boxes) boxes = boxes_new ("inside", 2);
+
+    boxes_add (boxes, 0, 0, 9, 9);
+    boxes_add (boxes, info.width - 9, info.height - 9, 99, 99);
+    check_boxes (filter, &info, 9, boxes);
+  }
+  g_unsetenv ("CUDACONV_BAND_ROWS");
+}
+GST_END_TEST
+
 static Suite *
 regions_suite (void)
 {
@@ -354,6 +372,7 @@ regions_suite (void)
   tcase_add_loop_test (small, weight_zero_keeps_every_byte, 0, N_FORMATS);
   tcase_add_loop_test (large, five_thousand_boxes, 0, 4);
   tcase_add_loop_test (large, few_boxes_in_a_large_frame, 0, N_LAYOUTS);
+  tcase_add_loop_test (large, both_ends_of_the_longest_sides, 0, N_LAYOUTS);
   return suite;
 }
 

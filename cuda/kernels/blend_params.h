@@ -11,10 +11,12 @@
 #define CONV_BLEND_TILE_HEIGHT 32
 #define CONV_BLEND_FEW_BOXES 64
 #define CONV_BLEND_MAX_LISTED 512
+#define CONV_BLEND_COLUMN_BITS 7
+#define CONV_BLEND_ROW_BITS 9
 
 /* Counted from the grid's first tile. */
 typedef struct {
-  uint16_t column : 7, row : 9; /* for 16384 pixels a side */
+  uint16_t column : CONV_BLEND_COLUMN_BITS, row : CONV_BLEND_ROW_BITS;
 } ConvBlendTile;
 
 /* Tiles on the edge of a box take longest, so they should start first. If the

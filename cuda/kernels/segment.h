@@ -5,10 +5,11 @@
 #pragma once
 
 #define CONV_SEGMENT_STEP 16 /* rows */
+#define CONV_SEGMENT_BITS 10
 
 /* Small, so that the list travels with the launch. */
 typedef struct {
   unsigned plane : 2;
-  unsigned strip : 10;
-  unsigned first_step : 10, last_step : 10;
+  unsigned strip : CONV_SEGMENT_BITS;
+  unsigned first_step : CONV_SEGMENT_BITS, last_step : CONV_SEGMENT_BITS;
 } ConvListedSegment;
