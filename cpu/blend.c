@@ -143,8 +143,8 @@ weigh_samples (const ConvBlendPlane *plane, ConvBox tile, const gfloat *weights,
 
   if (plane->unit.bytes == size && plane->unit.shift == 0)
     return at.upper;
-  for (gint x = 0, i = 0; x < bytes.width; x += size)
-    room[i++] = conv_blend_advance (&at, size);
+  for (gint i = 0; i < bytes.width / size; i++)
+    room[i] = conv_blend_advance (&at, size);
   return room;
 }
 
@@ -152,7 +152,7 @@ static void
 blend_tile (const ConvBlend *blend, const Near *near, ConvBox tile)
 {
   gfloat weights[TILE_HEIGHT][TILE_WIDTH];
-  gfloat room[TILE_WIDTH * CONV_MAX_CHANNELS];
+  gfloat room[TILE_WIDTH * CONV_MAX_CHANNELS] = { 0 };
 
   weigh_pixels (weights, blend->weighting, near, tile);
   for (gint i = 0; i < blend->n_planes; i++) {

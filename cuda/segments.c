@@ -54,7 +54,7 @@ cut_runs (const GArray *runs, gint steps, ConvListedSegment *list)
   for (guint i = 0; i < runs->len; i++) {
     const ConvListedSegment run = g_array_index (runs, ConvListedSegment, i);
 
-    for (gint step = run.first_step; step <= run.last_step; step += steps)
+    for (guint step = run.first_step; step <= run.last_step; step += steps)
       list[count++] = (ConvListedSegment) { run.plane, run.strip, step,
         MIN (step + steps - 1, run.last_step) };
   }
