@@ -8,6 +8,8 @@
 . "$(dirname "$(realpath "$0")")/common.sh"
 
 need_arguments 0 "$@"
-launch v4l2src device="${DEVICE-/dev/video0}" ! decodebin ! videoconvert ! \
+camera=${DEVICE-/dev/video0}
+[[ -c $camera ]] || fail "there is no camera at $camera"
+launch v4l2src device="$camera" ! decodebin ! videoconvert ! \
   cudaconvfilter region=outside rectangles="35% 15% 30% 85%" region-feather=64 sigma=12 "$@" ! \
   videoconvert ! autovideosink
