@@ -77,6 +77,8 @@ private:
 
   static __device__ ConvBox box_at (const ConvBlendParams &params, int index)
   {
+    /* The host uploads the boxes whenever they are more than a few.
+     * NOLINTNEXTLINE(clang-analyzer-security.ArrayBound) */
     return (params.many_boxes ? params.many_boxes : params.few_boxes)[index];
   }
 

@@ -122,7 +122,7 @@ resident_blocks (int bands)
       CONV_TENSOR_THREADS, resident_blocks (bands)) \
       name (const __grid_constant__ ConvTensorParams params) \
   { \
-    filter_segment<TensorShape<channels, bands, is_narrow>> (params); \
+    filter_segment<TensorShape<(channels), (bands), (is_narrow)>> (params); \
   }
 
 INSTANCE (tensor_channels1_bands2, 1, 2, false)
