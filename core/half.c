@@ -106,6 +106,10 @@ round_axis (const ConvStencil *taps, ConvHalfAxis *axis)
 gboolean
 conv_half_round_taps (const ConvFusion *fusion, ConvHalfTaps *taps)
 {
+  if (MAX (conv_stencil_count (&fusion->sum.across),
+          conv_stencil_count (&fusion->sum.down)) > CONV_HALF_MAX_TAPS)
+    return FALSE;
+
   const Norms x = round_axis (&fusion->sum.across, &taps->across);
   Norms y = x;
 

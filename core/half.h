@@ -31,6 +31,6 @@ typedef struct {
   ConvHalfAxis across, down;
 } ConvHalfTaps;
 
-/* Rounds the taps of a separable fusion, of which each axis has at most
- * CONV_HALF_MAX_TAPS. Returns whether that keeps the promise. */
+/* Rounds the taps of a separable fusion. Returns whether they fit, and keep the
+ * promise. */
 gboolean conv_half_round_taps (const ConvFusion *fusion, ConvHalfTaps *taps);

@@ -56,7 +56,7 @@ GST_START_TEST (half_precision_serves_blurs_but_not_strong_sharpening)
   for (gint tenths = 1; tenths <= 160; tenths++) {
     fail_unless (half_suffices (tenths / 10.0, 1));
     fail_unless (half_suffices (-tenths / 10.0, 2));
-    fail_if (half_suffices (-tenths / 10.0 - 0.1, 16));
+    fail_if (half_suffices (-MAX (tenths, 2) / 10.0, 16));
   }
 }
 GST_END_TEST
