@@ -13,12 +13,9 @@ typedef struct {
 static ConvRect
 cells_touched (ConvRect pixels, ConvSize cell)
 {
-  const gint x = pixels.x / cell.width;
-  const gint y = pixels.y / cell.height;
-
-  return (ConvRect) { x, y,
-    conv_divide_up (pixels.x + pixels.width, cell.width) - x,
-    conv_divide_up (pixels.y + pixels.height, cell.height) - y };
+  return (ConvRect) { pixels.x / cell.width, pixels.y / cell.height,
+    conv_cells_touched (pixels.x, pixels.x + pixels.width, cell.width),
+    conv_cells_touched (pixels.y, pixels.y + pixels.height, cell.height) };
 }
 
 /* What a box and its feather need of the window. */
