@@ -88,9 +88,10 @@ add_input (ConvBand *band, const ConvLayout *in, gint begin, gint count)
 
 /* Returns the rows that have arrived with this band. */
 static Span
-add_inputs (ConvBand *band, const ConvPlan *plan, Span had)
+add_inputs (ConvBand *band, const ConvPlan *plan, gint slack, Span had)
 {
-  const Span needed = add_needed_rows (had, plan, band->window);
+  const Span own = add_needed_rows ((Span) { 0, 0 }, plan, band->window);
+  const Span needed = span_union (had, (Span) { own.begin - slack, own.end + slack });
 
   if (had.begin == had.end)
     had = (Span) { needed.begin, needed.begin };
@@ -105,7 +106,7 @@ add_inputs (ConvBand *band, const ConvPlan *plan, Span had)
 }
 
 gint
-conv_bands_cut (const ConvPlan *plan, ConvRect window, gint rows,
+conv_bands_cut (const ConvPlan *plan, ConvRect window, gint rows, gint slack,
     ConvBand bands[CONV_MAX_BANDS])
 {
   const ConvTiling tiling = { window, window.width,
@@ -114,7 +115,7 @@ conv_bands_cut (const ConvPlan *plan, ConvRect window, gint rows,
 
   for (gint i = 0; i < conv_tiling_count (&tiling); i++) {
     bands[i] = (ConvBand) { conv_tiling_tile (&tiling, i) };
-    had = add_inputs (&bands[i], plan, had);
+    had = add_inputs (&bands[i], plan, slack, had);
   }
   return conv_tiling_count (&tiling);
 }

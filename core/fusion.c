@@ -12,22 +12,44 @@ typedef struct {
   ConvChannel channel;
 } Component;
 
-/* Whether whole bytes go to the same place. */
 static gboolean
-stays_in_place (const ConvComponent *in, const ConvComponent *out)
+share_rows (const ConvComponent *a, const ConvComponent *b)
 {
-  return in->plane == out->plane && in->offset == out->offset &&
-      in->step == out->step && conv_grid_equal (&in->grid, &out->grid) &&
-      in->coding.max == G_MAXUINT8 && out->coding.max == G_MAXUINT8;
+  return a->plane == b->plane && a->step == b->step &&
+      conv_grid_equal (&a->grid, &b->grid) &&
+      a->coding.type == b->coding.type && a->coding.max == b->coding.max &&
+      a->coding.shift == b->coding.shift;
+}
+
+/* Mixing colors and filtering commute, so the mix may come last. */
+static gboolean
+trace_gray (const ConvPlan *plan, const ConvSource *source, gint store,
+    ConvFusion *fusion)
+{
+  const ConvRgb mix = source->map.kind == CONV_MAP_NONE ? (ConvRgb) { 1, 0, 0 }
+                                                        : source->map.weights;
+  const gfloat weights[] = { mix.r, mix.g, mix.b };
+  const ConvComponent *colors = conv_plan_target (plan, store);
+
+  if (conv_source_is_signed (source) || source->map.is_yuv ||
+      fusion->geometry.coding.type != CONV_SAMPLE_U8 || fusion->channels < 3)
+    return FALSE;
+  /* A fourth target is a byte of padding, which may hold anything. */
+  for (gsize i = 0; i < G_N_ELEMENTS (weights); i++) {
+    fusion->gray_weights[plan->in.components[source->components[i]].offset] +=
+        weights[i];
+    fusion->gray_channels |= 1U << colors[i].offset;
+  }
+  return TRUE;
 }
 
 static gboolean
-trace_component (const ConvPlan *plan, gint store, Component *component)
+trace_component (
+    const ConvPlan *plan, gint store, ConvFusion *fusion, Component *component)
 {
   const ConvStage *stage = &plan->stages[store];
 
-  if (conv_rest_of (stage->targets) ||
-      !conv_chain_trace (plan, store, &component->chain))
+  if (!conv_chain_trace (plan, store, &component->chain))
     return FALSE;
 
   const ConvSource *source = &plan->stages[component->chain.load].source;
@@ -36,29 +58,56 @@ trace_component (const ConvPlan *plan, gint store, Component *component)
 
   component->channel = (ConvChannel) { in->coding.zero, stage->finish.response,
     stage->finish.gain, (gfloat) out->coding.zero + stage->finish.bias };
-  return source->map.kind == CONV_MAP_NONE && stays_in_place (in, out);
+  if (!share_rows (in, out))
+    return FALSE;
+  return conv_rest_of (stage->targets)
+      ? trace_gray (plan, source, store, fusion)
+      : source->map.kind == CONV_MAP_NONE && in->offset == out->offset;
 }
 
-/* Fills `components` by their offset in the pixel. */
-static gboolean
-trace_plane (const ConvPlan *plan, ConvFusion *fusion, Component *components)
+/* Puts `component` at the samples of the period that `store` writes. Returns
+ * those, as bits. */
+static guint
+place_component (const ConvPlan *plan, gint store, const Component *component,
+    Component *period)
 {
+  guint placed = 0;
+
+  for (guint left = plan->stages[store].targets; left;
+      left = conv_rest_of (left)) {
+    const ConvComponent *target = &plan->out.components[conv_first_of (left)];
+    const gint bytes = conv_sample_bytes (&target->coding);
+
+    for (gint i = target->offset / bytes; i < CONV_CHANNEL_PERIOD;
+        i += target->step / bytes) {
+      period[i] = *component;
+      placed |= 1U << i;
+    }
+  }
+  return placed;
+}
+
+static gboolean
+trace_plane (const ConvPlan *plan, ConvFusion *fusion, Component *period)
+{
+  guint placed = 0;
+
   for (ConvStageSet left = conv_plan_stores (plan); left;
       left = conv_rest_of (left)) {
     const gint store = conv_first_of (left);
     const ConvComponent *target = conv_plan_target (plan, store);
+    Component component;
 
     if (target->plane != fusion->geometry.plane ||
-        !conv_grid_equal (&target->grid, &fusion->geometry.grid))
+        target->grid.field != fusion->geometry.grid.field)
       continue;
-    if (!trace_component (plan, store, &components[target->offset]))
+    if (!(fusion->is_paired || conv_grid_equal (&target->grid, &fusion->geometry.grid)) ||
+        !trace_component (plan, store, fusion, &component))
       return FALSE;
-    fusion->in =
-        conv_plan_stage_size (plan, components[target->offset].chain.load);
-    fusion->out = conv_plan_stage_size (plan, store);
+    placed |= place_component (plan, store, &component, period);
     fusion->stores |= conv_stage_bit (store);
   }
-  return __builtin_popcountll (fusion->stores) == fusion->channels;
+  return placed == (1U << CONV_CHANNEL_PERIOD) - 1;
 }
 
 gboolean
@@ -110,13 +159,17 @@ keep_channel (ConvFusion *fusion, gint channel, const Component *component)
 }
 
 static gboolean
-take_channels (
-    ConvFusion *fusion, const Component *components, const Component *lead)
+take_channels (ConvFusion *fusion, const Component *period, const Component *lead)
 {
-  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
-    const Component *own = &components[i % fusion->channels];
+  Component chroma = *lead;
 
-    if (!sums_alike (own, lead) && !keep_channel (fusion, i, own))
+  chroma.chain.sum.across = chroma.chain.cross.across = fusion->chroma_across;
+  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
+    const Component *own = &period[i];
+
+    if (!sums_alike (
+            own, conv_fusion_is_pairs_chroma (fusion, i) ? &chroma : lead) &&
+        !keep_channel (fusion, i, own))
       return FALSE;
     fusion->bytes[i] = (i == fusion->kept ? lead : own)->channel;
     /* Three channels have the period only if they are all alike. */
@@ -127,32 +180,79 @@ take_channels (
   return TRUE;
 }
 
+/* The component whose sum the others must have. */
+static const Component *
+find_lead (const ConvFusion *fusion, const Component *period)
+{
+  const Component *lead = period;
+
+  if (fusion->is_paired)
+    return &period[fusion->geometry.offset];
+  for (gint i = 1; i < fusion->channels && is_copy (lead); i++)
+    lead = &period[i];
+  return lead;
+}
+
 gboolean
-conv_fusion_match (const ConvPlan *plan, gint store, ConvFusion *fusion)
+conv_fusion_match_any (const ConvPlan *plan, gint store, ConvFusion *fusion)
 {
   const ConvComponent *target = conv_plan_target (plan, store);
-  Component components[CONV_MAX_CHANNELS] = { 0 };
-  const Component *lead = components;
+  Component period[CONV_CHANNEL_PERIOD] = { 0 };
 
   *fusion = (ConvFusion) {
-    .channels = target->step,
+    .channels = target->step / conv_sample_bytes (&target->coding),
+    .out = conv_plan_stage_size (plan, store),
     .geometry = *target,
     .kept = CONV_NO_CHANNEL,
+    .is_paired = target->grid.unit_shift > 0,
   };
-  if (fusion->channels > CONV_MAX_CHANNELS ||
-      !trace_plane (plan, fusion, components))
+  if (fusion->channels > (fusion->is_paired ? 2 : CONV_MAX_CHANNELS) ||
+      !trace_plane (plan, fusion, period))
     return FALSE;
-  for (gint i = 1; i < fusion->channels && is_copy (lead); i++)
-    lead = &components[i];
 
+  const Component *lead = find_lead (fusion, period);
+
+  fusion->in = conv_plan_stage_size (plan, lead->chain.load);
   fusion->border = lead->chain.border;
   fusion->sum = lead->chain.sum;
   fusion->has_cross = has_cross (lead);
   fusion->cross = lead->chain.cross;
-  return take_channels (fusion, components, lead) &&
+  if (fusion->is_paired)
+    fusion->chroma_across = period[1 - target->offset].chain.sum.across;
+  return take_channels (fusion, period, lead) &&
       conv_sum_whole_gain (&fusion->sum) *
           MAX (conv_fusion_peak_gain (fusion), 1) <=
       MAX_WHOLE_GAIN;
+}
+
+gboolean
+conv_fusion_is_plain (const ConvFusion *fusion)
+{
+  return fusion->geometry.coding.type == CONV_SAMPLE_U8 && !fusion->is_paired &&
+      !fusion->gray_channels;
+}
+
+gboolean
+conv_fusion_match (const ConvPlan *plan, gint store, ConvFusion *fusion)
+{
+  return conv_fusion_match_any (plan, store, fusion) &&
+      conv_fusion_is_plain (fusion);
+}
+
+gboolean
+conv_fusion_is_pairs_chroma (const ConvFusion *fusion, gint sample)
+{
+  return fusion->is_paired && sample % 2 != fusion->geometry.offset;
+}
+
+ConvSum
+conv_fusion_sum_of (const ConvFusion *fusion, gint sample)
+{
+  ConvSum sum = fusion->sum;
+
+  if (conv_fusion_is_pairs_chroma (fusion, sample))
+    sum.across = fusion->chroma_across;
+  return sum;
 }
 
 ConvStencil
@@ -193,9 +293,11 @@ conv_fusion_peak_gain (const ConvFusion *fusion)
 guint32
 conv_fusion_zero_word (const ConvFusion *fusion)
 {
+  const ConvCoding *coding = &fusion->geometry.coding;
+  const gint bits = 8 * conv_sample_bytes (coding);
   guint32 word = 0;
 
-  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++)
-    word |= (guint32) fusion->bytes[i].zero << 8 * i;
+  for (gint i = 0; i < 32 / bits; i++)
+    word |= (guint32) fusion->bytes[i].zero << (bits * i + coding->shift);
   return word;
 }

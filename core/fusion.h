@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Recognizes the stages that the paths for bytes replace: one sum of taps, from
- * a plane of interleaved bytes to the same plane of the output. */
+/* Recognizes the stages that the paths for planes replace: one sum of taps, from
+ * a plane of interleaved samples to the same plane of the output. */
 #pragma once
 
 #include "core/chain.h"
 
 #define CONV_NO_CHANNEL (-1)
 
-/* What tells channels apart repeats after this many bytes of a row. */
+/* What tells channels apart repeats after this many samples of a row. */
 #define CONV_CHANNEL_PERIOD 4
 
 /* With v the sum over (code - zero), the result is offset + gain * response. */
@@ -20,9 +20,9 @@ typedef struct {
 
 typedef struct {
   ConvStageSet stores;
-  gint channels;
+  gint channels;          /* samples of a pixel */
   ConvSize in, out;       /* in the plane's pixels */
-  ConvComponent geometry; /* its plane and grid, in both frames */
+  ConvComponent geometry; /* its plane, grid and coding, in both frames */
   ConvBorder border;
   ConvSum sum;
   gboolean has_cross; /* the response is the magnitude, in every channel */
@@ -33,14 +33,37 @@ typedef struct {
    * entry in `bytes` is that of another channel. */
   gint kept;
   ConvPoint kept_shift;
+
+  /* In YUY2 a pixel is luma, which is the geometry, and one of its pair's two
+   * chroma samples. Those have a row of taps of their own. */
+  gboolean is_paired;
+  ConvStencil chroma_across;
+
+  /* A gray picture from RGB: these channels, as bits, are all written as the
+   * weighted mean of their results. */
+  guint gray_channels;
+  gfloat gray_weights[CONV_CHANNEL_PERIOD];
 } ConvFusion;
 
 gboolean conv_channel_equal (const ConvChannel *a, const ConvChannel *b);
 
 /* Whether the stages behind the rows that `store` writes to have that form. The
  * result points into the plan. */
+gboolean conv_fusion_match_any (
+    const ConvPlan *plan, gint store, ConvFusion *fusion);
+
+/* Whether its samples are bytes, and it is neither paired nor makes gray. */
+gboolean conv_fusion_is_plain (const ConvFusion *fusion);
+
+/* Matches only plain ones. */
 gboolean conv_fusion_match (
     const ConvPlan *plan, gint store, ConvFusion *fusion);
+
+/* Whether that sample of the period is the chroma of a paired fusion. */
+gboolean conv_fusion_is_pairs_chroma (const ConvFusion *fusion, gint sample);
+
+/* The sum for that sample of the period. */
+ConvSum conv_fusion_sum_of (const ConvFusion *fusion, gint sample);
 
 /* The offsets that its sums read, without weights. */
 ConvStencil conv_fusion_extent (const ConvFusion *fusion);
@@ -53,5 +76,5 @@ gboolean conv_fusion_keeps_in_place (const ConvFusion *fusion);
 /* The largest magnitude among the channels' gains. */
 gdouble conv_fusion_peak_gain (const ConvFusion *fusion);
 
-/* The zero border's codes, lowest byte first. */
+/* The first four bytes of a row of the zero border, lowest first. */
 guint32 conv_fusion_zero_word (const ConvFusion *fusion);

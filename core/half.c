@@ -9,9 +9,8 @@
 #define FRACTION_BITS 10
 #define MIN_EXPONENT (-14)
 
-/* A code less 128 is at most this, and is rounded in steps of at most that. */
-#define AMPLITUDE 128.0
-#define ROUNDING_STEP 0.0625
+/* The tensor cores cut each sum off after float32's last place. */
+#define SUM_PRECISION 0x1p-23
 
 /* Sums of taps that are meant to be 1 may come out this much larger. */
 #define SUM_SLACK 1e-5
@@ -104,31 +103,60 @@ round_axis (const ConvStencil *taps, ConvHalfAxis *axis)
 }
 
 gboolean
-conv_half_round_taps (const ConvFusion *fusion, ConvHalfTaps *taps)
+conv_half_round_taps (
+    const ConvFusion *fusion, const ConvSum *sum, ConvHalfTaps *taps)
 {
-  if (MAX (conv_stencil_count (&fusion->sum.across),
-          conv_stencil_count (&fusion->sum.down)) > CONV_HALF_MAX_TAPS)
+  if (fusion->geometry.coding.max >= CONV_HALF_BIAS ||
+      MAX (conv_stencil_count (&sum->across), conv_stencil_count (&sum->down)) >
+          CONV_HALF_MAX_TAPS)
     return FALSE;
 
-  const Norms x = round_axis (&fusion->sum.across, &taps->across);
+  const Norms x = round_axis (&sum->across, &taps->across);
   Norms y = x;
 
-  if (conv_sum_has_equal_axes (&fusion->sum))
+  if (conv_sum_has_equal_axes (sum))
     taps->down = taps->across;
   else
-    y = round_axis (&fusion->sum.down, &taps->down);
+    y = round_axis (&sum->down, &taps->down);
 
-  const gdouble step = ROUNDING_STEP / taps->across.scale;
+  const gdouble amplitude = conv_half_middle (fusion);
+  const gdouble step = amplitude / (2 << FRACTION_BITS) / taps->across.scale;
   const ConvErrors errors = {
-    .worst = AMPLITUDE * (x.error_sum * y.sum + y.error_sum * x.sum) +
+    .worst = amplitude * (x.error_sum * y.sum + y.error_sum * x.sum) +
         step / 2 * y.sum,
-    .typical = sqrt (AMPLITUDE * AMPLITUDE *
+    .typical = sqrt (amplitude * amplitude *
             (x.error_squares * y.squares + y.error_squares * x.squares) +
         step * step / 12 * y.squares),
     .drift =
-        AMPLITUDE * fabs (x.rounded_flat * y.rounded_flat - x.flat * y.flat),
+        amplitude * fabs (x.rounded_flat * y.rounded_flat - x.flat * y.flat),
   };
 
   return conv_errors_fit (
-      errors, fabsf (fusion->sum.gain) * conv_fusion_peak_gain (fusion));
+      errors, fabsf (sum->gain) * conv_fusion_peak_gain (fusion));
+}
+
+gboolean
+conv_half_round_matrix (
+    const ConvFusion *fusion, const ConvTaps *matrix, ConvHalfAxis *rounded)
+{
+  gfloat weights[CONV_HALF_MAX_TAPS];
+  const ConvStencil stencil = { weights, 0, 0, matrix->columns, matrix->rows };
+
+  if (conv_taps_count (matrix) > CONV_HALF_MAX_TAPS)
+    return FALSE;
+  for (gint i = 0; i < conv_taps_count (matrix); i++)
+    weights[i] = (gfloat) matrix->weights[i];
+
+  const Norms norms = round_axis (&stencil, rounded);
+  const gdouble amplitude = conv_half_middle (fusion);
+  /* Each column of taps is one addition, to a sum that holds the bias. */
+  const gdouble cut_off = matrix->columns * SUM_PRECISION * norms.sum *
+      (CONV_HALF_BIAS + 2 * amplitude);
+  const ConvErrors errors = {
+    .worst = amplitude * norms.error_sum + 2 * cut_off,
+    .typical = amplitude * sqrt (norms.error_squares) + cut_off,
+    .drift = amplitude * fabs (norms.rounded_flat - norms.flat) + cut_off / 2,
+  };
+
+  return conv_errors_fit (errors, conv_fusion_peak_gain (fusion));
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Decides whether a separable filter keeps the accuracy promise when its taps,
- * and the result of its row pass, are rounded to half precision. The row pass
- * is taken to subtract 128 from each code, which halves the rounding error. */
+/* Decides whether a filter keeps the accuracy promise when its taps, and the
+ * result of its row pass, are rounded to half precision. Codes are taken to
+ * count from the middle of their range, which halves the rounding error. */
 #pragma once
 
 #include "core/fusion.h"
@@ -15,7 +15,11 @@ guint16 conv_half_bits (gdouble rounded);
 
 #define CONV_HALF_MAX_TAPS 97
 
-/* The taps of a row or a column, as they are rounded. */
+/* Kernels take a code as the half that is this much more, and is exact up to
+ * twice as much. */
+#define CONV_HALF_BIAS 1024
+
+/* The taps of one pass, as they are rounded. */
 typedef struct {
   /* A power of two that the taps are multiplied by first, so that a pass's
    * result has the range of its input. */
@@ -31,6 +35,17 @@ typedef struct {
   ConvHalfAxis across, down;
 } ConvHalfTaps;
 
-/* Rounds the taps of a separable fusion. Returns whether they fit, and keep the
- * promise. */
-gboolean conv_half_round_taps (const ConvFusion *fusion, ConvHalfTaps *taps);
+/* Rounds the taps of a separable sum, which takes the place of the fusion's.
+ * Returns whether they fit, and keep the promise. */
+gboolean conv_half_round_taps (
+    const ConvFusion *fusion, const ConvSum *sum, ConvHalfTaps *taps);
+
+/* The same for the fusion's sum as one matrix, row by row. */
+gboolean conv_half_round_matrix (
+    const ConvFusion *fusion, const ConvTaps *matrix, ConvHalfAxis *rounded);
+
+static inline gint
+conv_half_middle (const ConvFusion *fusion)
+{
+  return (fusion->geometry.coding.max + 1) / 2;
+}

@@ -71,6 +71,12 @@ typedef struct {
 #define CONV_OUTSIDE (-1)
 
 CONV_INLINE int
+conv_sample_bytes (const ConvCoding *coding)
+{
+  return coding->type == CONV_SAMPLE_U16 ? 2 : 1;
+}
+
+CONV_INLINE int
 conv_modulo (int value, int period)
 {
   const int remainder = value % period;

@@ -5,6 +5,7 @@
 #include "core/cover.h"
 #include "cuda/blend.h"
 #include "cuda/bundles.h"
+#include "cuda/coarse.h"
 #include "cuda/dense.h"
 #include "cuda/relay.h"
 #include "cuda/stages.h"
@@ -23,28 +24,43 @@ typedef struct {
   ConvCudaStages stages;
   ConvTensor *tensor;
   ConvDense *dense;
+  ConvCoarse *coarse;
   ConvBundles *bundles;
   ConvCudaBlend blend;
   guint alignment; /* that the plan's kernels need of rows */
   ConvRelay *relay;
 } CudaBackend;
 
-/* This and the next return the stores that they leave. */
-static ConvStageSet
-offer_fusions (CudaBackend *self, ConvStageSet stores)
+/* Returns the alignment that the taker needs, or 0 if all decline. */
+static guint
+offer_fusion (CudaBackend *self, const ConvFusion *fusion)
 {
   /* The kernels for matrices write no fractions. */
   const gboolean is_soft = conv_mask_is_soft (self->parent.mask);
 
-  for (ConvStageSet left = stores; left; left = conv_rest_of (left) & stores) {
-    ConvFusion fusion;
+  if (conv_tensor_take (self->tensor, fusion) ||
+      (!is_soft && conv_dense_take (self->dense, fusion)))
+    return CONV_CUDA_BYTE_ALIGNMENT;
+  if (conv_coarse_take (self->coarse, fusion))
+    return CONV_CUDA_BYTE_ALIGNMENT * conv_sample_bytes (&fusion->geometry.coding);
+  return 0;
+}
 
-    if (conv_fusion_match (self->parent.plan, conv_first_of (left), &fusion) &&
-        (conv_tensor_take (self->tensor, &fusion) ||
-            (!is_soft && conv_dense_take (self->dense, &fusion)))) {
+/* This and the next return the stores that they leave. */
+static ConvStageSet
+offer_fusions (CudaBackend *self, ConvStageSet stores)
+{
+  ConvFusion fusion;
+
+  for (ConvStageSet left = stores; left; left = conv_rest_of (left) & ~fusion.stores) {
+    const guint alignment =
+        conv_fusion_match_any (self->parent.plan, conv_first_of (left), &fusion)
+        ? offer_fusion (self, &fusion)
+        : 0;
+
+    if (alignment > 0)
       stores &= ~fusion.stores;
-      self->alignment = MAX (self->alignment, CONV_CUDA_BYTE_ALIGNMENT);
-    }
+    self->alignment = MAX (self->alignment, alignment);
   }
   return stores;
 }
@@ -73,6 +89,7 @@ prepare (ConvBackend *backend, gboolean may_tune)
   conv_cuda_stages_set_plan (&self->stages, backend->plan);
   conv_tensor_reset (self->tensor, conv_mask_is_soft (backend->mask));
   conv_dense_reset (self->dense);
+  conv_coarse_reset (self->coarse, backend->plan);
   conv_bundles_reset (self->bundles, backend->plan);
   self->alignment = 1;
   return may_tune ? offer_bundles (self, offer_fusions (self, stores)) : stores;
@@ -88,7 +105,8 @@ filter_window (
 
   return conv_general_run (
              &general, self->parent.general_stores, window, error) &&
-      conv_dense_run (self->dense, job->in, job->out, window, error);
+      conv_dense_run (self->dense, job->in, job->out, window, error) &&
+      conv_coarse_run (self->coarse, job->in, job->out, window, error);
 }
 
 static gboolean
@@ -107,7 +125,7 @@ filter_windows (CudaBackend *self, const ConvCudaJob *job, GError **error)
 {
   static const ConvCoverGrid grid = { { COVER_CELL_SIDE, COVER_CELL_SIDE } };
 
-  if (!self->parent.general_stores && conv_dense_is_idle (self->dense))
+  if (!self->parent.general_stores && conv_dense_is_idle (self->dense) && conv_coarse_is_idle (self->coarse))
     return TRUE;
 
   g_autoptr (GArray) windows =
@@ -177,7 +195,7 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
   CudaBackend *self = (CudaBackend *) backend;
   const ConvPlan *plan = backend->plan;
   const ConvRelayJob job = { plan, in, out, needs_copy (self, in, &plan->in),
-    needs_copy (self, out, &plan->out), window, run_on_device, self };
+    needs_copy (self, out, &plan->out), window, conv_coarse_slack (self->coarse), run_on_device, self };
 
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;
@@ -229,6 +247,8 @@ make_resources (CudaBackend *self, guint n_threads, GError **error)
   if (self->tensor)
     self->dense = conv_dense_new (&self->device, error);
   if (self->dense)
+    self->coarse = conv_coarse_new (&self->device, error);
+  if (self->coarse)
     self->bundles = conv_bundles_new (&self->device, error);
   if (self->bundles)
     self->relay = conv_relay_new (&self->device, n_threads, error);
@@ -245,6 +265,7 @@ release_resources (CudaBackend *self)
   conv_cuda_device_wait (&self->device, NULL);
   g_clear_pointer (&self->relay, conv_relay_free);
   g_clear_pointer (&self->bundles, conv_bundles_free);
+  g_clear_pointer (&self->coarse, conv_coarse_free);
   g_clear_pointer (&self->dense, conv_dense_free);
   g_clear_pointer (&self->tensor, conv_tensor_free);
   conv_cuda_blend_clear (&self->blend);

@@ -21,8 +21,7 @@ conv_cuda_blend_init (
   blend->device = device;
   return conv_cuda_device_load (
              device, conv_blend_fatbin, &blend->module, error) &&
-      CONV_CUDA_CALL (device->driver, error, cuModuleGetFunction,
-          &blend->function, blend->module, "blend_tiles");
+      conv_cuda_device_find_kernel (device, blend->module, "blend_tiles", 0, &blend->kernel, error);
 }
 
 void
@@ -117,7 +116,7 @@ conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
   params.listed_rows = conv_divide_up (params.n_listed, columns);
 
   const ConvCudaLaunch launch = {
-    .function = blend->function,
+    .kernel = blend->kernel,
     .grid = { columns, params.listed_rows + rows, 1 },
     .threads = CONV_BLEND_THREADS,
   };

@@ -12,7 +12,7 @@
 typedef struct {
   const ConvCudaDevice *device;
   CUmodule module;
-  CUfunction function;
+  ConvCudaKernel kernel;
   ConvCudaBuffer fractions, boxes;
   ConvMask *uploaded; /* whose boxes those are */
 } ConvCudaBlend;

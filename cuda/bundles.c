@@ -15,7 +15,7 @@ typedef struct {
   ConvBundle bundle;
   ConvBundleParams params; /* a pointwise kernel takes only their ends */
   gint shared_bytes;
-  CUfunction function;  /* NULL until the launch is ready */
+  ConvCudaKernel kernel; /* found when the launch is ready */
   gint resident_blocks; /* on the whole GPU */
 } Launch;
 
@@ -78,16 +78,16 @@ make_ready (const ConvBundles *bundles, Launch *launch, GError **error)
   g_autofree gchar *name = g_strdup_printf ("%s_%s_channels%d",
       bundle->is_pointwise ? "pointwise" : "filter",
       conv_bundle_reader_name (bundles->plan, bundle), bundle->n_computed);
-  CUfunction function = NULL;
+  ConvCudaKernel kernel;
 
   if (!conv_cuda_device_find_kernel (bundles->device,
           bundle->is_pointwise ? bundles->pointwise : bundles->filter, name,
-          bundles->device->max_shared_bytes, &function, error) ||
-      !conv_cuda_device_count_blocks (bundles->device, function,
+          bundles->device->max_shared_bytes, &kernel, error) ||
+      !conv_cuda_device_count_blocks (bundles->device, kernel,
           CONV_BUNDLE_THREADS, launch->shared_bytes, &launch->resident_blocks,
           error))
     return FALSE;
-  launch->function = function;
+  launch->kernel = kernel;
   return TRUE;
 }
 
@@ -130,7 +130,7 @@ lay_out_grid (Launch *launch, const ConvCudaJob *job)
   params->segment_rows = rows;
   params->n_listed = listed;
   return (ConvCudaLaunch) {
-    .function = launch->function,
+    .kernel = launch->kernel,
     .grid = { listed > 0 ? listed : strips,
         listed > 0 ? 1 : conv_divide_up (window.height, rows), 1 },
     .threads = CONV_BUNDLE_THREADS,
@@ -169,7 +169,7 @@ conv_bundles_run (ConvBundles *bundles, const ConvCudaJob *job, GError **error)
     ends->target.window = conv_grid_window (&launch->bundle.grid, job->pixels);
     if (conv_rect_is_empty (ends->target.window))
       continue;
-    if ((!launch->function && !make_ready (bundles, launch, error)) ||
+    if ((!launch->kernel.function && !make_ready (bundles, launch, error)) ||
         !start (bundles, launch, job, error))
       return FALSE;
   }

@@ -8,18 +8,19 @@
 #define MAX_PLANES (CONV_MAX_FIELDS * CONV_MAX_PLANES)
 
 extern const unsigned long long conv_dense_small_fatbin[];
+extern const unsigned long long conv_dense_half_fatbin[];
 extern const unsigned long long conv_dense_large_fatbin[];
 
 typedef struct {
   ConvFusion fusion;
   ConvDenseLaunch launch;
-  CUfunction function;   /* NULL until the launch is ready */
+  ConvCudaKernel kernel; /* found when the launch is ready */
   ConvCudaBuffer buffer; /* for the fragments; kept from plan to plan */
 } Plane;
 
 struct ConvDense {
   const ConvCudaDevice *device;
-  CUmodule small, large;
+  CUmodule modules[CONV_DENSE_N_KINDS];
   gint n_planes;
   Plane planes[MAX_PLANES];
 };
@@ -27,17 +28,19 @@ struct ConvDense {
 ConvDense *
 conv_dense_new (const ConvCudaDevice *device, GError **error)
 {
+  static const gconstpointer fatbins[CONV_DENSE_N_KINDS] = {
+    conv_dense_small_fatbin, conv_dense_half_fatbin, conv_dense_large_fatbin };
+  const gint kinds = device->has_tensor_cores ? CONV_DENSE_N_KINDS : CONV_DENSE_SMALL + 1;
   ConvDense *dense = g_new0 (ConvDense, 1);
 
   dense->device = device;
-  if (conv_cuda_device_load (
-          device, conv_dense_small_fatbin, &dense->small, error) &&
-      (device->capability < CONV_CUDA_TENSOR_CAPABILITY ||
-          conv_cuda_device_load (
-              device, conv_dense_large_fatbin, &dense->large, error)))
-    return dense;
-  conv_dense_free (dense);
-  return NULL;
+  for (gint i = 0; i < kinds; i++) {
+    if (!conv_cuda_device_load (device, fatbins[i], &dense->modules[i], error)) {
+      conv_dense_free (dense);
+      return NULL;
+    }
+  }
+  return dense;
 }
 
 void
@@ -46,8 +49,8 @@ conv_dense_free (ConvDense *dense)
   conv_dense_reset (dense);
   for (gint i = 0; i < MAX_PLANES; i++)
     conv_cuda_buffer_clear (&dense->planes[i].buffer, dense->device);
-  conv_cuda_device_unload (dense->device, dense->small);
-  conv_cuda_device_unload (dense->device, dense->large);
+  for (gint i = 0; i < CONV_DENSE_N_KINDS; i++)
+    conv_cuda_device_unload (dense->device, dense->modules[i]);
   g_free (dense);
 }
 
@@ -59,16 +62,25 @@ conv_dense_reset (ConvDense *dense)
   dense->n_planes = 0;
 }
 
+static gboolean
+choose_launch (const ConvDense *dense, ConvDenseLaunch *launch, const ConvFusion *fusion)
+{
+  if (!dense->device->has_tensor_cores)
+    return conv_dense_launch_small (launch, fusion);
+  return conv_dense_launch_half (launch, fusion) ||
+      conv_dense_launch_small (launch, fusion) ||
+      conv_dense_launch_large (launch, fusion);
+}
+
 gboolean
 conv_dense_take (ConvDense *dense, const ConvFusion *fusion)
 {
   Plane *plane = &dense->planes[dense->n_planes];
 
-  if (!conv_dense_launch_small (&plane->launch, fusion) &&
-      !(dense->large && conv_dense_launch_large (&plane->launch, fusion)))
+  if (!conv_fusion_is_plain (fusion) || !choose_launch (dense, &plane->launch, fusion))
     return FALSE;
   plane->fusion = *fusion;
-  plane->function = NULL;
+  plane->kernel.function = NULL;
   dense->n_planes++;
   return TRUE;
 }
@@ -76,17 +88,16 @@ conv_dense_take (ConvDense *dense, const ConvFusion *fusion)
 static gboolean
 make_ready (const ConvDense *dense, Plane *plane, GError **error)
 {
-  const GArray *fragments = plane->launch.fragments;
+  GArray *fragments = plane->launch.fragments;
 
   if (fragments) {
-    if (!conv_cuda_buffer_upload (&plane->buffer, dense->device,
-            fragments->data, fragments->len * sizeof (ConvFragment), error))
+    if (!conv_cuda_buffer_upload (&plane->buffer, dense->device, fragments->data,
+            (gsize) fragments->len * g_array_get_element_size (fragments), error))
       return FALSE;
-    plane->launch.params.large.fragments = (gpointer) plane->buffer.data;
+    plane->launch.params.plane.fragments = plane->buffer.data;
   }
-  return CONV_CUDA_CALL (dense->device->driver, error, cuModuleGetFunction,
-      &plane->function, fragments ? dense->large : dense->small,
-      plane->launch.name);
+  return conv_cuda_device_find_kernel (dense->device,
+      dense->modules[plane->launch.kind], plane->launch.name, 0, &plane->kernel, error);
 }
 
 static gboolean
@@ -95,7 +106,7 @@ launch_plane (const ConvDense *dense, Plane *plane, GError **error)
   ConvDenseLaunch *own = &plane->launch;
   const ConvPlaneFrames *frames = &own->params.plane.frames;
   const ConvCudaLaunch launch = {
-    .function = plane->function,
+    .kernel = plane->kernel,
     .grid = { conv_cells_touched (frames->left, frames->right, own->tile_bytes),
         conv_divide_up (
             frames->bottom - frames->top, CONV_DENSE_TILES * own->tile_rows),
@@ -124,7 +135,7 @@ conv_dense_run (ConvDense *dense, const ConvFrame *in, const ConvFrame *out,
 
     plane->launch.params.plane.frames =
         conv_cuda_bind (&plane->fusion, in, out, pixels);
-    if ((!plane->function && !make_ready (dense, plane, error)) ||
+    if ((!plane->kernel.function && !make_ready (dense, plane, error)) ||
         !launch_plane (dense, plane, error))
       return FALSE;
   }

@@ -3,13 +3,14 @@
 #include "cuda/dense_launch.h"
 
 #include "core/fixed.h"
+#include "core/half.h"
 
 /* What every card grants a block without being asked, less the large kernel's
  * memory besides its tile. */
 #define MAX_TILE_BYTES (42 << 10)
 
-/* A matrix's work grows with its area, and that of two passes on the general
- * path with its side. The crossing is an estimate. */
+/* A matrix's work grows with its area, and that of two passes with its side. The
+ * crossing is an estimate. */
 #define MAX_EXPANDED_SIDE 65
 
 /* `flat` is the sum of the taps, and `exponent` scales the kernel's sums. */
@@ -55,21 +56,31 @@ place_small_taps (
   }
 }
 
-gboolean
-conv_dense_launch_small (ConvDenseLaunch *launch, const ConvFusion *fusion)
+/* The least square around the output that holds the taps, of at least 3x3. */
+static ConvRect
+find_square (const ConvFusion *fusion)
 {
   const ConvStencil extent = conv_fusion_extent (fusion);
   const gint radius = MAX (conv_stencil_reach (&extent), 1);
-  const ConvRect square = { -radius, -radius, 2 * radius + 1, 2 * radius + 1 };
+
+  return (ConvRect) { -radius, -radius, 2 * radius + 1, 2 * radius + 1 };
+}
+
+gboolean
+conv_dense_launch_small (ConvDenseLaunch *launch, const ConvFusion *fusion)
+{
+  const ConvRect square = find_square (fusion);
+  const gint radius = -square.x;
 
   if (radius > CONV_SMALL_MAX_RADIUS || !conv_fusion_keeps_in_place (fusion) ||
       (fusion->has_cross && (radius > 1 || fusion->channels == 2)))
     return FALSE;
 
   *launch = (ConvDenseLaunch) {
-    .threads = 32 * CONV_SMALL_WARPS,
-    .tile_bytes = CONV_SMALL_TILE_BYTES,
-    .tile_rows = CONV_SMALL_WARPS * conv_small_warp_rows (radius),
+    .kind = CONV_DENSE_SMALL,
+    .threads = 32 * CONV_SQUARE_WARPS,
+    .tile_bytes = CONV_SQUARE_TILE_BYTES,
+    .tile_rows = CONV_SQUARE_WARPS * conv_small_warp_rows (radius),
     .params.small.plane = describe_plane (fusion, square,
         conv_sum_flat_gain (&fusion->sum), CONV_SMALL_SUM_EXPONENT),
   };
@@ -81,6 +92,81 @@ conv_dense_launch_small (ConvDenseLaunch *launch, const ConvFusion *fusion)
   else
     g_snprintf (launch->name, sizeof launch->name, "small_channels%d_radius%d",
         fusion->channels, radius);
+  return TRUE;
+}
+
+static ConvHalfFragment
+make_half_fragment (const ConvTaps *taps, const ConvHalfAxis *rounded,
+    ConvPoint first, gint lane)
+{
+  const gint column = first.x - taps->left;
+  const gint output = lane / 8 + lane / 4 % 2 * 4;
+  ConvHalfFragment fragment = { 0 };
+
+  for (gint i = 0; i < 4; i++) {
+    const gint row = first.y + lane % 4 + 4 * i - output - taps->top;
+
+    if (row >= 0 && row < taps->rows && column >= 0 && column < taps->columns)
+      fragment.taps[i / 2][i % 2] = rounded->bits[row * taps->columns + column];
+  }
+  return fragment;
+}
+
+static GArray *
+make_half_fragments (const ConvTaps *taps, const ConvHalfAxis *rounded, ConvRect square)
+{
+  GArray *fragments = g_array_new (FALSE, FALSE, sizeof (ConvHalfFragment));
+
+  for (gint i = 0; i < 32 * square.width; i++) {
+    const ConvHalfFragment fragment = make_half_fragment (
+        taps, rounded, (ConvPoint) { square.x + i / 32, square.y }, i % 32);
+
+    g_array_append_val (fragments, fragment);
+  }
+  return fragments;
+}
+
+/* The rounded taps meet codes that count from the middle one. */
+static void
+describe_half_sums (
+    ConvDensePlane *plane, const ConvFusion *fusion, const ConvHalfAxis *rounded)
+{
+  const gint middle = conv_half_middle (fusion);
+  const gdouble flat = conv_sum_flat_gain (&fusion->sum) / rounded->correction;
+
+  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
+    plane->start[i] = (gfloat) ((middle - fusion->bytes[i].zero) * flat -
+        (CONV_HALF_BIAS + middle) * rounded->sum);
+    plane->gain[i] *= (gfloat) rounded->correction;
+  }
+}
+
+gboolean
+conv_dense_launch_half (ConvDenseLaunch *launch, const ConvFusion *fusion)
+{
+  const ConvRect square = find_square (fusion);
+
+  if (-square.x > CONV_HALF_MAX_RADIUS || fusion->has_cross ||
+      !conv_fusion_keeps_in_place (fusion) || g_getenv ("X_NOHALF"))
+    return FALSE;
+
+  g_autoptr (ConvTaps) taps = conv_sum_to_taps (&fusion->sum);
+  ConvHalfAxis rounded;
+
+  if (!conv_half_round_matrix (fusion, taps, &rounded))
+    return FALSE;
+
+  *launch = (ConvDenseLaunch) {
+    .kind = CONV_DENSE_HALF,
+    .threads = 32 * CONV_SQUARE_WARPS,
+    .tile_bytes = CONV_SQUARE_TILE_BYTES,
+    .tile_rows = CONV_HALF_TILE_ROWS,
+    .fragments = make_half_fragments (taps, &rounded, square),
+    .params.plane = describe_plane (fusion, square, 0, 0),
+  };
+  describe_half_sums (&launch->params.plane, fusion, &rounded);
+  g_snprintf (launch->name, sizeof launch->name, "half_channels%d_radius%d",
+      fusion->channels, -square.x);
   return TRUE;
 }
 
@@ -174,6 +260,7 @@ conv_dense_launch_large (ConvDenseLaunch *launch, const ConvFusion *fusion)
     return FALSE;
 
   *launch = (ConvDenseLaunch) {
+    .kind = CONV_DENSE_LARGE,
     .params.large.plane = describe_plane (fusion, reach, fixed->sum, 0),
   };
   lay_out_large (launch, taps, fusion->channels);

@@ -1,19 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns a fusion into a launch of kernels/dense_small.cu or dense_large.cu. */
+/* Turns a fusion into a launch of one of the kernels for matrices. */
 #pragma once
 
 #include "core/fusion.h"
 #include "cuda/kernels/dense_params.h"
 
+typedef enum {
+  CONV_DENSE_SMALL,
+  CONV_DENSE_HALF,
+  CONV_DENSE_LARGE,
+  CONV_DENSE_N_KINDS,
+} ConvDenseKind;
+
 /* All but the frames, and where the fragments lie on the device. */
 typedef struct {
+  ConvDenseKind kind;
   gchar name[32];
   gint threads, shared_bytes;
   gint tile_bytes, tile_rows;
-  GArray *fragments; /* of ConvFragment, for the large kernel only */
+  GArray *fragments; /* the taps that do not travel with the launch, or NULL */
   union {
-    ConvDensePlane plane; /* the first member of both */
+    ConvDensePlane plane; /* the first member of each */
     ConvSmallParams small;
     ConvLargeParams large;
   } params;
@@ -21,6 +29,8 @@ typedef struct {
 
 /* Each returns FALSE, and leaves `launch` alone, if its kernel will not do. */
 gboolean conv_dense_launch_small (
+    ConvDenseLaunch *launch, const ConvFusion *fusion);
+gboolean conv_dense_launch_half (
     ConvDenseLaunch *launch, const ConvFusion *fusion);
 gboolean conv_dense_launch_large (
     ConvDenseLaunch *launch, const ConvFusion *fusion);

@@ -2,6 +2,10 @@
 
 #include "cuda/device.h"
 
+#define TENSOR_CAPABILITY 80
+#define EARLY_START_CAPABILITY 90
+#define T4_SHARED_BYTES (64 << 10)
+
 static gboolean
 read_attribute (const ConvCudaDevice *device, CUdevice_attribute attribute,
     gint *value, GError **error)
@@ -28,6 +32,11 @@ read_properties (ConvCudaDevice *device, GError **error)
           &device->max_shared_bytes, error);
 
   device->capability = 10 * major + minor;
+  device->has_tensor_cores = device->capability >= TENSOR_CAPABILITY;
+  if (g_strcmp0 (g_getenv ("CUDACONV_PATH"), "float32") == 0) {
+    device->has_tensor_cores = FALSE;
+    device->max_shared_bytes = MIN (device->max_shared_bytes, T4_SHARED_BYTES);
+  }
   return ok;
 }
 
@@ -102,24 +111,36 @@ conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module)
     device->driver->cuModuleUnload (module);
 }
 
+/* What counts is what the code was compiled for: a new card may run old code. */
 gboolean
 conv_cuda_device_find_kernel (const ConvCudaDevice *device, CUmodule module,
-    const gchar *name, gint shared_bytes, CUfunction *function, GError **error)
+    const gchar *name, gint shared_bytes, ConvCudaKernel *kernel,
+    GError **error)
 {
-  return CONV_CUDA_CALL (device->driver, error, cuModuleGetFunction, function,
-             module, name) &&
-      CONV_CUDA_CALL (device->driver, error, cuFuncSetAttribute, *function,
-          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes);
+  CUfunction function = NULL;
+  gint compiled_for = 0;
+
+  if (!CONV_CUDA_CALL (device->driver, error, cuModuleGetFunction, &function,
+          module, name) ||
+      !CONV_CUDA_CALL (device->driver, error, cuFuncGetAttribute, &compiled_for,
+          CU_FUNC_ATTRIBUTE_PTX_VERSION, function) ||
+      (shared_bytes > 0 &&
+          !CONV_CUDA_CALL (device->driver, error, cuFuncSetAttribute, function,
+              CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes)))
+    return FALSE;
+  *kernel =
+      (ConvCudaKernel) { function, compiled_for >= EARLY_START_CAPABILITY && !g_getenv ("X_NOPDL") };
+  return TRUE;
 }
 
 gboolean
 conv_cuda_device_count_blocks (const ConvCudaDevice *device,
-    CUfunction function, gint threads, gint shared_bytes, gint *blocks,
+    ConvCudaKernel kernel, gint threads, gint shared_bytes, gint *blocks,
     GError **error)
 {
   const gboolean ok = CONV_CUDA_CALL (device->driver, error,
-      cuOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function, threads,
-      shared_bytes);
+      cuOccupancyMaxActiveBlocksPerMultiprocessor, blocks, kernel.function,
+      threads, shared_bytes);
 
   *blocks *= device->multiprocessors;
   return ok;
@@ -129,10 +150,25 @@ gboolean
 conv_cuda_device_launch (const ConvCudaDevice *device,
     const ConvCudaLaunch *launch, gpointer params, GError **error)
 {
-  return CONV_CUDA_CALL (device->driver, error, cuLaunchKernel,
-      launch->function, launch->grid[0], launch->grid[1], launch->grid[2],
-      launch->threads, 1, 1, launch->shared_bytes, device->stream, &params,
-      NULL);
+  CUlaunchAttribute early_start = {
+    .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+    .value.programmaticStreamSerializationAllowed = 1,
+  };
+  const CUlaunchConfig config = {
+    .gridDimX = launch->grid[0],
+    .gridDimY = launch->grid[1],
+    .gridDimZ = launch->grid[2],
+    .blockDimX = launch->threads,
+    .blockDimY = 1,
+    .blockDimZ = 1,
+    .sharedMemBytes = launch->shared_bytes,
+    .hStream = device->stream,
+    .attrs = &early_start,
+    .numAttrs = launch->kernel.starts_early ? 1 : 0,
+  };
+
+  return CONV_CUDA_CALL (device->driver, error, cuLaunchKernelEx, &config,
+      launch->kernel.function, &params, NULL);
 }
 
 gboolean

@@ -7,9 +7,6 @@
 #include "cuda/context.h"
 #include "cuda/driver.h"
 
-/* The first with the instructions that our tensor-core kernels use. */
-#define CONV_CUDA_TENSOR_CAPABILITY 80
-
 #define CONV_CUDA_MAX_PARAM_BYTES 4096 /* of a launch, on every driver */
 
 typedef struct {
@@ -19,6 +16,7 @@ typedef struct {
   CUstream stream; /* that work is queued on: its own, or a borrowed one */
   CUstream own_stream;
   gint capability; /* 90 for sm_90 */
+  gboolean has_tensor_cores; /* with the instructions that our kernels use */
   gint multiprocessors;
   gint max_shared_bytes; /* of a block */
 } ConvCudaDevice;
@@ -30,13 +28,19 @@ typedef struct {
 } ConvCudaBuffer;
 
 typedef struct {
-  CUfunction function;
+  CUfunction function; /* NULL until it is found */
+  gboolean starts_early; /* see kernels/turn.cuh */
+} ConvCudaKernel;
+
+typedef struct {
+  ConvCudaKernel kernel;
   gint grid[3];
   gint threads;
   gint shared_bytes;
 } ConvCudaLaunch;
 
-/* `device` starts zeroed. Close it even if this fails. */
+/* `device` starts zeroed. Close it even if this fails. If CUDACONV_PATH is
+ * "float32", the device claims no more than a T4 has. */
 gboolean conv_cuda_device_open (
     ConvCudaDevice *device, ConvCudaContext *context, GError **error);
 void conv_cuda_device_close (ConvCudaDevice *device);
@@ -54,12 +58,12 @@ void conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module);
 
 /* For a kernel that may take up to `shared_bytes` of dynamic shared memory. */
 gboolean conv_cuda_device_find_kernel (const ConvCudaDevice *device,
-    CUmodule module, const gchar *name, gint shared_bytes, CUfunction *function,
+    CUmodule module, const gchar *name, gint shared_bytes, ConvCudaKernel *kernel,
     GError **error);
 
 /* How many blocks of that size the whole GPU runs at once. */
 gboolean conv_cuda_device_count_blocks (const ConvCudaDevice *device,
-    CUfunction function, gint threads, gint shared_bytes, gint *blocks,
+    ConvCudaKernel kernel, gint threads, gint shared_bytes, gint *blocks,
     GError **error);
 
 /* `params` points at the kernel's one parameter. */

@@ -31,9 +31,10 @@
   F (cuModuleLoadData) \
   F (cuModuleUnload) \
   F (cuModuleGetFunction) \
+  F (cuFuncGetAttribute) \
   F (cuFuncSetAttribute) \
   F (cuOccupancyMaxActiveBlocksPerMultiprocessor) \
-  F (cuLaunchKernel) \
+  F (cuLaunchKernelEx) \
   F (cuMemAlloc_v2) \
   F (cuMemFree_v2) \
   F (cuMemHostAlloc) \

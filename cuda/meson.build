@@ -38,6 +38,8 @@ if have_cuda
     'bundle_ends.c',
     'bundle_terms.c',
     'bundles.c',
+    'coarse.c',
+    'coarse_plane.c',
     'context.c',
     'dense.c',
     'dense_launch.c',
@@ -49,6 +51,7 @@ if have_cuda
     'stages.c',
     'staging.c',
     'tensor.c',
+    'tensor_plane.c',
     'transfer.c',
   ) + embedded_kernels
   cuda_deps += [

@@ -20,6 +20,7 @@ typedef struct {
   const ConvFrame *in, *out;
   gboolean copies_in, copies_out; /* to and from a frame of the relay's */
   ConvRect window;
+  gint slack; /* as for conv_bands_cut */
   ConvRelayFunc func;
   gpointer data;
 } ConvRelayJob;

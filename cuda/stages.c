@@ -9,10 +9,9 @@ extern const unsigned long long conv_general_fatbin[];
 
 static gboolean
 find_kernel (const ConvCudaStages *stages, const gchar *name,
-    CUfunction *function, GError **error)
+    ConvCudaKernel *kernel, GError **error)
 {
-  return CONV_CUDA_CALL (stages->device->driver, error, cuModuleGetFunction,
-      function, stages->module, name);
+  return conv_cuda_device_find_kernel (stages->device, stages->module, name, 0, kernel, error);
 }
 
 gboolean
@@ -59,11 +58,11 @@ upload_taps (ConvCudaStages *stages, GError **error)
 }
 
 static gboolean
-launch_tiles (const ConvCudaStages *stages, CUfunction function,
+launch_tiles (const ConvCudaStages *stages, ConvCudaKernel kernel,
     const ConvTiling *tiling, gpointer params, GError **error)
 {
   const ConvCudaLaunch launch = {
-    .function = function,
+    .kernel = kernel,
     .grid = { conv_divide_up (tiling->window.width, tiling->tile_width),
         conv_divide_up (tiling->window.height, tiling->tile_height), 1 },
     .threads = CONV_GENERAL_THREADS,

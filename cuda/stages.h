@@ -11,7 +11,7 @@
 typedef struct {
   const ConvCudaDevice *device;
   CUmodule module;
-  CUfunction load, convolve_wide, convolve_tall, store;
+  ConvCudaKernel load, convolve_wide, convolve_tall, store;
   const ConvPlan *plan;
   gboolean taps_uploaded;
   ConvCudaBuffer taps, scratch;

@@ -2,23 +2,20 @@
 
 #include "cuda/tensor.h"
 
-#include "core/half.h"
-#include "cuda/kernels/tensor_params.h"
 #include "cuda/segments.h"
+#include "cuda/tensor_plane.h"
 
-#define MAX_BANDS 7
 #define MIN_NARROW_BANDS 5
 /* An upper bound on the kernels' shared memory besides the ring. */
 #define STATIC_SHARED_BYTES 8192
 
-G_STATIC_ASSERT (2 * CONV_TENSOR_MAX_REACH < CONV_HALF_MAX_TAPS);
 G_STATIC_ASSERT (sizeof (ConvTensorParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_tensor_fatbin[];
 
 /* Found on first use, since the driver loads each kernel when asked for it. */
 typedef struct {
-  CUfunction function;
+  ConvCudaKernel kernel;
   gint resident_blocks[2]; /* on the whole GPU, without and with mixing */
 } Instance;
 
@@ -33,7 +30,8 @@ typedef struct {
 struct ConvTensor {
   const ConvCudaDevice *device;
   CUmodule module;
-  Instance instances[CONV_MAX_CHANNELS + 1][MAX_BANDS + 1][2]; /* narrow last */
+  /* By the members of their shape. */
+  Instance instances[2][CONV_MAX_CHANNELS][CONV_TENSOR_MAX_BANDS + 1][2];
   Batch batches[CONV_MAX_FIELDS];
 };
 
@@ -43,7 +41,7 @@ conv_tensor_new (const ConvCudaDevice *device, GError **error)
   g_autofree ConvTensor *tensor = g_new0 (ConvTensor, 1);
 
   tensor->device = device;
-  if (device->capability >= CONV_CUDA_TENSOR_CAPABILITY &&
+  if (device->has_tensor_cores &&
       !conv_cuda_device_load (
           device, conv_tensor_fatbin, &tensor->module, error))
     return NULL;
@@ -57,137 +55,6 @@ conv_tensor_free (ConvTensor *tensor)
   g_free (tensor);
 }
 
-/* The distance between the row pass's taps, in the kernel's samples. */
-static gint
-tap_spacing (const ConvFusion *fusion)
-{
-  return fusion->channels == 2 ? 2 : 1;
-}
-
-/* How far the kernel extends the input on an axis that grows by `growth`. */
-static gint
-axis_reach (const ConvStencil *taps, gint growth)
-{
-  const gint last = taps->left + taps->top + conv_stencil_count (taps) - 1;
-
-  return MAX (conv_stencil_reach (taps), growth + MAX (last, 0));
-}
-
-static ConvSize
-find_reach (const ConvFusion *fusion)
-{
-  return (ConvSize) {
-    axis_reach (&fusion->sum.across, fusion->out.width - fusion->in.width),
-    axis_reach (&fusion->sum.down, fusion->out.height - fusion->in.height),
-  };
-}
-
-/* The smallest instance whose halo holds the taps, or 0. */
-static gint
-bands_needed (const ConvFusion *fusion, ConvSize reach)
-{
-  static const gint built[] = { 2, 3, 4, 5, MAX_BANDS };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (built); i++) {
-    if (MAX (reach.width * tap_spacing (fusion), reach.height) <=
-        conv_tensor_halo (built[i]))
-      return built[i];
-  }
-  return 0;
-}
-
-static gboolean
-channels_differ (const ConvFusion *fusion)
-{
-  for (gint i = 1; i < CONV_CHANNEL_PERIOD; i++) {
-    if (!conv_channel_equal (&fusion->bytes[i], &fusion->bytes[0]))
-      return TRUE;
-  }
-  return fusion->kept != CONV_NO_CHANNEL;
-}
-
-static gboolean
-can_run (const ConvFusion *fusion)
-{
-  /* Two channels that run as one cannot be treated differently. */
-  return conv_sum_is_separable (&fusion->sum) &&
-      conv_fusion_is_linear (fusion) && conv_fusion_keeps_in_place (fusion) &&
-      (fusion->channels != 2 || !channels_differ (fusion)) &&
-      MAX (fusion->in.width, fusion->in.height) <= G_MAXINT16;
-}
-
-static void
-place_taps (guint16 *table, const ConvStencil *taps, const ConvHalfAxis *axis,
-    gint spacing)
-{
-  const gint first = CONV_TENSOR_TAPS / 2 + (taps->left + taps->top) * spacing;
-
-  for (gint i = 0; i < conv_stencil_count (taps); i++)
-    table[first + i * spacing] = axis->bits[i];
-}
-
-static void
-tabulate_border (gint16 *table, ConvBorder border, gint length, gint reach)
-{
-  for (gint i = -reach; i < reach; i++) {
-    table[CONV_TENSOR_MAX_REACH + i] =
-        (gint16) conv_border_position (border, i < 0 ? i : length + i, length);
-  }
-}
-
-/* The kernel's sums count from the code 128, and not from black. */
-static void
-describe_channels (
-    ConvTensorPlane *plane, const ConvFusion *fusion, gdouble correction)
-{
-  const ConvSum *sum = &fusion->sum;
-  const gdouble flat_gain = conv_sum_flat_gain (sum);
-
-  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
-    const ConvChannel *channel = &fusion->bytes[i];
-    const gdouble middle = (128 - channel->zero) * flat_gain;
-
-    if (i == fusion->kept) {
-      plane->offset[i] = 128;
-      plane->source_gain[i] = 1;
-    } else {
-      plane->offset[i] = (gfloat) (channel->offset + channel->gain * middle);
-      plane->gain[i] = (gfloat) (correction * sum->gain * channel->gain);
-      plane->source_gain[i] = sum->source_gain * channel->gain;
-    }
-  }
-}
-
-/* Everything but the frames and the window. */
-static void
-describe_filter (ConvTensorPlane *plane, const ConvFusion *fusion,
-    const ConvHalfTaps *taps, ConvSize reach)
-{
-  const ConvSize size = fusion->in;
-
-  *plane = (ConvTensorPlane) {
-    .width = size.width,
-    .height = size.height,
-    .pixel_bytes = fusion->channels,
-    .reach_pixels = reach.width,
-    .reach_rows = reach.height,
-    .border = fusion->border,
-    .wraps_by_words = fusion->border == CONV_BORDER_WRAP &&
-        size.width * fusion->channels % 4 == 0 && size.width >= reach.width,
-    .zero_pixel = conv_fusion_zero_word (fusion),
-    .row_start = (gfloat) (-(1024 + 128) * taps->across.sum),
-  };
-  describe_channels (
-      plane, fusion, taps->across.correction * taps->down.correction);
-  place_taps (plane->tables.row_taps, &fusion->sum.across, &taps->across,
-      tap_spacing (fusion));
-  place_taps (plane->tables.column_taps, &fusion->sum.down, &taps->down, 1);
-  tabulate_border (
-      plane->tables.border_columns, fusion->border, size.width, reach.width);
-  tabulate_border (
-      plane->border_rows, fusion->border, size.height, reach.height);
-}
-
 void
 conv_tensor_reset (ConvTensor *tensor, gboolean writes_fractions)
 {
@@ -198,35 +65,34 @@ conv_tensor_reset (ConvTensor *tensor, gboolean writes_fractions)
   }
 }
 
+/* Only planes of one channel share a launch. */
+static gboolean
+has_room (const Batch *batch, ConvTensorShape shape)
+{
+  return batch->n_planes == 0 ||
+      (batch->n_planes < CONV_TENSOR_MAX_PLANES && shape.channels == 1 &&
+          batch->shape.channels == 1 &&
+          shape.sample_bytes == batch->shape.sample_bytes);
+}
+
 gboolean
 conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
 {
-  const ConvSize reach = find_reach (fusion);
-  const gint bands = bands_needed (fusion, reach);
-  ConvHalfTaps taps;
-
-  if (!tensor->module || !can_run (fusion) || bands == 0 ||
-      !conv_half_round_taps (fusion, &taps))
-    return FALSE;
-
   Batch *batch = &tensor->batches[fusion->geometry.grid.field];
-  const gint channels = fusion->channels / tap_spacing (fusion);
-  const ConvTensorShape shape = { channels, MAX (bands, batch->shape.bands) };
-  const gboolean mixing = batch->params.mixes || channels_differ (fusion) ||
-      fusion->sum.source_gain != 0;
-  const gint most_planes = channels == 1 ? CONV_TENSOR_MAX_PLANES : 1;
+  const gboolean mixing = batch->params.mixes || conv_tensor_plane_mixes (fusion);
+  ConvTensorShape shape = conv_tensor_plane_shape (fusion);
 
-  if (batch->n_planes >= most_planes ||
-      (batch->n_planes > 0 && channels != batch->shape.channels))
+  if (!tensor->module || shape.bands == 0 || !has_room (batch, shape))
     return FALSE;
+  shape.bands = MAX (shape.bands, batch->shape.bands);
   if (conv_tensor_ring_bytes (shape, mixing) + STATIC_SHARED_BYTES >
-      tensor->device->max_shared_bytes)
+          tensor->device->max_shared_bytes ||
+      !conv_tensor_plane_describe (&batch->params.planes[batch->n_planes], fusion))
     return FALSE;
 
   batch->shape = shape;
   batch->params.mixes = mixing;
-  describe_filter (
-      &batch->params.planes[batch->n_planes], fusion, &taps, reach);
+  batch->params.gray_channels = (gint) fusion->gray_channels;
   batch->fusions[batch->n_planes++] = *fusion;
   return TRUE;
 }
@@ -236,20 +102,20 @@ load_instance (const ConvTensor *tensor, ConvTensorShape shape,
     Instance *instance, GError **error)
 {
   const ConvCudaDevice *device = tensor->device;
-  g_autofree gchar *name = g_strdup_printf ("tensor_channels%d_bands%d%s",
-      shape.channels, shape.bands, shape.is_narrow ? "_narrow" : "");
-  CUfunction function = NULL;
+  g_autofree gchar *name = g_strdup_printf ("%s_channels%d_bands%d%s",
+ shape.sample_bytes == 1 ? "bytes" : "words",      shape.channels, shape.bands, shape.is_narrow ? "_narrow" : "");
+  ConvCudaKernel kernel;
 
   if (!conv_cuda_device_find_kernel (device, tensor->module, name,
-          device->max_shared_bytes - STATIC_SHARED_BYTES, &function, error))
+          device->max_shared_bytes - STATIC_SHARED_BYTES, &kernel, error))
     return FALSE;
   for (gint mixing = 0; mixing < 2; mixing++) {
-    if (!conv_cuda_device_count_blocks (device, function, CONV_TENSOR_THREADS,
+    if (!conv_cuda_device_count_blocks (device, kernel, CONV_TENSOR_THREADS,
             conv_tensor_ring_bytes (shape, mixing),
             &instance->resident_blocks[mixing], error))
       return FALSE;
   }
-  instance->function = function;
+  instance->kernel = kernel;
   return TRUE;
 }
 
@@ -257,9 +123,9 @@ static const Instance *
 find_instance (ConvTensor *tensor, ConvTensorShape shape, GError **error)
 {
   Instance *instance =
-      &tensor->instances[shape.channels][shape.bands][shape.is_narrow];
+      &tensor->instances[shape.sample_bytes - 1][shape.channels - 1][shape.bands][shape.is_narrow];
 
-  return instance->function || load_instance (tensor, shape, instance, error)
+  return instance->kernel.function || load_instance (tensor, shape, instance, error)
       ? instance
       : NULL;
 }
@@ -314,7 +180,7 @@ list_segments (Batch *batch, const ConvCudaJob *job, ConvTensorShape shape,
     const ConvFusion *fusion = &batch->fusions[i];
 
     planes[i] = (ConvStrips) { fusion->geometry.grid,
-      conv_tensor_strip_bytes (shape) / fusion->channels,
+      conv_tensor_strip_bytes (shape) / fusion->geometry.step,
       2 * conv_tensor_halo (shape.bands) };
   }
   batch->params.n_listed = conv_segments_list (&wish, batch->params.listed);
@@ -326,11 +192,11 @@ list_segments (Batch *batch, const ConvCudaJob *job, ConvTensorShape shape,
 static ConvTensorShape
 choose_segments (Batch *batch, const ConvCudaJob *job, gint resident_blocks)
 {
-  const ConvTensorShape narrow = { 1, batch->shape.bands, TRUE };
+  const ConvTensorShape narrow = { 1, 1, batch->shape.bands, TRUE };
   const gint steps = choose_steps (batch, resident_blocks);
 
   batch->params.segment_rows = steps * CONV_TENSOR_STEP;
-  if (batch->shape.channels == 1 && narrow.bands >= MIN_NARROW_BANDS &&
+  if (conv_tensor_pixel_bytes (batch->shape) == 1 && narrow.bands >= MIN_NARROW_BANDS &&
       list_segments (batch, job, narrow, resident_blocks, steps + narrow.bands))
     return narrow;
   list_segments (batch, job, batch->shape, resident_blocks, steps - 1);
@@ -359,7 +225,7 @@ start (ConvTensor *tensor, Batch *batch, ConvTensorShape shape, GError **error)
     return FALSE;
 
   ConvCudaLaunch launch = {
-    .function = instance->function,
+    .kernel = instance->kernel,
     .grid = { params->n_listed, 1, 1 },
     .threads = CONV_TENSOR_THREADS,
     .shared_bytes = conv_tensor_ring_bytes (shape, params->mixes),

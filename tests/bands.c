@@ -99,7 +99,7 @@ GST_START_TEST (each_band_has_its_input_and_no_row_comes_twice)
     const ConvPlan *plan = backend->plan;
     ConvBand bands[CONV_MAX_BANDS];
     const gint count = conv_bands_cut (plan, conv_layout_rect (&plan->out),
-        g_rand_int_range (rand, 1, 40), bands);
+        g_rand_int_range (rand, 1, 40), turn % 3 * 10, bands);
     gint rows = 0;
 
     for (gint i = 0; i < count; i++) {
@@ -124,7 +124,7 @@ GST_START_TEST (the_first_band_does_not_wait_for_the_whole_frame)
   blur.border = borders[__i__];
   backend_set_effect (backend, &blur, &info);
   assert_equals_int (conv_bands_cut (backend->plan,
-                         conv_layout_rect (&backend->plan->out), 100, bands),
+                         conv_layout_rect (&backend->plan->out), 100, 0, bands),
       10);
   for (gint i = 0; i < bands[0].n_inputs; i++)
     rows += bands[0].inputs[i].height;

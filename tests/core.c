@@ -48,7 +48,7 @@ half_suffices (gdouble sigma, gdouble amount)
   backend_set_effect (backend, &blur, &info);
   fail_unless (
       conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
-  return conv_half_round_taps (&fusion, &taps);
+  return conv_half_round_taps (&fusion, &fusion.sum, &taps);
 }
 
 GST_START_TEST (half_precision_serves_blurs_but_not_strong_sharpening)

@@ -33,7 +33,7 @@ support_dep = declare_dependency(
 )
 
 cpu_routes = ['cpu-tuned', 'cpu-portable', 'cpu-general']
-cuda_routes = ['cuda-tuned', 'cuda-general']
+cuda_routes = ['cuda-tuned', 'cuda-float32', 'cuda-general']
 
 suites = {
   'backend': cpu_routes + cuda_routes,

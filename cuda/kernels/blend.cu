@@ -6,6 +6,7 @@
 
 #include "cuda/kernels/blend_weights.cuh"
 #include "cuda/kernels/pieces.cuh"
+#include "cuda/kernels/turn.cuh"
 
 namespace {
 
@@ -197,6 +198,8 @@ extern "C" __global__ void
 __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
     blend_tiles (const __grid_constant__ ConvBlendParams params)
 {
+  wait_for_turn ();
+
   __shared__ Weights weights;
   const ConvBlend &blend = params.blend;
   const bool is_listed = (int) blockIdx.y < params.listed_rows;

@@ -7,11 +7,9 @@
 #include <type_traits>
 
 #include "cuda/kernels/bundle_params.h"
+#include "cuda/kernels/pixels.cuh"
 
 constexpr int GROUP = CONV_BUNDLE_GROUP;
-
-/* From here on floats are whole numbers, with a code in their lowest bits. */
-constexpr float WHOLE = 0x1p23F;
 
 /* __byte_perm, without its masking of the selector. */
 __device__ __forceinline__ uint32_t

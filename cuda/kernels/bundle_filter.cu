@@ -7,6 +7,7 @@
 #include "cuda/kernels/bundle_sums.cuh"
 #include "cuda/kernels/bundle_write.cuh"
 #include "cuda/kernels/pixels.cuh"
+#include "cuda/kernels/turn.cuh"
 
 namespace {
 
@@ -115,6 +116,7 @@ resident_blocks (int channels)
       CONV_BUNDLE_THREADS, resident_blocks (channels)) \
       name (const __grid_constant__ ConvBundleParams params) \
   { \
+    wait_for_turn (); \
     filter_segment<Fetch, channels> (params); \
   }
 

@@ -6,6 +6,7 @@
 #include "cuda/kernels/bundle_read.cuh"
 #include "cuda/kernels/bundle_write.cuh"
 #include "cuda/kernels/pieces.cuh"
+#include "cuda/kernels/turn.cuh"
 
 namespace {
 
@@ -81,6 +82,8 @@ convert_groups (const ConvBundleEnds &ends)
 extern "C" __global__ void
 pointwise_narrow_channels0 (const __grid_constant__ ConvBundleEnds ends)
 {
+  wait_for_turn ();
+
   const ConvRect &window = ends.target.window;
   const auto [x, y] = find_corner (window);
 
@@ -91,6 +94,7 @@ pointwise_narrow_channels0 (const __grid_constant__ ConvBundleEnds ends)
   extern "C" __global__ void __launch_bounds__ (CONV_BUNDLE_THREADS) \
       name (const __grid_constant__ ConvBundleEnds ends) \
   { \
+    wait_for_turn (); \
     convert_groups<Fetch, channels> (ends); \
   }
 

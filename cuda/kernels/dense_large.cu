@@ -3,6 +3,7 @@
 /* Any matrix, on the tensor cores, for sm_80 and later. */
 
 #include "cuda/kernels/dense_products.cuh"
+#include "cuda/kernels/turn.cuh"
 
 namespace {
 
@@ -122,7 +123,7 @@ private:
       for (int band = 0; band < params.bands; band++) {
         filter.add_band (input + band * CONV_LARGE_BAND * CHANNELS,
             params.pitch,
-            params.fragments + (band * reach.height + first) * DIGITS * 32,
+            static_cast<const ConvFragment *> (params.plane.fragments) + (band * reach.height + first) * DIGITS * 32,
             chunk_rows (first));
       }
       __syncthreads ();
@@ -150,6 +151,7 @@ resident_blocks (int digits)
       THREADS, resident_blocks (digits)) \
       name (const __grid_constant__ ConvLargeParams params) \
   { \
+    wait_for_turn (); \
     Walk<channels, digits> (params).run (); \
   }
 

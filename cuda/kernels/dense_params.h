@@ -2,9 +2,10 @@
 
 /* What host code and the kernels for whole matrices agree on.
  *
- * In both kernels a block walks down a strip of the output, a tile at a time,
- * with that tile's input in shared memory. dense_small.cu sums in float32, and
- * dense_large.cu in integers on the tensor cores. */
+ * In all of them a block walks down a strip of the output, a tile at a time,
+ * with that tile's input in shared memory. dense_small.cu sums in float32. On the
+ * tensor cores, dense_half.cu has taps in half precision, and dense_large.cu in
+ * integers. */
 #pragma once
 
 #include "cuda/kernels/plane_params.h"
@@ -28,10 +29,14 @@ typedef struct {
   /* These bits of a word come from the input's nearest pixel at an offset. */
   uint32_t kept_mask;
   int kept_x, kept_y;
+
+  const void *fragments; /* of the taps, for the tensor cores */
 } ConvDensePlane;
 
-#define CONV_SMALL_WARPS 4
-#define CONV_SMALL_TILE_BYTES 512
+/* Of the two kernels for squares. */
+#define CONV_SQUARE_WARPS 4
+#define CONV_SQUARE_TILE_BYTES 512
+
 #define CONV_SMALL_MAX_RADIUS 2
 #define CONV_SMALL_MAX_SIDE (2 * CONV_SMALL_MAX_RADIUS + 1)
 
@@ -54,6 +59,17 @@ conv_small_warp_rows (int radius)
   return radius + 1;
 }
 
+#define CONV_HALF_MAX_RADIUS 4
+#define CONV_HALF_TILE_ROWS 16
+
+/* A lane's part of a column of taps, as the mma instruction's second operand.
+ * Lane 4g + t holds what the output row g / 2 + g % 2 * 4 takes from the rows t
+ * and t + 4 of the input, and from those eight further down. They come by
+ * column and lane. */
+typedef struct {
+  uint16_t taps[2][2];
+} __attribute__ ((aligned (8))) ConvHalfFragment;
+
 #define CONV_LARGE_WARPS 4
 #define CONV_LARGE_TILE_ROWS 16
 #define CONV_LARGE_MAX_SIDE 255 /* 255 * 255 * 255 * 128 fits an int32 */
@@ -61,14 +77,14 @@ conv_small_warp_rows (int radius)
 
 /* A lane's part of a 16x32 block of a Toeplitz matrix, in the order of the mma
  * instruction's first operand. Lane 4g + t holds, for the output pixels 2g and
- * 2g + 1, the digits that apply to the inputs 4t..4t+3 and 16+4t..16+4t+3. */
+ * 2g + 1, the digits that apply to the inputs 4t..4t+3 and 16+4t..16+4t+3.
+ * They come by band, row of taps, digit and lane. */
 typedef struct {
   int8_t digits[2][2][4]; /* by half of the inputs, by output, by input */
 } __attribute__ ((aligned (16))) ConvFragment;
 
 typedef struct {
   ConvDensePlane plane;
-  const ConvFragment *fragments; /* by band, row of taps, digit and lane */
   int bands;
   int pitch;      /* of the tile */
   int chunk_rows; /* of taps, for which the tile holds the input at once */

@@ -6,14 +6,10 @@
  * and adds it to the sums of all the rows of output that it reaches. Channels
  * stay interleaved: they only space the taps out. */
 
-#include "cuda/kernels/dense_tile.cuh"
-#include "cuda/kernels/pixels.cuh"
+#include "cuda/kernels/dense_square.cuh"
+#include "cuda/kernels/turn.cuh"
 
 namespace {
-
-constexpr int THREADS = 32 * CONV_SMALL_WARPS;
-constexpr int MARGIN = 16;
-constexpr int PITCH = CONV_SMALL_TILE_BYTES + 2 * MARGIN;
 
 using Taps = float[CONV_SMALL_MAX_SIDE][CONV_SMALL_MAX_SIDE];
 
@@ -87,56 +83,28 @@ filter_column (
     if (done < 0)
       continue;
 
-    auto code = [&] (int byte) {
-      const float v = sums.of[done][byte];
+    finish_piece<CHANNELS> (plane, x, y + done, column + (done + RADIUS) * PITCH,
+        [&] (int byte) {
+          const float v = sums.of[done][byte];
 
-      return finish (
-          plane, byte, CROSS ? magnitude (v, cross.of[done][byte]) : v);
-    };
-    uint4 piece = { round_to_word (0, code), round_to_word (4, code),
-      round_to_word (8, code), round_to_word (12, code) };
-
-    if (CHANNELS == 4) {
-      piece = keep_channel (plane, piece,
-          *reinterpret_cast<const uint4 *> (column + (done + RADIUS) * PITCH));
-    }
-    write_piece (plane.frames, x, y + done, piece);
+          return CROSS ? magnitude (v, cross.of[done][byte]) : v;
+        });
   }
 }
 
-/* The plane's reach is the whole square, and a kept channel stays in place. */
 template <int CHANNELS, int RADIUS, bool CROSS>
 __device__ __forceinline__ void
 filter_strip (const ConvSmallParams &params)
 {
   constexpr int WARP_ROWS = conv_small_warp_rows (RADIUS);
-  constexpr int ROWS = CONV_SMALL_WARPS * WARP_ROWS;
-  constexpr int TILE_BYTES = (ROWS + 2 * RADIUS) * PITCH;
-  __shared__ uint4 two_tiles[2 * TILE_BYTES / 16];
-  auto *memory = reinterpret_cast<uint8_t *> (two_tiles);
-  const ConvRect strip =
-      find_strip (params.plane.frames, CONV_SMALL_TILE_BYTES, ROWS);
-  const Fetcher<CHANNELS, THREADS> fetcher (
-      params.plane, strip, strip.x - MARGIN, PITCH);
   const int x = 16 * (int) (threadIdx.x % 32);
   const int y = (int) threadIdx.x / 32 * WARP_ROWS;
-  int current = TILE_BYTES;
 
-  /* Each turn asks for the tile after the one that it filters. */
-#pragma unroll 1
-  for (int next = 0; next < strip.height + ROWS; next += ROWS) {
-    if (next < strip.height) {
-      fetcher.request (memory + (TILE_BYTES - current), strip.y + next - RADIUS,
-          min (ROWS, strip.height - next) + 2 * RADIUS);
-    }
-    if (next > 0) {
-      filter_column<CHANNELS, RADIUS, CROSS> (params,
-          memory + (current + y * PITCH + MARGIN + x), strip.x + x,
-          strip.y + next - ROWS + y);
-    }
-    fetcher.wait ();
-    current = TILE_BYTES - current;
-  }
+  walk_strip<CHANNELS, RADIUS, CONV_SQUARE_WARPS * WARP_ROWS> (
+      params.plane, [&] (const uint8_t *corner, int left, int top) {
+        filter_column<CHANNELS, RADIUS, CROSS> (
+            params, corner + (y * PITCH + x), left + x, top + y);
+      });
 }
 
 } // namespace
@@ -145,6 +113,7 @@ filter_strip (const ConvSmallParams &params)
   extern "C" __global__ void __launch_bounds__ (THREADS) \
       name (const __grid_constant__ ConvSmallParams params) \
   { \
+    wait_for_turn (); \
     filter_strip<channels, radius, cross> (params); \
   }
 

@@ -3,6 +3,7 @@
 /* The general path's three stages, in float32, for every card. */
 
 #include "cuda/kernels/general_params.h"
+#include "cuda/kernels/turn.cuh"
 
 namespace {
 
@@ -242,6 +243,8 @@ move_window (const ConvRect &window, Read read, Write write)
 extern "C" __global__ void
 general_load (const __grid_constant__ ConvLoadParams params)
 {
+  wait_for_turn ();
+
   const ConvWorkPlane &out = params.out;
   auto read = [&] (int column, int row) {
     return conv_load_value (
@@ -257,18 +260,22 @@ general_load (const __grid_constant__ ConvLoadParams params)
 extern "C" __global__ void
 general_convolve_wide (const __grid_constant__ ConvConvolveParams params)
 {
+  wait_for_turn ();
   convolve_tile<true> (params);
 }
 
 extern "C" __global__ void
 general_convolve_tall (const __grid_constant__ ConvConvolveParams params)
 {
+  wait_for_turn ();
   convolve_tile<false> (params);
 }
 
 extern "C" __global__ void
 general_store (const __grid_constant__ ConvStoreParams params)
 {
+  wait_for_turn ();
+
   const ConvRect &window = params.window;
   auto read = [&] (int column, int row) {
     return conv_store_value (&params.store, window.x + column, window.y + row);

@@ -11,18 +11,23 @@ foreach arch : get_option('cuda-archs')
   endif
 endforeach
 
-# compute_80 serves every later card: as machine code for those listed, and as
-# PTX that the driver compiles for the rest.
-ampere_code = ['compute_80']
+# Later cards than those listed get PTX, which the driver compiles.
 older_gencode = []
+ampere_code = ['compute_80']
+hopper_code = []
 foreach arch : cuda_archs
-  if arch.to_int() >= 80
+  if arch.to_int() >= 90
+    hopper_code += 'sm_' + arch
+  elif arch.to_int() >= 80
     ampere_code += 'sm_' + arch
   else
     older_gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endif
 endforeach
 ampere_gencode = ['-gencode=arch=compute_80,code=[@0@]'.format(','.join(ampere_code))]
+if hopper_code.length() > 0
+  ampere_gencode += '-gencode=arch=compute_90,code=[@0@]'.format(','.join(hopper_code))
+endif
 
 nvcc_args = ['-std=c++17', '-Xfatbin=-compress-all', '-I', meson.project_source_root()]
 if get_option('werror')
@@ -36,6 +41,8 @@ foreach name, gencode : {
   'bundle_filter': older_gencode + ampere_gencode,
   'bundle_pointwise': older_gencode + ampere_gencode,
   'dense_small': older_gencode + ampere_gencode,
+  'coarse': older_gencode + ampere_gencode,
+  'dense_half': ampere_gencode,
   'dense_large': ampere_gencode,
   'tensor': ampere_gencode,
 }

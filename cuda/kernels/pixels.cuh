@@ -3,12 +3,15 @@
 /* Pixels in registers, and rounding to them. */
 #pragma once
 
-#include <stdint.h>
+#include "core/sample.h"
+
+/* From here on floats are whole numbers, with a code in their lowest bits. */
+constexpr float WHOLE = 0x1p23F;
 
 /* Four pixels, as they lie in memory. */
-template <int CHANNELS>
-struct alignas (CHANNELS == 3 ? 4 : 4 * CHANNELS) Group {
-  uint32_t words[CHANNELS];
+template <int PIXEL_BYTES>
+struct alignas (PIXEL_BYTES == 3 ? 4 : 4 * PIXEL_BYTES) Group {
+  uint32_t words[PIXEL_BYTES];
 };
 
 /* Clamps two values and rounds them, ties to even, into the two low bytes. The
@@ -31,6 +34,35 @@ round_to_word (int first, Value value)
 {
   return push_codes (value (first), value (first + 1),
       push_codes (value (first + 2), value (first + 3), 0));
+}
+
+template <typename Value>
+__device__ __forceinline__ uint32_t
+fractions_to_word (int first, Value value)
+{
+  uint32_t bytes = 0;
+
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    bytes |= (uint32_t) conv_fraction (value (first + i), UINT8_MAX) << 8 * i;
+  return bytes;
+}
+
+/* These two make a pair of 16-bit samples. */
+__device__ __forceinline__ uint32_t
+round_to_pair (float first, float second, float max)
+{
+  auto round = [&] (float value) {
+    return __float_as_uint (fminf (fmaxf (value, 0), max) + WHOLE);
+  };
+
+  return __byte_perm (round (first), round (second), 0x5410);
+}
+
+__device__ __forceinline__ uint32_t
+fractions_to_pair (float first, float second, float max)
+{
+  return conv_fraction (first, max) | (uint32_t) conv_fraction (second, max) << 16;
 }
 
 /* Within a float's last place or two, at a fraction of sqrtf's cost. */

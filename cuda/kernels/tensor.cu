@@ -9,38 +9,40 @@
 #include "cuda/kernels/tensor_fetch.cuh"
 #include "cuda/kernels/tensor_filter.cuh"
 #include "cuda/kernels/tensor_store.cuh"
+#include "cuda/kernels/turn.cuh"
 
 namespace {
 
-template <typename Pack, typename Shape>
+template <bool FRACTIONS, typename Shape>
 __device__ __forceinline__ uint4
-mix_eight_rows (const Filter<Shape> &filter, const Ring<Shape> &ring, int half)
+mix_eight_rows (const Filter<Shape> &filter, const Ring<Shape> &ring, int half, int gray_channels)
 {
   /* The output trails the input by the halo. */
   const int behind = (Shape::BANDS - half) / 2;
   const int row = 16 * behind + 8 * half - Shape::HALO;
 
-  return filter.template mix<Pack> (half, ring.tile (-behind), row);
+  return filter.template mix<FRACTIONS> (half, ring.tile (-behind), row, gray_channels);
 }
 
 /* Writes the 16 rows from `top` on. */
 template <typename Shape>
 __device__ __forceinline__ void
 write_rows (const Writer<Shape> &writer, const Filter<Shape> &filter,
-    const Ring<Shape> &ring, int mixes, int top)
+    const Ring<Shape> &ring, const ConvTensorParams &params, int top)
 {
   uint4 pieces[2];
 
-  if (mixes) {
+  if (params.mixes) {
     if (UNLIKELY (writer.to_fraction ())) {
 #pragma unroll
       for (int half = 0; half < 2; half++)
         writer.write (top + 8 * half,
-            mix_eight_rows<PackFractions> (filter, ring, half),
+            mix_eight_rows<true> (filter, ring, half, params.gray_channels),
             writer.to_fraction ());
     }
-    pieces[0] = mix_eight_rows<PackCodes> (filter, ring, 0);
-    pieces[1] = mix_eight_rows<PackCodes> (filter, ring, 1);
+#pragma unroll
+    for (int half = 0; half < 2; half++)
+      pieces[half] = mix_eight_rows<false> (filter, ring, half, params.gray_channels);
   } else {
     pieces[0] = filter.round (0);
     pieces[1] = filter.round (1);
@@ -59,7 +61,6 @@ share_tables (ConvTensorTables &shared, const ConvTensorTables &tables)
     reinterpret_cast<uint2 *> (&shared)[threadIdx.x] =
         reinterpret_cast<const uint2 *> (&tables)[threadIdx.x];
   }
-  __syncthreads ();
 }
 
 template <typename Shape>
@@ -78,7 +79,7 @@ filter_segment (const ConvTensorParams &params)
   if (segment.left >= plane.frames.right || segment.top >= segment.bottom)
     return;
 
-  __shared__ ConvTensorTables tables;
+  __shared__ ConvTensorTables tables[Shape::TABLES];
   const Fetcher<Shape> fetcher (plane, segment, tile_memory (), tables);
   Ring<Shape> ring (params.mixes);
 
@@ -86,7 +87,10 @@ filter_segment (const ConvTensorParams &params)
   for (int step = 0; step < CONV_TENSOR_AHEAD; step++)
     fetcher.request (step, ring.tile (step));
 
-  share_tables (tables, plane.tables);
+#pragma unroll
+  for (int i = 0; i < Shape::TABLES; i++)
+    share_tables (tables[i], (&plane)[i].tables);
+  __syncthreads ();
 
   const Writer<Shape> writer (plane, segment);
   Filter<Shape> filter (plane, tables);
@@ -100,7 +104,7 @@ filter_segment (const ConvTensorParams &params)
     filter.pass_rows (ring.tile (0));
     if (y >= segment.top) {
       filter.pass_columns ();
-      write_rows (writer, filter, ring, params.mixes, y);
+      write_rows (writer, filter, ring, params, y);
     }
     ring.advance ();
   }
@@ -117,28 +121,39 @@ resident_blocks (int bands)
 
 } // namespace
 
-#define INSTANCE(name, channels, bands, is_narrow) \
+#define INSTANCE(name, sample_bytes, channels, bands, is_narrow) \
   extern "C" __global__ void __launch_bounds__ ( \
       CONV_TENSOR_THREADS, resident_blocks (bands)) \
       name (const __grid_constant__ ConvTensorParams params) \
   { \
-    filter_segment<TensorShape<(channels), (bands), (is_narrow)>> (params); \
+    wait_for_turn (); \
+    filter_segment<TensorShape<(sample_bytes), (channels), (bands), (is_narrow)>> (params); \
   }
 
-INSTANCE (tensor_channels1_bands2, 1, 2, false)
-INSTANCE (tensor_channels1_bands3, 1, 3, false)
-INSTANCE (tensor_channels1_bands4, 1, 4, false)
-INSTANCE (tensor_channels1_bands5, 1, 5, false)
-INSTANCE (tensor_channels1_bands7, 1, 7, false)
-INSTANCE (tensor_channels3_bands2, 3, 2, false)
-INSTANCE (tensor_channels3_bands3, 3, 3, false)
-INSTANCE (tensor_channels3_bands4, 3, 4, false)
-INSTANCE (tensor_channels3_bands5, 3, 5, false)
-INSTANCE (tensor_channels3_bands7, 3, 7, false)
-INSTANCE (tensor_channels4_bands2, 4, 2, false)
-INSTANCE (tensor_channels4_bands3, 4, 3, false)
-INSTANCE (tensor_channels4_bands4, 4, 4, false)
-INSTANCE (tensor_channels4_bands5, 4, 5, false)
-INSTANCE (tensor_channels4_bands7, 4, 7, false)
-INSTANCE (tensor_channels1_bands5_narrow, 1, 5, true)
-INSTANCE (tensor_channels1_bands7_narrow, 1, 7, true)
+INSTANCE (bytes_channels1_bands2, 1, 1, 2, false)
+INSTANCE (bytes_channels1_bands3, 1, 1, 3, false)
+INSTANCE (bytes_channels1_bands4, 1, 1, 4, false)
+INSTANCE (bytes_channels1_bands5, 1, 1, 5, false)
+INSTANCE (bytes_channels1_bands7, 1, 1, 7, false)
+INSTANCE (bytes_channels2_bands2, 1, 2, 2, false)
+INSTANCE (bytes_channels2_bands3, 1, 2, 3, false)
+INSTANCE (bytes_channels2_bands4, 1, 2, 4, false)
+INSTANCE (bytes_channels2_bands5, 1, 2, 5, false)
+INSTANCE (bytes_channels2_bands7, 1, 2, 7, false)
+INSTANCE (bytes_channels3_bands2, 1, 3, 2, false)
+INSTANCE (bytes_channels3_bands3, 1, 3, 3, false)
+INSTANCE (bytes_channels3_bands4, 1, 3, 4, false)
+INSTANCE (bytes_channels3_bands5, 1, 3, 5, false)
+INSTANCE (bytes_channels3_bands7, 1, 3, 7, false)
+INSTANCE (bytes_channels4_bands2, 1, 4, 2, false)
+INSTANCE (bytes_channels4_bands3, 1, 4, 3, false)
+INSTANCE (bytes_channels4_bands4, 1, 4, 4, false)
+INSTANCE (bytes_channels4_bands5, 1, 4, 5, false)
+INSTANCE (bytes_channels4_bands7, 1, 4, 7, false)
+INSTANCE (words_channels1_bands2, 2, 1, 2, false)
+INSTANCE (words_channels1_bands3, 2, 1, 3, false)
+INSTANCE (words_channels1_bands4, 2, 1, 4, false)
+INSTANCE (words_channels1_bands5, 2, 1, 5, false)
+INSTANCE (words_channels1_bands7, 2, 1, 7, false)
+INSTANCE (bytes_channels1_bands5_narrow, 1, 1, 5, true)
+INSTANCE (bytes_channels1_bands7_narrow, 1, 1, 7, true)

@@ -3,15 +3,22 @@
 /* What the parts of the tensor-core kernel share within a block. */
 #pragma once
 
+#include <type_traits>
+
 #include "cuda/kernels/pieces.cuh"
-#include "cuda/kernels/tensor_params.h"
+#include "cuda/kernels/tensor_pixels.cuh"
 
 /* An instance's ConvTensorShape, and what follows from it. */
-template <int N_CHANNELS, int N_BANDS, bool IS_NARROW>
+template <int N_SAMPLE_BYTES, int N_CHANNELS, int N_BANDS, bool IS_NARROW>
 struct TensorShape {
   static constexpr int CHANNELS = N_CHANNELS;
   static constexpr int BANDS = N_BANDS;
-  static constexpr ConvTensorShape SHAPE = { CHANNELS, BANDS, IS_NARROW };
+  static constexpr ConvTensorShape SHAPE = { N_SAMPLE_BYTES, CHANNELS, BANDS, IS_NARROW };
+  static constexpr int PIXEL_BYTES = conv_tensor_pixel_bytes (SHAPE);
+  static constexpr int TABLES = CHANNELS == 2 ? 2 : 1;
+
+  using Pixels = std::conditional_t<N_SAMPLE_BYTES == 1, BytePixels<CHANNELS>, WordPixels>;
+
   static constexpr int HALO = conv_tensor_halo (BANDS);
   static constexpr int WARP_BYTES = conv_tensor_warp_bytes (SHAPE);
   static constexpr int STRIP = conv_tensor_strip_bytes (SHAPE);

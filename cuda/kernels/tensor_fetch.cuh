@@ -13,9 +13,9 @@ template <typename Shape>
 class Fetcher {
 public:
   __device__ Fetcher (const ConvTensorPlane &plane, const Segment &segment,
-      uint8_t *ring, const ConvTensorTables &tables)
+      uint8_t *ring, const ConvTensorTables *tables)
       : plane (plane), ring (ring),
-        border_columns (tables.border_columns + CONV_TENSOR_MAX_REACH),
+        tables (tables),
         left (segment.left), top (segment.top - plane.reach_rows),
         rows (min (segment.bottom, plane.height) + plane.reach_rows - top)
   {
@@ -91,7 +91,7 @@ private:
 
   __device__ int to_pixels (int bytes) const
   {
-    return CHANNELS == 1 ? bytes >> (plane.pixel_bytes - 1) : bytes / CHANNELS;
+    return CHANNELS == 1 ? bytes >> plane.pixel_bytes / 2 : bytes / CHANNELS;
   }
 
   __device__ int first_piece () const
@@ -145,29 +145,49 @@ private:
     }
   }
 
+  __device__ bool pixels_are (int bytes) const
+  {
+    /* One channel may be two, with a gap between taps. */
+    return (bytes == Shape::PIXEL_BYTES ||
+               (CHANNELS == 1 && bytes == 2 * Shape::PIXEL_BYTES)) &&
+        pixel_bytes () == bytes;
+  }
+
   __device__ uint32_t read_pixel (const uint8_t *pixels, int x) const
   {
-    if (CHANNELS == 4)
+    if (x == CONV_OUTSIDE)
+      return plane.zero_pixel;
+    if (pixels_are (4))
       return reinterpret_cast<const uint32_t *> (pixels)[x];
-    if (CHANNELS == 3)
+    if (pixels_are (3))
       return pixels[3 * x] | pixels[3 * x + 1] << 8 | pixels[3 * x + 2] << 16;
-    return pixel_bytes () == 2 ? reinterpret_cast<const uint16_t *> (pixels)[x]
-                               : pixels[x];
+    return pixels_are (1) ? pixels[x] : reinterpret_cast<const uint16_t *> (pixels)[x];
   }
 
   __device__ void write_pixel (uint8_t *pixels, int x, uint32_t pixel) const
   {
-    if (CHANNELS == 4) {
+    if (pixels_are (4)) {
       reinterpret_cast<uint32_t *> (pixels)[x] = pixel;
-    } else if (CHANNELS == 3) {
+    } else if (pixels_are (3)) {
       pixels[3 * x] = pixel;
       pixels[3 * x + 1] = pixel >> 8;
       pixels[3 * x + 2] = pixel >> 16;
-    } else if (pixel_bytes () == 2) {
-      reinterpret_cast<uint16_t *> (pixels)[x] = pixel;
-    } else {
+    } else if (pixels_are (1)) {
       pixels[x] = pixel;
+    } else {
+      reinterpret_cast<uint16_t *> (pixels)[x] = pixel;
     }
+  }
+
+  /* For an entry of the border's tables. */
+  __device__ uint32_t read_border (const uint8_t *pixels, int entry) const
+  {
+    const uint32_t pixel = read_pixel (pixels, tables[0].border_columns[entry]);
+
+    if (Shape::TABLES == 1)
+      return pixel;
+    return __byte_perm (
+        pixel, read_pixel (pixels, tables[1].border_columns[entry]), 0x50);
   }
 
   __device__ void add_border (uint8_t *pixels, int row) const
@@ -189,11 +209,11 @@ private:
       write_pixel (pixels, x, plane.zero_pixel);
   }
 
-  /* Fills `count` pixels from `x` on, by their entries in the border's table.
+  /* Fills `count` pixels from `x` on, by the border's entries from `first` on.
    * All reads come first, so that their latencies overlap: a block at the edge
    * that is slower than the others holds up the whole launch. */
   __device__ void fill_side (uint8_t *pixels, const uint8_t *inside, int x,
-      const int16_t *table, int count) const
+      int first, int count) const
   {
     constexpr int TURNS = (Shape::HALO + PER_ROW - 1) / PER_ROW;
     uint32_t values[TURNS];
@@ -201,10 +221,8 @@ private:
 #pragma unroll
     for (int turn = 0; turn < TURNS; turn++) {
       const int i = turn * PER_ROW + part ();
-      const int column = i < count ? table[i] : CONV_OUTSIDE;
 
-      values[turn] = column == CONV_OUTSIDE ? plane.zero_pixel
-                                            : read_pixel (inside, column);
+      values[turn] = i < count ? read_border (inside, first + i) : 0;
     }
 #pragma unroll
     for (int turn = 0; turn < TURNS; turn++) {
@@ -226,14 +244,14 @@ private:
 
     /* A strip is wider than any reach. */
     if (left == 0)
-      fill_side (pixels, inside, -reach, border_columns - reach, reach);
+      fill_side (pixels, inside, -reach, CONV_TENSOR_MAX_REACH - reach, reach);
     if (after > 0)
-      fill_side (pixels, inside, plane.width, border_columns, after);
+      fill_side (pixels, inside, plane.width, CONV_TENSOR_MAX_REACH, after);
   }
 
   const ConvTensorPlane &plane;
   uint8_t *const ring;
-  const int16_t *const border_columns; /* at the first one after the row */
+  const ConvTensorTables *const tables;
   const int left;
   const int top, rows; /* that the taps reach */
   int first_row;       /* this thread's */

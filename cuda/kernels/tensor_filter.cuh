@@ -11,19 +11,6 @@
 #include <cuda_fp16.h>
 
 #include "cuda/kernels/tensor_block.cuh"
-#include "cuda/kernels/tensor_pixels.cuh"
-
-using Sums = float[4];
-
-__device__ __forceinline__ void
-multiply_add (Sums &sums, const uint4 &taps, const Halves &samples)
-{
-  asm ("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-       "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-      : "r"(taps.x), "r"(taps.y), "r"(taps.z), "r"(taps.w),
-      "r"(samples.pairs[0]), "r"(samples.pairs[1]));
-}
 
 __device__ __forceinline__ uint32_t
 to_halves (float low, float high)
@@ -45,6 +32,26 @@ toeplitz_fragment (const uint16_t *taps, int apart)
   return { pair (0), pair (-apart), pair (apart), pinned (pair (0)) };
 }
 
+/* The three colors of a pixel are its first channels, or its last. */
+template <int CHANNELS>
+__device__ __forceinline__ void
+make_gray (float (&codes)[4][CHANNELS], int gray_channels)
+{
+  auto add_up = [&] (int first) {
+#pragma unroll
+    for (float *pixel : codes) {
+      float *colors = pixel + first;
+
+      colors[0] = colors[1] = colors[2] = colors[0] + colors[1] + colors[2];
+    }
+  };
+
+  if (gray_channels & 1)
+    add_up (0);
+  else if (gray_channels)
+    add_up (CHANNELS - 3);
+}
+
 /* One warp's columns of a strip: BLOCKS blocks of 16 pixels, side by side. */
 template <typename Shape>
 class Filter {
@@ -52,9 +59,14 @@ public:
   static constexpr int CHANNELS = Shape::CHANNELS;
   static constexpr int BANDS = Shape::BANDS;
   static constexpr int BYTES = Shape::WARP_BYTES;
+  static constexpr int TABLES = Shape::TABLES;
 
+  using Pixels = typename Shape::Pixels;
+  using Four = typename Pixels::Four;
+
+  /* Here and in `plane`, a second entry is that of the second channel. */
   __device__ Filter (
-      const ConvTensorPlane &plane, const ConvTensorTables &tables)
+      const ConvTensorPlane &plane, const ConvTensorTables *tables)
       : plane (plane), quad (threadIdx.x % 32 / 4), lane (threadIdx.x % 4)
   {
     /* The row pass's matrix is permuted, so that a lane's four inputs, and in
@@ -64,15 +76,17 @@ public:
 
     first_group = pinned ((uint32_t) __cvta_generic_to_shared (tile_memory ()) +
         quad * PITCH + Shape::MARGIN + threadIdx.x / 32 * BYTES +
-        lane * 4 * CHANNELS);
+        lane * sizeof (Four));
 #pragma unroll
     for (int band = 0; band < BANDS; band++) {
       const int first = CONV_TENSOR_TAPS / 2 + 16 * band - HALO;
 
-      row_taps[band] =
-          toeplitz_fragment (tables.row_taps + first + row_offset, 2);
+      
+#pragma unroll
+      for (int i = 0; i < TABLES; i++)
+        row_taps[i][band] = toeplitz_fragment (tables[i].row_taps + first + row_offset, 2);
       column_taps[band] =
-          toeplitz_fragment (tables.column_taps + first + column_offset, 8);
+          toeplitz_fragment (tables->column_taps + first + column_offset, 8);
     }
   }
 
@@ -99,36 +113,46 @@ public:
     }
   }
 
-  /* Without mixing, all channels are alike. */
+  /* Without mixing, channels with the same taps are alike. */
   __device__ __forceinline__ uint4 round (int half) const
   {
     return gather ([&] (int block) {
-      return join_channels<CHANNELS, PackCodes> ([&] (int pixel, int channel) {
-        return fmaf (result (half, block, pixel, channel), plane.gain[0],
-            plane.offset[0]);
+      return Pixels::template join<false> (plane, [&] (int pixel, int channel) {
+        return fmaf (result (half, block, pixel, channel),
+            plane.gain[channel % TABLES], plane.offset[channel % TABLES]);
       });
     });
   }
 
   /* The input for these rows starts at `row` of `tile`. */
-  template <typename Pack>
-  __device__ __forceinline__ uint4 mix (int half, int tile, int row) const
+  template <bool FRACTIONS>
+  __device__ __forceinline__ uint4 mix (int half, int tile, int row, int gray_channels) const
   {
     return gather ([&] (int block) {
-      const Group<CHANNELS> source = groups (tile, row)[4 * block];
+      const Four source = groups (tile, row)[4 * block];
+      float codes[4][CHANNELS];
 
-      return join_channels<CHANNELS, Pack> ([&] (int pixel, int channel) {
-        return fmaf (result (half, block, pixel, channel), plane.gain[channel],
-            fmaf (centred_code (source, pixel, channel),
-                plane.source_gain[channel], plane.offset[channel]));
-      });
+#pragma unroll
+      for (int i = 0; i < 4 * CHANNELS; i++) {
+        const int pixel = i / CHANNELS;
+        const int channel = i % CHANNELS;
+
+        codes[pixel][channel] =
+            fmaf (result (half, block, pixel, channel), plane.gain[channel],
+                fmaf (Pixels::centred (plane, source, pixel, channel),
+                    plane.source_gain[channel], plane.offset[channel]));
+      }
+      if constexpr (CHANNELS >= 3)
+        make_gray (codes, gray_channels);
+      return Pixels::template join<FRACTIONS> (plane,
+          [&] (int pixel, int channel) { return codes[pixel][channel]; });
     });
   }
 
 private:
   static constexpr int HALO = Shape::HALO;
   static constexpr int PITCH = Shape::PITCH;
-  static constexpr int BLOCKS = BYTES / (16 * CHANNELS);
+  static constexpr int BLOCKS = BYTES / (16 * Shape::PIXEL_BYTES);
   static constexpr int OPERANDS = BLOCKS * CHANNELS;
 
   /* 16 rows out of the row pass, by operand and by pair of a group's pixels. */
@@ -137,32 +161,32 @@ private:
   };
 
   /* This lane's group in the warp's first block, `row` rows further down. */
-  __device__ const Group<CHANNELS> *groups (int tile, int row) const
+  __device__ const Four *groups (int tile, int row) const
   {
-    return static_cast<const Group<CHANNELS> *> (
+    return static_cast<const Four *> (
         __cvta_shared_to_generic (first_group + tile + row * PITCH));
   }
 
   __device__ __forceinline__ void pass_eight_rows (
-      const Group<CHANNELS> *input, int half)
+      const Four *input, int half)
   {
     Sums sums[OPERANDS];
 
 #pragma unroll
     for (int i = 0; i < 4 * OPERANDS; i++)
-      sums[i / 4][i % 4] = plane.row_start;
+      sums[i / 4][i % 4] = (&plane)[i / 4 % TABLES].row_start;
 #pragma unroll
     for (int block = 0; block < BLOCKS + BANDS - 1; block++) {
-      const Group<CHANNELS> group = input[4 * block];
+      const Four group = input[4 * block];
       Halves channels[CHANNELS];
 
-      split_channels (group, channels);
+      Pixels::split (plane, group, channels);
 #pragma unroll
       for (int i = 0; i < OPERANDS; i++) {
         const int band = block - i / CHANNELS;
 
         if (band >= 0 && band < BANDS)
-          multiply_add (sums[i], row_taps[band], channels[i % CHANNELS]);
+          multiply_add (sums[i], row_taps[i % TABLES][band], channels[i % CHANNELS]);
       }
     }
 #pragma unroll
@@ -193,7 +217,7 @@ private:
   __device__ __forceinline__ uint4 gather (MakeGroup make_group) const
   {
     if constexpr (CHANNELS == 4) {
-      const Group<4> group = make_group (0);
+      const Four group = make_group (0);
 
       return { group.words[0], group.words[1], group.words[2], group.words[3] };
     } else {
@@ -202,7 +226,7 @@ private:
       __syncwarp ();
 #pragma unroll
       for (int block = 0; block < BLOCKS; block++) {
-        reinterpret_cast<Group<CHANNELS> *> (row)[4 * block + lane] =
+        reinterpret_cast<Four *> (row)[4 * block + lane] =
             make_group (block);
       }
       __syncwarp ();
@@ -213,7 +237,7 @@ private:
   const ConvTensorPlane &plane;
   const int quad, lane; /* the quad in its warp, the lane in its quad */
   uint32_t first_group; /* its address in shared memory */
-  uint4 row_taps[BANDS], column_taps[BANDS];
+  uint4 row_taps[TABLES][BANDS], column_taps[BANDS];
   Rows history[BANDS]; /* oldest first */
   Sums results[OPERANDS][2];
 };

@@ -2,11 +2,12 @@
 
 /* What host code and tensor.cu agree on.
  *
- * A kernel instance is named by two numbers. `channels` is how many interleaved
- * channels it takes apart: 1, 3 or 4. Two channels run as one, with a gap
- * between taps, so that both planes of NV12 fit one launch. `bands` is how many
- * 16x16 blocks of the Toeplitz matrix hold taps. Narrow instances have strips
- * of a quarter of the width. */
+ * A kernel instance is named by its samples and by two numbers. Samples are
+ * bytes, or words with codes of 10 bits. `channels` is how many interleaved
+ * channels it takes apart. The chroma of NV12 and P010 runs as one, with a gap
+ * between taps, so that both planes fit one launch. Two channels are the luma
+ * and the chroma of YUY2. `bands` is how many 16x16 blocks of the Toeplitz
+ * matrix hold taps. Narrow instances have strips of a quarter of the width. */
 #pragma once
 
 #include "cuda/kernels/plane_params.h"
@@ -21,6 +22,8 @@
 #define CONV_TENSOR_MAX_LISTED 240
 #define CONV_TENSOR_MAX_REACH 48
 #define CONV_TENSOR_TAPS 128 /* for the offsets -64..63 */
+
+#define CONV_TENSOR_WORD_MAX 1023
 
 /* Tables that lanes index each in its own way. Blocks copy them to shared
  * memory, which is faster at that than parameters are.
@@ -40,12 +43,14 @@ typedef struct {
   int width, height, pixel_bytes; /* of the input */
   int reach_pixels, reach_rows;   /* of the taps, and of a larger output */
   ConvBorder border;
-  int wraps_by_words;  /* the side borders are whole words of the other side */
-  uint32_t zero_pixel; /* the zero border's codes, lowest byte first */
+  uint8_t wraps_by_words; /* the side borders are whole words of the other side */
+  uint8_t shift;          /* of a code in its word */
+  uint32_t zero_pixel; /* the zero border's bytes, lowest first */
 
-  /* The row pass sums 1024 + code. Starting from this it gives code - 128. */
+  /* The row pass sums 1024 + code. Starting from this, its result counts from
+   * the middle code. So does `in` below. */
   float row_start;
-  /* By channel, out = offset + gain * filtered + source_gain * (in - 128). */
+  /* By channel, out = offset + gain * filtered + source_gain * in. */
   float offset[4], gain[4], source_gain[4];
   ConvTensorTables tables;
   int16_t border_rows[2 * CONV_TENSOR_MAX_REACH];
@@ -53,10 +58,14 @@ typedef struct {
 
 /* The grid is strips x segments x planes, unless segments are listed. Taps
  * travel with the launch, so new ones need no upload and cannot overwrite any
- * in use. */
+ * in use.
+ *
+ * With two channels there is one plane. The second entry then has the tables
+ * and the row's start of its second channel. */
 typedef struct {
   int segment_rows; /* a multiple of CONV_TENSOR_STEP */
   int mixes;        /* whether channels differ, or take from the source */
+  int gray_channels; /* as bits: with mixing, each gets the sum of all three */
   int n_listed;
   ConvTensorPlane planes[CONV_TENSOR_MAX_PLANES];
   ConvListedSegment listed[CONV_TENSOR_MAX_LISTED];
@@ -70,9 +79,16 @@ conv_tensor_halo (int bands)
 }
 
 typedef struct {
-  int channels, bands;
-  int is_narrow; /* only with one channel */
+  int sample_bytes, channels, bands;
+  int is_narrow; /* only with one channel of bytes */
 } ConvTensorShape;
+
+/* Of what the kernel takes for a pixel. */
+CONV_CONSTEXPR int
+conv_tensor_pixel_bytes (ConvTensorShape shape)
+{
+  return shape.sample_bytes * shape.channels;
+}
 
 CONV_CONSTEXPR int
 conv_tensor_warp_bytes (ConvTensorShape shape)
@@ -90,7 +106,7 @@ conv_tensor_strip_bytes (ConvTensorShape shape)
 CONV_CONSTEXPR int
 conv_tensor_margin_bytes (ConvTensorShape shape)
 {
-  return (conv_tensor_halo (shape.bands) * shape.channels + 15) / 16 * 16;
+  return (conv_tensor_halo (shape.bands) * conv_tensor_pixel_bytes (shape) + 15) / 16 * 16;
 }
 
 /* An odd number of the pieces that a warp reads from each row at once, so that
@@ -98,7 +114,7 @@ conv_tensor_margin_bytes (ConvTensorShape shape)
 CONV_CONSTEXPR int
 conv_tensor_pitch (ConvTensorShape shape)
 {
-  const int piece = shape.channels == 4 ? 64 : 16;
+  const int piece = shape.channels == 3 ? 16 : 16 * conv_tensor_pixel_bytes (shape);
   const int bytes =
       conv_tensor_strip_bytes (shape) + 2 * conv_tensor_margin_bytes (shape);
 

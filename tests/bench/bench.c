@@ -97,13 +97,15 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
     WIDTH,
     HEIGHT,
     FIELDS,
+    PADDING,
     COLOR,
     WORK,
     BORDER,
     REGION
   };
   g_autoptr (GRegex) syntax = g_regex_new (
-      "^(\\w+)(?:/(GRAY8|GRAY16_LE))?:([1-9]\\d{0,4})x([1-9]\\d{0,4})(i?):"
+      "^(\\w+)(?:/(GRAY8|GRAY16_LE))?:([1-9]\\d{0,4})x([1-9]\\d{0,4})(i?)"
+      "(?:\\+(\\d{1,4}))?:"
       "(?:([a-z-]+)\\+)?"
       "(-?\\d+\\.?\\d*|edges|(?:dense|axes|product)[1-9]\\d{0,2}(?:-keep)?)"
       "(?::(replicate|zero|reflect|mirror|wrap))?"
@@ -128,6 +130,7 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
   work->info = video_info (fields[FORMAT], width, height);
   if (*fields[FIELDS])
     work->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  work->padding = *fields[PADDING] ? (gint) g_ascii_strtoll (fields[PADDING], NULL, 10) : -1;
   work->out_info = video_info_after (&work->effect, &work->info);
   if (g_strv_length (fields) <= REGION + 1)
     return TRUE;

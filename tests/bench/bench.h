@@ -11,6 +11,7 @@
 typedef struct {
   GstVideoInfo info, out_info;
   Effect effect;
+  gint padding; /* of rows on the GPU, or -1 for aligned rows */
 } BenchCase;
 
 /* Returns whether the outputs were right. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Times the CUDA backend beside a copy of the frame and beside NPP, and checks
- * what each of them wrote. docs/performance.md gives the method.
+/* Times the CUDA backend beside a copy of the frame, NPP and its own float32
+ * paths, and checks what each of them wrote. docs/performance.md gives the method.
  *
  *   bench-gpu [CASE]...
  */
@@ -9,6 +9,7 @@
 #include "tests/support/gpu.h"
 #include "cuda/transfer.h"
 #include "tests/bench/bench.h"
+#include "tests/bench/gpu_cases.h"
 #include "tests/bench/npp.h"
 
 #define FRAMES 12 /* in rotation, so that none stays in the L2 cache */
@@ -21,29 +22,6 @@
 /* NPP truncates to bytes after each of its two passes. */
 #define NPP_TOLERANCE 2.01
 
-static const gchar *const default_cases[] = { "RGBA:3840x2160:1",
-  "RGBA:3840x2160:2", "RGBA:3840x2160:4", "RGBA:3840x2160:8",
-  "RGBA:3840x2160:16", "RGBA:3840x2160:32", "RGBA:3840x2160:250",
-  "RGBA:3840x2160:-2", "RGBA:3840x2160:2:wrap", "RGBA:3839x2159:2",
-  "RGB:3840x2160:2", "NV12:3840x2160:2", "I420:3840x2160:2",
-  "GRAY8:3840x2160:2", "RGBA:1920x1080:2", "NV12:1920x1080:2",
-  "RGBA:3840x2160:dense3", "RGBA:3840x2160:dense5", "RGBA:3840x2160:dense7",
-  "RGBA:3840x2160:dense15", "RGBA:3840x2160:dense31", "RGBA:3840x2160:dense255",
-  "RGBA:3840x2160:dense7-keep", "RGBA:3840x2160:axes15",
-  "RGBA:3840x2160:product15", "RGBA:3840x2160:edges", "RGB:3840x2160:dense7",
-  "NV12:3840x2160:dense3", "NV12:3840x2160:dense15", "GRAY8:3840x2160:dense3",
-  "GRAY8:3840x2160:dense5", "RGBA/GRAY8:3840x2160:luminance+0",
-  "RGBA:3840x2160:rgby+0", "NV12:3840x2160:rgby+0",
-  "NV12/GRAY8:3840x2160:luminance+0", "RGBA:3840x2160:luminance+2",
-  "RGBA/GRAY8:3840x2160:luminance+2", "NV12:3840x2160:luminance+2",
-  "NV12:3840x2160:luma+2", "RGBA:3840x2160:luminance+edges",
-  "RGBA/GRAY8:3840x2160:luminance+edges", "P010_10LE:3840x2160:2",
-  "I420_10LE:3840x2160:2", "YUY2:3840x2160:2", "RGBA64_LE:3840x2160:2",
-  "NV12:3840x2160i:2", "NV12:3840x2160:16", "NV12:3840x2160:16:inside20x128",
-  "NV12:3840x2160:16:inside20x128+16", "NV12:3840x2160:16:inside5000x16",
-  "NV12:3840x2160:16:outside1x1024+64", "RGBA:3840x2160:16:inside20x128",
-  "NV12:3840x2160:20", "NV12:3840x2160:20:inside20x128", NULL };
-
 /* The driver's functions that the product has no use for. */
 static struct {
   __typeof__ (cuEventElapsedTime) *event_elapsed_time;
@@ -53,7 +31,8 @@ static struct {
 
 typedef struct {
   ConvCudaDevice *gpu;
-  ConvBackend *backend;
+  ConvBackend *tuned, *float32;
+  ConvBackend *backend; /* the one of those being timed */
   CUevent start, stop;
 
   BenchCase work;
@@ -136,14 +115,16 @@ check_outputs (Bench *bench, const Effect *effect)
   return bench_compare (effect, bench->in, first);
 }
 
-/* As the element's uploads and GStreamer's CUDA memory have them. */
+/* Aligned as the element's uploads and GStreamer's CUDA memory have them, unless
+ * the case asks for padding. */
 static void
-align_rows (GstVideoInfo *info)
+lay_out_rows (GstVideoInfo *info, gint padding)
 {
   info->size = 0;
   for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_PLANES (info); i++) {
-    info->stride[i] =
-        conv_round_up (picture_row_bytes (info, i), CONV_CUDA_ROW_ALIGNMENT);
+    const gint bytes = picture_row_bytes (info, i);
+
+    info->stride[i] = padding < 0 ? conv_round_up (bytes, CONV_CUDA_ROW_ALIGNMENT) : bytes + padding;
     info->offset[i] = info->size;
     info->size += (gsize) info->stride[i] * picture_rows (info, i);
   }
@@ -154,7 +135,7 @@ static void
 make_targets (Bench *bench, const Effect *effect)
 {
   bench->target_info = video_info_after (effect, &bench->work.info);
-  align_rows (&bench->target_info);
+  lay_out_rows (&bench->target_info, bench->work.padding);
 
   g_autoptr (Picture) poison = picture_new (&bench->target_info);
 
@@ -200,7 +181,7 @@ faster_npp_way (Bench *bench)
 static gdouble
 measure_npp (Bench *bench, Accuracy *accuracy)
 {
-  if (!bench->work.effect.boxes)
+  if (!bench->work.effect.boxes && !g_getenv ("X_QUICK"))
     bench->npp = npp_filter_new (bench->gpu, &bench->work);
   if (!bench->npp)
     return NAN;
@@ -218,27 +199,77 @@ measure_npp (Bench *bench, Accuracy *accuracy)
   return time;
 }
 
+static gdouble
+measure_backend (Bench *bench, ConvBackend *backend, Accuracy *accuracy)
+{
+  bench->backend = backend;
+  backend_set_effect (backend, &bench->work.effect, &bench->work.info);
+  return measure (bench, run_ours, &bench->work.effect, accuracy);
+}
+
+static void
+print_number (gint width, gint decimals, gdouble number)
+{
+  if (isnan (number))
+    g_print (" %*s", width, "-");
+  else
+    g_print (" %*.*f", width, decimals, number);
+}
+
+static void
+print_target (const gchar *name, gdouble of_copy, gdouble over_npp)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (targets); i++) {
+    const Target *target = &targets[i];
+
+    if (!g_str_equal (target->name, name))
+      continue;
+    if (target->kind == TARGET_OF_COPY)
+      g_print ("  ours/copy <= %g: %s", target->ratio,
+          of_copy <= target->ratio ? "met" : "MISSED");
+    else if (!isnan (over_npp))
+      g_print ("  NPP/ours >= %g: %s", target->ratio,
+          over_npp >= target->ratio ? "met" : "MISSED");
+    else
+      g_print ("  needs NPP");
+  }
+}
+
+static void
+print_header (const gchar *card)
+{
+  g_print ("%s; times in microseconds a frame, errors in codes\n", card);
+  g_print ("%-37s %7s %6s %9s %7s %8s %8s %8s %6s %7s %7s  %s\n", "case", "ours",
+      "copy", "ours/copy", "NPP", "NPP/ours", "float32", "f32/copy", "error", "nearest",
+      "NPP err", "target");
+}
+
+/* The error and the share of nearest codes are the worse of our two. */
 static gboolean
 print_row (Bench *bench, const gchar *name)
 {
   const Effect unchanged = blur_with_sigma (0);
-  Accuracy ours;
+  Accuracy tuned;
+  Accuracy float32;
   Accuracy copied;
-  Accuracy theirs = { 0 };
+  Accuracy theirs = { .worst = NAN };
   const gdouble copy = measure (bench, run_copy, &unchanged, &copied);
-  const gdouble time = measure (bench, run_ours, &bench->work.effect, &ours);
+  const gdouble time = measure_backend (bench, bench->tuned, &tuned);
+  float32 = tuned;
+  const gdouble float32_time = g_getenv ("X_QUICK") ? NAN : measure_backend (bench, bench->float32, &float32);
   const gdouble npp = measure_npp (bench, &theirs);
-  const gboolean right =
-      accuracy_holds_on_noise (ours) && accuracy_is_within_a_code (copied);
+  const gboolean right = accuracy_holds_on_noise (tuned) &&
+      accuracy_holds_on_noise (float32) && accuracy_is_within_a_code (copied);
 
-  g_print ("%-40s %-8s %8.1f %7.1f %9.2f", name, backend_path (bench->backend),
-      time, copy, time / copy);
-  if (isnan (npp))
-    g_print (" %8s %8s %9s", "-", "-", "-");
-  else
-    g_print (" %8.1f %8.2f %9.2f", npp, npp / time, theirs.worst);
-  g_print (" %9.3f %7.2f%%%s%s\n", ours.worst, 100 * ours.nearest_share,
-      right ? "" : "  WRONG",
+  g_print ("%-37s %7.1f %6.1f %9.2f", name, time, copy, time / copy);
+  print_number (7, 1, npp);
+  print_number (8, 2, npp / time);
+  g_print (" %8.1f %8.2f %6.3f %6.2f%%", float32_time, float32_time / copy,
+      MAX (tuned.worst, float32.worst),
+      100 * MIN (tuned.nearest_share, float32.nearest_share));
+  print_number (7, 2, theirs.worst);
+  print_target (name, time / copy, npp / time);
+  g_print ("%s%s\n", right ? "" : "  WRONG",
       theirs.worst > NPP_TOLERANCE ? "  NPP differs" : "");
   return right;
 }
@@ -249,11 +280,10 @@ run_case (gpointer data, const gchar *name, const BenchCase *work)
   Bench *bench = data;
 
   bench->work = *work;
-  align_rows (&bench->work.info);
+  lay_out_rows (&bench->work.info, work->padding);
   bench->in = picture_new_noise (&bench->work.info, 0, 255);
   for (gint i = 0; i < FRAMES; i++)
     bench->sources[i] = gpu_upload (bench->gpu, bench->in);
-  backend_set_effect (bench->backend, &work->effect, &work->info);
 
   const gboolean right = print_row (bench, name);
 
@@ -263,6 +293,30 @@ run_case (gpointer data, const gchar *name, const BenchCase *work)
   }
   picture_free (bench->in);
   return right;
+}
+
+static ConvBackend *
+lend_to_float32_backend (const ConvCudaDevice *gpu)
+{
+  g_autofree gchar *path = g_strdup (g_getenv ("CUDACONV_PATH"));
+
+  g_setenv ("CUDACONV_PATH", "float32", TRUE);
+
+  ConvBackend *backend = gpu_lend_to_backend (gpu);
+
+  g_setenv ("CUDACONV_PATH", path ? path : "", TRUE);
+  return backend;
+}
+
+static int
+run_default_cases (Bench *bench)
+{
+  const gchar *names[G_N_ELEMENTS (targets) + G_N_ELEMENTS (other_cases)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (targets); i++)
+    names[i] = targets[i].name;
+  memcpy (names + G_N_ELEMENTS (targets), other_cases, sizeof other_cases);
+  return bench_run_cases (names, run_case, bench);
 }
 
 int
@@ -278,7 +332,8 @@ main (int argc, char **argv)
     return BENCH_SKIPPED;
   }
   bench.gpu = gpu_open ();
-  bench.backend = gpu_lend_to_backend (bench.gpu);
+  bench.tuned = gpu_lend_to_backend (bench.gpu);
+  bench.float32 = lend_to_float32_backend (bench.gpu);
   load_driver_functions ();
   gpu_check (bench.gpu,
       bench.gpu->driver->cuEventCreate (&bench.start, CU_EVENT_DEFAULT));
@@ -286,16 +341,14 @@ main (int argc, char **argv)
       bench.gpu->driver->cuEventCreate (&bench.stop, CU_EVENT_DEFAULT));
   gpu_check (bench.gpu, cuda.device_name (name, sizeof name, bench.gpu->id));
 
-  g_print ("%s; times in microseconds a frame, errors in codes\n", name);
-  g_print ("%-40s %-8s %8s %7s %9s %8s %8s %9s %9s %8s\n", "case", "path",
-      "ours", "copy", "ours/copy", "NPP", "NPP/ours", "NPP error", "our error",
-      "nearest");
+  print_header (name);
 
-  const int status = bench_run_cases (
-      argc > 1 ? (const gchar *const *) argv + 1 : default_cases, run_case,
-      &bench);
+  const int status = argc > 1
+      ? bench_run_cases ((const gchar *const *) argv + 1, run_case, &bench)
+      : run_default_cases (&bench);
 
-  conv_backend_free (bench.backend);
+  conv_backend_free (bench.float32);
+  conv_backend_free (bench.tuned);
   gpu_close (bench.gpu);
   return status;
 }

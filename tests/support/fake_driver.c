@@ -189,6 +189,14 @@ get_function (CUfunction *function, CUmodule module, const char *name)
 }
 
 static CUresult
+get_function_attribute (
+    int *value, CUfunction_attribute attribute, CUfunction function)
+{
+  *value = fake_driver.compiled_for;
+  return attempt ("cuFuncGetAttribute", NULL);
+}
+
+static CUresult
 set_attribute (CUfunction function, CUfunction_attribute attribute, int value)
 {
   return attempt ("cuFuncSetAttribute", NULL);
@@ -202,10 +210,10 @@ get_occupancy (int *blocks, CUfunction function, int threads, size_t shared)
 }
 
 static CUresult
-launch (CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
-    CUstream stream, void **params, void **extra)
+launch (const CUlaunchConfig *config, CUfunction function, void **params,
+    void **extra)
 {
+  fake_driver.early_launches += (gint) config->numAttrs;
   return attempt ("cuLaunchKernel", &fake_driver.launches);
 }
 
@@ -312,9 +320,10 @@ fake_driver_install (void)
     .cuModuleLoadData = load_module,
     .cuModuleUnload = unload_module,
     .cuModuleGetFunction = get_function,
+    .cuFuncGetAttribute = get_function_attribute,
     .cuFuncSetAttribute = set_attribute,
     .cuOccupancyMaxActiveBlocksPerMultiprocessor = get_occupancy,
-    .cuLaunchKernel = launch,
+    .cuLaunchKernelEx = launch,
     .cuMemAlloc_v2 = allocate,
     .cuMemFree_v2 = free_memory,
     .cuMemHostAlloc = pin,
@@ -325,7 +334,7 @@ fake_driver_install (void)
   };
 
   fake_driver =
-      (FakeDriver) { .version = CUDA_VERSION, .devices = 1, .capability = 90 };
+      (FakeDriver) { .version = CUDA_VERSION, .devices = 1, .capability = 90, .compiled_for = 90 };
   if (!pinned)
     pinned = g_hash_table_new_full (NULL, NULL, g_free, NULL);
   conv_cuda_driver_replace (&table);

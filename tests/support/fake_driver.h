@@ -9,6 +9,7 @@
 typedef struct {
   /* What it claims. */
   gint version, devices, capability;
+  gint compiled_for; /* the capability of the kernels' code */
   gboolean refuses_pinning;
   /* The calls so far that can fail, and the one of them that does, from 1. */
   gint calls, failing_call;
@@ -16,7 +17,7 @@ typedef struct {
   /* What has been made or entered, less what has been freed or left. */
   gint resources, contexts, pushes;
   gsize pinned_bytes;
-  gint allocations, pinnings, launches, pageable_copies;
+  gint allocations, pinnings, launches, early_launches, pageable_copies;
   gsize bytes_up, bytes_down;
 } FakeDriver;
 

@@ -47,10 +47,10 @@ route_has_tuned_path (void)
 #ifdef HAVE_CUDA
   if (route_is_cuda ()) {
     ConvCudaDevice *gpu = gpu_open ();
-    const gint capability = gpu->capability;
+    const gboolean has_tensor_cores = gpu->has_tensor_cores;
 
     gpu_close (gpu);
-    if (capability < 80)
+    if (!has_tensor_cores)
       return FALSE;
   }
 #endif
@@ -83,16 +83,18 @@ static gboolean
 select_route (const gchar *name)
 {
   static const gchar *const routes[] = { "cpu-tuned", "cpu-portable",
-    "cpu-general", "cuda-tuned", "cuda-general", NULL };
+    "cpu-general", "cuda-tuned", "cuda-float32", "cuda-general", NULL };
 
+  if (!g_strv_contains (routes, name))
+    return FALSE;
   route = name;
-  g_setenv ("CUDACONV_PATH", route_is_general () ? "general" : "", TRUE);
+  g_setenv ("CUDACONV_PATH", route + strcspn (route, "-") + 1, TRUE);
   g_setenv ("CUDACONV_CPU",
       g_str_equal (route, "cpu-portable") ? "portable" : "", TRUE);
   /* CUDA does not survive a fork. */
   if (route_is_cuda ())
     g_setenv ("CK_FORK", "no", TRUE);
-  return g_strv_contains (routes, route);
+  return TRUE;
 }
 
 int
@@ -101,7 +103,7 @@ run_suite (int argc, char **argv, Suite *(*make_suite) (void) )
   g_autoptr (GError) error = NULL;
 
   if (!select_route (argc > 1 ? argv[1] : route)) {
-    g_printerr ("unknown route %s\n", route);
+    g_printerr ("unknown route %s\n", argv[1]);
     return EXIT_FAILURE;
   }
 

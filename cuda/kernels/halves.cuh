@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Products in half precision on the tensor cores, for sm_80 and later. */
+#pragma once
+
+#include <stdint.h>
+
+/* The half 0x6400 + v is 1024 + v, so a shuffle of bytes makes one of a code. */
+constexpr uint32_t EXPONENTS = 0x64646464;
+
+/* Bytes `first` and `second` of a word, as a pair of such halves. */
+__device__ __forceinline__ uint32_t
+bytes_to_halves (uint32_t word, int first, int second)
+{
+  return __byte_perm (word, EXPONENTS, 0x4040 | first | second << 8);
+}
+
+/* A lane's part of a 16x8 matrix: as an operand, and as a result. */
+struct Halves {
+  uint32_t pairs[2];
+};
+
+using Sums = float[4];
+
+/* `left` is a lane's part of a 16x16 matrix. */
+__device__ __forceinline__ void
+multiply_add (Sums &sums, const uint4 &left, const Halves &right)
+{
+  asm ("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+       "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w),
+      "r"(right.pairs[0]), "r"(right.pairs[1]));
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What bench-gpu runs by default, and the speed that the project aims at. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+  TARGET_OF_COPY,  /* our time over the copy's is at most the ratio */
+  TARGET_OVER_NPP, /* NPP's time over ours is at least the ratio */
+} TargetKind;
+
+typedef struct {
+  const gchar *name;
+  TargetKind kind;
+  gdouble ratio;
+} Target;
+
+static const Target targets[] = {
+  { "RGBA:3840x2160:1", TARGET_OF_COPY, 1.25 },
+  { "RGBA:3840x2160:2", TARGET_OF_COPY, 1.25 },
+  { "RGBA:3840x2160:4", TARGET_OF_COPY, 1.4 },
+  { "RGBA:3840x2160:8", TARGET_OF_COPY, 1.8 },
+  { "RGBA:3840x2160:16", TARGET_OF_COPY, 2.6 },
+  { "RGBA:3840x2160:32", TARGET_OF_COPY, 5 },
+  { "RGBA:3840x2160:250", TARGET_OF_COPY, 20 },
+  { "NV12:3840x2160:2", TARGET_OF_COPY, 1.4 },
+  { "P010_10LE:3840x2160:2", TARGET_OF_COPY, 1.8 },
+  { "GRAY8:3840x2160:2", TARGET_OVER_NPP, 10 },
+  { "RGBA:3840x2160:dense3", TARGET_OVER_NPP, 2.2 },
+  { "RGBA:3840x2160:dense5", TARGET_OVER_NPP, 3 },
+  { "RGBA:3840x2160:dense7", TARGET_OVER_NPP, 3.5 },
+  { "RGBA:3840x2160:dense15", TARGET_OVER_NPP, 5 },
+  { "RGBA:3840x2160:dense31", TARGET_OVER_NPP, 6 },
+  { "GRAY8:3840x2160:dense3", TARGET_OVER_NPP, 1.2 },
+  { "GRAY8:3840x2160:dense5", TARGET_OVER_NPP, 1.7 },
+  { "RGBA/GRAY8:3840x2160:luminance+0", TARGET_OVER_NPP, 1 },
+  { "RGBA:3840x2160:rgby+0", TARGET_OF_COPY, 1.3 },
+  { "RGBA:3840x2160:luminance+2", TARGET_OF_COPY, 1.5 },
+  { "RGBA:3840x2160:-2", TARGET_OF_COPY, 1.5 },
+};
+
+/* Other sizes and rows, formats, kernels, color steps and regions. */
+static const gchar *const other_cases[] = { "RGBA:1920x1080:2", "RGBA:1280x720:2", "NV12:1920x1080:2", "NV12:1280x720:2", "RGBA:1920x1080:32", "NV12:1920x1080:32", "RGBA:1920x1080:dense5", "RGBA:3839x2159:2", "RGBA:3839x2159+0:2", "RGBA:3840x2160+4:2", "RGBA:3839x2159+0:32", "RGBA:3839x2159+0:dense5", "NV12:3838x2158+2:2", "RGBA:3840x2160:2:wrap", "RGBA:3840x2160:2:mirror", "RGBA:3840x2160:2:zero", "RGB:3840x2160:2", "RGB:3840x2160:32", "RGB:3840x2160:dense5", "YUY2:3840x2160:2", "YUY2:3840x2160:32", "YUY2:3840x2160:dense5", "I420:3840x2160:2", "I420_10LE:3840x2160:2", "P010_10LE:3840x2160:32", "RGBA64_LE:3840x2160:2", "NV12:3840x2160i:2", "NV12:3840x2160:16", "NV12:3840x2160:20", "RGBA:3840x2160:1024", "RGBA:3840x2160:dense7-keep", "RGBA:3840x2160:dense255", "RGBA:3840x2160:product15", "RGBA:3840x2160:edges", "NV12:3840x2160:dense3", "NV12:3840x2160:dense15", "NV12:3840x2160:rgby+0", "NV12/GRAY8:3840x2160:luminance+0", "RGBA/GRAY8:3840x2160:luminance+2", "NV12:3840x2160:luminance+2", "NV12:3840x2160:luma+2", "RGBA/GRAY8:3840x2160:luminance+edges", "NV12:3840x2160:16:inside20x128", "NV12:3840x2160:16:inside20x128+16", "NV12:3840x2160:16:inside5000x16", "NV12:3840x2160:16:outside1x1024+64", "RGBA:3840x2160:16:inside20x128", "NV12:3840x2160:20:inside20x128", NULL };
