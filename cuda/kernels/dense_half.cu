@@ -59,19 +59,20 @@ public:
 
   __device__ __forceinline__ void operator() (const uint8_t *corner, int left, int top) const
   {
-    Input inputs[2];
+    Input input;
 
-    read_rows (inputs[0], corner, 0);
+    read_rows (input, corner, 0);
 #pragma unroll
-    for (int step = 0; step < ROWS / STEP; step++) {
-      Sums sums[8];
+    for (int first = 0; first < ROWS; first += STEP) {
+      Sums sums[PRODUCTS];
 
-      /* The two halves of the input swap places, so that neither has to move. */
-      read_rows (inputs[(step + 1) % 2], corner, (step + 1) * STEP);
-      sum_step (sums, inputs, step % 2);
+      start (sums);
+      add_rows (sums, input, 0);
+      read_rows (input, corner, first + STEP);
+      add_rows (sums, input, 1);
 #pragma unroll
       for (int i = 0; i < 2; i++) {
-        const int row = step * STEP + i * APART + lane;
+        const int row = first + i * APART + lane;
 
         finish_piece<CHANNELS> (plane, left + x, top + row,
             corner + ((row + RADIUS) * PITCH + x),
@@ -87,8 +88,14 @@ private:
   /* A product takes two bytes of the piece, this far apart. That way most pairs
    * of them come up again under other taps. */
   static constexpr int PARTNER = CHANNELS % 2 == 0 ? 1 : 8;
+  static constexpr int PRODUCTS = 8;
 
   using Input = Pairs<RADIUS * CHANNELS>;
+
+  static constexpr __device__ int first_byte (int product)
+  {
+    return PARTNER == 1 ? 2 * product : product;
+  }
 
   static constexpr __device__ int product_of (int byte)
   {
@@ -108,25 +115,24 @@ private:
     input.read (row (first), row (first + APART));
   }
 
-  __device__ __forceinline__ void sum_step (
-      Sums (&sums)[8], const Input (&inputs)[2], bool is_swapped) const
+  __device__ __forceinline__ void start (Sums (&sums)[PRODUCTS]) const
   {
 #pragma unroll
-    for (int product = 0; product < 8; product++) {
-      const int byte = PARTNER == 1 ? 2 * product : product;
-      Sums &sum = sums[product];
+    for (int i = 0; i < 4 * PRODUCTS; i++)
+      sums[i / 4][i % 4] = plane.start[(first_byte (i / 4) + i % 4 / 2 * PARTNER) % 4];
+  }
 
-      sum[0] = sum[1] = plane.start[byte % 4];
-      sum[2] = sum[3] = plane.start[(byte + PARTNER) % 4];
+  /* `half` is 0 for the upper eight rows of a step's input, and 1 for the rest. */
+  __device__ __forceinline__ void add_rows (
+      Sums (&sums)[PRODUCTS], const Input &input, int half) const
+  {
 #pragma unroll
-      for (int i = 0; i < SIDE; i++) {
-        const int first = byte + i * CHANNELS;
+    for (int i = 0; i < SIDE * PRODUCTS; i++) {
+      const int byte = first_byte (i % PRODUCTS) + i / PRODUCTS * CHANNELS;
 
-        multiply_add (sum,
-            { inputs[0].of[first], inputs[0].of[first + PARTNER],
-                inputs[1].of[first], inputs[1].of[first + PARTNER] },
-            { taps[i].pairs[is_swapped], taps[i].pairs[!is_swapped] });
-      }
+      multiply_add (sums[i % PRODUCTS],
+          Halves{ { input.of[byte], input.of[byte + PARTNER] } },
+          taps[i / PRODUCTS].pairs[half]);
     }
   }
 

@@ -22,6 +22,16 @@ struct Halves {
 
 using Sums = float[4];
 
+/* A 16x8 matrix times an 8x8 one. */
+__device__ __forceinline__ void
+multiply_add (Sums &sums, const Halves &left, uint32_t right)
+{
+  asm ("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+       "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(left.pairs[0]), "r"(left.pairs[1]), "r"(right));
+}
+
 /* `left` is a lane's part of a 16x16 matrix. */
 __device__ __forceinline__ void
 multiply_add (Sums &sums, const uint4 &left, const Halves &right)
