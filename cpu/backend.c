@@ -8,6 +8,7 @@
 #include "core/workers.h"
 #include "cpu/blend.h"
 #include "cpu/fused.h"
+#include "cpu/paired.h"
 #include "cpu/stages.h"
 
 /* One element should not take all of a large machine unasked. */
@@ -38,6 +39,7 @@ typedef struct {
   gint n_threads;
   ConvWorkers *workers;
   ConvCpuStages *threads;
+  const ConvPairFuncs *pairs; /* NULL if the processor has none */
   /* Each is one part of a run. A last, NULL one stands for the general path. */
   ConvRecipe *recipes[MAX_RECIPES + 1];
   gint n_parts;
@@ -59,19 +61,24 @@ typedef struct {
 } Job;
 
 static void
-choose_funcs (ConvCpuStages *thread, gboolean may_tune)
+choose_funcs (CpuBackend *self, gboolean may_tune)
 {
-  thread->rows = &conv_rows_portable;
-  thread->samples = &conv_samples_portable;
+  const ConvRowFuncs *rows = &conv_rows_portable;
+  const ConvSampleFuncs *samples = &conv_samples_portable;
+
+  self->pairs = NULL;
 #ifdef CONV_HAVE_AVX2
   if (g_strcmp0 (g_getenv ("CUDACONV_CPU"), "portable") != 0 &&
       __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma")) {
-    thread->rows = &conv_rows_avx2;
-    thread->samples = &conv_samples_avx2;
+    rows = &conv_rows_avx2;
+    samples = &conv_samples_avx2;
+    self->pairs = &conv_pairs_avx2;
   }
 #endif
-  if (!may_tune)
-    thread->samples = &conv_samples_plain;
+  for (gint i = 0; i < self->n_threads; i++) {
+    self->threads[i].rows = rows;
+    self->threads[i].samples = may_tune ? samples : &conv_samples_plain;
+  }
 }
 
 static void
@@ -87,14 +94,14 @@ prepare (ConvBackend *backend, gboolean may_tune)
   CpuBackend *self = (CpuBackend *) backend;
   ConvStageSet general = conv_plan_stores (backend->plan);
 
-  for (gint i = 0; i < self->n_threads; i++) {
+  for (gint i = 0; i < self->n_threads; i++)
     self->threads[i].plan = backend->plan;
-    choose_funcs (&self->threads[i], may_tune);
-  }
+  choose_funcs (self, may_tune);
   clear_recipes (self);
   for (ConvStageSet left = may_tune ? general : 0; left;
       left = conv_rest_of (left) & general) {
-    ConvRecipe *recipe = conv_recipe_new (backend->plan, conv_first_of (left));
+    ConvRecipe *recipe = conv_recipe_new (
+        backend->plan, conv_first_of (left), self->pairs != NULL);
 
     if (recipe) {
       self->recipes[self->n_parts++] = recipe;
@@ -164,6 +171,20 @@ add_tasks (const Job *job, const ConvRect *windows, guint n_windows)
 }
 
 static gboolean
+sweep_tile (const Job *job, const ConvRecipe *recipe, ConvRect pixels,
+    ConvCpuStages *stages, GError **error)
+{
+  const ConvTile tile = conv_tile_bind (recipe, stages->rows, job->in, job->out,
+      conv_grid_window (&recipe->fusion.geometry.grid, pixels));
+
+  if (conv_rect_is_empty (tile.rect))
+    return TRUE;
+  return recipe->pairing
+      ? conv_paired_run (&tile, job->self->pairs, &stages->planes, error)
+      : conv_fused_run (&tile, &stages->planes, error);
+}
+
+static gboolean
 filter_tile (gpointer data, gint index, gint thread, GError **error)
 {
   const Job *job = data;
@@ -172,14 +193,8 @@ filter_tile (gpointer data, gint index, gint thread, GError **error)
   const ConvRecipe *recipe = job->self->recipes[task->part];
   ConvCpuStages *stages = &job->self->threads[thread];
 
-  if (recipe) {
-    const ConvRect tile =
-        conv_grid_window (&recipe->fusion.geometry.grid, task->pixels);
-
-    return conv_rect_is_empty (tile) ||
-        conv_fused_run (recipe, job->in, job->out, tile, stages->rows,
-            &stages->planes, error);
-  }
+  if (recipe)
+    return sweep_tile (job, recipe, task->pixels, stages, error);
 
   const ConvGeneralRun general = { &conv_cpu_stage_funcs, stages,
     SCRATCH_CAP_PER_THREAD, backend->plan, job->in, job->out };
@@ -277,13 +292,19 @@ free_backend (ConvBackend *backend)
   g_free (self);
 }
 
+gint
+conv_cpu_count_threads (guint n_threads)
+{
+  return (gint) (n_threads > 0
+          ? MIN (n_threads, MAX_THREADS)
+          : MIN (g_get_num_processors (), MAX_AUTO_THREADS));
+}
+
 ConvBackend *
 conv_cpu_backend_new (guint n_threads, GError **error)
 {
   static const ConvBackendFuncs funcs = { prepare, run, free_backend };
-  const gint count =
-      (gint) (n_threads > 0 ? MIN (n_threads, MAX_THREADS)
-                            : MIN (g_get_num_processors (), MAX_AUTO_THREADS));
+  const gint count = conv_cpu_count_threads (n_threads);
   ConvWorkers *workers = conv_workers_new (count, error);
 
   if (!workers)

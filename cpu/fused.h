@@ -4,13 +4,12 @@
  * channels at once, with no work plane. */
 #pragma once
 
-#include "cpu/recipe.h"
 #include "cpu/scratch.h"
+#include "cpu/tile.h"
 
 /* The width, in the plane's pixels, at which a sweep stays in the cache. */
 gint conv_fused_tile_width (const ConvRecipe *recipe);
 
-/* `tile` is in the plane's pixels. */
-gboolean conv_fused_run (const ConvRecipe *recipe, const ConvFrame *in,
-    const ConvFrame *out, ConvRect tile, const ConvRowFuncs *rows,
-    ConvScratch *scratch, GError **error);
+/* In floats, a row at a time. */
+gboolean conv_fused_run (
+    const ConvTile *tile, ConvScratch *scratch, GError **error);

@@ -22,6 +22,14 @@ foreach isa, isa_args : instruction_sets
   endforeach
 endforeach
 
+if 'avx2' in instruction_sets
+  cpu_variants += static_library('convpairs', 'pairs.c',
+    c_args: vector_args + instruction_sets['avx2'],
+    dependencies: core_dep,
+    gnu_symbol_visibility: 'hidden',
+  )
+endif
+
 cpu_variants += static_library('convblend', 'blend.c',
   c_args: vector_args + ['-ffp-contract=off'],
   dependencies: core_dep,
@@ -31,10 +39,13 @@ cpu_variants += static_library('convblend', 'blend.c',
 cpu_lib = static_library('convcpu',
   'backend.c',
   'fused.c',
+  'paired.c',
+  'pairing.c',
   'recipe.c',
   'samples_plain.c',
   'scratch.c',
   'stages.c',
+  'tile.c',
   c_args: cpu_args,
   link_with: cpu_variants,
   dependencies: core_dep,

@@ -41,7 +41,7 @@ arrange_magnitude (ConvRecipe *recipe)
 }
 
 static void
-arrange_sum (ConvRecipe *recipe)
+arrange_sum (ConvRecipe *recipe, gboolean may_pair)
 {
   const ConvSum *sum = &recipe->fusion.sum;
   const ConvSum second = { conv_stencil_identity, sum->down, sum->gain, 0 };
@@ -49,7 +49,10 @@ arrange_sum (ConvRecipe *recipe)
   if (conv_sum_is_separable (sum))
     recipe->across = sum->across;
   recipe->ring = sum->down;
-  recipe->terms = list_terms (recipe, &second);
+  if (may_pair)
+    recipe->pairing = conv_pairing_new (&recipe->fusion);
+  if (!recipe->pairing)
+    recipe->terms = list_terms (recipe, &second);
   recipe->source_gain = sum->source_gain;
 }
 
@@ -75,7 +78,7 @@ arrange_finish (ConvRecipe *recipe)
 }
 
 ConvRecipe *
-conv_recipe_new (const ConvPlan *plan, gint store)
+conv_recipe_new (const ConvPlan *plan, gint store, gboolean may_pair)
 {
   ConvRecipe recipe = { .across = { NULL, 0, 0, 1, 1 } };
 
@@ -87,7 +90,7 @@ conv_recipe_new (const ConvPlan *plan, gint store)
   if (MAX (extent.columns, extent.rows) > CONV_SWEEP_MAX_TAPS)
     return NULL;
   if (!recipe.fusion.has_cross)
-    arrange_sum (&recipe);
+    arrange_sum (&recipe, may_pair);
   else if (!arrange_magnitude (&recipe))
     return NULL;
   arrange_finish (&recipe);
@@ -97,7 +100,8 @@ conv_recipe_new (const ConvPlan *plan, gint store)
 void
 conv_recipe_free (ConvRecipe *recipe)
 {
-  g_array_unref (recipe->terms);
+  g_clear_pointer (&recipe->pairing, conv_pairing_free);
+  g_clear_pointer (&recipe->terms, g_array_unref);
   g_clear_pointer (&recipe->cross_terms, g_array_unref);
   g_free (recipe);
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A fusion, arranged for the sweep in cpu/fused.c: a pass along each row into a
+/* A fusion, arranged for a sweep down a tile: a pass along each row into a
  * ring of rows, and sums over that ring. */
 #pragma once
 
 #include "core/fusion.h"
+#include "cpu/pairing.h"
 #include "cpu/rows.h"
 
 /* A sweep repeats the row pass for rows outside the frame. Longer filters are
@@ -23,7 +24,8 @@ typedef struct {
   ConvStencil across; /* without weights if there is no row pass */
   ConvStencil ring;   /* the offsets that the ring holds, after that pass */
   GArray *terms,
-      *cross_terms; /* of ConvTerm; the second only for a magnitude */
+      *cross_terms;     /* of ConvTerm; the second only for a magnitude */
+  ConvPairing *pairing; /* if set, it stands in for the terms */
   gfloat source_gain;
   ConvRowResponse response; /* unless the fusion is linear */
   ConvRowScale scale;
@@ -31,5 +33,6 @@ typedef struct {
 
 /* NULL if the sweep cannot replace that store. The result points into the plan.
  */
-ConvRecipe *conv_recipe_new (const ConvPlan *plan, gint store);
+ConvRecipe *conv_recipe_new (
+    const ConvPlan *plan, gint store, gboolean may_pair);
 void conv_recipe_free (ConvRecipe *recipe);
