@@ -1,4 +1,23 @@
-bench_cpu = executable('bench-cpu', 'cpu.c', 'bench.c', dependencies: support_dep)
+# Only two of OpenCV's libraries are linked. Others bring their own GStreamer.
+opencv = dependency('opencv4', include_type: 'system', required: get_option('opencv'))
+have_opencv = opencv.found() and add_languages('cpp',
+  native: false, required: get_option('opencv'))
+opencv_deps = []
+if have_opencv
+  opencv_deps += opencv.partial_dependency(compile_args: true, includes: true)
+  foreach name : ['opencv_imgproc', 'opencv_core']
+    opencv_deps += cc.find_library(name, dirs: opencv.get_variable(pkgconfig: 'libdir'))
+  endforeach
+endif
+summary('OpenCV in the benchmark', have_opencv, bool_yn: true)
+
+bench_cpu = executable('bench-cpu',
+  'cpu.c',
+  'bench.c',
+  'runners.c',
+  have_opencv ? 'opencv.cpp' : 'opencv_missing.c',
+  dependencies: [support_dep, opencv_deps],
+)
 benchmark('cpu', bench_cpu, timeout: 0, verbose: true)
 
 bench_text = executable('bench-text', 'text.c', 'bench.c', dependencies: support_dep)
