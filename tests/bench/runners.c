@@ -10,6 +10,9 @@
 #define MICROSECONDS_PER_TURN 200000
 #define GAUSSIANBLUR_MAX_SIGMA 20
 
+/* Much wider blurs have taps too small for cv::GaussianBlur's 8 bits. */
+#define OPENCV_MAX_SIGMA 32
+
 /* gaussianblur takes fewer taps, and cv::GaussianBlur rounds its own to 8 bits.
  * On noise, another filter is far beyond these. */
 #define BASELINE_TOLERANCE 8.0
@@ -190,7 +193,7 @@ runner_new_opencv (const BenchCase *work, const Picture *in, gint n_threads)
   const Effect *effect = &work->effect;
   const gboolean is_one_call = effect->kernel
       ? effect->kernel->taps && g_str_equal (effect->alpha_mode, "filter")
-      : effect->sigma > 0;
+      : effect->sigma > 0 && effect->sigma <= OPENCV_MAX_SIGMA;
 
   if (!opencv_version () || !is_plain (work) || !is_one_call ||
       !g_str_equal (effect->border, "replicate"))
