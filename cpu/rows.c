@@ -17,6 +17,8 @@
 typedef gfloat Vector __attribute__ ((
     vector_size (LANES * sizeof (gfloat)), aligned (4), may_alias));
 
+typedef guint32 Pixel __attribute__ ((aligned (1), may_alias));
+
 G_STATIC_ASSERT (LANES <= CONV_ROW_OVERRUN);
 
 static void
@@ -123,6 +125,17 @@ fractions (guint8 *restrict out, const gfloat *restrict in,
     out[x + i] = conv_fraction (scale_sum (in[x + i], scale, i), G_MAXUINT8);
 }
 
+static void
+merge (guint8 *restrict out, const guint8 *restrict in,
+    const guint8 *restrict kept, gint channel, gint count)
+{
+  const guint32 mask = GUINT32_TO_LE (0xffU << 8 * channel);
+
+  for (gint x = 0; x < count; x++)
+    ((Pixel *) out)[x] =
+        (((const Pixel *) in)[x] & ~mask) | (((const Pixel *) kept)[x] & mask);
+}
+
 /* Inlined with a constant `n_sums`, so that the sums stay in registers. */
 static inline __attribute__ ((always_inline)) void
 weigh_vectors (gfloat *out, const gfloat *const *sources, const gfloat *taps,
@@ -164,9 +177,9 @@ weigh (gfloat *out, const gfloat *const *sources, const gfloat *taps,
 }
 
 #ifdef CONV_ROWS_AVX2
-const ConvRowFuncs conv_rows_avx2 = { widen, respond, narrow, fractions,
+const ConvRowFuncs conv_rows_avx2 = { widen, respond, narrow, fractions, merge,
   weigh };
 #else
 const ConvRowFuncs conv_rows_portable = { widen, respond, narrow, fractions,
-  weigh };
+  merge, weigh };
 #endif

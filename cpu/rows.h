@@ -34,6 +34,9 @@ typedef struct {
   /* The same, to what conv_fraction gives. */
   void (*fractions) (
       guint8 *out, const gfloat *in, const ConvRowScale *scale, gint count);
+  /* Copies `count` pixels of four bytes, but takes one channel from `kept`. */
+  void (*merge) (guint8 *out, const guint8 *in, const guint8 *kept,
+      gint channel, gint count);
   /* out[x] = the sum of taps[i] * sources[i][x], plus out[x] if `add`. Every x
    * gets the same arithmetic, so that windows change no byte. */
   void (*weigh) (gfloat *out, const gfloat *const *sources, const gfloat *taps,

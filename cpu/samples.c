@@ -12,6 +12,7 @@
 #define ALWAYS_INLINE static inline __attribute__ ((always_inline))
 
 typedef guint16 Word __attribute__ ((aligned (1), may_alias));
+typedef guint32 Quad __attribute__ ((aligned (1), may_alias));
 
 ALWAYS_INLINE void
 read_spaced (gfloat *restrict out, const guint8 *restrict in, ConvCoding coding,
@@ -27,6 +28,22 @@ read_spaced (gfloat *restrict out, const guint8 *restrict in, ConvCoding coding,
   }
 }
 
+/* For steps of 2 and 4. Loading whole steps and masking them needs no shuffles.
+ * The last one could reach past the frame. */
+ALWAYS_INLINE void
+read_steps (gfloat *restrict out, const guint8 *restrict in, ConvCoding coding,
+    gint64 step, gint count)
+{
+  const gint last = count - 1;
+
+  for (gint i = 0; i < last; i++) {
+    out[i] = conv_decode (&coding,
+        step == 2 ? GUINT16_FROM_LE (((const Word *) in)[i])
+                  : (gint) GUINT32_FROM_LE (((const Quad *) in)[i]));
+  }
+  read_spaced (out + last, in + last * step, coding, step, 1);
+}
+
 /* Only a constant step gives vector code. */
 static void
 read_run (gfloat *out, const ConvView *view, gint x, gint y, gint count)
@@ -36,11 +53,11 @@ read_run (gfloat *out, const ConvView *view, gint x, gint y, gint count)
   if (view->step_x == 1)
     read_spaced (out, in, view->coding, 1, count);
   else if (view->step_x == 2)
-    read_spaced (out, in, view->coding, 2, count);
+    read_steps (out, in, view->coding, 2, count);
   else if (view->step_x == 3)
     read_spaced (out, in, view->coding, 3, count);
   else if (view->step_x == 4)
-    read_spaced (out, in, view->coding, 4, count);
+    read_steps (out, in, view->coding, 4, count);
   else if (view->step_x == 8)
     read_spaced (out, in, view->coding, 8, count);
   else

@@ -50,30 +50,43 @@ store (gpointer self, const ConvStore *stage, ConvRect window, GError **error)
   return TRUE;
 }
 
+/* Fills line[begin..end-1]. */
+static void
+gather (const Convolution *job, const gfloat *samples, gint begin, gint end)
+{
+  const gint first = job->x + job->filter->left;
+
+  for (gint i = begin; i < end; i++) {
+    const gint column =
+        conv_work_column (job->in, job->filter->border, first + i);
+
+    job->line[i] = column == CONV_OUTSIDE ? 0 : samples[column];
+  }
+}
+
 /* Returns the samples that a row of taps reads in row y: in place where the
  * work plane holds them in order, else gathered into `line`. */
 static const gfloat *
 extend_row (const Convolution *job, gint y)
 {
   const ConvWorkPlane *in = job->in;
-  const ConvBorder border = job->filter->border;
-  const gint first = job->x + job->filter->left;
   const gint count = job->width + job->filter->columns - 1;
-  const gint row = conv_work_row (in, border, y);
-  const gint start = first - in->window.x;
+  const gint row = conv_work_row (in, job->filter->border, y);
+  const gint start = job->x + job->filter->left - in->window.x;
 
   if (row == CONV_OUTSIDE)
     return memset (job->line, 0, count * sizeof (gfloat));
 
   const gfloat *samples = in->data + row * in->pitch;
+  const gint left = CLAMP (-start, 0, count);
+  const gint right = CLAMP (in->window.width - start, left, count);
 
-  if (start >= 0 && start + count <= in->window.width)
+  if (left == 0 && right == count)
     return samples + start;
-  for (gint i = 0; i < count; i++) {
-    const gint column = conv_work_column (in, border, first + i);
-
-    job->line[i] = column == CONV_OUTSIDE ? 0 : samples[column];
-  }
+  gather (job, samples, 0, left);
+  memcpy (job->line + left, samples + (start + left),
+      (right - left) * sizeof (gfloat));
+  gather (job, samples, right, count);
   return job->line;
 }
 

@@ -101,23 +101,42 @@ add_source (const ConvTile *tile, gint y, gfloat *sums, gfloat *spare)
       sums, &source, &tile->recipe->source_gain, 1, tile->samples, TRUE);
 }
 
+/* Copies `codes` to `out`, with the kept channel from the input. Pixels
+ * left..right-1 have their source in the frame, and the others take the
+ * nearest. */
 static void
-copy_kept_channel (const ConvTile *tile, gint y)
+merge_kept_channel (
+    const ConvTile *tile, gint y, guint8 *out, const guint8 *codes)
 {
   const ConvFusion *fusion = &tile->recipe->fusion;
   const gint64 channels = fusion->channels;
   const gint row = CLAMP (y + fusion->kept_shift.y, 0, fusion->in.height - 1);
-  const guint8 *in = tile->in.data + row * tile->in.stride + fusion->kept;
-  guint8 *out = tile->out.data + y * tile->out.stride + fusion->kept;
-  const gint shift = fusion->kept_shift.x;
-  const gint last = fusion->in.width - 1;
-  const gint end = tile->rect.x + tile->rect.width;
+  const guint8 *in = tile->in.data + row * tile->in.stride;
+  const gint start = tile->rect.x + fusion->kept_shift.x;
+  const gint width = tile->rect.width;
+  const gint left = CLAMP (-start, 0, width);
+  const gint right = CLAMP (fusion->in.width - start, left, width);
 
-  for (gint x = tile->rect.x; x < end; x++)
-    out[x * channels] = in[CLAMP (x + shift, 0, last) * channels];
-  for (gint x = tile->rect.x; tile->to_fraction && x < end; x++)
-    out[x * channels + tile->to_fraction] =
-        conv_fraction (out[x * channels], G_MAXUINT8);
+  for (gint x = 0, run = 0; x < width; x += run) {
+    const gint source = CLAMP (start + x, 0, fusion->in.width - 1);
+
+    run = x >= left && x < right ? right - x : 1;
+    tile->rows->merge (out + x * channels, codes + x * channels,
+        in + source * channels, fusion->kept, run);
+  }
+}
+
+static void
+write_fractions (const ConvTile *tile, guint8 *out, const gfloat *sums)
+{
+  const ConvFusion *fusion = &tile->recipe->fusion;
+  guint8 *fractions = out + tile->to_fraction;
+
+  tile->rows->fractions (fractions, sums, &tile->recipe->scale, tile->samples);
+  if (fusion->kept == CONV_NO_CHANNEL)
+    return;
+  for (gint i = fusion->kept; i < tile->samples; i += fusion->channels)
+    fractions[i] = conv_fraction (out[i], G_MAXUINT8);
 }
 
 void
@@ -128,16 +147,16 @@ conv_tile_write (const ConvTile *tile, gint y, gfloat *sums,
   const ConvFusion *fusion = &recipe->fusion;
   guint8 *out = tile->out.data + y * tile->out.stride +
       (gint64) tile->rect.x * fusion->channels;
+  /* Not merged in place: a display's memory can be very slow to read. */
+  guint8 *codes = fusion->kept == CONV_NO_CHANNEL ? out : (guint8 *) spare;
 
   if (recipe->source_gain != 0)
     add_source (tile, y, sums, spare);
   if (!conv_fusion_is_linear (fusion))
     tile->rows->respond (sums, cross, &recipe->response, tile->samples);
-  tile->rows->narrow (out, sums, &recipe->scale, tile->samples);
-  if (tile->to_fraction) {
-    tile->rows->fractions (
-        out + tile->to_fraction, sums, &recipe->scale, tile->samples);
-  }
-  if (fusion->kept != CONV_NO_CHANNEL)
-    copy_kept_channel (tile, y);
+  tile->rows->narrow (codes, sums, &recipe->scale, tile->samples);
+  if (codes != out)
+    merge_kept_channel (tile, y, out, codes);
+  if (tile->to_fraction)
+    write_fractions (tile, out, sums);
 }
