@@ -11,10 +11,14 @@
 #define MAX_TAP (G_MAXINT16 - 1)
 #define MAX_SUM (G_MAXINT32 - G_MAXUINT16)
 
-/* Taps count as whole multiples if the peak is at most this many units, and all
- * are within that share of one. It forgives their rounding to float32. */
+/* Taps are whole multiples of a measure if their peak is at most this many, and
+ * they are off by no more than float32 makes them, as a share of the peak. */
 #define MAX_WHOLE_PEAK 128
-#define WHOLE_TOLERANCE 1e-4
+#define WHOLE_TOLERANCE 0x1p-22
+
+/* The same for taps that are nearly small whole multiples. */
+#define MAX_SMALL_PEAK 8
+#define NEAR_TOLERANCE 0.005
 
 /* Of taps, or of what rounding changes in them. */
 typedef struct {
@@ -49,13 +53,38 @@ find_peak (const ConvStencil *taps)
 }
 
 static gboolean
-are_whole (const ConvStencil *taps, gdouble unit)
+are_multiples (const ConvStencil *taps, gdouble measure, gdouble tolerance)
 {
   for (gint i = 0; i < conv_stencil_count (taps); i++) {
-    if (fabs (remainder (taps->weights[i] / unit, 1)) > WHOLE_TOLERANCE)
+    const gdouble tap = taps->weights[i];
+
+    if (fabs (tap - rint (tap / measure) * measure) > tolerance)
       return FALSE;
   }
   return TRUE;
+}
+
+/* The largest of which all taps are multiples, or 0. */
+static gdouble
+find_measure (const ConvStencil *taps, gint max_peak, gdouble tolerance)
+{
+  const gdouble peak = find_peak (taps);
+
+  for (gint multiple = 1; peak > 0 && multiple <= max_peak; multiple++) {
+    if (are_multiples (taps, peak / multiple, peak * tolerance))
+      return peak / multiple;
+  }
+  return 0;
+}
+
+/* Taps such as 0.4999 and 0.5001 put many results just beside a tie. The error
+ * bound takes them to be spread evenly, so it does not see how many would miss
+ * the nearest code. */
+static gboolean
+are_nearly_whole (const ConvStencil *taps)
+{
+  return find_measure (taps, MAX_SMALL_PEAK, NEAR_TOLERANCE) > 0 &&
+      find_measure (taps, MAX_WHOLE_PEAK, WHOLE_TOLERANCE) == 0;
 }
 
 /* What must stay exact. Taps such as sixths give many ties, which the least
@@ -64,12 +93,11 @@ are_whole (const ConvStencil *taps, gdouble unit)
 static gdouble
 choose_measure (const ConvStencil *taps, gdouble peak)
 {
+  const gdouble whole = find_measure (taps, MAX_WHOLE_PEAK, WHOLE_TOLERANCE);
   const gdouble flat = fabs (conv_stencil_sum (taps));
 
-  for (gint multiple = 1; multiple <= MAX_WHOLE_PEAK; multiple++) {
-    if (are_whole (taps, peak / multiple))
-      return peak / multiple;
-  }
+  if (whole > 0)
+    return whole;
   return flat > peak / 2 ? flat : peak;
 }
 
@@ -200,7 +228,8 @@ conv_pairing_new (const ConvFusion *fusion)
   g_autoptr (Rounded) down = round_taps (&sum->down,
       has_row_pass ? MAX (row_range (across, shift), 1) : G_MAXUINT8);
 
-  if (!conv_errors_fit (bound_errors (across, has_row_pass ? step : 0, down),
+  if (are_nearly_whole (&sum->across) || are_nearly_whole (&sum->down) ||
+      !conv_errors_fit (bound_errors (across, has_row_pass ? step : 0, down),
           fabsf (sum->gain) * conv_fusion_peak_gain (fusion)))
     return NULL;
 

@@ -47,6 +47,7 @@ suites = {
   'formats': cpu_routes + cuda_routes,
   'maps': ['cpu-tuned', 'cuda-tuned'],
   'mistakes': ['cpu-tuned', 'cuda-tuned'],
+  'pairing': ['cpu-tuned'],
   'regions': cpu_routes + cuda_routes,
   'settings': ['cpu-tuned', 'cuda-tuned'],
   'sizes': ['cpu-tuned', 'cuda-tuned'],
