@@ -34,14 +34,14 @@ ALWAYS_INLINE void
 read_steps (gfloat *restrict out, const guint8 *restrict in, ConvCoding coding,
     gint64 step, gint count)
 {
-  const gint last = count - 1;
+  const gint last = MAX (count - 1, 0);
 
   for (gint i = 0; i < last; i++) {
     out[i] = conv_decode (&coding,
         step == 2 ? GUINT16_FROM_LE (((const Word *) in)[i])
                   : (gint) GUINT32_FROM_LE (((const Quad *) in)[i]));
   }
-  read_spaced (out + last, in + last * step, coding, step, 1);
+  read_spaced (out + last, in + last * step, coding, step, count - last);
 }
 
 /* Only a constant step gives vector code. */

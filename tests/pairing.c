@@ -143,6 +143,29 @@ GST_START_TEST (ties_do_not_drift)
 }
 GST_END_TEST
 
+/* Neither their sum nor their peak is a power of two. */
+GST_START_TEST (whole_taps_round_ties_to_even)
+{
+  static const gdouble taps[] = { 1, 3, 1 };
+  g_autoptr (Kernel) kernel = kernel_new (3, 1, taps);
+  const Effect effect = effect_with_kernel (kernel);
+  const GstVideoInfo info = video_info ("GRAY8", 2000, 1);
+
+  kernel->gain = 0.5;
+  fail_unless (is_paired (&effect));
+
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 100);
+  g_autoptr (Picture) out = apply_whole (&effect, in);
+  const guint8 *codes = picture_row (in, 0, 0);
+
+  for (gint x = 1; x < info.width - 1; x++) {
+    const gint sum = codes[x - 1] + 3 * codes[x] + codes[x + 1];
+
+    assert_equals_int (picture_row (out, 0, 0)[x], (gint) rint (sum / 2.0));
+  }
+}
+GST_END_TEST
+
 /* White under the taps of one sign and black under the others, which gives the
  * middle pixel the largest sum there is. */
 static Picture *
@@ -224,6 +247,7 @@ pairing_suite (void)
   /* Float sums of sixths tip enough ties to drift by 0.051 code. */
   if (processor_has_pairs ())
     tcase_add_loop_test (tcase, ties_do_not_drift, 0, 2);
+  tcase_add_test (tcase, whole_taps_round_ties_to_even);
   tcase_add_loop_test (tcase, no_sum_overflows, 0, 5);
   tcase_add_loop_test (
       tcase, either_row_of_a_pair_gives_the_same_bytes, 0, N_BYTE_LAYOUTS);
