@@ -38,11 +38,12 @@ offer_fusion (CudaBackend *self, const ConvFusion *fusion)
   /* The kernels for matrices write no fractions. */
   const gboolean is_soft = conv_mask_is_soft (self->parent.mask);
 
-  if (conv_tensor_take (self->tensor, fusion) ||
-      (!is_soft && conv_dense_take (self->dense, fusion)))
+  if (conv_tensor_take (self->tensor, fusion))
     return CONV_CUDA_BYTE_ALIGNMENT;
   if (conv_coarse_take (self->coarse, fusion))
     return CONV_CUDA_BYTE_ALIGNMENT * conv_sample_bytes (&fusion->geometry.coding);
+  if (!is_soft && conv_dense_take (self->dense, fusion))
+    return CONV_CUDA_BYTE_ALIGNMENT;
   return 0;
 }
 

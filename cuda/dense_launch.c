@@ -147,7 +147,7 @@ conv_dense_launch_half (ConvDenseLaunch *launch, const ConvFusion *fusion)
   const ConvRect square = find_square (fusion);
 
   if (-square.x > CONV_HALF_MAX_RADIUS || fusion->has_cross ||
-      !conv_fusion_keeps_in_place (fusion) || g_getenv ("X_NOHALF"))
+      !conv_fusion_keeps_in_place (fusion))
     return FALSE;
 
   g_autoptr (ConvTaps) taps = conv_sum_to_taps (&fusion->sum);

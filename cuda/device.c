@@ -129,7 +129,7 @@ conv_cuda_device_find_kernel (const ConvCudaDevice *device, CUmodule module,
               CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes)))
     return FALSE;
   *kernel =
-      (ConvCudaKernel) { function, compiled_for >= EARLY_START_CAPABILITY && !g_getenv ("X_NOPDL") };
+      (ConvCudaKernel) { function, compiled_for >= EARLY_START_CAPABILITY };
   return TRUE;
 }
 

@@ -23,7 +23,7 @@ __device__ __forceinline__ void
 copy_piece (uint32_t shared, const uint8_t *global)
 {
   asm volatile (
-      "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global)
+      "cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"r"(shared), "l"(global)
       : "memory");
 }
 
@@ -38,10 +38,35 @@ copy_word (uint32_t shared, const uint8_t *global, int size)
 
 #endif
 
+/* In as few stores as fit, since each costs the cache as much as a whole one. */
+__device__ __forceinline__ void
+write_unaligned (uint8_t *to, uint4 piece)
+{
+  auto *words = reinterpret_cast<uint32_t *> (to);
+  auto write_two = [&] (int at, uint32_t first, uint32_t second) {
+    *reinterpret_cast<uint2 *> (words + at) = { first, second };
+  };
+
+  if ((uintptr_t) to % 16 == 0) {
+    *reinterpret_cast<uint4 *> (to) = piece;
+  } else if ((uintptr_t) to % 8 == 0) {
+    write_two (0, piece.x, piece.y);
+    write_two (2, piece.z, piece.w);
+  } else {
+    words[0] = piece.x;
+    write_two (1, piece.y, piece.z);
+    words[3] = piece.w;
+  }
+}
+
 /* Writes the piece's bytes begin..end-1. `to` is aligned to 4 bytes. */
 __device__ __forceinline__ void
 write_part (uint8_t *to, uint4 piece, int begin, int end)
 {
+  if (end - begin == 16) {
+    write_unaligned (to, piece);
+    return;
+  }
 #pragma unroll 1
   for (int word = 0; word < end; word += 4) {
     if (word >= begin && word + 4 <= end) {

@@ -21,7 +21,7 @@ public:
   {
     const int row_bytes = plane.width * pixel_bytes ();
     const int reach = plane.reach_pixels * pixel_bytes ();
-    const int first = first_piece () + 16 * part ();
+    const int first = first_line () + 16 * part ();
     const int pieces_end = plane.frames.in_aligned ? row_bytes & -16 : 0;
 
     first_row = pinned (segment.top - Shape::HALO + row_in_tile ());
@@ -29,6 +29,7 @@ public:
     target =
         pinned ((uint32_t) __cvta_generic_to_shared (ring + line ()) + first);
     piece_bytes = pinned (min (left + STRIP + reach, pieces_end) - first);
+    skips_first = pinned (first < first_piece ());
 
     const bool at_side = left == 0 || left + STRIP + reach > row_bytes;
 
@@ -48,8 +49,8 @@ public:
       const uint8_t *from = source + (int64_t) row * plane.frames.in_stride;
 
 #pragma unroll
-      for (int i = 0; i < STRIP + 2 * MARGIN; i += 16 * PER_ROW) {
-        if (i < piece_bytes)
+      for (int i = 0; i < MAX_SPAN; i += LINE) {
+        if (i < piece_bytes && (i > 0 || !skips_first))
           copy_piece (target + tile + i, from + i);
       }
       if (UNLIKELY (has_words))
@@ -74,6 +75,12 @@ private:
   static constexpr int MARGIN = Shape::MARGIN;
   static constexpr int UNUSED = CONV_OUTSIDE - 1;
 
+  /* A row's lanes ask for one line of the cache at a time. Requests that
+   * straddle two cost up to a tenth of the kernel's time. */
+  static constexpr int LINE = 16 * PER_ROW;
+  static constexpr int MAX_SPAN = STRIP + MARGIN +
+      (STRIP % LINE ? MARGIN + LINE - 16 : (MARGIN + LINE - 1) / LINE * LINE);
+
   static __device__ int part ()
   {
     return threadIdx.x % PER_ROW;
@@ -97,6 +104,11 @@ private:
   __device__ int first_piece () const
   {
     return max (left - plane.reach_pixels * pixel_bytes (), 0) & -16;
+  }
+
+  __device__ int first_line () const
+  {
+    return first_piece () & -LINE;
   }
 
   /* Where in a tile this row's byte 0 would be. */
@@ -127,7 +139,7 @@ private:
   {
     const uint8_t *from =
         plane.frames.in + (int64_t) row * plane.frames.in_stride;
-    const uint32_t to = target + tile - first_piece () - 16 * part ();
+    const uint32_t to = target + tile - first_line () - 16 * part ();
     const int row_bytes = plane.width * pixel_bytes ();
     const int reach = plane.reach_pixels * pixel_bytes ();
     const int end = min (left + STRIP, row_bytes) + reach;
@@ -261,5 +273,5 @@ private:
   const uint8_t *source;
   uint32_t target;
   int piece_bytes;
-  bool has_words, has_border;
+  bool skips_first, has_words, has_border;
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* From sm_90 on, a launch's blocks may take their places while the kernel
- * before it on the stream still runs, which hides most of the gap between two
+ * before it on the stream winds down, which hides most of the gap between two
  * kernels. The host allows that for all code compiled for such cards, so every
  * kernel must call this before anything else. */
 #pragma once
@@ -11,6 +11,5 @@ wait_for_turn ()
 {
 #if __CUDA_ARCH__ >= 900
   asm volatile ("griddepcontrol.wait;" ::: "memory");
-  asm volatile ("griddepcontrol.launch_dependents;");
 #endif
 }

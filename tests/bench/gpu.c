@@ -181,7 +181,7 @@ faster_npp_way (Bench *bench)
 static gdouble
 measure_npp (Bench *bench, Accuracy *accuracy)
 {
-  if (!bench->work.effect.boxes && !g_getenv ("X_QUICK"))
+  if (!bench->work.effect.boxes)
     bench->npp = npp_filter_new (bench->gpu, &bench->work);
   if (!bench->npp)
     return NAN;
@@ -255,8 +255,7 @@ print_row (Bench *bench, const gchar *name)
   Accuracy theirs = { .worst = NAN };
   const gdouble copy = measure (bench, run_copy, &unchanged, &copied);
   const gdouble time = measure_backend (bench, bench->tuned, &tuned);
-  float32 = tuned;
-  const gdouble float32_time = g_getenv ("X_QUICK") ? NAN : measure_backend (bench, bench->float32, &float32);
+  const gdouble float32_time = measure_backend (bench, bench->float32, &float32);
   const gdouble npp = measure_npp (bench, &theirs);
   const gboolean right = accuracy_holds_on_noise (tuned) &&
       accuracy_holds_on_noise (float32) && accuracy_is_within_a_code (copied);
