@@ -44,7 +44,7 @@ GST_START_TEST (route_takes_its_path)
   for (gsize i = 0; i < G_N_ELEMENTS (blurs); i++) {
     backend_set_effect (backend, &blurs[i], &info);
     assert_equals_string (
-        backend_path (backend), route_has_tuned_path () ? "tuned" : "general");
+        backend_path (backend), route_is_general () ? "general" : "tuned");
   }
 }
 GST_END_TEST
@@ -213,7 +213,7 @@ backend_suite (void)
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_loop_test (tcase, route_takes_its_path, 0, N_BYTE_LAYOUTS);
-  if (route_has_tuned_path ())
+  if (route_tunes_every_matrix ())
     tcase_add_loop_test (tcase, kernels_take_a_tuned_path, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (tcase, windows_change_no_byte, 0, N_LAYOUTS);
   tcase_add_loop_test (

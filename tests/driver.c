@@ -154,21 +154,6 @@ GST_START_TEST (a_color_step_is_fused_with_its_filter)
 }
 GST_END_TEST
 
-GST_START_TEST (a_card_before_ampere_takes_no_tensor_kernel)
-{
-  const GstVideoInfo info = video_info ("RGBA", 40, 30);
-  const Effect blur = blur_with_sigma (16);
-
-  fake_driver.capability = __i__ ? 80 : 75;
-
-  g_autoptr (ConvCudaContext) context = conv_cuda_context_new_primary (0, NULL);
-  g_autoptr (ConvBackend) backend = conv_cuda_backend_new (context, 0, NULL);
-
-  backend_set_effect (backend, &blur, &info);
-  assert_equals_string (backend_path (backend), __i__ ? "tuned" : "general");
-}
-GST_END_TEST
-
 static void
 count_release (gpointer count)
 {
@@ -349,8 +334,6 @@ driver_suite (void)
       tcase, each_failing_call_is_named_and_leaks_nothing, 0, 6);
   tcase_add_loop_test (
       tcase, a_frame_is_one_launch_and_no_allocation, 0, N_BYTE_LAYOUTS);
-  tcase_add_loop_test (
-      tcase, a_card_before_ampere_takes_no_tensor_kernel, 0, 2);
   tcase_add_loop_test (
       tcase, a_color_step_is_fused_with_its_filter, 0, N_FORMATS);
   tcase_add_test (tcase, a_borrowed_context_is_held_as_long_as_it_is_needed);

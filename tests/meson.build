@@ -52,10 +52,11 @@ suites = {
   'settings': ['cpu-tuned', 'cuda-tuned'],
   'sizes': ['cpu-tuned', 'cuda-tuned'],
   'text': ['cpu-tuned'],
+  'wide': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
   'worked': cpu_routes + cuda_routes,
 }
 if have_cuda
-  suites += {'device': cuda_routes, 'driver': ['cpu-tuned']}
+  suites += {'device': cuda_routes, 'driver': ['cpu-tuned'], 'paths': ['cpu-tuned']}
 endif
 if have_gst_cuda
   suites += {'decoder': ['cuda-tuned'], 'memory': ['cuda-tuned'], 'races': ['cuda-tuned']}

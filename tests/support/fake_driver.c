@@ -184,7 +184,7 @@ unload_module (CUmodule module)
 static CUresult
 get_function (CUfunction *function, CUmodule module, const char *name)
 {
-  *function = HANDLE;
+  *function = (CUfunction) g_intern_string (name);
   return attempt ("cuModuleGetFunction", NULL);
 }
 
@@ -213,6 +213,7 @@ static CUresult
 launch (const CUlaunchConfig *config, CUfunction function, void **params,
     void **extra)
 {
+  fake_driver.last_kernel = (const gchar *) function;
   fake_driver.early_launches += (gint) config->numAttrs;
   return attempt ("cuLaunchKernel", &fake_driver.launches);
 }
@@ -220,6 +221,8 @@ launch (const CUlaunchConfig *config, CUfunction function, void **params,
 static CUresult
 allocate (CUdeviceptr *address, size_t size)
 {
+  fake_driver.largest_allocation = MAX (fake_driver.largest_allocation, size);
+
   *address = 0x10000;
   fake_driver.allocations++;
   return attempt ("cuMemAlloc", &fake_driver.resources);

@@ -18,7 +18,8 @@ typedef struct {
   gint resources, contexts, pushes;
   gsize pinned_bytes;
   gint allocations, pinnings, launches, early_launches, pageable_copies;
-  gsize bytes_up, bytes_down;
+  gsize bytes_up, bytes_down, largest_allocation;
+  const gchar *last_kernel;
 } FakeDriver;
 
 extern FakeDriver fake_driver;

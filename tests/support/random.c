@@ -13,9 +13,11 @@ one_in (GRand *rand, gint times)
 static gdouble
 random_sigma (GRand *rand)
 {
-  return one_in (rand, 10)
-      ? 0
-      : g_rand_double_range (rand, 0.1, one_in (rand, 2) ? 3 : 16);
+  if (one_in (rand, 10))
+    return 0;
+  if (one_in (rand, 6))
+    return g_rand_double_range (rand, 16, 70);
+  return g_rand_double_range (rand, 0.1, one_in (rand, 2) ? 3 : 16);
 }
 
 Effect

@@ -7,7 +7,7 @@
 
 #include "tests/support/effect.h"
 
-/* Any legal blur whose taps reach at most 48 pixels. */
+/* Any legal blur with a sigma of up to 70. */
 Effect random_blur (GRand *rand);
 
 /* Any kernel step of up to 40x40 that holds for frames of that size. */

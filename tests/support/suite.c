@@ -35,14 +35,14 @@ route_is_cuda (void)
   return g_str_has_prefix (route, "cuda-");
 }
 
-static gboolean
+gboolean
 route_is_general (void)
 {
   return g_str_has_suffix (route, "-general");
 }
 
 gboolean
-route_has_tuned_path (void)
+route_tunes_every_matrix (void)
 {
 #ifdef HAVE_CUDA
   if (route_is_cuda ()) {

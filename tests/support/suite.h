@@ -2,7 +2,7 @@
 
 /* What all suites share. A suite's one argument is its route, which names a
  * backend and a path: cpu-tuned (the default), cpu-portable, cpu-general,
- * cuda-tuned or cuda-general. */
+ * cuda-tuned, cuda-float32 or cuda-general. */
 #pragma once
 
 #include <gst/check/gstcheck.h>
@@ -39,8 +39,9 @@ int run_suite (int argc, char **argv, Suite *(*make_suite) (void) );
 TCase *suite_add_case (Suite *suite, const gchar *name);
 
 gboolean route_is_cuda (void);
-/* Cards before sm_80 have no tuned path on any route. */
-gboolean route_has_tuned_path (void);
+gboolean route_is_general (void);
+/* A GPU needs tensor cores for that. */
+gboolean route_tunes_every_matrix (void);
 ConvBackend *route_backend_new (guint n_threads);
 
 void assert_within_a_code (

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Which kernels each kind of card is given, on a stand-in driver. A fast path
+ * that declined too much would pass every test of pictures. */
+
+#include "cuda/backend.h"
+#include "tests/support/direct.h"
+#include "tests/support/fake_driver.h"
+#include "tests/support/suite.h"
+
+static ConvBackend *
+backend_on_card (gint capability)
+{
+  fake_driver.capability = fake_driver.compiled_for = capability;
+
+  g_autoptr (ConvCudaContext) context = conv_cuda_context_new_primary (0, NULL);
+
+  return conv_cuda_backend_new (context, 1, NULL);
+}
+
+/* The stand-in reads no pixel. Returns the number of launches. */
+static gint
+run_frame (ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
+{
+  static guint8 memory[16] __attribute__ ((aligned (16)));
+  ConvFrame frame = { .memory = CONV_MEMORY_DEVICE };
+
+  for (gint i = 0; i < CONV_MAX_PLANES; i++) {
+    frame.data[i] = memory;
+    frame.stride[i] = 1 << 16;
+  }
+  fake_driver.launches = fake_driver.early_launches = 0;
+  backend_set_effect (backend, effect, info);
+  backend_run_frame (backend, &frame, &frame);
+  return fake_driver.launches;
+}
+
+typedef struct {
+  gint capability;
+  const gchar *format;
+  gdouble sigma;
+  gint matrix_side;
+  const gchar *color;
+
+  gint launches;
+  const gchar *last_kernel; /* the start of its name */
+} Choice;
+
+static const Choice choices[] = {
+  { 80, "RGBA", 2, 0, NULL, 1, "bytes_channels4" },
+  { 80, "RGBA", -2, 0, NULL, 1, "bytes_channels4" },
+  { 80, "RGBA", 16, 0, NULL, 1, "bytes_channels4" },
+  { 80, "RGBA", 2, 0, "luminance", 1, "bytes_channels4" },
+  { 80, "RGB", 2, 0, NULL, 1, "bytes_channels3" },
+  { 80, "YUY2", 2, 0, NULL, 1, "bytes_channels2" },
+  { 80, "NV12", 2, 0, NULL, 1, "bytes_channels1" },
+  { 80, "P010_10LE", 2, 0, NULL, 1, "words_channels1" },
+  { 80, "RGBA", 17, 0, NULL, 4, "expand_bytes" },
+  { 80, "RGBA", 1024, 0, NULL, 4, "expand_bytes" },
+  { 80, "NV12", 40, 0, NULL, 4, "expand_bytes" },
+  { 80, "YUY2", 40, 0, NULL, 4, "expand_bytes" },
+  { 80, "P010_10LE", 40, 0, NULL, 4, "expand_words" },
+  { 80, "RGBA", 0, 3, NULL, 1, "half_channels4" },
+  { 80, "GRAY8", 0, 9, NULL, 1, "half_channels1" },
+  { 80, "RGBA", 0, 11, NULL, 1, "large_channels4" },
+  { 75, "RGBA", 2, 0, NULL, 1, "filter_" },
+  { 75, "RGBA", 16, 0, NULL, 4, "expand_bytes" },
+  { 75, "RGBA", 0, 5, NULL, 1, "small_channels4" },
+  { 75, "GRAY8", 0, 15, NULL, 1, "filter_" },
+};
+
+GST_START_TEST (each_filter_takes_its_kernel)
+{
+  const Choice *choice = &choices[__i__];
+  g_autoptr (ConvBackend) backend = backend_on_card (choice->capability);
+  const GstVideoInfo info = video_info (choice->format, 1920, 1080);
+  g_autoptr (Kernel) kernel = choice->matrix_side > 0
+      ? kernel_new_noise (choice->matrix_side, choice->matrix_side)
+      : NULL;
+  Effect effect = effect_with_color (choice->color);
+
+  effect.sigma = choice->sigma;
+  effect.kernel = kernel;
+
+  const gint launches = run_frame (backend, &effect, &info);
+
+  fail_unless (g_str_has_prefix (fake_driver.last_kernel, choice->last_kernel),
+      "%s ran", fake_driver.last_kernel);
+  assert_equals_int (launches, choice->launches);
+}
+GST_END_TEST
+
+/* Older code does not wait for the kernel before it, even on a newer card. */
+GST_START_TEST (only_code_that_waits_its_turn_starts_early)
+{
+  g_autoptr (ConvBackend) backend = backend_on_card (90);
+  const GstVideoInfo info = video_info ("RGBA", 64, 64);
+  const Effect blur = blur_with_sigma (2);
+
+  fake_driver.compiled_for = __i__ ? 90 : 80;
+  assert_equals_int (run_frame (backend, &blur, &info), 1);
+  assert_equals_int (fake_driver.early_launches, __i__);
+}
+GST_END_TEST
+
+GST_START_TEST (wide_blurs_keep_their_scratch_within_three_frames)
+{
+  static const gdouble sigmas[] = { 17, 24, 32, 64, 250, 1024 };
+  g_autoptr (ConvBackend) backend = backend_on_card (90);
+  const GstVideoInfo info = video_info (layouts[__i__], 3840, 2160);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {
+    const Effect blur = blur_with_sigma (sigmas[i]);
+
+    run_frame (backend, &blur, &info);
+    assert_equals_string (backend_path (backend), "tuned");
+    fake_driver.allocations = 0;
+    run_frame (backend, &blur, &info);
+    assert_equals_int (fake_driver.allocations, 0);
+    fail_unless (fake_driver.largest_allocation <= 3 * info.size,
+        "sigma %g takes %.1f frames", sigmas[i],
+        (gdouble) fake_driver.largest_allocation / info.size);
+  }
+}
+GST_END_TEST
+
+static Suite *
+paths_suite (void)
+{
+  Suite *suite = suite_create ("paths");
+  TCase *tcase = suite_add_case (suite, "small");
+
+  tcase_add_checked_fixture (tcase, fake_driver_install, fake_driver_remove);
+  tcase_add_loop_test (
+      tcase, each_filter_takes_its_kernel, 0, G_N_ELEMENTS (choices));
+  tcase_add_loop_test (tcase, only_code_that_waits_its_turn_starts_early, 0, 2);
+  /* The last layout has 16 bits, for which a coarse grid errs too much. */
+  tcase_add_loop_test (
+      tcase, wide_blurs_keep_their_scratch_within_three_frames, 0, N_LAYOUTS - 1);
+  return suite;
+}
+
+int
+main (int argc, char **argv)
+{
+  return run_suite (argc, argv, paths_suite);
+}
