@@ -4,8 +4,8 @@
 
 #include "cuda/coarse_plane.h"
 
-/* Of both axes together. With fewer, the kernels for bundles are faster. */
-#define MIN_TAPS 48
+/* Shorter taps leave too few cells, and other kernels are faster at them. */
+#define MIN_REACH 25
 
 /* The grids may take this many frames, or that many bytes. Filters that need
  * more have cells of one sample, and are left to the general path, which works in
@@ -99,10 +99,11 @@ static gboolean
 can_run (const ConvFusion *fusion)
 {
   const ConvSum *sum = &fusion->sum;
+  const ConvStencil extent = conv_sum_extent (sum);
 
   return conv_sum_is_separable (sum) && conv_fusion_is_linear (fusion) &&
       conv_fusion_keeps_in_place (fusion) && !fusion->gray_channels &&
-      sum->across.columns + sum->down.rows >= MIN_TAPS;
+      conv_stencil_reach (&extent) >= MIN_REACH;
 }
 
 gboolean

@@ -7,7 +7,11 @@
 
 #define MAX_PLANES (CONV_MAX_FIELDS * CONV_MAX_PLANES)
 
+/* Beyond this, the small kernel is the last choice. */
+#define BEST_SMALL_RADIUS 2
+
 extern const unsigned long long conv_dense_small_fatbin[];
+extern const unsigned long long conv_dense_separable_fatbin[];
 extern const unsigned long long conv_dense_half_fatbin[];
 extern const unsigned long long conv_dense_large_fatbin[];
 
@@ -29,8 +33,8 @@ ConvDense *
 conv_dense_new (const ConvCudaDevice *device, GError **error)
 {
   static const gconstpointer fatbins[CONV_DENSE_N_KINDS] = {
-    conv_dense_small_fatbin, conv_dense_half_fatbin, conv_dense_large_fatbin };
-  const gint kinds = device->has_tensor_cores ? CONV_DENSE_N_KINDS : CONV_DENSE_SMALL + 1;
+    conv_dense_small_fatbin, conv_dense_separable_fatbin, conv_dense_half_fatbin, conv_dense_large_fatbin };
+  const gint kinds = device->has_tensor_cores ? CONV_DENSE_N_KINDS : CONV_DENSE_HALF;
   ConvDense *dense = g_new0 (ConvDense, 1);
 
   dense->device = device;
@@ -65,11 +69,13 @@ conv_dense_reset (ConvDense *dense)
 static gboolean
 choose_launch (const ConvDense *dense, ConvDenseLaunch *launch, const ConvFusion *fusion)
 {
-  if (!dense->device->has_tensor_cores)
-    return conv_dense_launch_small (launch, fusion);
-  return conv_dense_launch_half (launch, fusion) ||
-      conv_dense_launch_small (launch, fusion) ||
-      conv_dense_launch_large (launch, fusion);
+  const gboolean has_tensor_cores = dense->device->has_tensor_cores;
+
+  return (has_tensor_cores && conv_dense_launch_half (launch, fusion)) ||
+      conv_dense_launch_small (launch, fusion, BEST_SMALL_RADIUS) ||
+      conv_dense_launch_separable (launch, fusion) ||
+      (has_tensor_cores && conv_dense_launch_large (launch, fusion)) ||
+      conv_dense_launch_small (launch, fusion, CONV_SMALL_MAX_RADIUS);
 }
 
 gboolean
@@ -108,8 +114,7 @@ launch_plane (const ConvDense *dense, Plane *plane, GError **error)
   const ConvCudaLaunch launch = {
     .kernel = plane->kernel,
     .grid = { conv_cells_touched (frames->left, frames->right, own->tile_bytes),
-        conv_divide_up (
-            frames->bottom - frames->top, CONV_DENSE_TILES * own->tile_rows),
+        conv_cells_touched (frames->top, frames->bottom, CONV_DENSE_TILES * own->tile_rows),
         1 },
     .threads = own->threads,
     .shared_bytes = own->shared_bytes,

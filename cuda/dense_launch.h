@@ -8,7 +8,8 @@
 
 typedef enum {
   CONV_DENSE_SMALL,
-  CONV_DENSE_HALF,
+  CONV_DENSE_SEPARABLE,
+  CONV_DENSE_HALF, /* from here on they need tensor cores */
   CONV_DENSE_LARGE,
   CONV_DENSE_N_KINDS,
 } ConvDenseKind;
@@ -23,12 +24,15 @@ typedef struct {
   union {
     ConvDensePlane plane; /* the first member of each */
     ConvSmallParams small;
+    ConvSeparableParams separable;
     ConvLargeParams large;
   } params;
 } ConvDenseLaunch;
 
 /* Each returns FALSE, and leaves `launch` alone, if its kernel will not do. */
 gboolean conv_dense_launch_small (
+    ConvDenseLaunch *launch, const ConvFusion *fusion, gint max_radius);
+gboolean conv_dense_launch_separable (
     ConvDenseLaunch *launch, const ConvFusion *fusion);
 gboolean conv_dense_launch_half (
     ConvDenseLaunch *launch, const ConvFusion *fusion);

@@ -172,6 +172,24 @@ GST_END_TEST
 
 /* Alternating signs: the whole gain is just under 2^18 / 255, and the sums of a
  * nearly flat picture stay in range. */
+GST_START_TEST (huge_taps_with_a_tiny_gain)
+{
+  static const gint sides[] = { 3, 3, 5, 9, 13 };
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info (layouts[__i__], 67, 35);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sides); i++) {
+    g_autoptr (Kernel) kernel = kernel_new_noise (sides[i], sides[i]);
+    const Effect effect = effect_with_kernel (kernel);
+
+    kernel->taps[1] = 1e9;
+    kernel->gain = 1e-9;
+    kernel->response = i == 0 ? "magnitude" : "linear";
+    filter_check (filter, &effect, &info);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (the_highest_gain_that_is_promised)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
@@ -340,6 +358,7 @@ convolve_suite (void)
   tcase_add_loop_test (small, sizes_of_matrices, 0, N_LAYOUTS);
   tcase_add_loop_test (small, outputs_that_outgrow_a_tile, 0, N_LAYOUTS);
   tcase_add_loop_test (small, the_largest_kernels, 0, N_LAYOUTS);
+  tcase_add_loop_test (small, huge_taps_with_a_tiny_gain, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (
       small, the_highest_gain_that_is_promised, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (small, whole_taps_give_exact_results, 0, N_LAYOUTS);

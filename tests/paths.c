@@ -63,9 +63,13 @@ static const Choice choices[] = {
   { 80, "RGBA", 0, 3, NULL, 1, "half_channels4" },
   { 80, "GRAY8", 0, 9, NULL, 1, "half_channels1" },
   { 80, "RGBA", 0, 11, NULL, 1, "large_channels4" },
-  { 75, "RGBA", 2, 0, NULL, 1, "filter_" },
+  { 75, "RGBA", 2, 0, NULL, 1, "separable_channels4" },
+  { 75, "RGB", -8, 0, NULL, 1, "separable_channels3" },
+  { 75, "NV12", 2, 0, NULL, 2, "separable_channels2" },
+  { 75, "P010_10LE", 2, 0, NULL, 2, "filter_" },
+  { 75, "RGBA", 8.1, 0, NULL, 4, "expand_bytes" },
   { 75, "RGBA", 16, 0, NULL, 4, "expand_bytes" },
-  { 75, "RGBA", 0, 5, NULL, 1, "small_channels4" },
+  { 75, "RGBA", 0, 9, NULL, 1, "small_channels4" },
   { 75, "GRAY8", 0, 15, NULL, 1, "filter_" },
 };
 

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What host code and the kernels for whole matrices agree on.
+/* What host code and the kernels for one plane of bytes agree on.
  *
- * In all of them a block walks down a strip of the output, a tile at a time,
- * with that tile's input in shared memory. dense_small.cu sums in float32. On the
- * tensor cores, dense_half.cu has taps in half precision, and dense_large.cu in
- * integers. */
+ * In all of them a block walks down a strip of the output. dense_small.cu and
+ * dense_separable.cu sum in float32. On the tensor cores, dense_half.cu has taps in
+ * half precision, and dense_large.cu in integers. */
 #pragma once
 
 #include "cuda/kernels/plane_params.h"
@@ -37,13 +36,12 @@ typedef struct {
 #define CONV_SQUARE_WARPS 4
 #define CONV_SQUARE_TILE_BYTES 512
 
-#define CONV_SMALL_MAX_RADIUS 2
+#define CONV_SMALL_MAX_RADIUS 4
 #define CONV_SMALL_MAX_SIDE (2 * CONV_SMALL_MAX_RADIUS + 1)
 
-/* The kernel takes a code's bits for a float, which is the code times 2^-149.
- * Taps are scaled up to meet it, and sums come out scaled by the product. */
-#define CONV_SMALL_TAP_EXPONENT 100
-#define CONV_SMALL_SUM_EXPONENT (CONV_SMALL_TAP_EXPONENT - 149)
+/* The float32 kernels take a code's bits for a float, which is the code times 2 to
+ * this. Taps are scaled up to meet it, and sums come out scaled by the product. */
+#define CONV_SUBNORMAL_EXPONENT (-149)
 
 /* For the offsets -radius..radius, from the matrices' top left corner on. */
 typedef struct {
@@ -56,7 +54,32 @@ typedef struct {
 CONV_CONSTEXPR int
 conv_small_warp_rows (int radius)
 {
-  return radius + 1;
+  return radius == 2 ? 3 : 2;
+}
+
+#define CONV_SEPARABLE_THREADS 128
+#define CONV_SEPARABLE_TILE_ROWS 32
+#define CONV_SEPARABLE_MAX_RADIUS 24
+
+/* For the offsets -radius..radius. `down` and `source_gain` are scaled up. */
+typedef struct {
+  ConvDensePlane plane;
+  float down[2 * CONV_SEPARABLE_MAX_RADIUS + 1];
+  float across[2 * CONV_SEPARABLE_MAX_RADIUS + 1];
+  float source_gain;
+} ConvSeparableParams;
+
+/* A block reads a word for each thread: its strip, and this to either side. */
+CONV_CONSTEXPR int
+conv_separable_margin (int channels, int radius)
+{
+  return (channels * radius + 7) / 8 * 8;
+}
+
+CONV_CONSTEXPR int
+conv_separable_strip (int channels, int radius)
+{
+  return 4 * CONV_SEPARABLE_THREADS - 2 * conv_separable_margin (channels, radius);
 }
 
 #define CONV_HALF_MAX_RADIUS 4

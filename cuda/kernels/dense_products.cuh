@@ -7,6 +7,7 @@
  * sums. Those are exact, so no order of summing changes a byte. */
 #pragma once
 
+#include "cuda/kernels/dense_store.cuh"
 #include "cuda/kernels/dense_tile.cuh"
 #include "cuda/kernels/pixels.cuh"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Matrices of 3x3 and 5x5 in float32, for every card.
+/* Matrices of up to 9x9 in float32, for every card.
  *
  * A thread walks down a column of pieces. It unpacks each row of input once,
  * and adds it to the sums of all the rows of output that it reaches. Channels
@@ -20,19 +20,22 @@ struct Samples {
 
   __device__ __forceinline__ explicit Samples (const uint8_t *piece)
   {
-    const uint4 own = *reinterpret_cast<const uint4 *> (piece);
-    const uint2 before = *reinterpret_cast<const uint2 *> (piece - 8);
-    const uint2 after = *reinterpret_cast<const uint2 *> (piece + 16);
-    const uint32_t words[] = { before.x, before.y, own.x, own.y, own.z, own.w,
-      after.x, after.y };
+    using Side = Group<HALO <= 8 ? 2 : 4>;
+    constexpr int SIDE = sizeof (Side);
+    const Side before = *reinterpret_cast<const Side *> (piece - SIDE);
+    const Group<4> own = *reinterpret_cast<const Group<4> *> (piece);
+    const Side after = *reinterpret_cast<const Side *> (piece + 16);
 
 #pragma unroll
-    for (int i = 0; i < 16 + 2 * HALO; i++) {
-      const int byte = 8 - HALO + i;
+    for (int i = 0; i < HALO; i++) {
+      const int byte = SIDE - HALO + i;
 
-      values[i] =
-          __uint_as_float (__byte_perm (words[byte / 4], 0, 0x4440 + byte % 4));
+      values[i] = code_as_subnormal (before.words[byte / 4], byte % 4);
+      values[HALO + 16 + i] = code_as_subnormal (after.words[i / 4], i % 4);
     }
+#pragma unroll
+    for (int i = 0; i < 16; i++)
+      values[HALO + i] = code_as_subnormal (own.words[i / 4], i % 4);
   }
 };
 
@@ -125,6 +128,14 @@ INSTANCE (small_channels1_radius2, 1, 2, false)
 INSTANCE (small_channels2_radius2, 2, 2, false)
 INSTANCE (small_channels3_radius2, 3, 2, false)
 INSTANCE (small_channels4_radius2, 4, 2, false)
+INSTANCE (small_channels1_radius3, 1, 3, false)
+INSTANCE (small_channels2_radius3, 2, 3, false)
+INSTANCE (small_channels3_radius3, 3, 3, false)
+INSTANCE (small_channels4_radius3, 4, 3, false)
+INSTANCE (small_channels1_radius4, 1, 4, false)
+INSTANCE (small_channels2_radius4, 2, 4, false)
+INSTANCE (small_channels3_radius4, 3, 4, false)
+INSTANCE (small_channels4_radius4, 4, 4, false)
 INSTANCE (small_channels1_magnitude, 1, 1, true)
 INSTANCE (small_channels3_magnitude, 3, 1, true)
 INSTANCE (small_channels4_magnitude, 4, 1, true)

@@ -4,27 +4,12 @@
  * whole square, and a kept channel stays in place. */
 #pragma once
 
+#include "cuda/kernels/dense_store.cuh"
 #include "cuda/kernels/dense_tile.cuh"
-#include "cuda/kernels/pixels.cuh"
 
 constexpr int THREADS = 32 * CONV_SQUARE_WARPS;
 constexpr int MARGIN = 16;
 constexpr int PITCH = CONV_SQUARE_TILE_BYTES + 2 * MARGIN;
-
-/* Writes the piece at byte `x` of row `y`. sum (byte) gives its values, and
- * `source` is the same piece of the input. */
-template <int CHANNELS, typename Sum>
-__device__ __forceinline__ void
-finish_piece (const ConvDensePlane &plane, int x, int y, const uint8_t *source, Sum sum)
-{
-  auto code = [&] (int byte) { return finish (plane, byte, sum (byte)); };
-  uint4 piece = { round_to_word (0, code), round_to_word (4, code),
-    round_to_word (8, code), round_to_word (12, code) };
-
-  if (CHANNELS == 4)
-    piece = keep_channel (plane, piece, *reinterpret_cast<const uint4 *> (source));
-  write_piece (plane.frames, x, y, piece);
-}
 
 /* filter (corner, x, y) writes the ROWS rows of a tile from byte x of row y on.
  * `corner` is that byte of the first row that they read. */

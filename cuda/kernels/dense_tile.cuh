@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Brings a tile of the input into shared memory, with the border filled in, and
- * writes pieces of the output. */
+/* Brings a tile of the input into shared memory, with the border filled in. */
 #pragma once
 
 #include <type_traits>
@@ -189,51 +188,3 @@ private:
   const Tile shape;
   const Pieces<THREADS> pieces;
 };
-
-/* The unrounded code for a value, which includes its start. */
-__device__ __forceinline__ float
-finish (const ConvDensePlane &plane, int byte, float value)
-{
-  return fmaf (
-      __uint_as_float (__float_as_uint (value) & plane.sign_mask[byte % 4]),
-      plane.gain[byte % 4], plane.offset[byte % 4]);
-}
-
-__device__ __forceinline__ uint4
-keep_channel (const ConvDensePlane &plane, uint4 piece, uint4 source)
-{
-  auto merge = [&] (uint32_t filtered, uint32_t kept) {
-    return (filtered & ~plane.kept_mask) | (kept & plane.kept_mask);
-  };
-
-  return { merge (piece.x, source.x), merge (piece.y, source.y),
-    merge (piece.z, source.z), merge (piece.w, source.w) };
-}
-
-/* Writes what lies in the window of the piece at byte `x` of row `y`. */
-__device__ __forceinline__ void
-write_piece (const ConvPlaneFrames &frames, int x, int y, uint4 piece)
-{
-  uint8_t *to = frames.out + (int64_t) y * frames.out_stride + x;
-  const int begin = max (frames.left - x, 0);
-  const int end = min (frames.right - x, 16);
-
-  __builtin_assume (__isGlobal (to));
-  if (y >= frames.bottom || begin >= end)
-    return;
-  if (UNLIKELY (end - begin < 16 || !frames.out_aligned))
-    write_part (to, piece, begin, end);
-  else
-    *reinterpret_cast<uint4 *> (to) = piece;
-}
-
-/* The part of the output that this block writes, in bytes and rows. */
-__device__ __forceinline__ ConvRect
-find_strip (const ConvPlaneFrames &frames, int bytes, int tile_rows)
-{
-  const int rows = CONV_DENSE_TILES * tile_rows;
-  const int top = frames.top + (int) blockIdx.y * rows;
-
-  return { (frames.left / bytes + (int) blockIdx.x) * bytes, top, bytes,
-    min (rows, frames.bottom - top) };
-}

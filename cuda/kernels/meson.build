@@ -41,6 +41,7 @@ foreach name, gencode : {
   'bundle_filter': older_gencode + ampere_gencode,
   'bundle_pointwise': older_gencode + ampere_gencode,
   'dense_small': older_gencode + ampere_gencode,
+  'dense_separable': older_gencode + ampere_gencode,
   'coarse': older_gencode + ampere_gencode,
   'dense_half': ampere_gencode,
   'dense_large': ampere_gencode,

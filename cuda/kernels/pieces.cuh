@@ -23,7 +23,7 @@ __device__ __forceinline__ void
 copy_piece (uint32_t shared, const uint8_t *global)
 {
   asm volatile (
-      "cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"r"(shared), "l"(global)
+      "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global)
       : "memory");
 }
 

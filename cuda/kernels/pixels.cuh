@@ -14,6 +14,13 @@ struct alignas (PIXEL_BYTES == 3 ? 4 : 4 * PIXEL_BYTES) Group {
   uint32_t words[PIXEL_BYTES];
 };
 
+/* A byte's code times 2^-149, which takes one shuffle. */
+__device__ __forceinline__ float
+code_as_subnormal (uint32_t word, int byte)
+{
+  return __uint_as_float (__byte_perm (word, 0, 0x4440 + byte));
+}
+
 /* Clamps two values and rounds them, ties to even, into the two low bytes. The
  * high ones are the low ones of `rest`. On sm_90 this is one instruction. */
 __device__ __forceinline__ uint32_t

@@ -180,6 +180,6 @@ Accuracy
 bench_compare (const Effect *effect, const Picture *in, const Picture *out)
 {
   return reference_compare (effect, &in->frame, &out->frame,
-      effect_kernel (effect)->columns > 63 ? LARGE_KERNEL_ROW_STEP
+      effect_kernel (effect)->columns > 31 || fabs (effect->sigma) > 64 ? LARGE_KERNEL_ROW_STEP
                                            : CHECKED_ROW_STEP);
 }

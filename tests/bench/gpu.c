@@ -14,7 +14,7 @@
 
 #define FRAMES 12 /* in rotation, so that none stays in the L2 cache */
 #define LAUNCHES 120
-#define SLOW_MICROSECONDS 5000 /* a frame; then one rotation is enough */
+#define SLOW_MICROSECONDS 1000 /* a frame; then one rotation is enough */
 
 /* Past this NPP's one-call Gaussian is so slow that trying it takes minutes. */
 #define NPP_GAUSS_MAX_SIGMA 32
@@ -85,12 +85,13 @@ static gdouble
 time_launches (Bench *bench, Contender contender, gint launches)
 {
   const ConvCudaDevice *gpu = bench->gpu;
+  const gint warm_up = launches > FRAMES ? FRAMES : 1;
   gfloat milliseconds = 0;
 
-  for (gint i = 0; i < FRAMES + launches; i++) {
-    if (i == FRAMES)
+  for (gint i = -warm_up; i < launches; i++) {
+    if (i == 0)
       gpu_check (gpu, gpu->driver->cuEventRecord (bench->start, gpu->stream));
-    contender (bench, &bench->sources[i % FRAMES], &bench->targets[i % FRAMES]);
+    contender (bench, &bench->sources[(i + FRAMES) % FRAMES], &bench->targets[(i + FRAMES) % FRAMES]);
   }
   gpu_check (gpu, gpu->driver->cuEventRecord (bench->stop, gpu->stream));
   gpu_check (gpu, gpu->driver->cuStreamSynchronize (gpu->stream));
