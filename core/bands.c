@@ -91,7 +91,8 @@ static Span
 add_inputs (ConvBand *band, const ConvPlan *plan, gint slack, Span had)
 {
   const Span own = add_needed_rows ((Span) { 0, 0 }, plan, band->window);
-  const Span needed = span_union (had, (Span) { own.begin - slack, own.end + slack });
+  const Span needed =
+      span_union (had, (Span) { own.begin - slack, own.end + slack });
 
   if (had.begin == had.end)
     had = (Span) { needed.begin, needed.begin };

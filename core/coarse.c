@@ -69,8 +69,8 @@ sharpen (Line *line, const ConvCoarseAxis *axis)
   const gdouble boxes = 2 + 2 * CONV_SPLINE_CELLS;
   const gdouble fine = ldexp (1, -2 * axis->shift);
   const gdouble first = boxes * (1 - fine) / 24;
-  const gdouble second = boxes * ((1 - fine) / 288 + (1 - fine * fine) / 2880) +
-      first * first / 2;
+  const gdouble second =
+      boxes * ((1 - fine) / 288 + (1 - fine * fine) / 2880) + first * first / 2;
   const Line once = curvature (line, axis->count);
   const Line twice = curvature (&once, axis->count);
 
@@ -103,7 +103,8 @@ measure_phase (ConvCoarseAxis *axis, const Line *line, const ConvStencil *taps,
 
     recent[2] = recent[1];
     recent[1] = recent[0];
-    recent[0] = (out[0] * coarse[0] + out[1] * coarse[1] + out[2] * coarse[2]) / cell;
+    recent[0] =
+        (out[0] * coarse[0] + out[1] * coarse[1] + out[2] * coarse[2]) / cell;
     for (gint i = 0; i < cell; i++) {
       const gfloat *in = weights[i].of;
       const gdouble error = in[0] * recent[0] + in[1] * recent[1] +
@@ -138,7 +139,8 @@ make_axis (const ConvStencil *taps, gint shift, ConvCoarseAxis *axis)
   const gint last = first_offset (taps) + conv_stencil_count (taps) - 1;
   const gint first = (first_offset (taps) >> shift) - reach;
 
-  *axis = (ConvCoarseAxis) { shift, first, -(-last >> shift) + reach - first + 1 };
+  *axis =
+      (ConvCoarseAxis) { shift, first, -(-last >> shift) + reach - first + 1 };
   if (axis->count > CONV_COARSE_MAX_TAPS)
     return FALSE;
 
@@ -203,11 +205,12 @@ find_errors (const ConvSum *sum, gint max, const ConvCoarseTaps *coarse)
   const ConvCoarseAxis *y = &coarse->down;
   const gdouble x_sum = conv_stencil_absolute_sum (&sum->across) + x->error_sum;
   const gdouble y_sum = conv_stencil_absolute_sum (&sum->down) + y->error_sum;
-  const gdouble rounding =
-      (count_additions (x) + count_additions (y)) * 0x1p-25 * max * x_sum * y_sum;
+  const gdouble rounding = (count_additions (x) + count_additions (y)) *
+      0x1p-25 * max * x_sum * y_sum;
 
   return (ConvErrors) {
-    .worst = max / 2.0 * (x->error_sum * y_sum + y->error_sum * x_sum) + rounding,
+    .worst =
+        max / 2.0 * (x->error_sum * y_sum + y->error_sum * x_sum) + rounding,
     .typical = max / 2.0 *
         sqrt (x->error_squares * sum_squares (&sum->down) +
             y->error_squares * sum_squares (&sum->across)),
@@ -221,7 +224,8 @@ conv_coarse_fit (
   const gdouble whole_gain = gain * fabsf (sum->gain);
   const gdouble share = AXIS_ERROR /
       (max / 2.0 * whole_gain * conv_stencil_absolute_sum (&sum->across) *
-          conv_stencil_absolute_sum (&sum->down) + G_MINFLOAT);
+              conv_stencil_absolute_sum (&sum->down) +
+          G_MINFLOAT);
 
   if (!fit_axis (&sum->across, share, &coarse->across))
     return FALSE;

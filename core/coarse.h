@@ -15,8 +15,8 @@
 #define CONV_COARSE_SLACK_CELLS 6
 
 typedef struct {
-  gint shift;        /* a cell has 1 << shift samples */
-  gint first, count; /* the taps' offsets, in cells */
+  gint shift;                        /* a cell has 1 << shift samples */
+  gint first, count;                 /* the taps' offsets, in cells */
   gfloat taps[CONV_COARSE_MAX_TAPS]; /* for sums over a cell, and not means */
 
   /* Of the difference to the exact taps, at the worst place in a cell. */
@@ -28,6 +28,7 @@ typedef struct {
 } ConvCoarseTaps;
 
 /* For a separable sum over codes of 0..max, whose result is multiplied by
- * `gain`. Returns FALSE if no grid has few enough taps and keeps the promise. */
+ * `gain`. Returns FALSE if no grid has few enough taps and keeps the promise.
+ */
 gboolean conv_coarse_fit (
     const ConvSum *sum, gint max, gdouble gain, ConvCoarseTaps *coarse);

@@ -101,7 +101,8 @@ trace_plane (const ConvPlan *plan, ConvFusion *fusion, Component *period)
     if (target->plane != fusion->geometry.plane ||
         target->grid.field != fusion->geometry.grid.field)
       continue;
-    if (!(fusion->is_paired || conv_grid_equal (&target->grid, &fusion->geometry.grid)) ||
+    if (!(fusion->is_paired ||
+            conv_grid_equal (&target->grid, &fusion->geometry.grid)) ||
         !trace_component (plan, store, fusion, &component))
       return FALSE;
     placed |= place_component (plan, store, &component, period);
@@ -159,11 +160,15 @@ keep_channel (ConvFusion *fusion, gint channel, const Component *component)
 }
 
 static gboolean
-take_channels (ConvFusion *fusion, const Component *period, const Component *lead)
+take_channels (
+    ConvFusion *fusion, const Component *period, const Component *lead)
 {
   Component chroma = *lead;
 
-  chroma.chain.sum.across = chroma.chain.cross.across = fusion->chroma_across;
+  chroma.chain.sum.across = fusion->chroma.across;
+  if (!conv_sum_is_separable (&fusion->sum))
+    chroma.chain.sum.down = fusion->chroma.down;
+  chroma.chain.cross = chroma.chain.sum;
   for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
     const Component *own = &period[i];
 
@@ -218,7 +223,7 @@ conv_fusion_match_any (const ConvPlan *plan, gint store, ConvFusion *fusion)
   fusion->has_cross = has_cross (lead);
   fusion->cross = lead->chain.cross;
   if (fusion->is_paired)
-    fusion->chroma_across = period[1 - target->offset].chain.sum.across;
+    fusion->chroma = period[1 - target->offset].chain.sum;
   return take_channels (fusion, period, lead) &&
       conv_sum_whole_gain (&fusion->sum) *
           MAX (conv_fusion_peak_gain (fusion), 1) <=
@@ -248,11 +253,8 @@ conv_fusion_is_pairs_chroma (const ConvFusion *fusion, gint sample)
 ConvSum
 conv_fusion_sum_of (const ConvFusion *fusion, gint sample)
 {
-  ConvSum sum = fusion->sum;
-
-  if (conv_fusion_is_pairs_chroma (fusion, sample))
-    sum.across = fusion->chroma_across;
-  return sum;
+  return conv_fusion_is_pairs_chroma (fusion, sample) ? fusion->chroma
+                                                      : fusion->sum;
 }
 
 ConvStencil

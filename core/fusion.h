@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Recognizes the stages that the paths for planes replace: one sum of taps, from
- * a plane of interleaved samples to the same plane of the output. */
+/* Recognizes the stages that the paths for planes replace: one sum of taps,
+ * from a plane of interleaved samples to the same plane of the output. */
 #pragma once
 
 #include "core/chain.h"
@@ -35,9 +35,9 @@ typedef struct {
   ConvPoint kept_shift;
 
   /* In YUY2 a pixel is luma, which is the geometry, and one of its pair's two
-   * chroma samples. Those have a row of taps of their own. */
+   * chroma samples. Their sum has a row of its own, or else a matrix. */
   gboolean is_paired;
-  ConvStencil chroma_across;
+  ConvSum chroma;
 
   /* A gray picture from RGB: these channels, as bits, are all written as the
    * weighted mean of their results. */

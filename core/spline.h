@@ -5,8 +5,8 @@
  * same header.
  *
  * Coarse value k goes with the samples of the cells k, k + 1 and k + 2, both
- * when it is summed from them and when they are interpolated from it. With cells
- * of one sample, nothing changes. */
+ * when it is summed from them and when they are interpolated from it. With
+ * cells of one sample, nothing changes. */
 #pragma once
 
 #include "core/sample.h"

@@ -41,7 +41,8 @@ offer_fusion (CudaBackend *self, const ConvFusion *fusion)
   if (conv_tensor_take (self->tensor, fusion))
     return CONV_CUDA_BYTE_ALIGNMENT;
   if (conv_coarse_take (self->coarse, fusion))
-    return CONV_CUDA_BYTE_ALIGNMENT * conv_sample_bytes (&fusion->geometry.coding);
+    return CONV_CUDA_BYTE_ALIGNMENT *
+        conv_sample_bytes (&fusion->geometry.coding);
   if (!is_soft && conv_dense_take (self->dense, fusion))
     return CONV_CUDA_BYTE_ALIGNMENT;
   return 0;
@@ -53,7 +54,8 @@ offer_fusions (CudaBackend *self, ConvStageSet stores)
 {
   ConvFusion fusion;
 
-  for (ConvStageSet left = stores; left; left = conv_rest_of (left) & ~fusion.stores) {
+  for (ConvStageSet left = stores; left;
+      left = conv_rest_of (left) & ~fusion.stores) {
     const guint alignment =
         conv_fusion_match_any (self->parent.plan, conv_first_of (left), &fusion)
         ? offer_fusion (self, &fusion)
@@ -126,7 +128,8 @@ filter_windows (CudaBackend *self, const ConvCudaJob *job, GError **error)
 {
   static const ConvCoverGrid grid = { { COVER_CELL_SIDE, COVER_CELL_SIDE } };
 
-  if (!self->parent.general_stores && conv_dense_is_idle (self->dense) && conv_coarse_is_idle (self->coarse))
+  if (!self->parent.general_stores && conv_dense_is_idle (self->dense) &&
+      conv_coarse_is_idle (self->coarse))
     return TRUE;
 
   g_autoptr (GArray) windows =
@@ -196,7 +199,8 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
   CudaBackend *self = (CudaBackend *) backend;
   const ConvPlan *plan = backend->plan;
   const ConvRelayJob job = { plan, in, out, needs_copy (self, in, &plan->in),
-    needs_copy (self, out, &plan->out), window, conv_coarse_slack (self->coarse), run_on_device, self };
+    needs_copy (self, out, &plan->out), window,
+    conv_coarse_slack (self->coarse), run_on_device, self };
 
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;

@@ -21,7 +21,8 @@ conv_cuda_blend_init (
   blend->device = device;
   return conv_cuda_device_load (
              device, conv_blend_fatbin, &blend->module, error) &&
-      conv_cuda_device_find_kernel (device, blend->module, "blend_tiles", 0, &blend->kernel, error);
+      conv_cuda_device_find_kernel (
+          device, blend->module, "blend_tiles", 0, &blend->kernel, error);
 }
 
 void

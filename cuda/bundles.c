@@ -16,7 +16,7 @@ typedef struct {
   ConvBundleParams params; /* a pointwise kernel takes only their ends */
   gint shared_bytes;
   ConvCudaKernel kernel; /* found when the launch is ready */
-  gint resident_blocks; /* on the whole GPU */
+  gint resident_blocks;  /* on the whole GPU */
 } Launch;
 
 struct ConvBundles {

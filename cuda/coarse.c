@@ -8,8 +8,8 @@
 #define MIN_REACH 25
 
 /* The grids may take this many frames, or that many bytes. Filters that need
- * more have cells of one sample, and are left to the general path, which works in
- * windows. */
+ * more have cells of one sample, and are left to the general path, which works
+ * in windows. */
 #define MAX_SCRATCH_FRAMES 3
 #define SMALL_SCRATCH_BYTES ((gsize) 64 << 20)
 
@@ -46,7 +46,8 @@ conv_coarse_new (const ConvCudaDevice *device, GError **error)
   g_autofree ConvCoarse *coarse = g_new0 (ConvCoarse, 1);
 
   coarse->device = device;
-  if (!conv_cuda_device_load (device, conv_coarse_fatbin, &coarse->module, error))
+  if (!conv_cuda_device_load (
+          device, conv_coarse_fatbin, &coarse->module, error))
     return NULL;
   return g_steal_pointer (&coarse);
 }
@@ -69,8 +70,8 @@ conv_coarse_reset (ConvCoarse *coarse, const ConvPlan *plan)
 
 /* Returns the bytes of scratch that the window needs. */
 static gsize
-bind_planes (ConvCoarsePicture *picture, const ConvFrame *in, const ConvFrame *out,
-    ConvRect pixels)
+bind_planes (ConvCoarsePicture *picture, const ConvFrame *in,
+    const ConvFrame *out, ConvRect pixels)
 {
   for (gint i = 0; i < picture->n_planes; i++) {
     const ConvFusion *fusion = &picture->fusions[i];
@@ -90,7 +91,8 @@ scratch_fits (const ConvCoarse *coarse, ConvCoarsePicture *picture)
   gdouble frame_bytes = 0;
 
   for (gint i = 0; i < coarse->out->n_planes; i++)
-    frame_bytes += conv_rect_area (conv_layout_plane_window (coarse->out, i, whole));
+    frame_bytes +=
+        conv_rect_area (conv_layout_plane_window (coarse->out, i, whole));
   return bind_planes (picture, &nowhere, &nowhere, whole) <=
       MAX ((gsize) (MAX_SCRATCH_FRAMES * frame_bytes), SMALL_SCRATCH_BYTES);
 }
@@ -153,8 +155,8 @@ start (ConvCoarse *coarse, Kernel index, ConvCudaLaunch launch, gpointer params,
   ConvCudaKernel *kernel = &coarse->kernels[index];
 
   if (!kernel->function &&
-      !conv_cuda_device_find_kernel (
-          coarse->device, coarse->module, kernel_names[index], 0, kernel, error))
+      !conv_cuda_device_find_kernel (coarse->device, coarse->module,
+          kernel_names[index], 0, kernel, error))
     return FALSE;
   launch.kernel = *kernel;
   return conv_cuda_device_launch (coarse->device, &launch, params, error);
@@ -183,7 +185,8 @@ size_reduce (const ConvCoarsePicture *picture)
     const ConvCoarsePlane *plane = &picture->params.planes[i];
 
     cover (&launch, conv_divide_up (plane->end - plane->begin, plane->advance),
-        conv_divide_up (plane->channels[0].reduced.cells.height, CONV_REDUCE_ROWS));
+        conv_divide_up (
+            plane->channels[0].reduced.cells.height, CONV_REDUCE_ROWS));
   }
   return launch;
 }
@@ -195,7 +198,8 @@ size_pass (const ConvCoarsePicture *picture, const ConvPassParams *params)
 
   for (gint i = 0; i < picture->n_passes; i++) {
     cover (&launch, conv_divide_up (params->passes[i].lines, 32),
-        conv_divide_up (params->passes[i].outputs, CONV_PASS_WARPS * CONV_PASS_RUN));
+        conv_divide_up (
+            params->passes[i].outputs, CONV_PASS_WARPS * CONV_PASS_RUN));
   }
   return launch;
 }
@@ -226,11 +230,12 @@ run_picture (ConvCoarse *coarse, ConvCoarsePicture *picture, GError **error)
   conv_coarse_picture_lay_out (picture, (gpointer) coarse->scratch.data);
   return start (coarse, has_words ? REDUCE_WORDS : REDUCE_BYTES,
              size_reduce (picture), params, error) &&
-      start (coarse, PASS_ROWS, size_pass (picture, &picture->rows), &picture->rows, error) &&
+      start (coarse, PASS_ROWS, size_pass (picture, &picture->rows),
+          &picture->rows, error) &&
       start (coarse, PASS_COLUMNS, size_pass (picture, &picture->columns),
           &picture->columns, error) &&
-      start (coarse, has_words ? EXPAND_WORDS : EXPAND_BYTES, size_expand (picture),
-          params, error);
+      start (coarse, has_words ? EXPAND_WORDS : EXPAND_BYTES,
+          size_expand (picture), params, error);
 }
 
 gboolean

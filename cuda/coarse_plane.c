@@ -9,8 +9,8 @@
 G_STATIC_ASSERT (CONV_COARSE_MAX_TAPS == CONV_PASS_MAX_TAPS);
 G_STATIC_ASSERT (CONV_COARSE_MAX_SHIFT == CONV_REDUCE_MAX_SHIFT);
 G_STATIC_ASSERT (CONV_CHANNEL_PERIOD == CONV_COARSE_PERIOD);
-G_STATIC_ASSERT ((CONV_SPLINE_CELLS * CONV_COARSE_PERIOD << CONV_COARSE_MAX_SHIFT) <=
-    CONV_REDUCE_SAMPLES);
+G_STATIC_ASSERT ((CONV_SPLINE_CELLS * CONV_COARSE_PERIOD
+                     << CONV_COARSE_MAX_SHIFT) <= CONV_REDUCE_SAMPLES);
 
 void
 conv_coarse_picture_reset (ConvCoarsePicture *picture)
@@ -20,7 +20,8 @@ conv_coarse_picture_reset (ConvCoarsePicture *picture)
 
 /* Returns its index, or -1. */
 static gint
-find_set (ConvCoarsePicture *picture, const ConvFusion *fusion, const ConvSum *sum)
+find_set (
+    ConvCoarsePicture *picture, const ConvFusion *fusion, const ConvSum *sum)
 {
   const gdouble gain = conv_fusion_peak_gain (fusion);
   ConvCoarseSet *set = picture->sets;
@@ -43,7 +44,8 @@ find_set (ConvCoarsePicture *picture, const ConvFusion *fusion, const ConvSum *s
 
 /* The grids hold codes, which count from 0 and not from black. */
 static ConvCoarseChannel
-describe_channel (const ConvFusion *fusion, gint index, const ConvCoarseSet *set)
+describe_channel (
+    const ConvFusion *fusion, gint index, const ConvCoarseSet *set)
 {
   const ConvChannel *own = &fusion->bytes[index];
   const gint unit = conv_fusion_is_pairs_chroma (fusion, index) ? 2 : 1;
@@ -82,7 +84,8 @@ conv_coarse_picture_add (ConvCoarsePicture *picture, const ConvFusion *fusion)
     const gint set = find_set (picture, fusion, &sum);
 
     /* The channels of a plane share their rows of cells. */
-    if (set < 0 || (i > 0 && picture->sets[set].taps.down.shift != plane->row_shift))
+    if (set < 0 ||
+        (i > 0 && picture->sets[set].taps.down.shift != plane->row_shift))
       return FALSE;
     picture->set_of[picture->n_planes][i] = set;
     plane->channels[i] = describe_channel (fusion, i, &picture->sets[set]);
@@ -94,15 +97,18 @@ conv_coarse_picture_add (ConvCoarsePicture *picture, const ConvFusion *fusion)
 
 /* The coarse values that the plane's window is interpolated from. */
 static ConvRect
-find_filtered_cells (const ConvCoarsePlane *plane, const ConvCoarseChannel *channel)
+find_filtered_cells (
+    const ConvCoarsePlane *plane, const ConvCoarseChannel *channel)
 {
   const ConvPlaneFrames *frames = &plane->frames;
-  const gint bytes = conv_sample_bytes (&plane->coding) * channel->step << channel->shift;
+  const gint bytes = conv_sample_bytes (&plane->coding) * channel->step
+      << channel->shift;
 
   return (ConvRect) { frames->left / bytes - OVERLAP,
     (frames->top >> plane->row_shift) - OVERLAP,
     conv_cells_touched (frames->left, frames->right, bytes) + OVERLAP,
-    conv_cells_touched (frames->top, frames->bottom, 1 << plane->row_shift) + OVERLAP };
+    conv_cells_touched (frames->top, frames->bottom, 1 << plane->row_shift) +
+        OVERLAP };
 }
 
 /* The grids' memory, as it is handed out. */
@@ -120,8 +126,8 @@ take_floats (Scratch *scratch, gsize count)
 
 /* The filtered grid takes the place of the reduced one. */
 static void
-lay_out_channel (ConvCoarsePicture *picture, ConvCoarseChannel *channel, gint set,
-    ConvRect out, Scratch *scratch)
+lay_out_channel (ConvCoarsePicture *picture, ConvCoarseChannel *channel,
+    gint set, ConvRect out, Scratch *scratch)
 {
   const ConvCoarseAxis *across = &picture->sets[set].taps.across;
   const ConvCoarseAxis *down = &picture->sets[set].taps.down;
@@ -129,16 +135,16 @@ lay_out_channel (ConvCoarsePicture *picture, ConvCoarseChannel *channel, gint se
     out.width + across->count - 1, out.height + down->count - 1 };
   const gint in_pitch = conv_round_up (in.height, CONV_PASS_RUN);
   const gint out_pitch = conv_round_up (out.width, CONV_PASS_RUN);
-  gfloat *ends =
-      take_floats (scratch, (gsize) in_pitch * conv_round_up (in.width, CONV_PASS_RUN));
+  gfloat *ends = take_floats (
+      scratch, (gsize) in_pitch * conv_round_up (in.width, CONV_PASS_RUN));
   gfloat *between = take_floats (scratch, (gsize) in.height * out_pitch);
 
   channel->reduced = (ConvCoarseGrid) { ends, in_pitch, in };
   channel->filtered = (ConvCoarseGrid) { ends, out_pitch, out };
   picture->rows.passes[picture->n_passes] = (ConvCoarsePass) { ends, between,
     in_pitch, out_pitch, in.height, out.width, set, across->count };
-  picture->columns.passes[picture->n_passes++] = (ConvCoarsePass) { between, ends,
-    out_pitch, out_pitch, out.width, out.height, set, down->count };
+  picture->columns.passes[picture->n_passes++] = (ConvCoarsePass) { between,
+    ends, out_pitch, out_pitch, out.width, out.height, set, down->count };
 }
 
 static void

@@ -30,6 +30,6 @@ void conv_coarse_picture_reset (ConvCoarsePicture *picture);
 gboolean conv_coarse_picture_add (
     ConvCoarsePicture *picture, const ConvFusion *fusion);
 
-/* Lays out the grids for the planes' frames, which the caller has bound. Returns
- * the floats needed, for which `memory` may be NULL. */
+/* Lays out the grids for the planes' frames, which the caller has bound.
+ * Returns the floats needed, for which `memory` may be NULL. */
 gsize conv_coarse_picture_lay_out (ConvCoarsePicture *picture, gfloat *memory);

@@ -33,13 +33,17 @@ ConvDense *
 conv_dense_new (const ConvCudaDevice *device, GError **error)
 {
   static const gconstpointer fatbins[CONV_DENSE_N_KINDS] = {
-    conv_dense_small_fatbin, conv_dense_separable_fatbin, conv_dense_half_fatbin, conv_dense_large_fatbin };
-  const gint kinds = device->has_tensor_cores ? CONV_DENSE_N_KINDS : CONV_DENSE_HALF;
+    conv_dense_small_fatbin, conv_dense_separable_fatbin,
+    conv_dense_half_fatbin, conv_dense_large_fatbin
+  };
+  const gint kinds =
+      device->has_tensor_cores ? CONV_DENSE_N_KINDS : CONV_DENSE_HALF;
   ConvDense *dense = g_new0 (ConvDense, 1);
 
   dense->device = device;
   for (gint i = 0; i < kinds; i++) {
-    if (!conv_cuda_device_load (device, fatbins[i], &dense->modules[i], error)) {
+    if (!conv_cuda_device_load (
+            device, fatbins[i], &dense->modules[i], error)) {
       conv_dense_free (dense);
       return NULL;
     }
@@ -67,10 +71,14 @@ conv_dense_reset (ConvDense *dense)
 }
 
 static gboolean
-choose_launch (const ConvDense *dense, ConvDenseLaunch *launch, const ConvFusion *fusion)
+choose_launch (
+    const ConvDense *dense, ConvDenseLaunch *launch, const ConvFusion *fusion)
 {
   const gboolean has_tensor_cores = dense->device->has_tensor_cores;
 
+  if (!conv_fusion_is_plain (fusion))
+    return fusion->is_paired &&
+        conv_dense_launch_small (launch, fusion, CONV_SMALL_MAX_RADIUS);
   return (has_tensor_cores && conv_dense_launch_half (launch, fusion)) ||
       conv_dense_launch_small (launch, fusion, BEST_SMALL_RADIUS) ||
       conv_dense_launch_separable (launch, fusion) ||
@@ -83,7 +91,7 @@ conv_dense_take (ConvDense *dense, const ConvFusion *fusion)
 {
   Plane *plane = &dense->planes[dense->n_planes];
 
-  if (!conv_fusion_is_plain (fusion) || !choose_launch (dense, &plane->launch, fusion))
+  if (!choose_launch (dense, &plane->launch, fusion))
     return FALSE;
   plane->fusion = *fusion;
   plane->kernel.function = NULL;
@@ -97,13 +105,16 @@ make_ready (const ConvDense *dense, Plane *plane, GError **error)
   GArray *fragments = plane->launch.fragments;
 
   if (fragments) {
-    if (!conv_cuda_buffer_upload (&plane->buffer, dense->device, fragments->data,
-            (gsize) fragments->len * g_array_get_element_size (fragments), error))
+    if (!conv_cuda_buffer_upload (&plane->buffer, dense->device,
+            fragments->data,
+            (gsize) fragments->len * g_array_get_element_size (fragments),
+            error))
       return FALSE;
     plane->launch.params.plane.fragments = plane->buffer.data;
   }
   return conv_cuda_device_find_kernel (dense->device,
-      dense->modules[plane->launch.kind], plane->launch.name, 0, &plane->kernel, error);
+      dense->modules[plane->launch.kind], plane->launch.name, 0, &plane->kernel,
+      error);
 }
 
 static gboolean
@@ -114,7 +125,8 @@ launch_plane (const ConvDense *dense, Plane *plane, GError **error)
   const ConvCudaLaunch launch = {
     .kernel = plane->kernel,
     .grid = { conv_cells_touched (frames->left, frames->right, own->tile_bytes),
-        conv_cells_touched (frames->top, frames->bottom, CONV_DENSE_TILES * own->tile_rows),
+        conv_cells_touched (
+            frames->top, frames->bottom, CONV_DENSE_TILES * own->tile_rows),
         1 },
     .threads = own->threads,
     .shared_bytes = own->shared_bytes,

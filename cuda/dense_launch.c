@@ -11,8 +11,8 @@
  * memory besides its tile. */
 #define MAX_TILE_BYTES (42 << 10)
 
-/* A matrix's work grows with its area, and that of two passes with its side. The
- * crossing is an estimate. */
+/* A matrix's work grows with its area, and that of two passes with its side.
+ * The crossing is an estimate. */
 #define MAX_EXPANDED_SIDE 65
 
 /* `flat` is the sum of the taps, and `exponent` scales the kernel's sums. */
@@ -55,8 +55,8 @@ find_tap_exponent (gdouble magnitudes)
 }
 
 static void
-place_small_taps (
-    gfloat (*square)[CONV_SMALL_MAX_SIDE], gint radius, const ConvSum *sum, gint exponent)
+place_small_taps (gfloat (*square)[CONV_SMALL_MAX_SIDE], gint radius,
+    const ConvSum *sum, gint exponent)
 {
   g_autoptr (ConvTaps) taps = conv_sum_to_taps (sum);
 
@@ -78,15 +78,35 @@ find_square (const ConvFusion *fusion)
   return (ConvRect) { -radius, -radius, 2 * radius + 1, 2 * radius + 1 };
 }
 
+/* Chroma's taps count whole pairs, so the reach is an even number of pixels. */
+static void
+add_pairs (ConvDenseLaunch *launch, const ConvFusion *fusion, gint radius,
+    gint exponent)
+{
+  ConvDensePlane *plane = &launch->params.plane;
+  const gboolean starts_with_luma = fusion->geometry.offset == 0;
+
+  plane->pairs =
+      starts_with_luma ? CONV_PAIRS_LUMA_FIRST : CONV_PAIRS_CHROMA_FIRST;
+  plane->reach.x = -2 * conv_chroma_radius (radius);
+  plane->reach.width = 1 - 2 * plane->reach.x;
+  place_small_taps (
+      launch->params.small.chroma_taps, radius, &fusion->chroma, exponent);
+  g_snprintf (launch->name, sizeof launch->name, "small_%s_radius%d",
+      starts_with_luma ? "yuyv" : "uyvy", radius);
+}
+
 gboolean
-conv_dense_launch_small (ConvDenseLaunch *launch, const ConvFusion *fusion, gint max_radius)
+conv_dense_launch_small (
+    ConvDenseLaunch *launch, const ConvFusion *fusion, gint max_radius)
 {
   const ConvRect square = find_square (fusion);
   const gint radius = -square.x;
   const gint exponent = find_tap_exponent (conv_sum_whole_gain (&fusion->sum));
 
   if (radius > max_radius || !conv_fusion_keeps_in_place (fusion) ||
-      (fusion->has_cross && (radius > 1 || fusion->channels == 2)))
+      (fusion->has_cross && (radius > 1 || fusion->channels == 2)) ||
+      (fusion->is_paired && (fusion->in.width | fusion->out.width) % 2 != 0))
     return FALSE;
 
   *launch = (ConvDenseLaunch) {
@@ -98,8 +118,11 @@ conv_dense_launch_small (ConvDenseLaunch *launch, const ConvFusion *fusion, gint
         conv_sum_flat_gain (&fusion->sum), exponent + CONV_SUBNORMAL_EXPONENT),
   };
   place_small_taps (launch->params.small.taps, radius, &fusion->sum, exponent);
-  place_small_taps (launch->params.small.cross_taps, radius, &fusion->cross, exponent);
-  if (fusion->has_cross)
+  place_small_taps (
+      launch->params.small.cross_taps, radius, &fusion->cross, exponent);
+  if (fusion->is_paired)
+    add_pairs (launch, fusion, radius, exponent);
+  else if (fusion->has_cross)
     g_snprintf (launch->name, sizeof launch->name, "small_channels%d_magnitude",
         fusion->channels);
   else
@@ -137,7 +160,8 @@ conv_dense_launch_separable (ConvDenseLaunch *launch, const ConvFusion *fusion)
   const ConvRect square = { -radius, -radius, 2 * radius + 1, 2 * radius + 1 };
   ConvSeparableParams *params = &launch->params.separable;
   const gint exponent = find_tap_exponent (conv_sum_whole_gain (sum));
-  const gint down_exponent = find_tap_exponent (conv_stencil_absolute_sum (&sum->down));
+  const gint down_exponent =
+      find_tap_exponent (conv_stencil_absolute_sum (&sum->down));
 
   if (radius == 0 || !conv_sum_is_separable (sum) || fusion->has_cross ||
       !conv_fusion_keeps_in_place (fusion))
@@ -148,14 +172,16 @@ conv_dense_launch_separable (ConvDenseLaunch *launch, const ConvFusion *fusion)
     .threads = CONV_SEPARABLE_THREADS,
     .tile_bytes = conv_separable_strip (fusion->channels, radius),
     .tile_rows = CONV_SEPARABLE_TILE_ROWS,
-    .params.separable = {
-        describe_plane (fusion, square, conv_sum_flat_gain (sum), exponent + CONV_SUBNORMAL_EXPONENT),
+    .params.separable = { describe_plane (fusion, square,
+                              conv_sum_flat_gain (sum),
+                              exponent + CONV_SUBNORMAL_EXPONENT),
         .source_gain = ldexpf (sum->source_gain, exponent) },
   };
   place_axis (params->down + radius, &sum->down, ldexp (1, down_exponent));
-  place_axis (params->across + radius, &sum->across, ldexp (sum->gain, exponent - down_exponent));
-  g_snprintf (launch->name, sizeof launch->name, "separable_channels%d_radius%d",
-      fusion->channels, radius);
+  place_axis (params->across + radius, &sum->across,
+      ldexp (sum->gain, exponent - down_exponent));
+  g_snprintf (launch->name, sizeof launch->name,
+      "separable_channels%d_radius%d", fusion->channels, radius);
   return TRUE;
 }
 
@@ -177,7 +203,8 @@ make_half_fragment (const ConvTaps *taps, const ConvHalfAxis *rounded,
 }
 
 static GArray *
-make_half_fragments (const ConvTaps *taps, const ConvHalfAxis *rounded, ConvRect square)
+make_half_fragments (
+    const ConvTaps *taps, const ConvHalfAxis *rounded, ConvRect square)
 {
   GArray *fragments = g_array_new (FALSE, FALSE, sizeof (ConvHalfFragment));
 
@@ -192,8 +219,8 @@ make_half_fragments (const ConvTaps *taps, const ConvHalfAxis *rounded, ConvRect
 
 /* The rounded taps meet codes that count from the middle one. */
 static void
-describe_half_sums (
-    ConvDensePlane *plane, const ConvFusion *fusion, const ConvHalfAxis *rounded)
+describe_half_sums (ConvDensePlane *plane, const ConvFusion *fusion,
+    const ConvHalfAxis *rounded)
 {
   const gint middle = conv_half_middle (fusion);
   const gdouble flat = conv_sum_flat_gain (&fusion->sum) / rounded->correction;

@@ -111,7 +111,8 @@ conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module)
     device->driver->cuModuleUnload (module);
 }
 
-/* What counts is what the code was compiled for: a new card may run old code. */
+/* What counts is what the code was compiled for: a new card may run old code.
+ */
 gboolean
 conv_cuda_device_find_kernel (const ConvCudaDevice *device, CUmodule module,
     const gchar *name, gint shared_bytes, ConvCudaKernel *kernel,

@@ -15,7 +15,7 @@ typedef struct {
   ConvCudaContext *context;
   CUstream stream; /* that work is queued on: its own, or a borrowed one */
   CUstream own_stream;
-  gint capability; /* 90 for sm_90 */
+  gint capability;           /* 90 for sm_90 */
   gboolean has_tensor_cores; /* with the instructions that our kernels use */
   gint multiprocessors;
   gint max_shared_bytes; /* of a block */
@@ -28,7 +28,7 @@ typedef struct {
 } ConvCudaBuffer;
 
 typedef struct {
-  CUfunction function; /* NULL until it is found */
+  CUfunction function;   /* NULL until it is found */
   gboolean starts_early; /* see kernels/turn.cuh */
 } ConvCudaKernel;
 
@@ -58,8 +58,8 @@ void conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module);
 
 /* For a kernel that may take up to `shared_bytes` of dynamic shared memory. */
 gboolean conv_cuda_device_find_kernel (const ConvCudaDevice *device,
-    CUmodule module, const gchar *name, gint shared_bytes, ConvCudaKernel *kernel,
-    GError **error);
+    CUmodule module, const gchar *name, gint shared_bytes,
+    ConvCudaKernel *kernel, GError **error);
 
 /* How many blocks of that size the whole GPU runs at once. */
 gboolean conv_cuda_device_count_blocks (const ConvCudaDevice *device,

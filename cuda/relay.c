@@ -317,7 +317,8 @@ cut_bands (Trip *trip, gboolean crosses_bus)
   const gint rows =
       crosses_bus ? choose_band_rows (job, bytes) : job->window.height;
 
-  trip->n_bands = conv_bands_cut (job->plan, job->window, rows, job->slack, trip->bands);
+  trip->n_bands =
+      conv_bands_cut (job->plan, job->window, rows, job->slack, trip->bands);
   trip->n_parts = (gint) CLAMP (
       bytes / trip->n_bands / PART_BYTES, 1, (gsize) relay->n_threads);
   trip->up =

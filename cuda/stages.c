@@ -11,7 +11,8 @@ static gboolean
 find_kernel (const ConvCudaStages *stages, const gchar *name,
     ConvCudaKernel *kernel, GError **error)
 {
-  return conv_cuda_device_find_kernel (stages->device, stages->module, name, 0, kernel, error);
+  return conv_cuda_device_find_kernel (
+      stages->device, stages->module, name, 0, kernel, error);
 }
 
 gboolean

@@ -79,7 +79,8 @@ gboolean
 conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
 {
   Batch *batch = &tensor->batches[fusion->geometry.grid.field];
-  const gboolean mixing = batch->params.mixes || conv_tensor_plane_mixes (fusion);
+  const gboolean mixing =
+      batch->params.mixes || conv_tensor_plane_mixes (fusion);
   ConvTensorShape shape = conv_tensor_plane_shape (fusion);
 
   if (!tensor->module || shape.bands == 0 || !has_room (batch, shape))
@@ -87,7 +88,8 @@ conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
   shape.bands = MAX (shape.bands, batch->shape.bands);
   if (conv_tensor_ring_bytes (shape, mixing) + STATIC_SHARED_BYTES >
           tensor->device->max_shared_bytes ||
-      !conv_tensor_plane_describe (&batch->params.planes[batch->n_planes], fusion))
+      !conv_tensor_plane_describe (
+          &batch->params.planes[batch->n_planes], fusion))
     return FALSE;
 
   batch->shape = shape;
@@ -103,7 +105,8 @@ load_instance (const ConvTensor *tensor, ConvTensorShape shape,
 {
   const ConvCudaDevice *device = tensor->device;
   g_autofree gchar *name = g_strdup_printf ("%s_channels%d_bands%d%s",
- shape.sample_bytes == 1 ? "bytes" : "words",      shape.channels, shape.bands, shape.is_narrow ? "_narrow" : "");
+      shape.sample_bytes == 1 ? "bytes" : "words", shape.channels, shape.bands,
+      shape.is_narrow ? "_narrow" : "");
   ConvCudaKernel kernel;
 
   if (!conv_cuda_device_find_kernel (device, tensor->module, name,
@@ -122,10 +125,11 @@ load_instance (const ConvTensor *tensor, ConvTensorShape shape,
 static const Instance *
 find_instance (ConvTensor *tensor, ConvTensorShape shape, GError **error)
 {
-  Instance *instance =
-      &tensor->instances[shape.sample_bytes - 1][shape.channels - 1][shape.bands][shape.is_narrow];
+  Instance *instance = &tensor->instances[shape.sample_bytes -
+      1][shape.channels - 1][shape.bands][shape.is_narrow];
 
-  return instance->kernel.function || load_instance (tensor, shape, instance, error)
+  return instance->kernel.function ||
+          load_instance (tensor, shape, instance, error)
       ? instance
       : NULL;
 }
@@ -196,7 +200,8 @@ choose_segments (Batch *batch, const ConvCudaJob *job, gint resident_blocks)
   const gint steps = choose_steps (batch, resident_blocks);
 
   batch->params.segment_rows = steps * CONV_TENSOR_STEP;
-  if (conv_tensor_pixel_bytes (batch->shape) == 1 && narrow.bands >= MIN_NARROW_BANDS &&
+  if (conv_tensor_pixel_bytes (batch->shape) == 1 &&
+      narrow.bands >= MIN_NARROW_BANDS &&
       list_segments (batch, job, narrow, resident_blocks, steps + narrow.bands))
     return narrow;
   list_segments (batch, job, batch->shape, resident_blocks, steps - 1);

@@ -9,8 +9,8 @@ G_STATIC_ASSERT (2 * CONV_TENSOR_MAX_REACH < CONV_HALF_MAX_TAPS);
 /* The row pass of some channels. */
 typedef struct {
   ConvSum sum;
-  gint spacing;    /* of its taps, in the kernel's pixels */
-  gint unit;       /* the plane's pixels that share a sample */
+  gint spacing; /* of its taps, in the kernel's pixels */
+  gint unit;    /* the plane's pixels that share a sample */
 } RowPass;
 
 /* The channels that run as one of the kernel's. */
@@ -137,10 +137,12 @@ tabulate_border (
 
   for (gint i = -reach; i < reach; i++) {
     const gint x = i < 0 ? i : length + i;
-    const gint inside = conv_border_position (border, x >> shift, length >> shift);
+    const gint inside =
+        conv_border_position (border, x >> shift, length >> shift);
 
     table[CONV_TENSOR_MAX_REACH + i] =
-        (gint16) (inside == CONV_OUTSIDE ? inside : inside * unit + (x & shift));
+        (gint16) (inside == CONV_OUTSIDE ? inside
+                                         : inside * unit + (x & shift));
   }
 }
 
@@ -181,7 +183,8 @@ describe_row_pass (ConvTensorPlane *plane, const ConvFusion *fusion, gint index)
   tabulate_border (tables->border_columns, fusion->border, plane->width,
       plane->reach_pixels, pass.unit);
   plane[index].row_start =
-      (gfloat) (-(CONV_HALF_BIAS + conv_half_middle (fusion)) * taps.across.sum);
+      (gfloat) (-(CONV_HALF_BIAS + conv_half_middle (fusion)) *
+          taps.across.sum);
   for (gint i = index; i < fusion->channels; i += count_row_passes (fusion))
     describe_channel (plane, fusion, i, &pass.sum,
         taps.across.correction * taps.down.correction);
@@ -202,7 +205,8 @@ conv_tensor_plane_describe (ConvTensorPlane *plane, const ConvFusion *fusion)
     .reach_rows = reach.height,
     .border = fusion->border,
     .wraps_by_words = fusion->border == CONV_BORDER_WRAP &&
-        size.width * fusion->geometry.step % 4 == 0 && size.width >= reach.width,
+        size.width * fusion->geometry.step % 4 == 0 &&
+        size.width >= reach.width,
     .shift = fusion->geometry.coding.shift,
     .zero_pixel = conv_fusion_zero_word (fusion),
   };

@@ -51,8 +51,8 @@ GST_END_TEST
  * wide sigma makes the outermost taps count. */
 GST_START_TEST (every_reach)
 {
-  static const gint radii[] = { 1, 3, 4, 6, 7, 8, 9, 10, 12, 13, 16, 17, 24, 25, 31, 32, 33, 47, 48,
-    49, 192, 193 };
+  static const gint radii[] = { 1, 3, 4, 6, 7, 8, 9, 10, 12, 13, 16, 17, 24, 25,
+    31, 32, 33, 47, 48, 49, 192, 193 };
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info (layouts[__i__], 291, 75);
 

@@ -62,6 +62,8 @@ static const Choice choices[] = {
   { 80, "P010_10LE", 40, 0, NULL, 4, "expand_words" },
   { 80, "RGBA", 0, 3, NULL, 1, "half_channels4" },
   { 80, "GRAY8", 0, 9, NULL, 1, "half_channels1" },
+  { 80, "YUY2", 0, 5, NULL, 1, "small_yuyv" },
+  { 80, "UYVY", 0, 8, NULL, 1, "small_uyvy" },
   { 80, "RGBA", 0, 11, NULL, 1, "large_channels4" },
   { 75, "RGBA", 2, 0, NULL, 1, "separable_channels4" },
   { 75, "RGB", -8, 0, NULL, 1, "separable_channels3" },
@@ -139,8 +141,8 @@ paths_suite (void)
       tcase, each_filter_takes_its_kernel, 0, G_N_ELEMENTS (choices));
   tcase_add_loop_test (tcase, only_code_that_waits_its_turn_starts_early, 0, 2);
   /* The last layout has 16 bits, for which a coarse grid errs too much. */
-  tcase_add_loop_test (
-      tcase, wide_blurs_keep_their_scratch_within_three_frames, 0, N_LAYOUTS - 1);
+  tcase_add_loop_test (tcase, wide_blurs_keep_their_scratch_within_three_frames,
+      0, N_LAYOUTS - 1);
   return suite;
 }
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Wide blurs, which a GPU runs on a coarse grid. Noise hides that grid's errors,
- * so these pictures have the stripes and edges that it renders worst. */
+/* Wide blurs, which a GPU runs on a coarse grid. Noise hides that grid's
+ * errors, so these pictures have the stripes and edges that it renders worst.
+ */
 
 #include "core/coarse.h"
 #include "core/fusion.h"
@@ -11,7 +12,8 @@
 
 static const gdouble sigmas[] = { 8, 16.1, 21, 32, -45, 90, 250 };
 
-/* Black and white fields of that size, moved by one sample in each component. */
+/* Black and white fields of that size, moved by one sample in each component.
+ */
 static Picture *
 picture_new_checkers (const GstVideoInfo *info, gint width, gint height)
 {
@@ -57,7 +59,8 @@ GST_END_TEST
 
 GST_START_TEST (axes_that_differ_and_frames_smaller_than_a_cell)
 {
-  static const gint sizes[][2] = { { 1, 1 }, { 3, 70 }, { 70, 3 }, { 1100, 9 } };
+  static const gint sizes[][2] = { { 1, 1 }, { 3, 70 }, { 70, 3 },
+    { 1100, 9 } };
   static const Effect blurs[] = {
     { 40, 0, -1, 1, "replicate", "blur" },
     { 0, 40, -1, 1, "zero", "blur" },
@@ -117,7 +120,8 @@ worst_error (const ConvCoarseAxis *axis, const ConvStencil *row)
           (i >= 0 && i < row->columns ? row->weights[i] : 0));
     worst = MAX (worst, sum / 2);
     fail_unless (respond (axis, to + row->left - slack - 1, to) == 0);
-    fail_unless (respond (axis, to + row->left + row->columns + slack, to) == 0);
+    fail_unless (
+        respond (axis, to + row->left + row->columns + slack, to) == 0);
   }
   return worst;
 }
@@ -138,7 +142,8 @@ GST_START_TEST (the_grid_holds_every_gaussian_on_any_picture)
         backend->plan, backend->plan->n_stages - 1, &fusion));
     fail_unless (conv_coarse_fit (&fusion.sum, max, 1, &taps), "%d", sigma);
     fail_unless (taps.across.shift > 0);
-    fail_unless (2 * max * worst_error (&taps.across, &fusion.sum.across) < 0.45);
+    fail_unless (
+        2 * max * worst_error (&taps.across, &fusion.sum.across) < 0.45);
   }
 }
 GST_END_TEST
@@ -164,13 +169,16 @@ wide_suite (void)
 {
   Suite *suite = suite_create ("wide");
   TCase *tcase = suite_add_case (suite, "small");
-  /* The CPU has no such grid. One layout keeps these tests themselves checked. */
+  /* The CPU has no such grid. One layout keeps these tests themselves checked.
+   */
   const gint n_layouts = route_is_cuda () ? N_LAYOUTS : 1;
 
-  tcase_add_loop_test (tcase, stripes_and_edges_stay_within_a_code, 0, n_layouts);
+  tcase_add_loop_test (
+      tcase, stripes_and_edges_stay_within_a_code, 0, n_layouts);
   tcase_add_loop_test (
       tcase, axes_that_differ_and_frames_smaller_than_a_cell, 0, n_layouts);
-  tcase_add_loop_test (tcase, the_grid_holds_every_gaussian_on_any_picture, 0, 2);
+  tcase_add_loop_test (
+      tcase, the_grid_holds_every_gaussian_on_any_picture, 0, 2);
   tcase_add_test (tcase, the_grid_declines_taps_that_are_not_smooth);
   return suite;
 }

@@ -7,13 +7,15 @@
 #include "cuda/kernels/coarse_samples.cuh"
 #include "cuda/kernels/pieces.cuh"
 
-/* The coarse rows at one sample of the output's rows, with its gain and bias. */
+/* The coarse rows at one sample of the output's rows, with its gain and bias.
+ */
 class Interpolator {
 public:
   Interpolator () = default;
 
   /* It starts at the coarse row `top`. */
-  __device__ Interpolator (const ConvCoarseChannel &channel, int sample, int top)
+  __device__ Interpolator (
+      const ConvCoarseChannel &channel, int sample, int top)
   {
     const ConvCoarseGrid &grid = channel.filtered;
     const int cell = 1 << channel.shift;
@@ -21,8 +23,9 @@ public:
     const ConvSplineWeights spline =
         conv_spline_weights ((float) (x & (cell - 1)), (float) cell);
     /* Beside the window any value will do. */
-    const int column = min (
-        max ((x >> channel.shift) - grid.cells.x, CONV_SPLINE_CELLS - 1), grid.cells.width - 1);
+    const int column =
+        min (max ((x >> channel.shift) - grid.cells.x, CONV_SPLINE_CELLS - 1),
+            grid.cells.width - 1);
 
     next = grid.data + ((top - grid.cells.y) * grid.pitch + column);
     pitch = grid.pitch;
@@ -45,7 +48,8 @@ public:
 
   __device__ __forceinline__ float value (const ConvSplineWeights &down) const
   {
-    return fmaf (down.of[0], rows[0], fmaf (down.of[1], rows[1], down.of[2] * rows[2]));
+    return fmaf (
+        down.of[0], rows[0], fmaf (down.of[1], rows[1], down.of[2] * rows[2]));
   }
 
 private:
@@ -60,7 +64,8 @@ template <int BYTES>
 class Target {
 public:
   __device__ Target (const ConvCoarsePlane &plane, int first)
-      : plane (plane), first (first), begin (max (plane.frames.left / BYTES - first, 0)),
+      : plane (plane), first (first),
+        begin (max (plane.frames.left / BYTES - first, 0)),
         end (min (plane.frames.right / BYTES - first, 4))
   {
 #pragma unroll
@@ -77,7 +82,8 @@ public:
 
   __device__ __forceinline__ void write (int y, float (&values)[4]) const
   {
-    uint8_t *to = plane.frames.out + first * BYTES + (int64_t) y * plane.frames.out_stride;
+    uint8_t *to = plane.frames.out + first * BYTES +
+        (int64_t) y * plane.frames.out_stride;
 
     if (has_source)
       add_source (y, values);
@@ -102,7 +108,8 @@ private:
 
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-      const float code = tiny_code (plane.coding, source, i) * FACTOR_SCALE * PRODUCT_UNSCALE;
+      const float code =
+          tiny_code (plane.coding, source, i) * FACTOR_SCALE * PRODUCT_UNSCALE;
 
       values[i] = fmaf (source_gains[i], code, values[i]);
     }
@@ -114,21 +121,25 @@ private:
     const auto max = (float) plane.coding.max;
     auto value = [&] (int i) { return values[i]; };
     auto pair = [&] (int i) {
-      return FRACTIONS ? fractions_to_pair (values[i], values[i + 1], max)
-                       : round_to_pair (values[i], values[i + 1], max) << plane.coding.shift;
+      return FRACTIONS
+          ? fractions_to_pair (values[i], values[i + 1], max)
+          : round_to_pair (values[i], values[i + 1], max) << plane.coding.shift;
     };
 
     if constexpr (BYTES == 1)
-      return { FRACTIONS ? fractions_to_word (0, value) : round_to_word (0, value) };
+      return { FRACTIONS ? fractions_to_word (0, value)
+                         : round_to_word (0, value) };
     else
       return { pair (0), pair (2) };
   }
 
-  __device__ __forceinline__ void store (uint8_t *to, const Group<BYTES> &group) const
+  __device__ __forceinline__ void store (
+      uint8_t *to, const Group<BYTES> &group) const
   {
     __builtin_assume (__isGlobal (to));
     if (UNLIKELY (end - begin < 4))
-      write_part (to, { group.words[0], group.words[BYTES - 1] }, begin * BYTES, end * BYTES);
+      write_part (to, { group.words[0], group.words[BYTES - 1] }, begin * BYTES,
+          end * BYTES);
     else
       *reinterpret_cast<Group<BYTES> *> (to) = group;
   }

@@ -2,10 +2,10 @@
 
 /* What host code and coarse.cu agree on.
  *
- * Four launches filter a picture: reducing it, a pass along the coarse rows, one
- * along the columns, and expanding. The first and the last take a row of a plane
- * as a line of samples, four to a thread, and each channel has a coarse grid of
- * its own. Rows are aligned to those four samples. */
+ * Four launches filter a picture: reducing it, a pass along the coarse rows,
+ * one along the columns, and expanding. The first and the last take a row of a
+ * plane as a line of samples, four to a thread, and each channel has a coarse
+ * grid of its own. Rows are aligned to those four samples. */
 #pragma once
 
 #include "core/spline.h"
@@ -54,7 +54,8 @@ typedef struct {
   int row_shift; /* a cell is 1 << row_shift rows high */
 
   /* The samples to reduce, which may lie outside the plane, and the distance
-   * between tiles. Both `begin` and `advance` are whole cells of each channel. */
+   * between tiles. Both `begin` and `advance` are whole cells of each channel.
+   */
   int begin, end, advance;
 
   /* By a sample's place in the period. The luma of YUY2 is there twice. */
@@ -84,5 +85,6 @@ typedef struct {
 /* The grid's third axis is the pass. */
 typedef struct {
   ConvCoarsePass passes[CONV_COARSE_MAX_GRIDS];
-  float taps[CONV_PASS_TAP_SETS][CONV_PASS_MAX_TAPS] __attribute__ ((aligned (16)));
+  float taps[CONV_PASS_TAP_SETS][CONV_PASS_MAX_TAPS]
+      __attribute__ ((aligned (16)));
 } ConvPassParams;

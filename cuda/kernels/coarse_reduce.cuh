@@ -10,7 +10,8 @@
 template <int BYTES>
 class Column {
 public:
-  __device__ Column (const ConvCoarsePlane &plane, int first) : frames (plane.frames)
+  __device__ Column (const ConvCoarsePlane &plane, int first)
+      : frames (plane.frames)
   {
 #pragma unroll
     for (int i = 0; i < 4; i++) {
@@ -26,14 +27,16 @@ public:
 
   /* Rows may be CONV_OUTSIDE. */
   template <int ROWS>
-  __device__ __forceinline__ void read (const int *rows, Group<BYTES> (&groups)[ROWS]) const
+  __device__ __forceinline__ void read (
+      const int *rows, Group<BYTES> (&groups)[ROWS]) const
   {
     if (is_one_load ()) {
 #pragma unroll
       for (int i = 0; i < ROWS; i++) {
         groups[i] = zero;
         if (rows[i] != CONV_OUTSIDE)
-          groups[i] = *reinterpret_cast<const Group<BYTES> *> (find (rows[i], 0));
+          groups[i] =
+              *reinterpret_cast<const Group<BYTES> *> (find (rows[i], 0));
       }
     } else {
 #pragma unroll
@@ -87,7 +90,8 @@ public:
     for (int i = 0; i < 4 * CONV_SPLINE_CELLS; i++) {
       float &sum = sums[i / 4][i % 4];
 
-      sum = fmaf (weights.of[i / 4] * FACTOR_SCALE, tiny_code (coding, group, i % 4), sum);
+      sum = fmaf (weights.of[i / 4] * FACTOR_SCALE,
+          tiny_code (coding, group, i % 4), sum);
     }
     if (++phase == cell)
       close_oldest (done);
@@ -120,8 +124,8 @@ private:
 
 template <int BYTES>
 __device__ __forceinline__ void
-sum_columns (const ConvCoarsePlane &plane, int first, const int *rows, int n_rows,
-    ColumnSums &sums)
+sum_columns (const ConvCoarsePlane &plane, int first, const int *rows,
+    int n_rows, ColumnSums &sums)
 {
   /* Enough loads in flight to keep memory busy. */
   constexpr int AT_ONCE = CONV_REDUCE_CELLS;
@@ -164,18 +168,20 @@ sum_rows (const ConvCoarsePlane &plane, const ConvCoarseChannel &channel,
     int left, int top, const ColumnSums &sums)
 {
   const ConvCoarseGrid &grid = channel.reduced;
-  const int first = (divide_down (left, channel.step) >> channel.shift) - grid.cells.x;
-  const int count = min (divide_down (plane.advance, channel.step) >> channel.shift,
-      grid.cells.width - first);
+  const int first =
+      (divide_down (left, channel.step) >> channel.shift) - grid.cells.x;
+  const int count =
+      min (divide_down (plane.advance, channel.step) >> channel.shift,
+          grid.cells.width - first);
   const int row = threadIdx.x % CONV_REDUCE_CELLS;
 
   if (row >= min (CONV_REDUCE_ROWS, grid.cells.height - top))
     return;
 #pragma unroll 1
-  for (int i = max (-first, 0) + (int) threadIdx.x / CONV_REDUCE_CELLS; i < count;
-      i += CONV_REDUCE_THREADS / CONV_REDUCE_CELLS) {
-    grid.data[(first + i) * grid.pitch + top + row] = sum_cells (
-        channel, &sums[row][channel.offset + (i << channel.shift) * channel.step]);
+  for (int i = max (-first, 0) + (int) threadIdx.x / CONV_REDUCE_CELLS;
+      i < count; i += CONV_REDUCE_THREADS / CONV_REDUCE_CELLS) {
+    grid.data[(first + i) * grid.pitch + top + row] = sum_cells (channel,
+        &sums[row][channel.offset + (i << channel.shift) * channel.step]);
   }
 }
 
@@ -189,7 +195,8 @@ reduce_tile (const ConvCoarsePlane &plane)
   const int left = plane.begin + (int) blockIdx.x * plane.advance;
   const int top = (int) blockIdx.y * CONV_REDUCE_ROWS;
   const int n_rows =
-      min (cells.height - top + CONV_SPLINE_CELLS - 1, CONV_REDUCE_CELLS) << plane.row_shift;
+      min (cells.height - top + CONV_SPLINE_CELLS - 1, CONV_REDUCE_CELLS)
+      << plane.row_shift;
 
   if (left >= plane.end || top >= cells.height)
     return;
@@ -202,7 +209,8 @@ reduce_tile (const ConvCoarsePlane &plane)
   }
   __syncthreads ();
   if (left + 4 * (int) threadIdx.x < plane.end)
-    sum_columns<BYTES> (plane, left + 4 * (int) threadIdx.x, rows, n_rows, sums);
+    sum_columns<BYTES> (
+        plane, left + 4 * (int) threadIdx.x, rows, n_rows, sums);
   __syncthreads ();
 #pragma unroll 1
   for (int i = 0; i < plane.period; i++) {

@@ -24,7 +24,8 @@ divide_down (int value, int divisor)
 __device__ __forceinline__ const ConvCoarseChannel &
 find_channel (const ConvCoarsePlane &plane, int sample)
 {
-  return plane.channels[sample - divide_down (sample, plane.period) * plane.period];
+  return plane
+      .channels[sample - divide_down (sample, plane.period) * plane.period];
 }
 
 /* sample (i) gives the bits of each. */
@@ -59,5 +60,6 @@ tiny_code (const ConvCoding &coding, const Group<BYTES> &group, int i)
 {
   const uint32_t sample = pick_sample (group, i);
 
-  return __uint_as_float (BYTES == 1 ? sample : sample >> coding.shift & coding.max);
+  return __uint_as_float (
+      BYTES == 1 ? sample : sample >> coding.shift & coding.max);
 }

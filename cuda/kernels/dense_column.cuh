@@ -3,7 +3,7 @@
 /* Reads one word of each row into registers, with the border filled in. */
 #pragma once
 
-#include "cuda/kernels/dense_params.h"
+#include "cuda/kernels/dense_border.cuh"
 #include "cuda/kernels/pieces.cuh"
 
 template <int CHANNELS>
@@ -17,10 +17,13 @@ public:
     /* Any word will do for one that no output needs. */
     if (x >= plane.frames.right + reach)
       x = 0;
+
+    const bool is_inside = x >= 0 && x + 4 <= plane.width * CHANNELS;
+
     is_word = true;
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-      bytes[i] = find_byte (x + i);
+      bytes[i] = is_inside ? x + i : find_source_byte<CHANNELS> (plane, x + i);
       is_word = is_word && bytes[i] == (bytes[0] & -4) + i && bytes[0] >= 0;
     }
   }
@@ -37,7 +40,7 @@ public:
     if (UNLIKELY (top < 0 || top + ROWS > plane.height)) {
 #pragma unroll
       for (int i = 0; i < ROWS; i++)
-        rows[i] = find_position (plane.border, top + i, plane.height);
+        rows[i] = find_row (plane.border, top + i, plane.height);
     }
     if (is_word) {
 #pragma unroll
@@ -52,43 +55,37 @@ public:
   }
 
 private:
-  static __device__ __noinline__ int find_position (ConvBorder border, int position, int length)
+  static __device__ __noinline__ int find_row (
+      ConvBorder border, int y, int height)
   {
-    return conv_border_position (border, position, length);
+    return conv_border_position (border, y, height);
   }
 
-  __device__ int find_byte (int x) const
-  {
-    if ((unsigned) x < (unsigned) plane.width * CHANNELS)
-      return x;
-
-    const int channel = conv_modulo (x, CHANNELS);
-    const int pixel = find_position (plane.border, (x - channel) / CHANNELS, plane.width);
-
-    return pixel == CONV_OUTSIDE ? CONV_OUTSIDE : pixel * CHANNELS + channel;
-  }
-
+  /* The zero border is read somewhere too, which spares the loads a branch. */
   __device__ const uint8_t *at (int byte, int row) const
   {
-    return plane.frames.in + bytes[byte] + (int64_t) row * plane.frames.in_stride;
+    return plane.frames.in + max (bytes[byte], 0) +
+        (int64_t) max (row, 0) * plane.frames.in_stride;
   }
 
   __device__ uint32_t read_word (int row) const
   {
-    return row == CONV_OUTSIDE ? plane.zero_word : __ldg (reinterpret_cast<const uint32_t *> (at (0, row)));
+    return row == CONV_OUTSIDE
+        ? plane.zero_word
+        : __ldg (reinterpret_cast<const uint32_t *> (at (0, row)));
   }
 
   __device__ uint32_t gather_word (int row) const
   {
     uint32_t word = 0;
+    uint32_t outside = 0;
 
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-      word |= row == CONV_OUTSIDE || bytes[i] == CONV_OUTSIDE
-          ? plane.zero_word & 0xffU << 8 * i
-          : (uint32_t) __ldg (at (i, row)) << 8 * i;
+      word |= (uint32_t) __ldg (at (i, row)) << 8 * i;
+      outside |= (row | bytes[i]) < 0 ? 0xffU << 8 * i : 0;
     }
-    return word;
+    return (word & ~outside) | (plane.zero_word & outside);
   }
 
   const ConvDensePlane &plane;

@@ -4,8 +4,8 @@
  *
  * One column of taps is a product with a banded (Toeplitz) matrix, which turns
  * 16 rows of input into 8 of output. The product's other axis may hold any
- * samples, so a lane keeps to its own piece of two rows. The next column of taps
- * then only takes other registers, and channels stay interleaved. */
+ * samples, so a lane keeps to its own piece of two rows. The next column of
+ * taps then only takes other registers, and channels stay interleaved. */
 
 #include "cuda/kernels/dense_square.cuh"
 #include "cuda/kernels/halves.cuh"
@@ -13,16 +13,17 @@
 
 namespace {
 
-constexpr int STEP = 8;        /* rows of output in one product */
+constexpr int STEP = 8;         /* rows of output in one product */
 constexpr int APART = STEP / 2; /* the two rows of a lane */
 
-/* A piece, and HALO bytes to either side, in two rows: a pair of halves for each
- * byte. */
+/* A piece, and HALO bytes to either side, in two rows: a pair of halves for
+ * each byte. */
 template <int HALO>
 struct Pairs {
   uint32_t of[16 + 2 * HALO];
 
-  __device__ __forceinline__ void read (const uint8_t *upper, const uint8_t *lower)
+  __device__ __forceinline__ void read (
+      const uint8_t *upper, const uint8_t *lower)
   {
     Group<4> pieces[2][3];
 
@@ -35,8 +36,10 @@ struct Pairs {
     for (int i = 0; i < 16 + 2 * HALO; i++) {
       const int byte = 16 - HALO + i;
       /* Two bytes share this shuffle. */
-      const uint32_t two = __byte_perm (pieces[0][byte / 16].words[byte / 4 % 4],
-          pieces[1][byte / 16].words[byte / 4 % 4], byte % 4 < 2 ? 0x5140 : 0x7362);
+      const uint32_t two =
+          __byte_perm (pieces[0][byte / 16].words[byte / 4 % 4],
+              pieces[1][byte / 16].words[byte / 4 % 4],
+              byte % 4 < 2 ? 0x5140 : 0x7362);
 
       of[i] = bytes_to_halves (two, byte % 2 * 2, byte % 2 * 2 + 1);
     }
@@ -51,13 +54,15 @@ public:
   {
 #pragma unroll
     for (int i = 0; i < SIDE; i++) {
-      const uint2 pairs = static_cast<const uint2 *> (plane.fragments)[32 * i + threadIdx.x % 32];
+      const uint2 pairs = static_cast<const uint2 *> (
+          plane.fragments)[32 * i + threadIdx.x % 32];
 
       taps[i] = Halves{ { pairs.x, pairs.y } };
     }
   }
 
-  __device__ __forceinline__ void operator() (const uint8_t *corner, int left, int top) const
+  __device__ __forceinline__ void operator() (
+      const uint8_t *corner, int left, int top) const
   {
     Input input;
 
@@ -75,8 +80,9 @@ public:
         const int row = first + i * APART + lane;
 
         finish_piece<CHANNELS> (plane, left + x, top + row,
-            corner + ((row + RADIUS) * PITCH + x),
-            [&] (int byte) { return sums[product_of (byte)][byte / PARTNER % 2 * 2 + i]; });
+            corner + ((row + RADIUS) * PITCH + x), [&] (int byte) {
+              return sums[product_of (byte)][byte / PARTNER % 2 * 2 + i];
+            });
       }
     }
   }
@@ -103,11 +109,13 @@ private:
   }
 
   /* Rows past the tile's last meet only zeros, so any row will do for them. */
-  __device__ __forceinline__ void read_rows (Input &input, const uint8_t *corner, int first) const
+  __device__ __forceinline__ void read_rows (
+      Input &input, const uint8_t *corner, int first) const
   {
     auto row = [&] (int offset) {
       const int last = ROWS + 2 * RADIUS - 1;
-      const int index = offset + APART - 1 <= last ? offset + lane : min (offset + lane, last);
+      const int index = offset + APART - 1 <= last ? offset + lane
+                                                   : min (offset + lane, last);
 
       return corner + (index * PITCH + x);
     };
@@ -119,10 +127,12 @@ private:
   {
 #pragma unroll
     for (int i = 0; i < 4 * PRODUCTS; i++)
-      sums[i / 4][i % 4] = plane.start[(first_byte (i / 4) + i % 4 / 2 * PARTNER) % 4];
+      sums[i / 4][i % 4] =
+          plane.start[(first_byte (i / 4) + i % 4 / 2 * PARTNER) % 4];
   }
 
-  /* `half` is 0 for the upper eight rows of a step's input, and 1 for the rest. */
+  /* `half` is 0 for the upper eight rows of a step's input, and 1 for the rest.
+   */
   __device__ __forceinline__ void add_rows (
       Sums (&sums)[PRODUCTS], const Input &input, int half) const
   {

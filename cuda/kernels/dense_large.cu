@@ -123,7 +123,8 @@ private:
       for (int band = 0; band < params.bands; band++) {
         filter.add_band (input + band * CONV_LARGE_BAND * CHANNELS,
             params.pitch,
-            static_cast<const ConvFragment *> (params.plane.fragments) + (band * reach.height + first) * DIGITS * 32,
+            static_cast<const ConvFragment *> (params.plane.fragments) +
+                (band * reach.height + first) * DIGITS * 32,
             chunk_rows (first));
       }
       __syncthreads ();

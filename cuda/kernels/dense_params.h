@@ -3,8 +3,8 @@
 /* What host code and the kernels for one plane of bytes agree on.
  *
  * In all of them a block walks down a strip of the output. dense_small.cu and
- * dense_separable.cu sum in float32. On the tensor cores, dense_half.cu has taps in
- * half precision, and dense_large.cu in integers. */
+ * dense_separable.cu sum in float32. On the tensor cores, dense_half.cu has
+ * taps in half precision, and dense_large.cu in integers. */
 #pragma once
 
 #include "cuda/kernels/plane_params.h"
@@ -14,11 +14,32 @@
  */
 #define CONV_DENSE_TILES 2
 
+/* Two channels may be luma and chroma, of which two pixels share a pair. */
+typedef enum {
+  CONV_PAIRS_NONE,
+  CONV_PAIRS_LUMA_FIRST,
+  CONV_PAIRS_CHROMA_FIRST,
+} ConvPairs;
+
+CONV_CONSTEXPR int
+conv_is_chroma (ConvPairs pairs, int byte)
+{
+  return pairs == (byte & 1 ? CONV_PAIRS_LUMA_FIRST : CONV_PAIRS_CHROMA_FIRST);
+}
+
+/* Of the taps of that chroma, in pairs. */
+CONV_CONSTEXPR int
+conv_chroma_radius (int radius)
+{
+  return (radius + 1) / 2;
+}
+
 typedef struct {
   ConvPlaneFrames frames;
   int width, height; /* of the input */
   ConvRect reach;    /* the offsets that taps read */
   ConvBorder border;
+  ConvPairs pairs;    /* only in the small kernel */
   uint32_t zero_word; /* the zero border's codes, lowest byte first */
 
   /* By byte of a word: out = offset + gain * ((start + sum) & sign_mask). */
@@ -39,8 +60,9 @@ typedef struct {
 #define CONV_SMALL_MAX_RADIUS 4
 #define CONV_SMALL_MAX_SIDE (2 * CONV_SMALL_MAX_RADIUS + 1)
 
-/* The float32 kernels take a code's bits for a float, which is the code times 2 to
- * this. Taps are scaled up to meet it, and sums come out scaled by the product. */
+/* The float32 kernels take a code's bits for a float, which is the code times 2
+ * to this. Taps are scaled up to meet it, and sums come out scaled by the
+ * product. */
 #define CONV_SUBNORMAL_EXPONENT (-149)
 
 /* For the offsets -radius..radius, from the matrices' top left corner on. */
@@ -48,6 +70,7 @@ typedef struct {
   ConvDensePlane plane;
   float taps[CONV_SMALL_MAX_SIDE][CONV_SMALL_MAX_SIDE];
   float cross_taps[CONV_SMALL_MAX_SIDE][CONV_SMALL_MAX_SIDE];
+  float chroma_taps[CONV_SMALL_MAX_SIDE][CONV_SMALL_MAX_SIDE];
 } ConvSmallParams;
 
 /* More rows would repeat less unpacking, but measure slower. */
@@ -58,7 +81,7 @@ conv_small_warp_rows (int radius)
 }
 
 #define CONV_SEPARABLE_THREADS 128
-#define CONV_SEPARABLE_TILE_ROWS 32
+#define CONV_SEPARABLE_TILE_ROWS 16
 #define CONV_SEPARABLE_MAX_RADIUS 24
 
 /* For the offsets -radius..radius. `down` and `source_gain` are scaled up. */
@@ -79,7 +102,8 @@ conv_separable_margin (int channels, int radius)
 CONV_CONSTEXPR int
 conv_separable_strip (int channels, int radius)
 {
-  return 4 * CONV_SEPARABLE_THREADS - 2 * conv_separable_margin (channels, radius);
+  return 4 * CONV_SEPARABLE_THREADS -
+      2 * conv_separable_margin (channels, radius);
 }
 
 #define CONV_HALF_MAX_RADIUS 4

@@ -5,7 +5,8 @@
  * For the column, a thread walks down one word of the rows, and keeps the words
  * in reach in its registers. Only eight rows of those sums are ever in shared
  * memory, so several blocks fit the little that a T4 has. For the row, a thread
- * takes a piece of them. Channels stay interleaved: they only space taps out. */
+ * takes a piece of them. Channels stay interleaved: they only space taps out.
+ */
 
 #include "cuda/kernels/dense_column.cuh"
 #include "cuda/kernels/dense_store.cuh"
@@ -53,12 +54,17 @@ public:
       const float value = code_as_subnormal (first[i / 4], i % 4);
 
 #pragma unroll
-      for (int row = 0; row < STEP; row++)
-        add_product (sums[row][i % 4], params.down, i / 4 - row, value);
+      for (int row = 0; row < STEP; row++) {
+        const int tap = i / 4 - row;
+
+        if (tap >= 0 && tap <= 2 * RADIUS)
+          sums[row][i % 4] = fmaf (params.down[tap], value, sums[row][i % 4]);
+      }
     }
 #pragma unroll
     for (int row = 0; row < STEP; row++) {
-      between.sums[row][threadIdx.x] = { sums[row][0], sums[row][1], sums[row][2], sums[row][3] };
+      between.sums[row][threadIdx.x] = { sums[row][0], sums[row][1],
+        sums[row][2], sums[row][3] };
       between.sources[row][SKEW / 4 + threadIdx.x] = first[row + RADIUS];
     }
   }
@@ -69,7 +75,8 @@ public:
     const int row = threadIdx.x % STEP;
 
 #pragma unroll 1
-    for (int x = 16 * (int) (threadIdx.x / STEP); x < STRIP; x += 16 * THREADS / STEP) {
+    for (int x = 16 * (int) (threadIdx.x / STEP); x < STRIP;
+        x += 16 * THREADS / STEP) {
       const uint32_t *source = &between.sources[row][(SKEW + MARGIN + x) / 4];
       float sums[16];
 
@@ -84,14 +91,8 @@ public:
 private:
   static constexpr int SKEW = MARGIN % 16; /* aligns the sources' pieces */
 
-  static __device__ __forceinline__ void add_product (
-      float &sum, const float *taps, int tap, float value)
-  {
-    if (tap >= 0 && tap <= 2 * RADIUS)
-      sum = fmaf (taps[tap], value, sum);
-  }
-
-  __device__ __forceinline__ void start (float (&sums)[16], const Group<4> &source) const
+  __device__ __forceinline__ void start (
+      float (&sums)[16], const Group<4> &source) const
   {
 #pragma unroll
     for (int i = 0; i < 16; i++)
@@ -100,24 +101,31 @@ private:
       return;
 #pragma unroll
     for (int i = 0; i < 16; i++)
-      sums[i] = fmaf (params.source_gain, code_as_subnormal (source.words[i / 4], i % 4), sums[i]);
+      sums[i] = fmaf (params.source_gain,
+          code_as_subnormal (source.words[i / 4], i % 4), sums[i]);
   }
 
   /* `groups` starts a margin before the piece. */
-  __device__ __forceinline__ void add_row (float (&sums)[16], const float4 *groups) const
+  __device__ __forceinline__ void add_row (
+      float (&sums)[16], const float4 *groups) const
   {
-#pragma unroll
-    for (int group = 0; group < (16 + 2 * MARGIN) / 4; group++) {
-      const float4 four = groups[group];
-      const float values[] = { four.x, four.y, four.z, four.w };
+    float values[16 + 2 * MARGIN];
 
 #pragma unroll
-      for (int i = 0; i < 4 * 16; i++) {
-        const int offset = 4 * group + i / 16 - MARGIN - i % 16;
+    for (int i = 0; i < 16 + 2 * MARGIN; i += 4) {
+      const float4 four = groups[i / 4];
 
-        if (offset % CHANNELS == 0)
-          add_product (sums[i % 16], params.across, RADIUS + offset / CHANNELS, values[i / 16]);
-      }
+      values[i] = four.x;
+      values[i + 1] = four.y;
+      values[i + 2] = four.z;
+      values[i + 3] = four.w;
+    }
+#pragma unroll
+    for (int tap = 0; tap <= 2 * RADIUS; tap++) {
+#pragma unroll
+      for (int i = 0; i < 16; i++)
+        sums[i] = fmaf (params.across[tap],
+            values[MARGIN + (tap - RADIUS) * CHANNELS + i], sums[i]);
     }
   }
 
@@ -132,9 +140,11 @@ filter_strip (const ConvSeparableParams &params)
 {
   using Own = Filter<CHANNELS, RADIUS>;
   __shared__ Between between;
-  const ConvRect strip = find_strip (params.plane.frames, Own::STRIP, CONV_SEPARABLE_TILE_ROWS);
+  const ConvRect strip =
+      find_strip (params.plane.frames, Own::STRIP, CONV_SEPARABLE_TILE_ROWS);
   const int bottom = strip.y + strip.height;
-  const Column<CHANNELS> column (params.plane, strip.x - Own::MARGIN + 4 * (int) threadIdx.x);
+  const Column<CHANNELS> column (
+      params.plane, strip.x - Own::MARGIN + 4 * (int) threadIdx.x);
   Own filter (params, between);
   uint32_t next[STEP] = {};
 
@@ -157,14 +167,16 @@ filter_strip (const ConvSeparableParams &params)
 
 #define INSTANCE(channels, radius) \
   extern "C" __global__ void __launch_bounds__ (THREADS, 4) \
-      separable_channels##channels##_radius##radius (const __grid_constant__ ConvSeparableParams params) \
+      separable_channels##channels##_radius##radius ( \
+          const __grid_constant__ ConvSeparableParams params) \
   { \
     wait_for_turn (); \
     filter_strip<channels, radius> (params); \
   }
 
 #define INSTANCES(radius) \
-  INSTANCE (1, radius) INSTANCE (2, radius) INSTANCE (3, radius) INSTANCE (4, radius)
+  INSTANCE (1, radius) \
+  INSTANCE (2, radius) INSTANCE (3, radius) INSTANCE (4, radius)
 
 INSTANCES (3)
 INSTANCES (6)

@@ -40,14 +40,27 @@ struct Samples {
 };
 
 /* The sums of a thread's rows. Only those that the taps span are live. */
-template <int CHANNELS, int RADIUS>
+template <int CHANNELS, int RADIUS, ConvPairs PAIRS>
 struct Sums {
   static constexpr int ROWS = conv_small_warp_rows (RADIUS);
+  static constexpr int HALO = PAIRS == CONV_PAIRS_NONE
+      ? RADIUS * CHANNELS
+      : 4 * conv_chroma_radius (RADIUS);
 
   float of[ROWS][16];
 
-  __device__ __forceinline__ void add_row (const ConvDensePlane &plane,
-      const Taps &taps, int row, const Samples<RADIUS * CHANNELS> &samples)
+  template <int REACH, int SPACING>
+  static __device__ __forceinline__ float add_taps (
+      float sum, const float *taps, const float *centre)
+  {
+#pragma unroll
+    for (int i = -REACH; i <= REACH; i++)
+      sum = fmaf (taps[RADIUS + i], centre[i * SPACING], sum);
+    return sum;
+  }
+
+  __device__ __forceinline__ void add_row (const ConvSmallParams &params,
+      const Taps &taps, int row, const Samples<HALO> &samples)
   {
 #pragma unroll
     for (int j = 0; j <= 2 * RADIUS; j++) {
@@ -55,39 +68,40 @@ struct Sums {
         continue;
 #pragma unroll
       for (int x = 0; x < 16; x++) {
-        float sum = j == 0 ? plane.start[x % 4] : of[row - j][x];
+        const float sum = j == 0 ? params.plane.start[x % 4] : of[row - j][x];
+        const float *centre = &samples.values[HALO + x];
 
-#pragma unroll
-        for (int i = 0; i <= 2 * RADIUS; i++)
-          sum = fmaf (taps[j][i], samples.values[x + i * CHANNELS], sum);
-        of[row - j][x] = sum;
+        of[row - j][x] = conv_is_chroma (PAIRS, x)
+            ? add_taps<HALO / 4, 4> (sum, params.chroma_taps[j], centre)
+            : add_taps<RADIUS, CHANNELS> (sum, taps[j], centre);
       }
     }
   }
 };
 
-template <int CHANNELS, int RADIUS, bool CROSS>
+template <int CHANNELS, int RADIUS, bool CROSS, ConvPairs PAIRS>
 __device__ __forceinline__ void
 filter_column (
     const ConvSmallParams &params, const uint8_t *column, int x, int y)
 {
   const ConvDensePlane &plane = params.plane;
-  Sums<CHANNELS, RADIUS> sums;
-  Sums<CHANNELS, RADIUS> cross;
+  using Own = Sums<CHANNELS, RADIUS, PAIRS>;
+  Own sums;
+  Own cross;
 
 #pragma unroll
   for (int row = 0; row < conv_small_warp_rows (RADIUS) + 2 * RADIUS; row++) {
-    const Samples<RADIUS * CHANNELS> samples (column + row * PITCH);
+    const Samples<Own::HALO> samples (column + row * PITCH);
     const int done = row - 2 * RADIUS;
 
-    sums.add_row (plane, params.taps, row, samples);
+    sums.add_row (params, params.taps, row, samples);
     if (CROSS)
-      cross.add_row (plane, params.cross_taps, row, samples);
+      cross.add_row (params, params.cross_taps, row, samples);
     if (done < 0)
       continue;
 
-    finish_piece<CHANNELS> (plane, x, y + done, column + (done + RADIUS) * PITCH,
-        [&] (int byte) {
+    finish_piece<CHANNELS> (
+        plane, x, y + done, column + (done + RADIUS) * PITCH, [&] (int byte) {
           const float v = sums.of[done][byte];
 
           return CROSS ? magnitude (v, cross.of[done][byte]) : v;
@@ -95,7 +109,7 @@ filter_column (
   }
 }
 
-template <int CHANNELS, int RADIUS, bool CROSS>
+template <int CHANNELS, int RADIUS, bool CROSS, ConvPairs PAIRS>
 __device__ __forceinline__ void
 filter_strip (const ConvSmallParams &params)
 {
@@ -105,37 +119,35 @@ filter_strip (const ConvSmallParams &params)
 
   walk_strip<CHANNELS, RADIUS, CONV_SQUARE_WARPS * WARP_ROWS> (
       params.plane, [&] (const uint8_t *corner, int left, int top) {
-        filter_column<CHANNELS, RADIUS, CROSS> (
+        filter_column<CHANNELS, RADIUS, CROSS, PAIRS> (
             params, corner + (y * PITCH + x), left + x, top + y);
       });
 }
 
 } // namespace
 
-#define INSTANCE(name, channels, radius, cross) \
+#define INSTANCE(name, ...) \
   extern "C" __global__ void __launch_bounds__ (THREADS) \
       name (const __grid_constant__ ConvSmallParams params) \
   { \
     wait_for_turn (); \
-    filter_strip<channels, radius, cross> (params); \
+    filter_strip<__VA_ARGS__> (params); \
   }
 
-INSTANCE (small_channels1_radius1, 1, 1, false)
-INSTANCE (small_channels2_radius1, 2, 1, false)
-INSTANCE (small_channels3_radius1, 3, 1, false)
-INSTANCE (small_channels4_radius1, 4, 1, false)
-INSTANCE (small_channels1_radius2, 1, 2, false)
-INSTANCE (small_channels2_radius2, 2, 2, false)
-INSTANCE (small_channels3_radius2, 3, 2, false)
-INSTANCE (small_channels4_radius2, 4, 2, false)
-INSTANCE (small_channels1_radius3, 1, 3, false)
-INSTANCE (small_channels2_radius3, 2, 3, false)
-INSTANCE (small_channels3_radius3, 3, 3, false)
-INSTANCE (small_channels4_radius3, 4, 3, false)
-INSTANCE (small_channels1_radius4, 1, 4, false)
-INSTANCE (small_channels2_radius4, 2, 4, false)
-INSTANCE (small_channels3_radius4, 3, 4, false)
-INSTANCE (small_channels4_radius4, 4, 4, false)
-INSTANCE (small_channels1_magnitude, 1, 1, true)
-INSTANCE (small_channels3_magnitude, 3, 1, true)
-INSTANCE (small_channels4_magnitude, 4, 1, true)
+#define INSTANCES(radius) \
+  INSTANCE (small_channels1_radius##radius, 1, radius, false, CONV_PAIRS_NONE) \
+  INSTANCE (small_channels2_radius##radius, 2, radius, false, CONV_PAIRS_NONE) \
+  INSTANCE (small_channels3_radius##radius, 3, radius, false, CONV_PAIRS_NONE) \
+  INSTANCE (small_channels4_radius##radius, 4, radius, false, CONV_PAIRS_NONE) \
+  INSTANCE ( \
+      small_yuyv_radius##radius, 2, radius, false, CONV_PAIRS_LUMA_FIRST) \
+  INSTANCE ( \
+      small_uyvy_radius##radius, 2, radius, false, CONV_PAIRS_CHROMA_FIRST)
+
+INSTANCES (1)
+INSTANCES (2)
+INSTANCES (3)
+INSTANCES (4)
+INSTANCE (small_channels1_magnitude, 1, 1, true, CONV_PAIRS_NONE)
+INSTANCE (small_channels3_magnitude, 3, 1, true, CONV_PAIRS_NONE)
+INSTANCE (small_channels4_magnitude, 4, 1, true, CONV_PAIRS_NONE)

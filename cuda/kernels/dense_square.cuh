@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The walk of the two kernels for squares of taps. Their plane's reach is the
- * whole square, and a kept channel stays in place. */
+/* The walk of the two kernels for squares of taps. Their plane's reach holds
+ * the whole square, and a kept channel stays in place. */
 #pragma once
 
 #include "cuda/kernels/dense_store.cuh"
@@ -20,8 +20,10 @@ walk_strip (const ConvDensePlane &plane, Filter filter)
   constexpr int TILE_BYTES = (ROWS + 2 * RADIUS) * PITCH;
   __shared__ uint4 two_tiles[2 * TILE_BYTES / 16];
   auto *memory = reinterpret_cast<uint8_t *> (two_tiles);
-  const ConvRect strip = find_strip (plane.frames, CONV_SQUARE_TILE_BYTES, ROWS);
-  const Fetcher<CHANNELS, THREADS> fetcher (plane, strip, strip.x - MARGIN, PITCH);
+  const ConvRect strip =
+      find_strip (plane.frames, CONV_SQUARE_TILE_BYTES, ROWS);
+  const Fetcher<CHANNELS, THREADS> fetcher (
+      plane, strip, strip.x - MARGIN, PITCH);
   int current = TILE_BYTES;
 
   /* Each turn asks for the tile after the one that it filters. */

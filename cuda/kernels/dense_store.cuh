@@ -48,20 +48,22 @@ write_piece (const ConvPlaneFrames &frames, int x, int y, uint4 piece)
  * `source` is the same piece of the input. */
 template <int CHANNELS, typename Sum>
 __device__ __forceinline__ void
-finish_piece (const ConvDensePlane &plane, int x, int y, const uint8_t *source, Sum sum)
+finish_piece (
+    const ConvDensePlane &plane, int x, int y, const uint8_t *source, Sum sum)
 {
   auto code = [&] (int byte) { return finish (plane, byte, sum (byte)); };
   uint4 piece = { round_to_word (0, code), round_to_word (4, code),
     round_to_word (8, code), round_to_word (12, code) };
 
   if (CHANNELS == 4)
-    piece = keep_channel (plane, piece, *reinterpret_cast<const uint4 *> (source));
+    piece =
+        keep_channel (plane, piece, *reinterpret_cast<const uint4 *> (source));
   write_piece (plane.frames, x, y, piece);
 }
 
-/* The part of the output that this block writes, in bytes and rows. Strips lie on
- * a grid fixed to the plane, so a sample is summed in the same order whatever the
- * window. */
+/* The part of the output that this block writes, in bytes and rows. Strips lie
+ * on a grid fixed to the plane, so a sample is summed in the same order
+ * whatever the window. */
 __device__ __forceinline__ ConvRect
 find_strip (const ConvPlaneFrames &frames, int bytes, int tile_rows)
 {

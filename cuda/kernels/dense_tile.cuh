@@ -5,7 +5,7 @@
 
 #include <type_traits>
 
-#include "cuda/kernels/dense_params.h"
+#include "cuda/kernels/dense_border.cuh"
 #include "cuda/kernels/pieces.cuh"
 
 /* The part of the input that a block reads, in the plane's bytes and rows. The
@@ -106,31 +106,27 @@ private:
   int x, first, at_once;
 };
 
-/* The bytes begin..end-1 of each row, a pixel at a time, or for pixels of three
- * bytes a byte at a time. */
+/* The bytes begin..end-1 of each row, a byte at a time unless pixels are words.
+ */
 template <int CHANNELS, int THREADS>
 __device__ __forceinline__ void
 fetch_side (const Tile &tile, const ConvDensePlane &plane, int begin, int end)
 {
-  using Unit = std::conditional_t<CHANNELS == 4, uint32_t,
-      std::conditional_t<CHANNELS == 2, uint16_t, uint8_t>>;
+  using Unit = std::conditional_t<CHANNELS == 4, uint32_t, uint8_t>;
   constexpr int UNIT = sizeof (Unit);
   const int units = (end - begin) / UNIT;
 
 #pragma unroll 1
   for (int i = threadIdx.x; i < units * tile.rows; i += THREADS) {
     const int x = begin + i % units * UNIT;
-    const int channel = conv_modulo (x, CHANNELS);
-    const int column = conv_border_position (
-        plane.border, (x - channel) / CHANNELS, plane.width);
+    const int byte = find_source_byte<CHANNELS> (plane, x);
     const int row =
         conv_border_position (plane.border, tile.top + i / units, plane.height);
-    Unit unit = plane.zero_word;
+    Unit unit = plane.zero_word >> 8 * (x & 3);
 
-    if (column != CONV_OUTSIDE && row != CONV_OUTSIDE) {
-      unit = __ldg (reinterpret_cast<const Unit *> (plane.frames.in +
-          (int64_t) row * plane.frames.in_stride +
-          (column * CHANNELS + channel)));
+    if (byte != CONV_OUTSIDE && row != CONV_OUTSIDE) {
+      unit = __ldg (reinterpret_cast<const Unit *> (
+          plane.frames.in + (int64_t) row * plane.frames.in_stride + byte));
     }
     *reinterpret_cast<Unit *> (tile.at (x, i / units)) = unit;
   }

@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-/* The half 0x6400 + v is 1024 + v, so a shuffle of bytes makes one of a code. */
+/* The half 0x6400 + v is 1024 + v, so a shuffle of bytes makes one of a code.
+ */
 constexpr uint32_t EXPONENTS = 0x64646464;
 
 /* Bytes `first` and `second` of a word, as a pair of such halves. */
@@ -39,6 +40,6 @@ multiply_add (Sums &sums, const uint4 &left, const Halves &right)
   asm ("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
        "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w),
-      "r"(right.pairs[0]), "r"(right.pairs[1]));
+      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.pairs[0]),
+      "r"(right.pairs[1]));
 }

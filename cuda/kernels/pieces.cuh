@@ -38,7 +38,8 @@ copy_word (uint32_t shared, const uint8_t *global, int size)
 
 #endif
 
-/* In as few stores as fit, since each costs the cache as much as a whole one. */
+/* In as few stores as fit, since each costs the cache as much as a whole one.
+ */
 __device__ __forceinline__ void
 write_unaligned (uint8_t *to, uint4 piece)
 {

@@ -69,7 +69,8 @@ round_to_pair (float first, float second, float max)
 __device__ __forceinline__ uint32_t
 fractions_to_pair (float first, float second, float max)
 {
-  return conv_fraction (first, max) | (uint32_t) conv_fraction (second, max) << 16;
+  return conv_fraction (first, max) |
+      (uint32_t) conv_fraction (second, max) << 16;
 }
 
 /* Within a float's last place or two, at a fraction of sqrtf's cost. */

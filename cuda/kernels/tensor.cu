@@ -15,13 +15,15 @@ namespace {
 
 template <bool FRACTIONS, typename Shape>
 __device__ __forceinline__ uint4
-mix_eight_rows (const Filter<Shape> &filter, const Ring<Shape> &ring, int half, int gray_channels)
+mix_eight_rows (const Filter<Shape> &filter, const Ring<Shape> &ring, int half,
+    int gray_channels)
 {
   /* The output trails the input by the halo. */
   const int behind = (Shape::BANDS - half) / 2;
   const int row = 16 * behind + 8 * half - Shape::HALO;
 
-  return filter.template mix<FRACTIONS> (half, ring.tile (-behind), row, gray_channels);
+  return filter.template mix<FRACTIONS> (
+      half, ring.tile (-behind), row, gray_channels);
 }
 
 /* Writes the 16 rows from `top` on. */
@@ -42,7 +44,8 @@ write_rows (const Writer<Shape> &writer, const Filter<Shape> &filter,
     }
 #pragma unroll
     for (int half = 0; half < 2; half++)
-      pieces[half] = mix_eight_rows<false> (filter, ring, half, params.gray_channels);
+      pieces[half] =
+          mix_eight_rows<false> (filter, ring, half, params.gray_channels);
   } else {
     pieces[0] = filter.round (0);
     pieces[1] = filter.round (1);
@@ -127,7 +130,9 @@ resident_blocks (int bands)
       name (const __grid_constant__ ConvTensorParams params) \
   { \
     wait_for_turn (); \
-    filter_segment<TensorShape<(sample_bytes), (channels), (bands), (is_narrow)>> (params); \
+    filter_segment< \
+        TensorShape<(sample_bytes), (channels), (bands), (is_narrow)>> ( \
+        params); \
   }
 
 INSTANCE (bytes_channels1_bands2, 1, 1, 2, false)

@@ -13,11 +13,13 @@ template <int N_SAMPLE_BYTES, int N_CHANNELS, int N_BANDS, bool IS_NARROW>
 struct TensorShape {
   static constexpr int CHANNELS = N_CHANNELS;
   static constexpr int BANDS = N_BANDS;
-  static constexpr ConvTensorShape SHAPE = { N_SAMPLE_BYTES, CHANNELS, BANDS, IS_NARROW };
+  static constexpr ConvTensorShape SHAPE = { N_SAMPLE_BYTES, CHANNELS, BANDS,
+    IS_NARROW };
   static constexpr int PIXEL_BYTES = conv_tensor_pixel_bytes (SHAPE);
   static constexpr int TABLES = CHANNELS == 2 ? 2 : 1;
 
-  using Pixels = std::conditional_t<N_SAMPLE_BYTES == 1, BytePixels<CHANNELS>, WordPixels>;
+  using Pixels =
+      std::conditional_t<N_SAMPLE_BYTES == 1, BytePixels<CHANNELS>, WordPixels>;
 
   static constexpr int HALO = conv_tensor_halo (BANDS);
   static constexpr int WARP_BYTES = conv_tensor_warp_bytes (SHAPE);

@@ -14,9 +14,8 @@ class Fetcher {
 public:
   __device__ Fetcher (const ConvTensorPlane &plane, const Segment &segment,
       uint8_t *ring, const ConvTensorTables *tables)
-      : plane (plane), ring (ring),
-        tables (tables),
-        left (segment.left), top (segment.top - plane.reach_rows),
+      : plane (plane), ring (ring), tables (tables), left (segment.left),
+        top (segment.top - plane.reach_rows),
         rows (min (segment.bottom, plane.height) + plane.reach_rows - top)
   {
     const int row_bytes = plane.width * pixel_bytes ();
@@ -45,16 +44,13 @@ public:
   {
     const int row = source_row (step);
 
-    if (row >= 0) {
-      const uint8_t *from = source + (int64_t) row * plane.frames.in_stride;
-
-#pragma unroll
-      for (int i = 0; i < MAX_SPAN; i += LINE) {
-        if (i < piece_bytes && (i > 0 || !skips_first))
-          copy_piece (target + tile + i, from + i);
-      }
-      if (UNLIKELY (has_words))
-        request_words (row, tile);
+    if (row >= 0)
+      request_pieces (row, tile);
+    if (UNLIKELY (has_words)) {
+      if (!plane.frames.in_aligned)
+        request_unaligned (row, tile);
+      if (row >= 0)
+        request_rest (row, tile);
     }
     asm volatile ("cp.async.commit_group;" ::: "memory");
   }
@@ -75,8 +71,8 @@ private:
   static constexpr int MARGIN = Shape::MARGIN;
   static constexpr int UNUSED = CONV_OUTSIDE - 1;
 
-  /* A row's lanes ask for one line of the cache at a time. Requests that
-   * straddle two cost up to a tenth of the kernel's time. */
+  /* A row's lanes ask for one line of the cache at a time, since requests that
+   * straddle two are slower. */
   static constexpr int LINE = 16 * PER_ROW;
   static constexpr int MAX_SPAN = STRIP + MARGIN +
       (STRIP % LINE ? MARGIN + LINE - 16 : (MARGIN + LINE - 1) / LINE * LINE);
@@ -133,13 +129,49 @@ private:
     return row;
   }
 
-  /* What is no aligned piece: the end of a row, all of a row that is not
-   * aligned, and the wrap border. */
-  __device__ void request_words (int row, int tile) const
+  __device__ __forceinline__ void request_pieces (int row, int tile) const
+  {
+    const uint8_t *from = source + (int64_t) row * plane.frames.in_stride;
+
+#pragma unroll
+    for (int i = 0; i < MAX_SPAN; i += LINE) {
+      if (i < piece_bytes && (i > 0 || !skips_first))
+        copy_piece (target + tile + i, from + i);
+    }
+  }
+
+  /* With a word for each lane, it takes the whole warp to ask for a line. */
+  __device__ __forceinline__ void request_unaligned (
+      int own_row, int tile) const
+  {
+    constexpr int WARP_ROWS = 32 / PER_ROW;
+    const int first = first_piece () + 4 * (int) (threadIdx.x % 32);
+    const int bytes = min (left + STRIP + plane.reach_pixels * pixel_bytes (),
+                          plane.width * pixel_bytes () & -4) -
+        first;
+    const auto to = (uint32_t) __cvta_generic_to_shared (ring + tile + line () -
+        row_in_tile () % WARP_ROWS * Shape::PITCH + first);
+
+#pragma unroll
+    for (int turn = 0; turn < WARP_ROWS; turn++) {
+      const int row = __shfl_sync (~0U, own_row, turn * PER_ROW);
+      const uint8_t *from =
+          plane.frames.in + first + (int64_t) row * plane.frames.in_stride;
+
+#pragma unroll
+      for (int i = 0; i < STRIP + 2 * MARGIN; i += 4 * 32) {
+        if (row >= 0 && i < bytes)
+          copy_word (to + turn * Shape::PITCH + i, from + i, 4);
+      }
+    }
+  }
+
+  /* What is left: the end of a row, and the wrap border. */
+  __device__ void request_rest (int row, int tile) const
   {
     const uint8_t *from =
         plane.frames.in + (int64_t) row * plane.frames.in_stride;
-    const uint32_t to = target + tile - first_line () - 16 * part ();
+    const auto to = (uint32_t) __cvta_generic_to_shared (ring + tile + line ());
     const int row_bytes = plane.width * pixel_bytes ();
     const int reach = plane.reach_pixels * pixel_bytes ();
     const int end = min (left + STRIP, row_bytes) + reach;
@@ -149,7 +181,7 @@ private:
         copy_word (to + x, from + x + shift, min (limit - x, 4));
     };
 
-    copy_words (plane.frames.in_aligned ? row_bytes & -16 : first_piece (),
+    copy_words (row_bytes & (plane.frames.in_aligned ? -16 : -4),
         min (end, row_bytes), 0);
     if (plane.wraps_by_words) {
       copy_words ((left - reach) & -4, 0, row_bytes);
@@ -173,7 +205,8 @@ private:
       return reinterpret_cast<const uint32_t *> (pixels)[x];
     if (pixels_are (3))
       return pixels[3 * x] | pixels[3 * x + 1] << 8 | pixels[3 * x + 2] << 16;
-    return pixels_are (1) ? pixels[x] : reinterpret_cast<const uint16_t *> (pixels)[x];
+    return pixels_are (1) ? pixels[x]
+                          : reinterpret_cast<const uint16_t *> (pixels)[x];
   }
 
   __device__ void write_pixel (uint8_t *pixels, int x, uint32_t pixel) const
@@ -224,8 +257,8 @@ private:
   /* Fills `count` pixels from `x` on, by the border's entries from `first` on.
    * All reads come first, so that their latencies overlap: a block at the edge
    * that is slower than the others holds up the whole launch. */
-  __device__ void fill_side (uint8_t *pixels, const uint8_t *inside, int x,
-      int first, int count) const
+  __device__ void fill_side (
+      uint8_t *pixels, const uint8_t *inside, int x, int first, int count) const
   {
     constexpr int TURNS = (Shape::HALO + PER_ROW - 1) / PER_ROW;
     uint32_t values[TURNS];

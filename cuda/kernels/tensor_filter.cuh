@@ -81,10 +81,10 @@ public:
     for (int band = 0; band < BANDS; band++) {
       const int first = CONV_TENSOR_TAPS / 2 + 16 * band - HALO;
 
-      
 #pragma unroll
       for (int i = 0; i < TABLES; i++)
-        row_taps[i][band] = toeplitz_fragment (tables[i].row_taps + first + row_offset, 2);
+        row_taps[i][band] =
+            toeplitz_fragment (tables[i].row_taps + first + row_offset, 2);
       column_taps[band] =
           toeplitz_fragment (tables->column_taps + first + column_offset, 8);
     }
@@ -126,7 +126,8 @@ public:
 
   /* The input for these rows starts at `row` of `tile`. */
   template <bool FRACTIONS>
-  __device__ __forceinline__ uint4 mix (int half, int tile, int row, int gray_channels) const
+  __device__ __forceinline__ uint4 mix (
+      int half, int tile, int row, int gray_channels) const
   {
     return gather ([&] (int block) {
       const Four source = groups (tile, row)[4 * block];
@@ -167,8 +168,7 @@ private:
         __cvta_shared_to_generic (first_group + tile + row * PITCH));
   }
 
-  __device__ __forceinline__ void pass_eight_rows (
-      const Four *input, int half)
+  __device__ __forceinline__ void pass_eight_rows (const Four *input, int half)
   {
     Sums sums[OPERANDS];
 
@@ -186,7 +186,8 @@ private:
         const int band = block - i / CHANNELS;
 
         if (band >= 0 && band < BANDS)
-          multiply_add (sums[i], row_taps[i % TABLES][band], channels[i % CHANNELS]);
+          multiply_add (
+              sums[i], row_taps[i % TABLES][band], channels[i % CHANNELS]);
       }
     }
 #pragma unroll
@@ -226,8 +227,7 @@ private:
       __syncwarp ();
 #pragma unroll
       for (int block = 0; block < BLOCKS; block++) {
-        reinterpret_cast<Four *> (row)[4 * block + lane] =
-            make_group (block);
+        reinterpret_cast<Four *> (row)[4 * block + lane] = make_group (block);
       }
       __syncwarp ();
       return row[min (lane, BYTES / 16 - 1)];

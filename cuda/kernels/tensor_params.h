@@ -43,8 +43,9 @@ typedef struct {
   int width, height, pixel_bytes; /* of the input */
   int reach_pixels, reach_rows;   /* of the taps, and of a larger output */
   ConvBorder border;
-  uint8_t wraps_by_words; /* the side borders are whole words of the other side */
-  uint8_t shift;          /* of a code in its word */
+  uint8_t
+      wraps_by_words;  /* the side borders are whole words of the other side */
+  uint8_t shift;       /* of a code in its word */
   uint32_t zero_pixel; /* the zero border's bytes, lowest first */
 
   /* The row pass sums 1024 + code. Starting from this, its result counts from
@@ -63,8 +64,8 @@ typedef struct {
  * With two channels there is one plane. The second entry then has the tables
  * and the row's start of its second channel. */
 typedef struct {
-  int segment_rows; /* a multiple of CONV_TENSOR_STEP */
-  int mixes;        /* whether channels differ, or take from the source */
+  int segment_rows;  /* a multiple of CONV_TENSOR_STEP */
+  int mixes;         /* whether channels differ, or take from the source */
   int gray_channels; /* as bits: with mixing, each gets the sum of all three */
   int n_listed;
   ConvTensorPlane planes[CONV_TENSOR_MAX_PLANES];
@@ -106,7 +107,9 @@ conv_tensor_strip_bytes (ConvTensorShape shape)
 CONV_CONSTEXPR int
 conv_tensor_margin_bytes (ConvTensorShape shape)
 {
-  return (conv_tensor_halo (shape.bands) * conv_tensor_pixel_bytes (shape) + 15) / 16 * 16;
+  return (conv_tensor_halo (shape.bands) * conv_tensor_pixel_bytes (shape) +
+             15) /
+      16 * 16;
 }
 
 /* An odd number of the pieces that a warp reads from each row at once, so that
@@ -114,7 +117,8 @@ conv_tensor_margin_bytes (ConvTensorShape shape)
 CONV_CONSTEXPR int
 conv_tensor_pitch (ConvTensorShape shape)
 {
-  const int piece = shape.channels == 3 ? 16 : 16 * conv_tensor_pixel_bytes (shape);
+  const int piece =
+      shape.channels == 3 ? 16 : 16 * conv_tensor_pixel_bytes (shape);
   const int bytes =
       conv_tensor_strip_bytes (shape) + 2 * conv_tensor_margin_bytes (shape);
 

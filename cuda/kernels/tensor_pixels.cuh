@@ -39,7 +39,8 @@ struct BytePixels {
   }
 
   template <bool FRACTIONS, typename Code>
-  static __device__ __forceinline__ Four join (const ConvTensorPlane &, Code code)
+  static __device__ __forceinline__ Four join (
+      const ConvTensorPlane &, Code code)
   {
     auto by_byte = [&] (int byte) {
       return code (byte / CHANNELS, byte % CHANNELS);
@@ -73,7 +74,8 @@ private:
           __byte_perm (group.words[word], group.words[word + 1],
               left | right << 4 | (left + 1) << 8 | (right + 1) % 8 << 12);
 
-      return bytes_to_halves (two_channels, channel % 2 * 2, channel % 2 * 2 + 1);
+      return bytes_to_halves (
+          two_channels, channel % 2 * 2, channel % 2 * 2 + 1);
     }
   }
 };
@@ -104,7 +106,8 @@ struct WordPixels {
     auto pair = [&] (int pixel) {
       return FRACTIONS
           ? fractions_to_pair (code (pixel, 0), code (pixel + 1, 0), MAX)
-          : round_to_pair (code (pixel, 0), code (pixel + 1, 0), MAX) << plane.shift;
+          : round_to_pair (code (pixel, 0), code (pixel + 1, 0), MAX)
+              << plane.shift;
     };
 
     return { pair (0), pair (2) };

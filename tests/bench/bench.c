@@ -130,7 +130,9 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
   work->info = video_info (fields[FORMAT], width, height);
   if (*fields[FIELDS])
     work->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
-  work->padding = *fields[PADDING] ? (gint) g_ascii_strtoll (fields[PADDING], NULL, 10) : -1;
+  work->padding = *fields[PADDING]
+      ? (gint) g_ascii_strtoll (fields[PADDING], NULL, 10)
+      : -1;
   work->out_info = video_info_after (&work->effect, &work->info);
   if (g_strv_length (fields) <= REGION + 1)
     return TRUE;
@@ -180,6 +182,7 @@ Accuracy
 bench_compare (const Effect *effect, const Picture *in, const Picture *out)
 {
   return reference_compare (effect, &in->frame, &out->frame,
-      effect_kernel (effect)->columns > 31 || fabs (effect->sigma) > 64 ? LARGE_KERNEL_ROW_STEP
-                                           : CHECKED_ROW_STEP);
+      effect_kernel (effect)->columns > 31 || fabs (effect->sigma) > 64
+          ? LARGE_KERNEL_ROW_STEP
+          : CHECKED_ROW_STEP);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Times the CUDA backend beside a copy of the frame, NPP and its own float32
- * paths, and checks what each of them wrote. docs/performance.md gives the method.
+ * paths, and checks what each of them wrote. docs/performance.md gives the
+ * method.
  *
  *   bench-gpu [CASE]...
  */
@@ -91,7 +92,8 @@ time_launches (Bench *bench, Contender contender, gint launches)
   for (gint i = -warm_up; i < launches; i++) {
     if (i == 0)
       gpu_check (gpu, gpu->driver->cuEventRecord (bench->start, gpu->stream));
-    contender (bench, &bench->sources[(i + FRAMES) % FRAMES], &bench->targets[(i + FRAMES) % FRAMES]);
+    contender (bench, &bench->sources[(i + FRAMES) % FRAMES],
+        &bench->targets[(i + FRAMES) % FRAMES]);
   }
   gpu_check (gpu, gpu->driver->cuEventRecord (bench->stop, gpu->stream));
   gpu_check (gpu, gpu->driver->cuStreamSynchronize (gpu->stream));
@@ -116,8 +118,8 @@ check_outputs (Bench *bench, const Effect *effect)
   return bench_compare (effect, bench->in, first);
 }
 
-/* Aligned as the element's uploads and GStreamer's CUDA memory have them, unless
- * the case asks for padding. */
+/* Aligned as the element's uploads and GStreamer's CUDA memory have them,
+ * unless the case asks for padding. */
 static void
 lay_out_rows (GstVideoInfo *info, gint padding)
 {
@@ -125,7 +127,9 @@ lay_out_rows (GstVideoInfo *info, gint padding)
   for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_PLANES (info); i++) {
     const gint bytes = picture_row_bytes (info, i);
 
-    info->stride[i] = padding < 0 ? conv_round_up (bytes, CONV_CUDA_ROW_ALIGNMENT) : bytes + padding;
+    info->stride[i] = padding < 0
+        ? conv_round_up (bytes, CONV_CUDA_ROW_ALIGNMENT)
+        : bytes + padding;
     info->offset[i] = info->size;
     info->size += (gsize) info->stride[i] * picture_rows (info, i);
   }
@@ -240,9 +244,9 @@ static void
 print_header (const gchar *card)
 {
   g_print ("%s; times in microseconds a frame, errors in codes\n", card);
-  g_print ("%-37s %7s %6s %9s %7s %8s %8s %8s %6s %7s %7s  %s\n", "case", "ours",
-      "copy", "ours/copy", "NPP", "NPP/ours", "float32", "f32/copy", "error", "nearest",
-      "NPP err", "target");
+  g_print ("%-37s %7s %6s %9s %7s %8s %8s %8s %6s %7s %7s  %s\n", "case",
+      "ours", "copy", "ours/copy", "NPP", "NPP/ours", "float32", "f32/copy",
+      "error", "nearest", "NPP err", "target");
 }
 
 /* The error and the share of nearest codes are the worse of our two. */
@@ -256,7 +260,8 @@ print_row (Bench *bench, const gchar *name)
   Accuracy theirs = { .worst = NAN };
   const gdouble copy = measure (bench, run_copy, &unchanged, &copied);
   const gdouble time = measure_backend (bench, bench->tuned, &tuned);
-  const gdouble float32_time = measure_backend (bench, bench->float32, &float32);
+  const gdouble float32_time =
+      measure_backend (bench, bench->float32, &float32);
   const gdouble npp = measure_npp (bench, &theirs);
   const gboolean right = accuracy_holds_on_noise (tuned) &&
       accuracy_holds_on_noise (float32) && accuracy_is_within_a_code (copied);

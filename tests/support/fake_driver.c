@@ -336,8 +336,9 @@ fake_driver_install (void)
     .cuMemcpy2DAsync_v2 = copy_rows,
   };
 
-  fake_driver =
-      (FakeDriver) { .version = CUDA_VERSION, .devices = 1, .capability = 90, .compiled_for = 90 };
+  fake_driver = (FakeDriver) {
+    .version = CUDA_VERSION, .devices = 1, .capability = 90, .compiled_for = 90
+  };
   if (!pinned)
     pinned = g_hash_table_new_full (NULL, NULL, g_free, NULL);
   conv_cuda_driver_replace (&table);
