@@ -5,70 +5,23 @@
 #pragma once
 
 #include "cuda/kernels/coarse_samples.cuh"
+#include "cuda/kernels/column.cuh"
 
-/* Where four samples in a row come from. The border is seen to once. */
 template <int BYTES>
-class Column {
-public:
-  __device__ Column (const ConvCoarsePlane &plane, int first)
-      : frames (plane.frames)
-  {
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-      const ConvCoarseChannel &channel = find_channel (plane, first + i);
-      const int x = conv_border_position (
-          plane.border, divide_down (first + i, channel.step), channel.width);
+__device__ __forceinline__ Column<BYTES>
+find_column (const ConvCoarsePlane &plane, int first)
+{
+  const Group<BYTES> zero = join_samples<BYTES> (
+      [&] (int i) { return find_channel (plane, first + i).zero_sample; });
 
-      places[i] = x == CONV_OUTSIDE ? x : channel.offset + x * channel.step;
-    }
-    zero = join_samples<BYTES> (
-        [&] (int i) { return find_channel (plane, first + i).zero_sample; });
-  }
+  return Column<BYTES> (plane.frames, zero, [&] (int i) {
+    const ConvCoarseChannel &channel = find_channel (plane, first + i);
+    const int x = conv_border_position (
+        plane.border, divide_down (first + i, channel.step), channel.width);
 
-  /* Rows may be CONV_OUTSIDE. */
-  template <int ROWS>
-  __device__ __forceinline__ void read (
-      const int *rows, Group<BYTES> (&groups)[ROWS]) const
-  {
-    if (is_one_load ()) {
-#pragma unroll
-      for (int i = 0; i < ROWS; i++) {
-        groups[i] = zero;
-        if (rows[i] != CONV_OUTSIDE)
-          groups[i] =
-              *reinterpret_cast<const Group<BYTES> *> (find (rows[i], 0));
-      }
-    } else {
-#pragma unroll
-      for (int i = 0; i < ROWS; i++)
-        groups[i] = gather (rows[i]);
-    }
-  }
-
-private:
-  __device__ bool is_one_load () const
-  {
-    return (places[0] & 3) == 0 && places[1] == places[0] + 1 &&
-        places[2] == places[0] + 2 && places[3] == places[0] + 3;
-  }
-
-  __device__ __forceinline__ const Sample<BYTES> *find (int row, int i) const
-  {
-    return reinterpret_cast<const Sample<BYTES> *> (
-        frames.in + places[i] * BYTES + (int64_t) row * frames.in_stride);
-  }
-
-  __device__ __forceinline__ Group<BYTES> gather (int row) const
-  {
-    return join_samples<BYTES> ([&] (int i) {
-      return (row | places[i]) < 0 ? pick_sample (zero, i) : *find (row, i);
-    });
-  }
-
-  const ConvPlaneFrames &frames;
-  int places[4]; /* in samples, or CONV_OUTSIDE */
-  Group<BYTES> zero;
-};
+    return x == CONV_OUTSIDE ? x : channel.offset + x * channel.step;
+  });
+}
 
 /* The sums of a tile's columns. With this pitch, rows seldom meet in a bank. */
 using ColumnSums = float[CONV_REDUCE_ROWS][CONV_REDUCE_SAMPLES + 2];
@@ -129,7 +82,7 @@ sum_columns (const ConvCoarsePlane &plane, int first, const int *rows,
 {
   /* Enough loads in flight to keep memory busy. */
   constexpr int AT_ONCE = CONV_REDUCE_CELLS;
-  const Column<BYTES> column (plane, first);
+  const Column<BYTES> column = find_column<BYTES> (plane, first);
   OpenRows open (plane.row_shift);
 
 #pragma unroll 1

@@ -8,7 +8,8 @@
  * takes a piece of them. Channels stay interleaved: they only space taps out.
  */
 
-#include "cuda/kernels/dense_column.cuh"
+#include "cuda/kernels/column.cuh"
+#include "cuda/kernels/dense_border.cuh"
 #include "cuda/kernels/dense_store.cuh"
 #include "cuda/kernels/turn.cuh"
 
@@ -37,11 +38,11 @@ public:
   {
   }
 
-  __device__ __forceinline__ void advance (const uint32_t (&next)[STEP])
+  __device__ __forceinline__ void advance (const Group<1> (&next)[STEP])
   {
 #pragma unroll
     for (int i = 0; i < LEAD + STEP; i++)
-      words[i] = i < LEAD ? words[i + STEP] : next[i - LEAD];
+      words[i] = i < LEAD ? words[i + STEP] : next[i - LEAD].words[0];
   }
 
   __device__ __forceinline__ void pass_column () const
@@ -134,6 +135,42 @@ private:
   uint32_t words[LEAD + STEP] = {};
 };
 
+/* `x` is the word's first byte, and may lie outside the plane. */
+template <int CHANNELS>
+__device__ __forceinline__ Column<1, CHANNELS == 4>
+find_column (const ConvDensePlane &plane, int x)
+{
+  /* Any word will do for one that no output needs. */
+  if (x >= plane.frames.right - plane.reach.x * CHANNELS)
+    x = 0;
+
+  const bool is_inside = x >= 0 && x + 4 <= plane.width * CHANNELS;
+
+  return { plane.frames, { plane.zero_word }, [&] (int i) {
+            return is_inside ? x + i
+                             : find_source_byte<CHANNELS> (plane, x + i);
+          } };
+}
+
+__device__ __noinline__ int
+find_row (ConvBorder border, int y, int height)
+{
+  return conv_border_position (border, y, height);
+}
+
+__device__ __forceinline__ void
+find_rows (const ConvDensePlane &plane, int top, int (&rows)[STEP])
+{
+#pragma unroll
+  for (int i = 0; i < STEP; i++)
+    rows[i] = top + i;
+  if (UNLIKELY (top < 0 || top + STEP > plane.height)) {
+#pragma unroll
+    for (int &row : rows)
+      row = find_row (plane.border, row, plane.height);
+  }
+}
+
 template <int CHANNELS, int RADIUS>
 __device__ __forceinline__ void
 filter_strip (const ConvSeparableParams &params)
@@ -143,17 +180,21 @@ filter_strip (const ConvSeparableParams &params)
   const ConvRect strip =
       find_strip (params.plane.frames, Own::STRIP, CONV_SEPARABLE_TILE_ROWS);
   const int bottom = strip.y + strip.height;
-  const Column<CHANNELS> column (
+  const auto column = find_column<CHANNELS> (
       params.plane, strip.x - Own::MARGIN + 4 * (int) threadIdx.x);
   Own filter (params, between);
-  uint32_t next[STEP] = {};
+  Group<1> next[STEP] = {};
 
   /* Each turn asks for the words of the one after it. */
 #pragma unroll 1
   for (int y = strip.y - Own::LEAD - STEP; y < bottom; y += STEP) {
     filter.advance (next);
-    if (y + STEP < bottom)
-      column.read (next, y + STEP + RADIUS);
+    if (y + STEP < bottom) {
+      int rows[STEP];
+
+      find_rows (params.plane, y + STEP + RADIUS, rows);
+      column.read (rows, next);
+    }
     if (y < strip.y)
       continue;
     filter.pass_column ();

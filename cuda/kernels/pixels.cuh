@@ -3,6 +3,8 @@
 /* Pixels in registers, and rounding to them. */
 #pragma once
 
+#include <type_traits>
+
 #include "core/sample.h"
 
 /* From here on floats are whole numbers, with a code in their lowest bits. */
@@ -13,6 +15,30 @@ template <int PIXEL_BYTES>
 struct alignas (PIXEL_BYTES == 3 ? 4 : 4 * PIXEL_BYTES) Group {
   uint32_t words[PIXEL_BYTES];
 };
+
+template <int BYTES>
+using Sample = std::conditional_t<BYTES == 1, uint8_t, uint16_t>;
+
+/* sample (i) gives the bits of each. */
+template <int BYTES, typename Bits>
+__device__ __forceinline__ Group<BYTES>
+join_samples (Bits sample)
+{
+  Group<BYTES> group = {};
+
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    group.words[i * BYTES / 4] |= (uint32_t) sample (i) << i * BYTES % 4 * 8;
+  return group;
+}
+
+template <int BYTES>
+__device__ __forceinline__ uint32_t
+pick_sample (const Group<BYTES> &group, int i)
+{
+  return __byte_perm (group.words[i * BYTES / 4], 0,
+      BYTES == 1 ? 0x4440 + i : 0x4410 + i % 2 * 0x22);
+}
 
 /* A byte's code times 2^-149, which takes one shuffle. */
 __device__ __forceinline__ float
