@@ -10,8 +10,10 @@
 
 #define ALWAYS_INLINE static inline __attribute__ ((always_inline))
 
-/* Sums of type __m256i would be copied between registers on every turn. */
-typedef gint32 Sums __attribute__ ((vector_size (sizeof (__m256i))));
+/* Sums of type __m256i would be copied between registers on every turn. These
+ * are unsigned, because the lanes past a row's end hold anything and may wrap.
+ */
+typedef guint32 Sums __attribute__ ((vector_size (sizeof (__m256i))));
 
 static inline __m256i
 load_pairs (const ConvPair *pairs, gint64 vector)

@@ -8,8 +8,7 @@
 #define MIN_REACH 25
 
 /* The grids may take this many frames, or that many bytes. Filters that need
- * more have cells of one sample, and are left to the general path, which works
- * in windows. */
+ * more have cells of one sample, and are declined. */
 #define MAX_SCRATCH_FRAMES 3
 #define SMALL_SCRATCH_BYTES ((gsize) 64 << 20)
 
@@ -87,7 +86,8 @@ static gboolean
 scratch_fits (const ConvCoarse *coarse, ConvCoarsePicture *picture)
 {
   const ConvRect whole = conv_layout_rect (coarse->out);
-  const ConvFrame nowhere = { 0 };
+  guint8 byte = 0;
+  const ConvFrame nowhere = { .data = { &byte, &byte, &byte } };
   gdouble frame_bytes = 0;
 
   for (gint i = 0; i < coarse->out->n_planes; i++)

@@ -38,3 +38,11 @@ gboolean conv_dense_launch_half (
     ConvDenseLaunch *launch, const ConvFusion *fusion);
 gboolean conv_dense_launch_large (
     ConvDenseLaunch *launch, const ConvFusion *fusion);
+
+/* For those. `flat` is the sum of the taps, and `exponent` scales the kernel's
+ * sums. */
+ConvDensePlane conv_dense_describe_plane (
+    const ConvFusion *fusion, ConvRect reach, gdouble flat, gint exponent);
+
+/* The least square around the output that holds the taps, of at least 3x3. */
+ConvRect conv_dense_find_square (const ConvFusion *fusion);

@@ -81,6 +81,7 @@ has_instance (const ConvFusion *fusion)
   /* The samples of two channels take turns in one of the kernel's. */
   if (fusion->channels == 2 && channels_differ (fusion))
     return FALSE;
+  /* The border would start in the middle of a pair. */
   if (fusion->is_paired)
     return fusion->in.width % 2 == 0;
   return coding->type == CONV_SAMPLE_U8 ||

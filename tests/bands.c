@@ -134,6 +134,28 @@ GST_END_TEST
 
 /* Another picture goes through in between, so that a row that comes late is a
  * wrong one. */
+static void
+check_banding (ConvBackend *backend, const Work *work, gint band_rows)
+{
+  g_autoptr (Picture) in = picture_new_noise (&work->info, 0, 255);
+  g_autoptr (Picture) other = picture_new (&work->info);
+  g_autofree gchar *rows = g_strdup_printf ("%d", band_rows);
+
+  backend_set_effect (backend, &work->effect, &work->info);
+  g_setenv ("CUDACONV_BAND_ROWS", "9999", TRUE);
+
+  g_autoptr (Picture) whole = run_whole (backend, work, in);
+
+  picture_free (run_whole (backend, work, other));
+  g_setenv ("CUDACONV_BAND_ROWS", rows, TRUE);
+
+  g_autoptr (Picture) banded = run_whole (backend, work, in);
+
+  g_unsetenv ("CUDACONV_BAND_ROWS");
+  fail_unless (
+      pictures_equal (whole, banded), "%s", effect_describe (&work->effect));
+}
+
 GST_START_TEST (banding_changes_no_byte)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (3);
@@ -141,25 +163,27 @@ GST_START_TEST (banding_changes_no_byte)
 
   for (gint turn = 0; turn < TURNS; turn++) {
     g_auto (Work) work = choose_work (layouts[__i__], turn, rand);
-    g_autoptr (Picture) in = picture_new_noise (&work.info, 0, 255);
-    g_autoptr (Picture) other = picture_new (&work.info);
-    g_autofree gchar *rows =
-        g_strdup_printf ("%d", g_rand_int_range (rand, 1, 60));
 
-    backend_set_effect (backend, &work.effect, &work.info);
-    g_setenv ("CUDACONV_BAND_ROWS", "9999", TRUE);
-
-    g_autoptr (Picture) whole = run_whole (backend, &work, in);
-
-    picture_free (run_whole (backend, &work, other));
-    g_setenv ("CUDACONV_BAND_ROWS", rows, TRUE);
-
-    g_autoptr (Picture) banded = run_whole (backend, &work, in);
-
-    fail_unless (
-        pictures_equal (whole, banded), "%s", effect_describe (&work.effect));
+    check_banding (backend, &work, g_rand_int_range (rand, 1, 60));
   }
-  g_unsetenv ("CUDACONV_BAND_ROWS");
+}
+GST_END_TEST
+
+/* A coarse grid reads some cells past the taps. */
+GST_START_TEST (bands_of_a_wide_blur_wait_for_whole_cells)
+{
+  static const gdouble sigmas[] = { 20, 40, 200, 400 };
+  g_autoptr (ConvBackend) backend = route_backend_new (3);
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (sigmas); i++) {
+    Work work = { .info = video_info (layouts[__i__], 500, 4000),
+      .effect = blur_with_sigma (sigmas[i / 2]) };
+
+    work.effect.border = borders[(i + __i__) % N_BORDERS];
+    if (i % 2)
+      work.info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+    check_banding (backend, &work, 250);
+  }
 }
 GST_END_TEST
 
@@ -171,6 +195,8 @@ bands_suite (void)
 
   if (route_is_cuda ()) {
     tcase_add_loop_test (tcase, banding_changes_no_byte, 0, N_LAYOUTS);
+    tcase_add_loop_test (
+        tcase, bands_of_a_wide_blur_wait_for_whole_cells, 0, N_LAYOUTS);
   } else {
     tcase_add_loop_test (
         tcase, each_band_has_its_input_and_no_row_comes_twice, 0, N_LAYOUTS);

@@ -36,43 +36,41 @@ run_frame (ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
 }
 
 typedef struct {
-  gint capability;
-  const gchar *format;
+  const gchar *format, *color;
   gdouble sigma;
-  gint matrix_side;
-  const gchar *color;
+  gint matrix_side, capability;
 
   gint launches;
   const gchar *last_kernel; /* the start of its name */
 } Choice;
 
 static const Choice choices[] = {
-  { 80, "RGBA", 2, 0, NULL, 1, "bytes_channels4" },
-  { 80, "RGBA", -2, 0, NULL, 1, "bytes_channels4" },
-  { 80, "RGBA", 16, 0, NULL, 1, "bytes_channels4" },
-  { 80, "RGBA", 2, 0, "luminance", 1, "bytes_channels4" },
-  { 80, "RGB", 2, 0, NULL, 1, "bytes_channels3" },
-  { 80, "YUY2", 2, 0, NULL, 1, "bytes_channels2" },
-  { 80, "NV12", 2, 0, NULL, 1, "bytes_channels1" },
-  { 80, "P010_10LE", 2, 0, NULL, 1, "words_channels1" },
-  { 80, "RGBA", 17, 0, NULL, 4, "expand_bytes" },
-  { 80, "RGBA", 1024, 0, NULL, 4, "expand_bytes" },
-  { 80, "NV12", 40, 0, NULL, 4, "expand_bytes" },
-  { 80, "YUY2", 40, 0, NULL, 4, "expand_bytes" },
-  { 80, "P010_10LE", 40, 0, NULL, 4, "expand_words" },
-  { 80, "RGBA", 0, 3, NULL, 1, "half_channels4" },
-  { 80, "GRAY8", 0, 9, NULL, 1, "half_channels1" },
-  { 80, "YUY2", 0, 5, NULL, 1, "small_yuyv" },
-  { 80, "UYVY", 0, 8, NULL, 1, "small_uyvy" },
-  { 80, "RGBA", 0, 11, NULL, 1, "large_channels4" },
-  { 75, "RGBA", 2, 0, NULL, 1, "separable_channels4" },
-  { 75, "RGB", -8, 0, NULL, 1, "separable_channels3" },
-  { 75, "NV12", 2, 0, NULL, 2, "separable_channels2" },
-  { 75, "P010_10LE", 2, 0, NULL, 2, "filter_" },
-  { 75, "RGBA", 8.1, 0, NULL, 4, "expand_bytes" },
-  { 75, "RGBA", 16, 0, NULL, 4, "expand_bytes" },
-  { 75, "RGBA", 0, 9, NULL, 1, "small_channels4" },
-  { 75, "GRAY8", 0, 15, NULL, 1, "filter_" },
+  { "RGBA", NULL, 2, 0, 80, 1, "bytes_channels4" },
+  { "RGBA", NULL, -2, 0, 80, 1, "bytes_channels4" },
+  { "RGBA", NULL, 16, 0, 80, 1, "bytes_channels4" },
+  { "RGBA", "luminance", 2, 0, 80, 1, "bytes_channels4" },
+  { "RGB", NULL, 2, 0, 80, 1, "bytes_channels3" },
+  { "YUY2", NULL, 2, 0, 80, 1, "bytes_channels2" },
+  { "NV12", NULL, 2, 0, 80, 1, "bytes_channels1" },
+  { "P010_10LE", NULL, 2, 0, 80, 1, "words_channels1" },
+  { "RGBA", NULL, 17, 0, 80, 4, "expand_bytes" },
+  { "RGBA", NULL, 1024, 0, 80, 4, "expand_bytes" },
+  { "NV12", NULL, 40, 0, 80, 4, "expand_bytes" },
+  { "YUY2", NULL, 40, 0, 80, 4, "expand_bytes" },
+  { "P010_10LE", NULL, 40, 0, 80, 4, "expand_words" },
+  { "RGBA", NULL, 0, 3, 80, 1, "half_channels4" },
+  { "GRAY8", NULL, 0, 9, 80, 1, "half_channels1" },
+  { "YUY2", NULL, 0, 5, 80, 1, "small_yuyv" },
+  { "UYVY", NULL, 0, 8, 80, 1, "small_uyvy" },
+  { "RGBA", NULL, 0, 11, 80, 1, "large_channels4" },
+  { "RGBA", NULL, 2, 0, 75, 1, "separable_channels4" },
+  { "RGB", NULL, -8, 0, 75, 1, "separable_channels3" },
+  { "NV12", NULL, 2, 0, 75, 2, "separable_channels2" },
+  { "P010_10LE", NULL, 2, 0, 75, 2, "filter_" },
+  { "RGBA", NULL, 8.1, 0, 75, 4, "expand_bytes" },
+  { "RGBA", NULL, 16, 0, 75, 4, "expand_bytes" },
+  { "RGBA", NULL, 0, 9, 75, 1, "small_channels4" },
+  { "GRAY8", NULL, 0, 15, 75, 1, "filter_" },
 };
 
 GST_START_TEST (each_filter_takes_its_kernel)

@@ -9,9 +9,8 @@
 
 #include "cuda/kernels/plane_params.h"
 
-/* The tiles of a block. The second one's input comes while the first is
- * filtered. With more, the launch's last wave leaves too much of the card idle.
- */
+/* The tiles of a block. With more, the launch's last wave leaves too much of
+ * the card idle. */
 #define CONV_DENSE_TILES 2
 
 /* Two channels may be luma and chroma, of which two pixels share a pair. */
@@ -84,7 +83,7 @@ conv_small_warp_rows (int radius)
 #define CONV_SEPARABLE_TILE_ROWS 16
 #define CONV_SEPARABLE_MAX_RADIUS 24
 
-/* For the offsets -radius..radius. `down` and `source_gain` are scaled up. */
+/* For the offsets -radius..radius. */
 typedef struct {
   ConvDensePlane plane;
   float down[2 * CONV_SEPARABLE_MAX_RADIUS + 1];
