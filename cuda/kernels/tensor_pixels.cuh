@@ -21,7 +21,8 @@ struct BytePixels {
   using Four = Group<CHANNELS>;
 
   static __device__ __forceinline__ void split (
-      const ConvTensorPlane &, const Four &group, Halves (&channels)[CHANNELS])
+      const ConvTensorPlane & /*plane*/, const Four &group,
+      Halves (&channels)[CHANNELS])
   {
 #pragma unroll
     for (int i = 0; i < 2 * CHANNELS; i++)
@@ -29,7 +30,8 @@ struct BytePixels {
   }
 
   static __device__ __forceinline__ float centred (
-      const ConvTensorPlane &, const Four &group, int pixel, int channel)
+      const ConvTensorPlane & /*plane*/, const Four &group, int pixel,
+      int channel)
   {
     const int byte = pixel * CHANNELS + channel;
 
@@ -40,7 +42,7 @@ struct BytePixels {
 
   template <bool FRACTIONS, typename Code>
   static __device__ __forceinline__ Four join (
-      const ConvTensorPlane &, Code code)
+      const ConvTensorPlane & /*plane*/, Code code)
   {
     auto by_byte = [&] (int byte) {
       return code (byte / CHANNELS, byte % CHANNELS);
@@ -91,8 +93,8 @@ struct WordPixels {
       channels[0].pairs[pair] = codes (plane, group, pair) | 0x64006400;
   }
 
-  static __device__ __forceinline__ float centred (
-      const ConvTensorPlane &plane, const Four &group, int pixel, int)
+  static __device__ __forceinline__ float centred (const ConvTensorPlane &plane,
+      const Four &group, int pixel, int /*channel*/)
   {
     return __uint_as_float (__byte_perm (codes (plane, group, pixel / 2),
                __float_as_uint (WHOLE), 0x7410 + 0x22 * (pixel % 2))) -
