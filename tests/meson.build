@@ -83,7 +83,7 @@ foreach name, routes : suites
       args: route,
       depends: test_locale,
       env: test_env,
-      suite: route.split('-')[0],
+      suite: route.split('-'),
       timeout: 900,
     )
   endforeach
