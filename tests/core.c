@@ -39,15 +39,13 @@ static gboolean
 half_suffices (gdouble sigma, gdouble amount)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
-  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
   Effect blur = blur_with_sigma (sigma);
-  ConvFusion fusion;
   ConvHalfTaps taps;
 
   blur.amount = amount;
-  backend_set_effect (backend, &blur, &info);
-  fail_unless (
-      conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
+
+  const ConvFusion fusion = backend_fuse_gray (backend, &blur);
+
   return conv_half_round_taps (&fusion, &fusion.sum, &taps);
 }
 
@@ -65,13 +63,9 @@ static gboolean
 runs_as_two_passes (const Kernel *kernel)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
-  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
   const Effect effect = effect_with_kernel (kernel);
-  ConvFusion fusion;
+  const ConvFusion fusion = backend_fuse_gray (backend, &effect);
 
-  backend_set_effect (backend, &effect, &info);
-  fail_unless (
-      conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
   return conv_sum_is_separable (&fusion.sum);
 }
 

@@ -5,7 +5,6 @@
  */
 
 #include "core/coarse.h"
-#include "core/fusion.h"
 #include "core/spline.h"
 #include "tests/support/direct.h"
 #include "tests/support/filter.h"
@@ -129,17 +128,13 @@ worst_error (const ConvCoarseAxis *axis, const ConvStencil *row)
 GST_START_TEST (the_grid_holds_every_gaussian_on_any_picture)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
-  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
   const gint max = __i__ ? 1023 : 255;
 
   for (gint sigma = __i__ ? 19 : 8; sigma <= 1024; sigma += 1 + sigma / 16) {
     const Effect blur = blur_with_sigma (sigma);
-    ConvFusion fusion;
+    const ConvFusion fusion = backend_fuse_gray (backend, &blur);
     ConvCoarseTaps taps;
 
-    backend_set_effect (backend, &blur, &info);
-    fail_unless (conv_fusion_match (
-        backend->plan, backend->plan->n_stages - 1, &fusion));
     fail_unless (conv_coarse_fit (&fusion.sum, max, 1, &taps), "%d", sigma);
     fail_unless (taps.across.shift > 0);
     fail_unless (
@@ -151,15 +146,11 @@ GST_END_TEST
 GST_START_TEST (the_grid_declines_taps_that_are_not_smooth)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
-  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
   g_autoptr (Kernel) kernel = kernel_new_noise_axes (301, 301);
   const Effect effect = effect_with_kernel (kernel);
-  ConvFusion fusion;
+  const ConvFusion fusion = backend_fuse_gray (backend, &effect);
   ConvCoarseTaps taps;
 
-  backend_set_effect (backend, &effect, &info);
-  fail_unless (
-      conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
   fail_if (conv_coarse_fit (&fusion.sum, 255, 1, &taps));
 }
 GST_END_TEST

@@ -136,6 +136,18 @@ backend_path (const ConvBackend *backend)
   return (computed & ~backend->general_stores) == 0 ? "general" : "mixed";
 }
 
+ConvFusion
+backend_fuse_gray (ConvBackend *backend, const Effect *effect)
+{
+  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
+  ConvFusion fusion;
+
+  backend_set_effect (backend, effect, &info);
+  g_assert_true (
+      conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
+  return fusion;
+}
+
 ConvFrame
 picture_as_frame (const Picture *picture)
 {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/backend.h"
+#include "core/fusion.h"
 #include "tests/support/picture.h"
 
 void backend_set_effect (
@@ -21,5 +22,9 @@ void backend_run_frame (
 
 /* "tuned", "general" or "mixed", for the components that are no constant. */
 const gchar *backend_path (const ConvBackend *backend);
+
+/* Sets the effect for GRAY8 frames, whose plan must be one fusion. The result
+ * points into that plan. */
+ConvFusion backend_fuse_gray (ConvBackend *backend, const Effect *effect);
 
 ConvFrame picture_as_frame (const Picture *picture);
