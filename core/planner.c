@@ -153,7 +153,6 @@ add_constant (ConvPlan *plan, gint component, gint signal)
       (gfloat) (signal * plan->out.components[component].coding.range);
 }
 
-/* Alpha has one depth on both sides. */
 static gint
 add_filtered_alpha (Planner *planner, gint from, gint component)
 {
@@ -168,7 +167,15 @@ add_filtered_alpha (Planner *planner, gint from, gint component)
     alpha = add_kept (planner, component, alpha);
   else
     alpha = add_kernel (planner, component, alpha, &planner->kernel);
-  conv_plan_add_store (planner->plan, alpha, 1U << component);
+
+  const gint store =
+      conv_plan_add_store (planner->plan, alpha, 1U << component);
+
+  /* The output may be deeper than the input. */
+  planner->plan->stages[store].finish.gain =
+      (gfloat) ((gdouble) planner->plan->out.components[component]
+                    .coding.range /
+          source.white);
   return alpha;
 }
 

@@ -7,6 +7,7 @@
 #define LIST(formats) "{ " formats " }"
 #define ALL LIST (GST_CUDA_CONV_FORMATS)
 #define RGB LIST (GST_CUDA_CONV_RGB_FORMATS)
+#define DEEP_RGB "RGBA64_LE"
 #define GRAY LIST (GST_CUDA_CONV_GRAY_FORMATS)
 #define NOT_RGB LIST (GST_CUDA_CONV_YUV_FORMATS ", " GST_CUDA_CONV_GRAY_FORMATS)
 
@@ -88,7 +89,7 @@ gst_cuda_conv_maps_tag (GstCaps *out_caps, const GstCaps *in_caps, GstPad *src)
     return;
 
   g_autofree gchar *colorimetry =
-      find_colorimetry (&in, g_str_equal (format, "RGBA"));
+      find_colorimetry (&in, g_str_has_prefix (format, "RGBA"));
   g_autoptr (GstCaps) filter = gst_caps_copy (out_caps);
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (src, filter);
   const GValue *demanded = gst_caps_get_size (taken) > 0
@@ -115,6 +116,16 @@ outputs_of_one_map (const GstCaps *caps)
       change_formats (caps, ALL, is_deep ? "GRAY8" : "GRAY16_LE"));
 }
 
+static GstCaps *
+transform_for_three_maps (const GstCaps *caps, gboolean is_input)
+{
+  return gst_caps_merge (gst_caps_merge (select_formats (caps, RGB),
+                             is_input ? change_formats (caps, NOT_RGB, "RGBA")
+                                      : change_formats (caps, "RGBA", NOT_RGB)),
+      is_input ? change_formats (caps, ALL, DEEP_RGB)
+               : change_formats (caps, DEEP_RGB, ALL));
+}
+
 GstCaps *
 gst_cuda_conv_maps_transform_caps (
     const GstCaps *caps, GstPadDirection direction, gint maps)
@@ -123,11 +134,8 @@ gst_cuda_conv_maps_transform_caps (
 
   if (maps == 0)
     return gst_caps_copy (caps);
-  if (maps == 3) {
-    return gst_caps_merge (select_formats (caps, RGB),
-        is_input ? change_formats (caps, NOT_RGB, "RGBA")
-                 : change_formats (caps, "RGBA", NOT_RGB));
-  }
+  if (maps == 3)
+    return transform_for_three_maps (caps, is_input);
   /* An input that is gray already is the last resort. */
   return is_input
       ? outputs_of_one_map (caps)
@@ -146,12 +154,15 @@ gst_cuda_conv_maps_fit (
     gint maps, const GstVideoInfo *in, const GstVideoInfo *out)
 {
   return g_str_equal (GST_VIDEO_INFO_NAME (out), own_format (maps, in)) ||
-      (maps == 1 && GST_VIDEO_INFO_IS_GRAY (out));
+      (maps == 1 && GST_VIDEO_INFO_IS_GRAY (out)) ||
+      (maps == 3 && g_str_equal (GST_VIDEO_INFO_NAME (out), DEEP_RGB));
 }
 
 gchar *
 gst_cuda_conv_maps_name_formats (gint maps, const GstVideoInfo *in)
 {
+  if (maps == 3 && !g_str_equal (GST_VIDEO_INFO_NAME (in), DEEP_RGB))
+    return g_strconcat (own_format (maps, in), " or " DEEP_RGB, NULL);
   if (maps != 1)
     return g_strdup (own_format (maps, in));
   return g_strdup_printf ("%s%sGRAY8 or GRAY16_LE",

@@ -165,9 +165,9 @@ GST_START_TEST (all_colors_of_24_bits)
   g_autoptr (Picture) in = picture_new (&info);
   Effect effect = effect_with_color (maps[__i__ % 3]);
 
-  effect.gray = __i__ % 3 < 2 ? "GRAY8" : NULL;
+  effect.format = __i__ % 3 < 2 ? "GRAY8" : NULL;
   filter_set_effect (filter, &effect);
-  filter_ask_for_format (filter, effect.gray);
+  filter_ask_for_format (filter, effect.format);
   for (guint32 frame = 0; frame < 16; frame++) {
     guint8 *pixel = picture_row (in, 0, 0);
 
@@ -191,9 +191,9 @@ GST_START_TEST (noise_gets_the_nearest_code_without_drift)
     Effect effect = effect_with_color (colors[i / 4]);
 
     effect.sigma = 2 * (i % 2);
-    effect.gray = i % 4 > 1 && i / 4 < N_COLORS - 1 ? "GRAY16_LE" : NULL;
+    effect.format = i % 4 > 1 && i / 4 < N_COLORS - 1 ? "GRAY16_LE" : NULL;
     filter_set_effect (filter, &effect);
-    filter_ask_for_format (filter, effect.gray);
+    filter_ask_for_format (filter, effect.format);
     for (gsize j = 0; j < G_N_ELEMENTS (codes); j++) {
       g_autoptr (Picture) in =
           picture_new_noise (&info, codes[j][0], codes[j][1]);

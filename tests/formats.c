@@ -15,7 +15,7 @@ static const struct {
   const gchar *color;
   gdouble sigma;
   KernelKind kernel;
-  const gchar *gray;
+  const gchar *format;
 } work[] = {
   { NULL, 1.5 },
   { NULL, -1 },
@@ -44,6 +44,10 @@ static const struct {
   { "blue", 0, AXES, "GRAY8" },
   { "rg", 0, NO_KERNEL, "GRAY16_LE" },
   { "luminance-ntsc", 0, EDGES, "GRAY16_LE" },
+  { "rgby", 0, NO_KERNEL, "RGBA64_LE" },
+  { "rgby", 2, NO_KERNEL, "RGBA64_LE" },
+  { "rgby", 0, MATRIX, "RGBA64_LE" },
+  { "rgby", 0, EDGES, "RGBA64_LE" },
 };
 
 static Kernel *
@@ -68,7 +72,7 @@ static void
 check (Filter *filter, const Effect *effect, const GstVideoInfo *info)
 {
   filter_set_effect (filter, effect);
-  filter_ask_for_format (filter, effect->gray);
+  filter_ask_for_format (filter, effect->format);
   filter_check (filter, effect, info);
 }
 
@@ -89,7 +93,7 @@ GST_START_TEST (every_format_through_blur_kernel_and_color)
 
     effect.sigma = work[row].sigma;
     effect.kernel = kernel;
-    effect.gray = work[row].gray;
+    effect.format = work[row].format;
     effect.border = borders[i % N_BORDERS];
     effect.alpha_mode = alpha_modes[i % N_ALPHA_MODES];
     if (frame[3])

@@ -33,6 +33,9 @@ static const struct {
       "format=RGBA,colorimetry=(string)1:1:0:0" },
   { "color=rgby", "format=I420,colorimetry=bt709", "RGBA,colorimetry=sRGB",
       "format=RGBA,colorimetry=sRGB" },
+  { "color=rgby", "format=NV12,colorimetry=bt709", "RGBA64_LE",
+      "format=RGBA64_LE,colorimetry=(string)1:1:5:1" },
+  { "color=rgby", "format=BGRA", "{RGBA64_LE,BGRA}", "format=BGRA" },
   { "color=rgby", "format=BGRA", "RGBA", NULL },
   { "color=rgby", "format=NV12", "GRAY8", NULL },
   { "color=luma", "format=NV12", "I420", NULL },
@@ -126,7 +129,8 @@ GST_START_TEST (a_format_that_downstream_refuses_is_set_aside)
   static const struct {
     const gchar *first, *gray, *refused, *message;
   } changes[] = {
-    { NULL, NULL, "rgby", "gives RGBA, which downstream does not take" },
+    { NULL, NULL, "rgby",
+        "gives RGBA or RGBA64_LE, which downstream does not take" },
     { "rg", "GRAY8", NULL, "gives NV12, which" },
     { "rgby", NULL, "by", "gives NV12, GRAY8 or GRAY16_LE, which" },
   };
@@ -136,7 +140,7 @@ GST_START_TEST (a_format_that_downstream_refuses_is_set_aside)
   Effect kept = effect_with_color (changes[__i__].first);
   Effect asked = effect_with_color (changes[__i__].refused);
 
-  kept.gray = changes[__i__].gray;
+  kept.format = changes[__i__].gray;
   filter_ask_for_format (filter, reference_format (&kept, &info));
   filter_check (filter, &kept, &info);
 
@@ -173,7 +177,7 @@ GST_START_TEST (a_color_step_asks_a_gray_upstream_to_choose_anew)
 
   /* Its answer may arrive after the next change. */
   filter_check (filter, &none, &info);
-  map.gray = "GRAY8";
+  map.format = "GRAY8";
   check_frame (filter, &map, &colored);
 }
 GST_END_TEST

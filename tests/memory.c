@@ -104,7 +104,7 @@ GST_START_TEST (the_output_keeps_its_kind_where_it_can)
   Effect effect = effect_with_color (cases[__i__].color);
 
   effect.sigma = 2;
-  effect.gray = cases[__i__].gray;
+  effect.format = cases[__i__].gray;
   filter_set_effect (filter, &effect);
   filter_set_memories (
       filter, &info, cases[__i__].in_cuda, cases[__i__].downstream);

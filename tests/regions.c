@@ -123,7 +123,7 @@ random_effect_in_place (GRand *rand, Kernel *kernel, const GstVideoInfo *info)
   kernel->shape = "same";
   if (g_rand_int_range (rand, 0, 4) == 0)
     random_add_color (rand, &effect);
-  effect.gray = NULL;
+  effect.format = NULL;
   if (!g_str_equal (
           reference_format (&effect, info), GST_VIDEO_INFO_NAME (info)))
     effect.color = "luminance";

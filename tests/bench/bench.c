@@ -49,7 +49,7 @@ parse_color (const gchar *color, const gchar *gray, Effect *effect)
       effect->color = colors[i];
   }
   if (*gray)
-    effect->gray = g_intern_string (gray);
+    effect->format = g_intern_string (gray);
   return effect->color ? !*gray || !g_str_equal (color, "rgby")
                        : !*color && !*gray;
 }

@@ -104,8 +104,8 @@ stream_new (const BenchCase *work, Source source, const Picture *in,
     gst_element_set_context (stream.filter->element, context);
   filter_start (stream.filter);
   stream.harness = stream.filter->harness;
-  if (work->effect.gray)
-    filter_ask_for_format (stream.filter, work->effect.gray);
+  if (work->effect.format)
+    filter_ask_for_format (stream.filter, work->effect.format);
   gst_harness_set_src_caps (stream.harness,
       source == IN_CUDA_MEMORY ? caps_in_cuda (&work->info)
                                : gst_video_info_to_caps (&work->info));

@@ -81,7 +81,7 @@ runner_new_ours (const BenchCase *work, const Picture *in, gint n_threads)
 
   filter_set_effect (filter, &work->effect);
   filter_start (filter);
-  filter_ask_for_format (filter, work->effect.gray);
+  filter_ask_for_format (filter, work->effect.format);
   gst_harness_set_src_caps (
       filter->harness, gst_video_info_to_caps (&work->info));
   return runner_new (

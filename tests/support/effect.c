@@ -46,12 +46,12 @@ effect_describe (const Effect *effect)
   const Boxes *boxes = effect->boxes;
 
   return g_strdup_printf (
-      "color=%s color-threshold=%g gray=%s "
+      "color=%s color-threshold=%g format=%s "
       "sigma=%g sigma-y=%g radius=%d amount=%g border=%s alpha-mode=%s, %s %dx%d "
       "normalize=%d correlate=%d anchor=%d,%d shape=%s response=%s gain=%g bias=%g, "
       "region=%s region-feather=%d, %u boxes",
       effect->color ? effect->color : "none", effect->threshold,
-      effect->gray ? effect->gray : "no", effect->sigma, effect->sigma_y,
+      effect->format ? effect->format : "any", effect->sigma, effect->sigma_y,
       effect->radius, effect->amount, effect->border, effect->alpha_mode,
       kernel->across ? "axes" : "matrix", kernel->columns, kernel->rows,
       kernel->normalize, kernel->correlate, kernel->anchor_x, kernel->anchor_y,

@@ -24,8 +24,8 @@ typedef struct {
   const Kernel *kernel; /* NULL for the defaults */
   const gchar *color;   /* NULL for none */
   gdouble threshold;
-  const gchar *gray;  /* the format that downstream asks for, or NULL */
-  const Boxes *boxes; /* NULL for the whole frame */
+  const gchar *format; /* that downstream asks for, or NULL */
+  const Boxes *boxes;  /* NULL for the whole frame */
 } Effect;
 
 /* The defaults, with this sigma, this kernel or this color. */

@@ -120,6 +120,10 @@ random_add_color (GRand *rand, Effect *effect)
   effect->color = colors[g_rand_int_range (rand, 0, N_COLORS)];
   effect->threshold =
       one_in (rand, 2) ? 0.1 : g_rand_double_range (rand, 0.01, 0.6);
-  if (!g_str_equal (effect->color, "rgby") && one_in (rand, 3))
-    effect->gray = one_in (rand, 2) ? "GRAY8" : "GRAY16_LE";
+  if (!one_in (rand, 3))
+    return;
+  if (g_str_equal (effect->color, "rgby"))
+    effect->format = "RGBA64_LE";
+  else
+    effect->format = one_in (rand, 2) ? "GRAY8" : "GRAY16_LE";
 }

@@ -249,9 +249,11 @@ passes_through (const Effect *effect)
 const gchar *
 reference_format (const Effect *effect, const GstVideoInfo *in)
 {
+  if (effect->format)
+    return effect->format;
   if (g_strcmp0 (effect->color, "rgby") == 0 && !GST_VIDEO_INFO_IS_RGB (in))
     return "RGBA";
-  return effect->gray ? effect->gray : GST_VIDEO_INFO_NAME (in);
+  return GST_VIDEO_INFO_NAME (in);
 }
 
 Accuracy
