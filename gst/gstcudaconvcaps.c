@@ -98,3 +98,13 @@ gst_cuda_conv_caps_resize (
   }
   return resized;
 }
+
+gboolean
+gst_cuda_conv_caps_hold_whole_frames (const GstCaps *caps)
+{
+  static GstStaticCaps modes = GST_STATIC_CAPS (
+      "video/x-raw(ANY), interlace-mode = { progressive, interleaved, mixed }");
+  g_autoptr (GstCaps) allowed = gst_static_caps_get (&modes);
+
+  return gst_caps_can_intersect (caps, allowed);
+}

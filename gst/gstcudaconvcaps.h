@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Caps on one pad, given those on the other, when the kernel changes the size.
- */
+/* The size and the interlace mode in caps. */
 #pragma once
 
 #include <gst/gst.h>
@@ -15,3 +14,7 @@
  * then links and starts, and the first frame can say what is wrong. */
 GstCaps *gst_cuda_conv_caps_resize (
     const GstCaps *caps, GstPadDirection direction, const ConvSize *growth);
+
+/* Whether the interlace mode, if there is one, keeps both fields in one
+ * picture. */
+gboolean gst_cuda_conv_caps_hold_whole_frames (const GstCaps *caps);

@@ -22,6 +22,7 @@
 
 #include "core/planner.h"
 #include "gst/gstcudaconvanalytics.h"
+#include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvcontrol.h"
 #include "gst/gstcudaconvengine.h"
 #include "gst/gstcudaconvframe.h"
@@ -180,6 +181,15 @@ gst_cuda_conv_filter_transform_caps (GstBaseTransform *trans,
       &GST_CUDA_CONV_FILTER (trans)->control.offers, direction, caps, filter);
 }
 
+static gboolean
+gst_cuda_conv_filter_accept_caps (
+    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
+{
+  return gst_cuda_conv_caps_hold_whole_frames (caps) &&
+      GST_BASE_TRANSFORM_CLASS (parent_class)
+          ->accept_caps (trans, direction, caps);
+}
+
 static GstCaps *
 gst_cuda_conv_filter_fixate_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *choices)
@@ -332,7 +342,7 @@ can_forward (GstCudaConvFilter *self, GstBuffer *in)
       (self->downstream_reads_video_meta ||
           gst_cuda_conv_buffer_has_default_layout (in, info)) &&
       !gst_cuda_conv_buffer_get_outer_crop (in, info) &&
-      !gst_cuda_conv_buffer_is_scarce (in);
+      !gst_cuda_conv_buffer_may_be_scarce (in);
 }
 
 /* It only marks time, and holds no picture. */
@@ -349,7 +359,13 @@ gst_cuda_conv_filter_prepare_output_buffer (
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
-  if (is_empty_gap (in) || can_forward (self, in)) {
+  if (is_empty_gap (in)) {
+    /* Not the buffer itself, which may be a pool's. */
+    *out = gst_buffer_new ();
+    gst_buffer_copy_into (*out, in, GST_BUFFER_COPY_METADATA, 0, -1);
+    return GST_FLOW_OK;
+  }
+  if (can_forward (self, in)) {
     *out = in;
     return GST_FLOW_OK;
   }
@@ -410,7 +426,7 @@ gst_cuda_conv_filter_transform (
   const GstVideoInfo *in_info = &self->parent.in_info;
   const GstVideoInfo *out_info = &self->parent.out_info;
 
-  if (in == out)
+  if (in == out || is_empty_gap (in))
     return GST_FLOW_OK;
   move_meta (self, in, out);
   conv_backend_set_mask (self->engine.backend, self->control.mask);
@@ -445,6 +461,9 @@ gst_cuda_conv_filter_init (GstCudaConvFilter *self)
   gst_cuda_conv_engine_init (&self->engine, GST_ELEMENT (self));
   gst_cuda_conv_control_init (&self->control, &self->parent, &self->properties);
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
+  /* GstVideoFilter turns it on, and then a late display behind a tee would cost
+   * the recorder beside it its frames. */
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), FALSE);
 }
 
 static void
@@ -487,6 +506,7 @@ gst_cuda_conv_filter_class_init (GstCudaConvFilterClass *klass)
   trans_class->start = gst_cuda_conv_filter_start;
   trans_class->stop = gst_cuda_conv_filter_stop;
   trans_class->transform_caps = gst_cuda_conv_filter_transform_caps;
+  trans_class->accept_caps = gst_cuda_conv_filter_accept_caps;
   trans_class->fixate_caps = gst_cuda_conv_filter_fixate_caps;
   trans_class->sink_event = gst_cuda_conv_filter_sink_event;
   trans_class->query = gst_cuda_conv_filter_query;

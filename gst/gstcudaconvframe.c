@@ -9,6 +9,9 @@
 /* Far beyond any frame, and safe to add to. */
 #define MAX_ORIGIN (1U << 30)
 
+/* The system allocator's struct: a GstMemory, and up to four words more. */
+#define MAX_SYSMEM_HEADER (sizeof (GstMemory) + 4 * sizeof (gpointer))
+
 ConvFrame
 gst_cuda_conv_frame_from_mapped (const GstVideoFrame *mapped)
 {
@@ -191,16 +194,50 @@ gst_cuda_conv_buffer_has_default_layout (
   return TRUE;
 }
 
-gboolean
-gst_cuda_conv_buffer_is_scarce (GstBuffer *buffer)
+static gboolean
+pool_is_limited (GstBufferPool *pool)
 {
-  g_autoptr (GstStructure) config =
-      buffer->pool ? gst_buffer_pool_get_config (buffer->pool) : NULL;
+  g_autoptr (GstStructure) config = gst_buffer_pool_get_config (pool);
   guint most = 0;
 
-  return config &&
-      gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most) &&
+  return gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most) &&
       most > 0;
+}
+
+/* GStreamer has no flag for memory that wraps someone else's bytes, such as a
+ * capture card's. But where the system allocator owns the bytes, they follow
+ * the GstMemory in one block. Should that change, frames only get copied. */
+static gboolean
+memory_owns_its_bytes (GstMemory *memory)
+{
+  GstMemory *whole = memory->parent ? memory->parent : memory;
+  GstMapInfo map;
+
+  if (!gst_memory_is_type (whole, GST_ALLOCATOR_SYSMEM) ||
+      !gst_memory_map (whole, &map, GST_MAP_READ))
+    return FALSE;
+
+  const guintptr distance =
+      (guintptr) map.data - whole->offset - (guintptr) whole;
+
+  gst_memory_unmap (whole, &map);
+  return distance <= MAX_SYSMEM_HEADER + whole->align;
+}
+
+/* A decoder's own surfaces come without a pool, so a buffer counts as scarce
+ * unless it shows that it is not. */
+gboolean
+gst_cuda_conv_buffer_may_be_scarce (GstBuffer *buffer)
+{
+  if (gst_buffer_get_parent_buffer_meta (buffer))
+    return TRUE;
+  if (buffer->pool)
+    return pool_is_limited (buffer->pool);
+  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
+    if (!memory_owns_its_bytes (gst_buffer_peek_memory (buffer, i)))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 gboolean

@@ -26,9 +26,9 @@ gboolean gst_cuda_conv_frame_map (GstVideoFrame *mapped,
 gboolean gst_cuda_conv_buffer_has_default_layout (
     GstBuffer *buffer, const GstVideoInfo *info);
 
-/* Whether it is from a pool of limited size, which would run dry if downstream
- * held more of them than upstream was told. */
-gboolean gst_cuda_conv_buffer_is_scarce (GstBuffer *buffer);
+/* Whether its owner may have only so many, and would run out if downstream held
+ * more of them than upstream was told. */
+gboolean gst_cuda_conv_buffer_may_be_scarce (GstBuffer *buffer);
 
 /* Whether the buffer's frame is two fields. */
 gboolean gst_cuda_conv_buffer_has_fields (

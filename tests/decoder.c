@@ -67,11 +67,11 @@ keep_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Result *result)
 }
 
 static Result
-play (const gchar *rest)
+play_with (const gchar *decoder_properties, const gchar *rest)
 {
   g_autofree gchar *line = g_strdup_printf (
-      "filesrc location=\"%s/clip.h264\" ! h264parse ! nvh264dec ! %s",
-      g_getenv ("CUDACONV_TEST_DATA"), rest);
+      "filesrc location=\"%s/clip.h264\" ! h264parse ! nvh264dec %s ! %s",
+      g_getenv ("CUDACONV_TEST_DATA"), decoder_properties, rest);
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_parse_launch (line, &error);
   Result result = { g_ptr_array_new_with_free_func (
@@ -97,6 +97,12 @@ play (const gchar *rest)
   assert_equals_int (result.pictures->len, FRAMES);
   result.copies = copies;
   return result;
+}
+
+static Result
+play (const gchar *rest)
+{
+  return play_with ("", rest);
 }
 
 static void
@@ -172,6 +178,22 @@ GST_START_TEST (the_element_can_be_the_one_that_downloads)
 }
 GST_END_TEST
 
+#if GST_CHECK_VERSION(1, 24, 0)
+/* The decoder lends out its few surfaces, and the queue holds more than that.
+ */
+GST_START_TEST (a_decoder_without_copies_gets_its_surfaces_back)
+{
+  g_auto (Result) expected = play (IN_SYSTEM " ! " SINK);
+  g_auto (Result) found = play_with ("num-output-surfaces=0",
+      BLUR " region=inside ! " IN_CUDA
+           " ! queue min-threshold-buffers=8 max-size-bytes=0 ! " SINK);
+
+  assert_equals_int (found.in_cuda, FRAMES);
+  assert_same_pictures (&expected, &found);
+}
+GST_END_TEST
+#endif
+
 static Suite *
 decoder_suite (void)
 {
@@ -183,6 +205,9 @@ decoder_suite (void)
   tcase_add_loop_test (tcase, frames_stay_on_the_gpu, 0, 3);
   tcase_add_loop_test (tcase, pipelines_for_system_memory_stay_there, 0, 5);
   tcase_add_test (tcase, the_element_can_be_the_one_that_downloads);
+#if GST_CHECK_VERSION(1, 24, 0)
+  tcase_add_test (tcase, a_decoder_without_copies_gets_its_surfaces_back);
+#endif
   return suite;
 }
 

@@ -115,6 +115,44 @@ GST_START_TEST (accepts_only_what_it_can_filter)
 }
 GST_END_TEST
 
+/* Elements such as textoverlay ask whether their caps are a subset of those
+ * that the next one takes. Caps may lack any field that is optional. */
+GST_START_TEST (caps_need_no_field_that_videobalance_does_not)
+{
+  g_autoptr (Filter) filter = filter_new_on_route_with ((const gchar *[]) {
+      "", "sigma=2", "color=rgby", "kernel=box:3 shape=full" }[__i__]);
+  g_autoptr (GstCaps) bare = gst_caps_from_string (
+      "video/x-raw,format=I420,width=32,height=24,framerate=25/1");
+  g_autoptr (GstCaps) taken =
+      gst_pad_peer_query_caps (filter->harness->srcpad, NULL);
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (
+      GST_BASE_TRANSFORM_SINK_PAD (filter->element));
+
+  fail_unless (gst_caps_is_subset (bare, taken));
+  fail_unless (gst_caps_is_subset (bare, template));
+}
+GST_END_TEST
+
+GST_START_TEST (a_late_frame_is_dropped_only_with_qos)
+{
+  g_autoptr (Filter) filter =
+      filter_new_on_route_with (__i__ ? "sigma=2 qos=true" : "sigma=2");
+  const GstVideoInfo info = video_info ("NV12", 32, 24);
+
+  filter_set_info (filter, &info);
+  gst_harness_push_upstream_event (filter->harness,
+      gst_event_new_qos (GST_QOS_TYPE_UNDERFLOW, 9, 10 * GST_SECOND, 0));
+  for (gint i = 0; i < 40; i++) {
+    GstBuffer *frame = noise_buffer (&info);
+
+    GST_BUFFER_PTS (frame) = i * GST_SECOND / 25;
+    assert_equals_int (gst_harness_push (filter->harness, frame), GST_FLOW_OK);
+  }
+  assert_equals_int (
+      gst_harness_buffers_received (filter->harness), __i__ ? 0 : 40);
+}
+GST_END_TEST
+
 GST_START_TEST (offers_no_cuda_memory_without_a_gpu)
 {
   g_autoptr (Filter) filter =
@@ -224,6 +262,9 @@ element_suite (void)
   tcase_add_test (tcase, auto_warns_once_and_uses_the_cpu_without_its_gpu);
   tcase_add_test (tcase, filters_after_a_restart_on_another_backend);
   tcase_add_test (tcase, accepts_only_what_it_can_filter);
+  tcase_add_loop_test (
+      tcase, caps_need_no_field_that_videobalance_does_not, 0, 4);
+  tcase_add_loop_test (tcase, a_late_frame_is_dropped_only_with_qos, 0, 2);
   tcase_add_loop_test (tcase, offers_no_cuda_memory_without_a_gpu, 0, 2);
   tcase_add_test (tcase, caps_timing_and_metadata_pass_through);
   tcase_add_loop_test (tcase, applies_a_crop_from_a_larger_frame, 0, N_LAYOUTS);

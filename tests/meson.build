@@ -53,6 +53,7 @@ suites = {
   'element': ['cpu-tuned', 'cuda-tuned'],
   'faults': ['cpu-tuned'],
   'formats': cpu_routes + cuda_routes,
+  'forwarding': ['cpu-tuned', 'cuda-tuned'],
   'input': ['cpu-tuned', 'cpu-general', 'cuda-tuned'],
   'library': ['cpu-tuned', 'cuda-tuned'],
   'maps': ['cpu-tuned', 'cuda-tuned'],

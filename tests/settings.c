@@ -243,30 +243,6 @@ GST_START_TEST (a_fade_from_zero_negotiates_once)
 }
 GST_END_TEST
 
-/* Downstream may hold any number of frames. */
-GST_START_TEST (a_neutral_frame_from_a_limited_pool_is_copied)
-{
-  g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=1");
-  const GstVideoInfo info = video_info ("GRAY8", 8, 8);
-  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
-  GstBufferPool *pool = gst_buffer_pool_new ();
-  GstStructure *config = gst_buffer_pool_get_config (pool);
-  const guint limit = __i__;
-
-  gst_buffer_pool_config_set_params (config, caps, info.size, 0, limit);
-  fail_unless (gst_buffer_pool_set_config (pool, config));
-  fail_unless (gst_buffer_pool_set_active (pool, TRUE));
-  filter_set_info (filter, &info);
-  g_object_set (filter->element, "sigma", 0.0, NULL);
-
-  GstBuffer *out = filter_push (filter, pool_get_buffer (pool));
-
-  assert_equals_int (out->pool == pool, limit == 0);
-  gst_buffer_unref (out);
-  pool_free (pool);
-}
-GST_END_TEST
-
 GST_START_TEST (radius_without_sigma_warns_once)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
@@ -300,8 +276,6 @@ settings_suite (void)
   tcase_add_test (tcase, gain_and_bias_follow_curves);
   tcase_add_test (tcase, padding_and_feather_follow_curves);
   tcase_add_test (tcase, a_fade_from_zero_negotiates_once);
-  tcase_add_loop_test (
-      tcase, a_neutral_frame_from_a_limited_pool_is_copied, 0, 2);
   tcase_add_test (tcase, radius_without_sigma_warns_once);
   return suite;
 }
