@@ -76,6 +76,22 @@ conv_settings_are_neutral (const ConvSettings *settings)
       settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
 }
 
+static gboolean
+softens (const ConvSettings *settings)
+{
+  return blurs (settings) && settings->sigma >= 0;
+}
+
+gboolean
+conv_settings_lose_filter (
+    const ConvSettings *before, const ConvSettings *after)
+{
+  return (softens (before) && !softens (after)) ||
+      (before->kernel && !after->kernel) ||
+      (!conv_settings_are_neutral (before) &&
+          conv_settings_are_neutral (after));
+}
+
 gint
 conv_settings_maps (const ConvSettings *settings)
 {

@@ -73,6 +73,11 @@ gdouble conv_settings_sigma_y (const ConvSettings *settings);
 /* Whether every frame would come out as it went in. */
 gboolean conv_settings_are_neutral (const ConvSettings *settings);
 
+/* Whether `after` is without a blur or a kernel that `before` has, or is left
+ * with no filter at all. Sharpening is no blur. */
+gboolean conv_settings_lose_filter (
+    const ConvSettings *before, const ConvSettings *after);
+
 /* How many maps the color step makes: 0, 1 or 3. */
 gint conv_settings_maps (const ConvSettings *settings);
 

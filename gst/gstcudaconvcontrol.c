@@ -15,22 +15,17 @@ gst_cuda_conv_control_init (GstCudaConvControl *control, GstVideoFilter *filter,
 }
 
 void
-gst_cuda_conv_control_clear (GstCudaConvControl *control)
-{
-  gst_cuda_conv_offers_clear (&control->offers);
-}
-
-void
 gst_cuda_conv_control_reset (GstCudaConvControl *control)
 {
   gst_cuda_conv_offers_reset (&control->offers);
   gst_cuda_conv_judge_clear (&control->judge);
   gst_cuda_conv_regions_clear (&control->regions);
   gst_cuda_conv_box_request_clear (&control->boxes);
+  conv_settings_clear (&control->asked);
   conv_settings_clear (&control->settings);
   g_clear_pointer (&control->mask, conv_mask_unref);
   control->stream_time = GST_CLOCK_TIME_NONE;
-  control->has_settings = FALSE;
+  control->has_settings = control->filters_every_frame = FALSE;
 }
 
 static GstCudaConvRequest
@@ -67,6 +62,25 @@ update_stream_time (GstCudaConvControl *control, GstBuffer *buffer)
     control->stream_time = time;
 }
 
+static gboolean
+is_partly_rejected (
+    const GstCudaConvControl *control, const ConvSettings *settings)
+{
+  return control->has_fault || !conv_settings_equal (settings, &control->asked);
+}
+
+/* A change may turn one filter off, and have the one in its place rejected. */
+static gboolean
+would_uncover (const GstCudaConvControl *control, const ConvSettings *settings)
+{
+  const gboolean has_asked_kernel = !control->has_fault && settings->kernel &&
+      settings->kernel == control->asked.kernel;
+
+  return control->has_settings && is_partly_rejected (control, settings) &&
+      !has_asked_kernel &&
+      conv_settings_lose_filter (&control->settings, settings);
+}
+
 gboolean
 gst_cuda_conv_control_ask (
     GstCudaConvControl *control, GstBuffer *buffer, gboolean *is_neutral)
@@ -74,34 +88,60 @@ gst_cuda_conv_control_ask (
   update_stream_time (control, buffer);
 
   g_auto (GstCudaConvRequest) request = take_snapshot (control);
+  const ConvInput input =
+      gst_cuda_conv_info_as_input (&control->filter->in_info);
   ConvSettings wanted;
 
   if (!gst_cuda_conv_judge_request (&control->judge,
           GST_ELEMENT (control->filter), &request,
-          control->has_settings ? &control->settings : NULL,
-          gst_cuda_conv_info_as_input (&control->filter->in_info), &wanted))
+          control->has_settings ? &control->settings : NULL, input, &wanted))
     return FALSE;
-  gst_cuda_conv_offers_want (&control->offers, &wanted);
+  conv_settings_copy (&control->asked, &request.settings);
+  control->has_fault = request.fault != NULL;
   gst_cuda_conv_box_request_copy (&control->boxes, &request.boxes);
-  control->asks_for_filter =
-      request.fault || !conv_settings_are_neutral (&request.settings);
+  if (would_uncover (control, &wanted) &&
+      conv_settings_check (&control->settings, input, NULL))
+    wanted = control->settings;
+  gst_cuda_conv_offers_want (&control->offers, &wanted);
   *is_neutral = conv_settings_are_neutral (&wanted);
   return TRUE;
 }
 
-/* A change may turn one filter off, and have the one in its place set aside.
- * The last settings then stay whole, as far as they suit the caps. */
-static gboolean
-would_uncover (const GstCudaConvControl *control, const ConvSettings *settings)
+/* The last frame's settings, as far as they give the output of `negotiated`. */
+static ConvSettings
+keep_last_filter (
+    const GstCudaConvControl *control, const ConvSettings *negotiated)
 {
-  const ConvSettings *last = &control->settings;
   const GstVideoInfo *in = &control->filter->in_info;
+  const ConvSize growth = conv_settings_growth (negotiated);
+  ConvSettings last = control->settings;
+  ConvSettings result;
 
-  return control->has_settings && control->asks_for_filter &&
-      conv_settings_are_neutral (settings) &&
-      conv_size_equal (conv_settings_growth (last), (ConvSize) { 0, 0 }) &&
-      gst_cuda_conv_maps_fit (conv_settings_maps (last), in, in) &&
-      conv_settings_check (last, gst_cuda_conv_info_as_input (in), NULL);
+  if (!gst_cuda_conv_maps_fit (
+          conv_settings_maps (&last), in, &control->filter->out_info))
+    last.color = negotiated->color;
+  if (last.kernel && conv_size_equal (growth, (ConvSize) { 0, 0 }))
+    last.shape = CONV_SHAPE_SAME;
+  return conv_settings_reconcile (&last, negotiated,
+             gst_cuda_conv_info_as_input (in), &growth, &result)
+      ? result
+      : *negotiated;
+}
+
+/* The part of a change that holds may leave a frame without a box, where every
+ * frame was filtered before. */
+static void
+keep_frame_covered (GstCudaConvControl *control)
+{
+  if (!is_partly_rejected (control, &control->settings)) {
+    control->filters_every_frame =
+        !conv_settings_are_neutral (&control->settings) &&
+        (control->boxes.regions.region != CONV_REGION_INSIDE ||
+            gst_cuda_conv_boxes_get_rectangles (&control->boxes));
+  } else if (control->filters_every_frame &&
+      conv_mask_is_clear (control->mask)) {
+    g_clear_pointer (&control->mask, conv_mask_unref);
+  }
 }
 
 /* Regions may hide people, so with them no change waits for upstream. */
@@ -111,26 +151,27 @@ gst_cuda_conv_control_settle (
 {
   const GstCudaConvRegionFrame frame = { control->filter, &control->boxes,
     &control->settings, buffer, !control->has_settings };
-  const gboolean has_regions =
-      control->boxes.regions.region != CONV_REGION_FRAME;
+  const gboolean may_wait = control->boxes.regions.region == CONV_REGION_FRAME;
   ConvSettings settings;
 
   if (!gst_cuda_conv_offers_settle (
-          &control->offers, frame.is_first, !has_regions, &settings))
+          &control->offers, frame.is_first, may_wait, &settings))
     return FALSE;
-  if (has_regions && would_uncover (control, &settings))
-    settings = control->settings;
+  if (would_uncover (control, &settings))
+    settings = keep_last_filter (control, &settings);
   *has_changed =
       frame.is_first || !conv_settings_equal (&settings, &control->settings);
+  conv_settings_copy (&control->settings, &settings);
+  gst_cuda_conv_offers_apply (&control->offers, &control->settings);
   if (*has_changed) {
-    conv_settings_copy (&control->settings, &settings);
     gst_cuda_conv_judge_doubts (
-        &control->judge, GST_ELEMENT (control->filter), &settings);
+        &control->judge, GST_ELEMENT (control->filter), &control->settings);
   }
   g_clear_pointer (&control->mask, conv_mask_unref);
   if (!gst_cuda_conv_regions_find_mask (
           &control->regions, &frame, &control->mask))
     return FALSE;
+  keep_frame_covered (control);
   control->has_settings = TRUE;
   return TRUE;
 }

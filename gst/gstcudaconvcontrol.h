@@ -18,19 +18,21 @@ typedef struct {
   GstCudaConvRegions regions;
   GstClockTime stream_time;
   gboolean has_settings;
+  /* By the last request of which nothing was rejected. */
+  gboolean filters_every_frame;
 
   /* Of the frame at hand. */
   GstCudaConvBoxRequest boxes;
-  gboolean asks_for_filter; /* whether or not that holds */
+  ConvSettings asked; /* whether or not they can hold */
+  gboolean has_fault; /* a kernel text cannot be read */
   ConvSettings settings;
   ConvMask *mask; /* NULL for the whole frame */
 } GstCudaConvControl;
 
 void gst_cuda_conv_control_init (GstCudaConvControl *control,
     GstVideoFilter *filter, GstCudaConvProperties *properties);
-void gst_cuda_conv_control_clear (GstCudaConvControl *control);
 
-/* Before a new stream. */
+/* Before a new stream, and at the end. */
 void gst_cuda_conv_control_reset (GstCudaConvControl *control);
 
 /* Whether nothing asks for a frame to be filtered, now or along a curve. */

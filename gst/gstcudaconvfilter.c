@@ -108,13 +108,29 @@ gst_cuda_conv_filter_query (
       ->query (trans, direction, query);
 }
 
-/* The last frames' kernels may still run, and fail. */
 static gboolean
 gst_cuda_conv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
-    gst_cuda_conv_engine_drain (&GST_CUDA_CONV_FILTER (trans)->engine);
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event);
+  GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+  g_autoptr (GstCaps) caps = NULL;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps (event, &caps);
+      gst_caps_ref (caps);
+      break;
+    case GST_EVENT_EOS:
+      /* The last frames' kernels may still run, and fail. */
+      gst_cuda_conv_engine_drain (&self->engine);
+      break;
+    default:
+      break;
+  }
+  if (GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event))
+    return TRUE;
+  if (caps)
+    gst_cuda_conv_offers_explain_refusal (&self->control.offers, caps);
+  return FALSE;
 }
 
 static gboolean
@@ -177,8 +193,11 @@ static GstCaps *
 gst_cuda_conv_filter_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  return gst_cuda_conv_offers_transform_caps (
-      &GST_CUDA_CONV_FILTER (trans)->control.offers, direction, caps, filter);
+  const GstCudaConvCandidates candidates = gst_cuda_conv_offers_list (
+      &GST_CUDA_CONV_FILTER (trans)->control.offers, direction);
+
+  return gst_cuda_conv_candidates_transform_caps (
+      &candidates, direction, caps, filter);
 }
 
 static gboolean
@@ -194,8 +213,11 @@ static GstCaps *
 gst_cuda_conv_filter_fixate_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *choices)
 {
-  return gst_cuda_conv_offers_fixate_caps (
-      &GST_CUDA_CONV_FILTER (trans)->control.offers, direction, caps, choices);
+  const GstCudaConvCandidates candidates = gst_cuda_conv_offers_list (
+      &GST_CUDA_CONV_FILTER (trans)->control.offers, direction);
+
+  return gst_cuda_conv_candidates_fixate_caps (
+      &candidates, trans, direction, caps, choices);
 }
 
 static gboolean
@@ -449,7 +471,7 @@ gst_cuda_conv_filter_finalize (GObject *object)
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
 
   gst_cuda_conv_engine_clear (&self->engine);
-  gst_cuda_conv_control_clear (&self->control);
+  gst_cuda_conv_control_reset (&self->control);
   gst_cuda_conv_properties_clear (&self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }

@@ -179,6 +179,8 @@ GST_START_TEST (a_color_step_asks_a_gray_upstream_to_choose_anew)
   filter_check (filter, &none, &info);
   map.format = "GRAY8";
   check_frame (filter, &map, &colored);
+  filter_assert_message (
+      filter, GST_MESSAGE_WARNING, "The color setting gives I420");
 }
 GST_END_TEST
 

@@ -112,6 +112,68 @@ GST_START_TEST (a_bad_change_warns_once_and_is_set_aside)
 }
 GST_END_TEST
 
+/* The first settings, then a change of which one part is rejected. */
+static const struct {
+  const gchar *first, *change[2][2];
+} half_changes[] = {
+  { "sigma=8", { { "sigma", "0" }, { "kernel", "box:x" } } },
+  { "sigma=8 gain=0.9", { { "sigma", "0" }, { "kernel", "box:x" } } },
+  { "sigma=8", { { "sigma", "-1" }, { "kernel-x", "1,2" } } },
+  { "sigma=8 kernel=sharpen",
+      { { "amount", "0" }, { "kernel-location", "no/such.csv" } } },
+  { "sigma=8", { { "sigma", "0" }, { "response", "magnitude" } } },
+  { "sigma=8", { { "sigma", "0" }, { "color", "rgby" } } },
+  { "kernel=box:3 gain=0.9", { { "kernel", "" }, { "color", "rgby" } } },
+  { "kernel=box:3 shape=valid",
+      { { "kernel", "" }, { "response", "magnitude" } } },
+  { "color=rg", { { "color", "none" }, { "kernel", "box:x" } } },
+  { "sigma=8", { { "region", "inside" }, { "kernel", "box:x" } } },
+  { "sigma=8 region=outside", { { "sigma", "0" }, { "kernel", "box:x" } } },
+  { "sigma=8 region=inside rectangles=\"0 0 8 6\"",
+      { { "rectangles", "" }, { "kernel", "box:x" } } },
+};
+
+GST_START_TEST (a_change_that_is_half_rejected_uncovers_nothing)
+{
+  g_autoptr (Filter) filter = filter_with (half_changes[__i__].first);
+  g_autoptr (Picture) in = picture_new_noise (&filter->info, 0, 255);
+
+  filter_ask_for_format (filter, "GRAY8");
+
+  g_autoptr (Picture) before = filter_apply (filter, in);
+
+  fail_if (before->frame.info.width == in->frame.info.width &&
+      pictures_equal (before, in));
+  for (gint i = 0; i < 2; i++)
+    set (filter, half_changes[__i__].change[i][0],
+        half_changes[__i__].change[i][1]);
+  for (gint i = 0; i < 3; i++) {
+    g_autoptr (Picture) after = filter_apply (filter, in);
+
+    fail_unless (
+        gst_video_info_is_equal (&after->frame.info, &before->frame.info));
+    fail_unless (pictures_equal (after, before));
+  }
+  filter_assert_message (filter, GST_MESSAGE_WARNING, "stays in force");
+}
+GST_END_TEST
+
+GST_START_TEST (a_mended_change_applies_whole)
+{
+  g_autoptr (Filter) filter = filter_with ("sigma=8");
+  g_autoptr (Picture) in = picture_new_noise (&filter->info, 0, 255);
+
+  flat_gain (filter);
+  g_object_set (filter->element, "sigma", 0.0, "kernel", "box:x", NULL);
+  flat_gain (filter);
+  set (filter, "kernel", "identity");
+
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  fail_unless (pictures_equal (out, in));
+}
+GST_END_TEST
+
 GST_START_TEST (a_value_that_was_set_aside_applies_once_it_can)
 {
   g_autoptr (Filter) filter = filter_with ("kernel=\"-1 4\"");
@@ -260,6 +322,9 @@ mistakes_suite (void)
   tcase_add_test (tcase, the_stream_starts_with_its_first_frame);
   tcase_add_loop_test (tcase, a_bad_change_warns_once_and_is_set_aside, 0,
       G_N_ELEMENTS (bad_changes));
+  tcase_add_loop_test (tcase, a_change_that_is_half_rejected_uncovers_nothing,
+      0, G_N_ELEMENTS (half_changes));
+  tcase_add_test (tcase, a_mended_change_applies_whole);
   tcase_add_test (tcase, a_value_that_was_set_aside_applies_once_it_can);
   tcase_add_test (tcase, a_bad_axis_leaves_the_other_free);
   tcase_add_test (tcase, a_restart_refuses_what_was_set_aside);

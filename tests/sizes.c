@@ -137,42 +137,6 @@ check_frame (Filter *filter, const Kernel *kernel, const GstVideoInfo *info)
   assert_within_a_code (&effect, in, out);
 }
 
-/* Two changes overtake the frames in a queue. Each frame must get the kernel
- * that its size was negotiated for. */
-GST_START_TEST (upstream_makes_up_for_a_fixed_downstream)
-{
-  g_autoptr (Filter) filter = filter_new_on_route ();
-  g_autoptr (GstCaps) any_size = gst_caps_from_string ("video/x-raw");
-  Kernel *kernels[3];
-  GstVideoInfo infos[3];
-
-  gst_harness_set_sink_caps_str (
-      filter->harness, "video/x-raw,width=20,height=20");
-  filter_answer_upstream_caps (filter, any_size);
-  for (gint i = 0; i < 3; i++) {
-    kernels[i] = kernel_new_noise (1 + 2 * i, 1 + 2 * i);
-    kernels[i]->shape = "valid";
-
-    const Effect effect = effect_with_kernel (kernels[i]);
-
-    filter_set_effect (filter, &effect);
-    if (i > 0) {
-      filter_upstream_was_asked (filter);
-      check_frame (filter, kernels[0], &infos[0]);
-      fail_unless (filter_upstream_was_asked (filter));
-    }
-    infos[i] = upstream_choice (filter);
-    assert_equals_int (infos[i].width, 20 + 2 * i);
-    check_frame (filter, kernels[0], &infos[0]);
-  }
-  for (gint i = 0; i < 3; i++) {
-    check_frame (filter, kernels[i], &infos[i]);
-    kernel_free (kernels[i]);
-  }
-  fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
-}
-GST_END_TEST
-
 /* With caps of 20x20 on both sides, and no frame yet. */
 static Filter *
 filter_before_fixed_downstream (gboolean upstream_claims_any_size)
@@ -199,6 +163,88 @@ set_valid_kernel (Filter *filter, gint side)
   filter_set_effect (filter, &effect);
   return kernel;
 }
+
+/* With a kernel of 1x1 in force. */
+static Kernel *
+start_with_valid_kernel (Filter *filter)
+{
+  Kernel *kernel = set_valid_kernel (filter, 1);
+
+  check_frame (filter, kernel, &filter->info);
+  return kernel;
+}
+
+/* Upstream was asked, chooses that size, and sends a frame of it. */
+static void
+check_answer (Filter *filter, gint side, const Kernel *kernel)
+{
+  const GstVideoInfo info = upstream_choice (filter);
+
+  fail_unless (filter_upstream_was_asked (filter));
+  assert_equals_int (info.width, side);
+  check_frame (filter, kernel, &info);
+}
+
+/* Many changes overtake the frames in a queue. Each frame must get the kernel
+ * that its size was negotiated for. */
+GST_START_TEST (upstream_makes_up_for_a_fixed_downstream)
+{
+  g_autoptr (Filter) filter = filter_before_fixed_downstream (TRUE);
+  g_autoptr (Kernel) first = start_with_valid_kernel (filter);
+  g_autoptr (Kernel) second = set_valid_kernel (filter, 3);
+  g_autoptr (Kernel) last = NULL;
+
+  check_frame (filter, first, &filter->info);
+  for (gint i = 0; i < 300; i++) {
+    g_clear_pointer (&last, kernel_free);
+    last = set_valid_kernel (filter, 4 + i % 4);
+    check_frame (filter, first, &filter->info);
+  }
+  check_answer (filter, 22, second);
+  check_answer (filter, 26, last);
+  filter_assert_no_warning (filter);
+}
+GST_END_TEST
+
+GST_START_TEST (a_late_answer_brings_back_only_its_kernel_and_says_so)
+{
+  g_autoptr (Filter) filter = filter_before_fixed_downstream (TRUE);
+  g_autoptr (Kernel) first = start_with_valid_kernel (filter);
+  g_autoptr (Kernel) withdrawn = set_valid_kernel (filter, 3);
+
+  check_frame (filter, first, &filter->info);
+  kernel_free (set_valid_kernel (filter, 1));
+  first->gain = withdrawn->gain = 0.5;
+  g_object_set (filter->element, "gain", 0.5, NULL);
+  check_frame (filter, first, &filter->info);
+  check_answer (filter, 22, withdrawn);
+  filter_assert_message (filter, GST_MESSAGE_WARNING, "for an earlier kernel");
+  check_answer (filter, 20, first);
+}
+GST_END_TEST
+
+GST_START_TEST (an_old_size_does_not_bring_back_its_kernel)
+{
+  g_autoptr (Filter) filter = filter_before_fixed_downstream (TRUE);
+  g_autoptr (Kernel) first = start_with_valid_kernel (filter);
+  g_autoptr (Kernel) small = set_valid_kernel (filter, 3);
+  const GstVideoInfo old = video_info ("GRAY8", 22, 22);
+  g_autoptr (Picture) in = picture_new (&old);
+
+  check_frame (filter, first, &filter->info);
+  check_answer (filter, 22, small);
+
+  g_autoptr (Kernel) large = set_valid_kernel (filter, 5);
+
+  check_frame (filter, small, &old);
+  check_answer (filter, 24, large);
+  filter_set_info (filter, &old);
+  assert_equals_int (gst_harness_push (filter->harness, picture_to_buffer (in)),
+      GST_FLOW_NOT_NEGOTIATED);
+  filter_assert_message (filter, GST_MESSAGE_WARNING,
+      "Frames of 22x22 are refused: the kernel and shape make 18x18");
+}
+GST_END_TEST
 
 GST_START_TEST (an_upstream_that_never_delivers_gets_a_warning)
 {
@@ -339,6 +385,8 @@ sizes_suite (void)
   tcase_add_loop_test (tcase, the_size_changes_while_playing, 0, N_LAYOUTS);
   tcase_add_test (tcase, a_size_that_no_neighbour_allows_is_set_aside);
   tcase_add_test (tcase, upstream_makes_up_for_a_fixed_downstream);
+  tcase_add_test (tcase, a_late_answer_brings_back_only_its_kernel_and_says_so);
+  tcase_add_test (tcase, an_old_size_does_not_bring_back_its_kernel);
   tcase_add_test (tcase, an_upstream_that_never_delivers_gets_a_warning);
   tcase_add_test (
       tcase, a_stream_does_not_start_with_a_size_that_no_neighbour_allows);
