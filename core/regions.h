@@ -7,6 +7,7 @@
 
 #define CONV_MAX_PADDING_RATIO 4.0
 #define CONV_MAX_FEATHER 1024
+#define CONV_DEFAULT_HOLD G_GUINT64_CONSTANT (500000000)
 
 /* The values are public: they are those of the `region` property. */
 typedef enum {
@@ -27,9 +28,30 @@ typedef struct {
   ConvRegionSource source;
   gdouble padding_ratio;
   gint feather;
+  guint64 hold; /* in nanoseconds */
 } ConvRegions;
 
 /* A box in pixels, anywhere within 1e13 of the frame. */
 typedef struct {
   gdouble x, y, width, height;
 } ConvArea;
+
+static inline gboolean
+conv_area_is_empty (ConvArea area)
+{
+  return area.width <= 0 || area.height <= 0;
+}
+
+static inline gboolean
+conv_area_meets_frame (ConvArea area, ConvSize frame)
+{
+  return area.x < frame.width && area.x + area.width > 0 && area.y < frame.height && area.y + area.height > 0;
+}
+
+/* A box that came with a frame. */
+typedef struct {
+  ConvArea area;
+  guint label; /* a hash of it */
+  gboolean has_tracking_id;
+  guint64 tracking_id;
+} ConvDetection;

@@ -47,15 +47,62 @@ locate (GstAnalyticsODMtd *detection)
   return box;
 }
 
+/* The tracking entries of one meta. */
+typedef struct {
+  GstAnalyticsRelationMeta *meta;
+  GArray *entries; /* of GstAnalyticsTrackingMtd */
+  guint next;      /* after the one that was found last */
+} Tracks;
+
+static void
+list_tracks (Tracks *tracks, GstAnalyticsRelationMeta *meta)
+{
+  GstAnalyticsTrackingMtd entry;
+  gpointer state = NULL;
+
+  tracks->meta = meta;
+  g_array_set_size (tracks->entries, 0);
+  while (gst_analytics_relation_meta_iterate (meta, &state, gst_analytics_tracking_mtd_get_mtd_type (), &entry))
+    g_array_append_val (tracks->entries, entry);
+}
+
+/* The library's own search reads a whole row of relations. Trackers add their
+ * entries in the detections' order, so the next one is mostly right. */
+static gboolean
+find_tracking_id (Tracks *tracks, guint detection, guint64 *id)
+{
+  for (guint i = 0; i < tracks->entries->len; i++) {
+    GstAnalyticsTrackingMtd *entry = &g_array_index (tracks->entries,
+        GstAnalyticsTrackingMtd, tracks->next++ % tracks->entries->len);
+    GstClockTime first_seen = 0;
+    GstClockTime last_seen = 0;
+    gboolean is_lost = FALSE;
+
+    if (gst_analytics_relation_meta_get_relation (tracks->meta, detection, entry->id) ||
+        gst_analytics_relation_meta_get_relation (tracks->meta, entry->id, detection))
+      return gst_analytics_tracking_mtd_get_info (entry, id, &first_seen, &last_seen, &is_lost);
+  }
+  return FALSE;
+}
+
 void
 gst_cuda_conv_analytics_each_box (
     GstBuffer *buffer, GstCudaConvBoxFunc func, gpointer data)
 {
-  for (Walk walk = { 0 }; next_detection (&walk, buffer);) {
-    const ConvRect box = locate (&walk.detection);
+  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (GstAnalyticsTrackingMtd));
+  Tracks tracks = { .entries = entries };
 
-    func (data, gst_analytics_od_mtd_get_obj_type (&walk.detection),
-        (ConvArea) { box.x, box.y, box.width, box.height });
+  for (Walk walk = { 0 }; next_detection (&walk, buffer);) {
+    const ConvRect place = locate (&walk.detection);
+    GstCudaConvBox box = {
+      .detection.area = { place.x, place.y, place.width, place.height },
+      .type = gst_analytics_od_mtd_get_obj_type (&walk.detection),
+    };
+
+    if (tracks.meta != walk.meta)
+      list_tracks (&tracks, walk.meta);
+    box.detection.has_tracking_id = find_tracking_id (&tracks, walk.detection.id, &box.detection.tracking_id);
+    func (data, &box);
   }
 }
 

@@ -26,10 +26,21 @@ GstCudaConvBoxRequest gst_cuda_conv_boxes_read_rectangles (const gchar *text);
 GHashTable *gst_cuda_conv_boxes_read_labels (const gchar *text);
 
 /* NULL if no rectangles count. */
-const GArray *gst_cuda_conv_boxes_get_rectangles (
+GArray *gst_cuda_conv_boxes_get_rectangles (
     const GstCudaConvBoxRequest *request);
 
-/* The mask of a buffer with caps of `info`. The quarks of the labels that it
- * meets are added to the set `seen`, unless that is NULL. */
-ConvMask *gst_cuda_conv_boxes_collect (const GstCudaConvBoxRequest *request,
+/* Those that count, for a frame of that size. */
+void gst_cuda_conv_boxes_add_rectangles (const GstCudaConvBoxRequest *request, ConvSize size, ConvMask *mask);
+
+/* The boxes of a buffer's metadata that count. */
+typedef struct {
+  GArray *list;         /* of ConvDetection; the caller frees it */
+  gboolean has_wrapped; /* a converter has spoilt the position of one */
+} GstCudaConvDetections;
+
+#define GST_CUDA_CONV_MAX_LABELS_SEEN 32
+
+/* For a buffer with caps of `info`. Copies of the labels that it meets are added
+ * to the set `seen`, unless that is NULL or has more than the maximum. */
+GstCudaConvDetections gst_cuda_conv_boxes_collect (const GstCudaConvBoxRequest *request,
     GstBuffer *buffer, const GstVideoInfo *info, GHashTable *seen);

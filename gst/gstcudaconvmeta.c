@@ -4,6 +4,10 @@
 
 #include "gst/gstcudaconvframe.h"
 
+/* videoconvert and videoscale scale a negative position as an unsigned one, to
+ * about 2^32 over the frame's side. */
+#define MAX_POSITION 131072
+
 /* The base class would drop regions of interest and crops. An outer crop, which
  * upstream may have negotiated during passthrough, is applied instead. */
 gboolean
@@ -22,6 +26,12 @@ static gint
 read_position (guint field)
 {
   return (gint) field;
+}
+
+static gboolean
+is_wrapped (guint field)
+{
+  return read_position (field) > MAX_POSITION;
 }
 
 static GstVideoRegionOfInterestMeta *
@@ -86,6 +96,9 @@ gst_cuda_conv_meta_move (GstBuffer *buffer, ConvPoint shift, ConvSize size)
   gpointer state = NULL;
 
   while ((box = next_box (buffer, &state))) {
+    /* It stays recognisable, for a filter further on. */
+    if (is_wrapped (box->x) || is_wrapped (box->y))
+      continue;
     move_span (&box->x, &box->w, shift.x, size.width);
     move_span (&box->y, &box->h, shift.y, size.height);
   }
@@ -98,15 +111,30 @@ gst_cuda_conv_meta_move (GstBuffer *buffer, ConvPoint shift, ConvSize size)
     gst_buffer_remove_meta (buffer, &crop->meta);
 }
 
+/* A box that started before the frame lies within one that starts at its edge.
+ */
+static gint
+mend_position (guint field)
+{
+  return is_wrapped (field) ? 0 : read_position (field);
+}
+
+/* The `id` is no tracking id: detectors number each frame's boxes with it. */
 void
 gst_cuda_conv_meta_each_box (
     GstBuffer *buffer, GstCudaConvBoxFunc func, gpointer data)
 {
-  const GstVideoRegionOfInterestMeta *box = NULL;
+  const GstVideoRegionOfInterestMeta *roi = NULL;
   gpointer state = NULL;
 
-  while ((box = next_box (buffer, &state)))
-    func (data, box->roi_type,
-        (ConvArea) {
-            read_position (box->x), read_position (box->y), box->w, box->h });
+  while ((roi = next_box (buffer, &state))) {
+    const GstCudaConvBox box = {
+      .detection.area = { mend_position (roi->x), mend_position (roi->y), roi->w, roi->h },
+      .type = roi->roi_type,
+      .params = roi->params,
+      .is_wrapped = is_wrapped (roi->x) || is_wrapped (roi->y),
+    };
+
+    func (data, &box);
+  }
 }

@@ -7,7 +7,16 @@
 
 #include "core/regions.h"
 
-typedef void (*GstCudaConvBoxFunc) (gpointer data, GQuark label, ConvArea area);
+/* A box in a buffer's metadata. */
+typedef struct {
+  ConvDetection detection; /* without its label */
+  GQuark type;
+  const GList *params; /* of GstStructure, which may hold more labels */
+  /* A converter has spoilt its position. The area is then where it may be. */
+  gboolean is_wrapped;
+} GstCudaConvBox;
+
+typedef void (*GstCudaConvBoxFunc) (gpointer data, const GstCudaConvBox *box);
 
 /* Whether `meta` of the input `buffer` belongs on the output too. */
 gboolean gst_cuda_conv_meta_is_kept (

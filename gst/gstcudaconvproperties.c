@@ -10,8 +10,8 @@
   G_STRUCT_OFFSET (GstCudaConvProperties, draft.boxes.regions.field)
 #define CHOICE(field) G_STRUCT_OFFSET (GstCudaConvProperties, choice.field)
 
-/* Where each property but the texts is kept. Doubles are gdouble, and all
- * others have the size of a gint. */
+/* Where each property but the texts is kept. A field has the type of its
+ * property, and an enum the size of a gint. */
 static const glong offsets[N_PROPERTIES] = {
   [PROP_SIGMA] = SETTING (sigma),
   [PROP_SIGMA_Y] = SETTING (sigma_y),
@@ -33,6 +33,7 @@ static const glong offsets[N_PROPERTIES] = {
   [PROP_REGION_SOURCE] = REGIONS (source),
   [PROP_REGION_PADDING_RATIO] = REGIONS (padding_ratio),
   [PROP_REGION_FEATHER] = REGIONS (feather),
+  [PROP_REGION_HOLD] = REGIONS (hold),
   [PROP_BACKEND] = CHOICE (backend),
   [PROP_CUDA_DEVICE_ID] = CHOICE (cuda_device_id),
   [PROP_N_THREADS] = CHOICE (n_threads),
@@ -76,6 +77,7 @@ gst_cuda_conv_properties_init (GstCudaConvProperties *properties)
 {
   g_mutex_init (&properties->lock);
   properties->draft.settings = conv_settings_default ();
+  properties->draft.boxes.regions.hold = CONV_DEFAULT_HOLD;
   properties->published = properties->draft;
   properties->choice = gst_cuda_conv_default_choice;
   properties->active = GST_CUDA_CONV_ACTIVE_BACKEND_NONE;
@@ -103,6 +105,8 @@ write_field (gpointer field, const GValue *value)
     *(gboolean *) field = g_value_get_boolean (value);
   else if (G_VALUE_HOLDS_UINT (value))
     *(guint *) field = g_value_get_uint (value);
+  else if (G_VALUE_HOLDS_UINT64 (value))
+    *(guint64 *) field = g_value_get_uint64 (value);
   else
     *(gint *) field = g_value_get_int (value);
 }
@@ -118,6 +122,8 @@ read_field (gconstpointer field, GValue *value)
     g_value_set_boolean (value, *(const gboolean *) field);
   else if (G_VALUE_HOLDS_UINT (value))
     g_value_set_uint (value, *(const guint *) field);
+  else if (G_VALUE_HOLDS_UINT64 (value))
+    g_value_set_uint64 (value, *(const guint64 *) field);
   else
     g_value_set_int (value, *(const gint *) field);
 }

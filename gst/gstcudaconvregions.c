@@ -2,12 +2,11 @@
 
 #include "gst/gstcudaconvregions.h"
 
-#include "core/text/rectangles.h"
 #include "gst/gstcudaconvanalytics.h"
 #include "gst/gstcudaconvlayout.h"
 
-#define PATIENCE_FRAMES 100
-#define MAX_LABELS_SHOWN 32
+/* For frames without timestamps, in caps without a frame rate. */
+#define DEFAULT_FRAME_RATE 30
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
@@ -18,9 +17,17 @@ void
 gst_cuda_conv_regions_clear (GstCudaConvRegions *regions)
 {
   g_clear_pointer (&regions->fault, g_ref_string_release);
-  g_clear_pointer (&regions->seen, g_hash_table_unref);
+  gst_cuda_conv_watch_clear (&regions->watch);
+  conv_hold_clear (&regions->hold);
   g_free (regions->conflict);
   *regions = (GstCudaConvRegions) { 0 };
+}
+
+void
+gst_cuda_conv_regions_flush (GstCudaConvRegions *regions)
+{
+  conv_hold_clear (&regions->hold);
+  regions->has_running_time = FALSE;
 }
 
 static const gchar *
@@ -123,119 +130,118 @@ doubt_filter (GstCudaConvRegions *regions, const Frame *frame)
       (NULL));
 }
 
+/* Never an error: one face at the frame's edge must not end the stream. */
 static void
-doubt_size (GstCudaConvRegions *regions, const Frame *frame)
+report_wrapped_box (GstCudaConvRegions *regions, const Frame *frame)
 {
-  const GArray *rectangles =
-      gst_cuda_conv_boxes_get_rectangles (frame->request);
-  const ConvSize size = gst_cuda_conv_info_size (&frame->filter->in_info);
-  const ConvSize before = regions->size;
-
-  regions->size = rectangles && conv_rectangles_use_pixels (rectangles)
-      ? size
-      : (ConvSize) { 0 };
-  if (regions->has_doubted_size || before.width == 0 ||
-      regions->size.width == 0 || conv_size_equal (size, before))
+  if (regions->has_met_wrapped_box)
     return;
-  regions->has_doubted_size = TRUE;
+  regions->has_met_wrapped_box = TRUE;
   GST_ELEMENT_WARNING (frame->filter, LIBRARY, SETTINGS,
-      ("The frame size has changed from %dx%d to %dx%d, and the rectangles are in pixels, so they cover other parts of the picture now. Give them as shares of the frame, such as 12.5%%.",
-          before.width, before.height, size.width, size.height),
+      ("A box lies far beyond the frame: videoconvert or videoscale has wrapped its negative position round. For such a box the whole frame is filtered. Put the element straight after the detector."),
       (NULL));
 }
 
-static gint
-compare_labels (gconstpointer a, gconstpointer b)
+/* It is negative for a frame that starts before the segment. */
+static gboolean
+find_running_time (const Frame *frame, GstClockTimeDiff *time)
 {
-  return g_strcmp0 (g_quark_to_string (GPOINTER_TO_UINT (a)),
-      g_quark_to_string (GPOINTER_TO_UINT (b)));
+  const GstSegment *segment = &GST_BASE_TRANSFORM (frame->filter)->segment;
+  guint64 distance = 0;
+
+  if (segment->format != GST_FORMAT_TIME || !GST_BUFFER_PTS_IS_VALID (frame->buffer))
+    return FALSE;
+
+  const gint sign = gst_segment_to_running_time_full (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (frame->buffer), &distance);
+
+  *time = sign * (GstClockTimeDiff) MIN (distance, G_MAXINT64 / 2);
+  return sign != 0;
 }
 
-static gchar *
-list_labels (GHashTable *seen)
+static GstClockTime
+frame_duration (const GstVideoInfo *info)
 {
-  g_autoptr (GList) quarks =
-      g_list_sort (g_hash_table_get_keys (seen), compare_labels);
-  g_autoptr (GString) text = g_string_new ("The labels seen were");
-  gint count = 0;
-
-  for (const GList *at = quarks; at && count < MAX_LABELS_SHOWN;
-      at = at->next) {
-    const gchar *label = g_quark_to_string (GPOINTER_TO_UINT (at->data));
-
-    g_string_append_printf (
-        text, "%s \"%s\"", count++ > 0 ? "," : "", label ? label : "");
-  }
-  if (g_hash_table_size (seen) > MAX_LABELS_SHOWN)
-    g_string_append (text, " and more");
-  return g_utf8_make_valid (text->str, -1);
+  return info->fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
+                         : GST_SECOND / DEFAULT_FRAME_RATE;
 }
 
-static gchar *
-explain_no_box (const GstCudaConvRegions *regions, const Frame *frame)
+/* The time since the last frame. A jump backwards takes none, so that boxes
+ * neither end at it nor stay until the old time comes again. */
+static GstClockTime
+advance_clock (GstCudaConvRegions *regions, const Frame *frame)
 {
-  const GstVideoInfo *info = &frame->filter->in_info;
+  const gboolean had_time = regions->has_running_time;
+  const GstClockTimeDiff before = regions->running_time;
 
-  if (g_hash_table_size (regions->seen) > 0)
-    return list_labels (regions->seen);
-  if (gst_cuda_conv_boxes_get_rectangles (frame->request))
-    return g_strdup_printf (
-        "The rectangles are empty, or lie outside the frame of %dx%d",
-        info->width, info->height);
-  return g_strdup (
-      frame->request->regions.source == CONV_REGION_SOURCE_RECTANGLES
-          ? "No rectangles are set"
-          : "No metadata with a label has arrived: the detector has found nothing, or an element after it drops the boxes");
+  regions->has_running_time = find_running_time (frame, &regions->running_time);
+  return had_time && regions->has_running_time
+      ? (GstClockTime) MAX (regions->running_time - before, 0)
+      : frame_duration (&frame->filter->in_info);
 }
 
+/* With region=outside a box keeps pixels sharp, so none is held. */
 static void
-report_no_box (const GstCudaConvRegions *regions, const Frame *frame)
+hold_boxes (GstCudaConvRegions *regions, const Frame *frame, const GArray *detections)
 {
-  g_autofree gchar *hint = explain_no_box (regions, frame);
+  const ConvRegions *asked = &frame->request->regions;
+  const gboolean holds = asked->region == CONV_REGION_INSIDE && asked->source != CONV_REGION_SOURCE_RECTANGLES;
+  const ConvHoldFrame next = {
+    .detections = detections,
+    .size = gst_cuda_conv_info_size (&frame->filter->in_info),
+    .elapsed = advance_clock (regions, frame),
+  };
 
-  GST_ELEMENT_WARNING (frame->filter, LIBRARY, SETTINGS,
-      ("region=inside has seen no box in its first %d frames, so nothing has been filtered. %s.",
-          PATIENCE_FRAMES, hint),
-      (NULL));
+  conv_hold_update (&regions->hold, &next, holds ? asked->hold : 0);
 }
 
 static ConvMask *
-collect_and_watch (GstCudaConvRegions *regions, const Frame *frame)
+make_mask (GstCudaConvRegions *regions, const Frame *frame, const GstCudaConvDetections *found)
 {
-  const gboolean watches = regions->frames < PATIENCE_FRAMES &&
-      frame->request->regions.region == CONV_REGION_INSIDE;
+  const GstCudaConvBoxRequest *request = frame->request;
+  const ConvSize size = gst_cuda_conv_info_size (&frame->filter->in_info);
+  g_autoptr (ConvMask) mask = conv_mask_new (&request->regions, size);
 
-  if (watches && !regions->seen)
-    regions->seen = g_hash_table_new (NULL, NULL);
+  gst_cuda_conv_boxes_add_rectangles (request, size, mask);
+  conv_hold_add_to_mask (&regions->hold, mask);
+  doubt_filter (regions, frame);
+  gst_cuda_conv_watch_rectangles (&regions->watch, frame->filter, request);
+  if (request->regions.region == CONV_REGION_INSIDE)
+    gst_cuda_conv_watch_boxes (&regions->watch, frame->filter, request, found->list, mask);
+  if (!found->has_wrapped)
+    return g_steal_pointer (&mask);
+  report_wrapped_box (regions, frame);
+  return NULL;
+}
 
-  ConvMask *mask = gst_cuda_conv_boxes_collect (frame->request, frame->buffer,
-      &frame->filter->in_info, watches ? regions->seen : NULL);
+static gboolean
+find_partial_mask (GstCudaConvRegions *regions, const Frame *frame, ConvMask **mask)
+{
+  const GstCudaConvDetections found = gst_cuda_conv_boxes_collect (frame->request, frame->buffer,
+      &frame->filter->in_info, gst_cuda_conv_watch_get_seen (&regions->watch));
+  g_autoptr (GArray) detections = found.list;
+  g_autofree gchar *conflict = find_conflict (frame);
 
-  if (watches && !conv_mask_is_clear (mask))
-    regions->frames = PATIENCE_FRAMES;
-  else if (watches && ++regions->frames == PATIENCE_FRAMES)
-    report_no_box (regions, frame);
-  return mask;
+  /* Also while the whole frame is filtered, for the frames after that. */
+  hold_boxes (regions, frame, detections);
+  if (frame->request->fault)
+    return report_fault (regions, frame);
+  if (!report_conflict (regions, frame, conflict))
+    return FALSE;
+  if (conflict)
+    return TRUE;
+  if (has_hidden_boxes (frame))
+    return report_hidden_boxes (regions, frame);
+  *mask = make_mask (regions, frame, &found);
+  return TRUE;
 }
 
 gboolean
 gst_cuda_conv_regions_find_mask (GstCudaConvRegions *regions,
     const GstCudaConvRegionFrame *frame, ConvMask **mask)
 {
-  const gboolean is_whole = frame->request->regions.region == CONV_REGION_FRAME;
-  g_autofree gchar *conflict = is_whole ? NULL : find_conflict (frame);
-
   *mask = NULL;
-  if (frame->request->fault)
-    return report_fault (regions, frame);
-  if (!report_conflict (regions, frame, conflict))
-    return FALSE;
-  if (is_whole || conflict)
-    return TRUE;
-  if (has_hidden_boxes (frame))
-    return report_hidden_boxes (regions, frame);
-  doubt_filter (regions, frame);
-  doubt_size (regions, frame);
-  *mask = collect_and_watch (regions, frame);
-  return TRUE;
+  if (frame->request->regions.region != CONV_REGION_FRAME)
+    return find_partial_mask (regions, frame, mask);
+  gst_cuda_conv_regions_flush (regions);
+  return frame->request->fault ? report_fault (regions, frame) : report_conflict (regions, frame, NULL);
 }

@@ -1,25 +1,30 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Gives each frame its mask, and tells the application on the bus of regions
- * that cannot hold or look like a mistake. Only for the streaming thread. */
+ * that cannot hold. Only for the streaming thread. */
 #pragma once
 
 #include <gst/video/gstvideofilter.h>
 
+#include "core/hold.h"
 #include "core/settings.h"
-#include "gst/gstcudaconvboxes.h"
+#include "gst/gstcudaconvwatch.h"
 
 /* What it knows of the stream. Start it zeroed. */
 typedef struct {
   gchar *fault; /* a GRefString; this and the next have been reported */
   gchar *conflict;
-  ConvSize size;    /* of the last frame with rectangles in pixels */
-  gint frames;      /* without a box, until the first box or the warning */
-  GHashTable *seen; /* the quarks of those frames' labels */
-  gboolean has_doubted_size, has_doubted_filter, has_met_hidden_boxes;
+  gboolean has_doubted_filter, has_met_hidden_boxes, has_met_wrapped_box;
+  GstCudaConvWatch watch;
+  ConvHold hold;
+  gboolean has_running_time;
+  GstClockTimeDiff running_time; /* of the last frame */
 } GstCudaConvRegions;
 
 void gst_cuda_conv_regions_clear (GstCudaConvRegions *regions);
+
+/* Forgets the boxes that are held. */
+void gst_cuda_conv_regions_flush (GstCudaConvRegions *regions);
 
 /* A frame whose caps and settings are settled. */
 typedef struct {

@@ -109,7 +109,7 @@ describe_regions (GParamSpec **specs)
           gst_cuda_conv_region_source_get_type (), CONV_REGION_SOURCE_ALL,
           WHILE_PLAYING);
   specs[PROP_RECTANGLES] = g_param_spec_string ("rectangles", "Rectangles",
-      "Fixed boxes as \"x y width height; ...\", in whole pixels or as shares of the frame such as 12.5%",
+      "Fixed boxes as \"x y width height; ...\", in pixels or as shares of the frame such as 12.5%",
       NULL, WHILE_PLAYING);
   specs[PROP_REGION_LABELS] = g_param_spec_string ("region-labels",
       "Region labels",
@@ -122,6 +122,9 @@ describe_regions (GParamSpec **specs)
   specs[PROP_REGION_FEATHER] = g_param_spec_int ("region-feather",
       "Region feather", "Width in pixels of the soft edge around a box", 0,
       CONV_MAX_FEATHER, 0, CONTROLLABLE);
+  specs[PROP_REGION_HOLD] = g_param_spec_uint64 ("region-hold", "Region hold",
+      "Nanoseconds for which region=inside keeps a metadata box after the detector has lost it",
+      0, G_MAXUINT64, CONV_DEFAULT_HOLD, WHILE_PLAYING);
 }
 
 static void

@@ -44,6 +44,7 @@ element_lib = static_library('convelement',
   have_gst_cuda ? 'gstcudaconvsharing.c' : 'gstcudaconvsharing_disabled.c',
   'gstcudaconvspecs.c',
   'gstcudaconvtexts.c',
+  'gstcudaconvwatch.c',
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',
 )

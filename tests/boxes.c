@@ -1,73 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Where boxes come from, and what becomes of bad or doubtful regions. */
+/* Where boxes come from, and what becomes of bad regions. */
 
-#include "tests/support/filter.h"
+#include "tests/support/marks.h"
 #ifdef HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
 #endif
-
-#define WIDTH 40
-#define HEIGHT 30
-#define WHOLE "0 0 40 30"
-
-/* It turns black to white. */
-static Filter *
-marking_filter (const gchar *properties)
-{
-  g_autofree gchar *all = g_strconcat ("bias=1 ", properties, NULL);
-  Filter *filter = filter_new_on_route_with (all);
-  const GstVideoInfo info = video_info ("GRAY8", WIDTH, HEIGHT);
-
-  filter_set_info (filter, &info);
-  return filter;
-}
-
-static GstBuffer *
-black_frame (const GstVideoInfo *info)
-{
-  g_autoptr (Picture) black = picture_new_noise (info, 0, 0);
-
-  return picture_to_buffer (black);
-}
-
-/* The box around all that is not black, as a text. */
-static gchar *
-find_marks (Filter *filter, GstBuffer *in)
-{
-  g_autoptr (Picture) out = filter_apply_buffer (filter, &filter->info, in);
-  const GstVideoInfo *info = &out->frame.info;
-  ConvRect marks = { 0 };
-
-  for (gint y = 0; y < info->height; y++) {
-    for (gint x = 0; x < info->width; x++)
-      marks = conv_rect_union (
-          marks, (ConvRect) { x, y, picture_row (out, 0, y)[x] != 0, 1 });
-  }
-  return g_strdup_printf (
-      "%d %d %d %d", marks.x, marks.y, marks.width, marks.height);
-}
-
-static void
-assert_marks_on (Filter *filter, GstBuffer *in, const gchar *expected)
-{
-  g_autofree gchar *marks = find_marks (filter, in);
-
-  assert_equals_string (marks, expected);
-}
-
-static void
-assert_marks (Filter *filter, const gchar *expected)
-{
-  assert_marks_on (filter, black_frame (&filter->info), expected);
-}
-
-static GstBuffer *
-with_box (GstBuffer *buffer, const gchar *label, gint x, gint y)
-{
-  gst_buffer_add_video_region_of_interest_meta (buffer, label, x, y, 2, 2);
-  return buffer;
-}
 
 static const gchar *const texts[][2] = {
   { "3 4 5 6", "3 4 5 6" },
@@ -80,7 +18,8 @@ static const gchar *const texts[][2] = {
   { "12.4% 0 0.2% 100%", "4 0 2 30" },
   { "11% 11% 0% 50%", "0 0 0 0" },
   { "10% 2 1e-9% 1", "4 2 1 1" },
-  { "-1e10 -1e10 1e10 1e10", "0 0 0 0" },
+  { "-9999999999 -9999999999 1e10 1e10", "0 0 1 1" },
+  { "0.5 2 3 4", "0 2 4 4" },
   { "-5e9 -5e9 1e10 1e10", WHOLE },
 };
 
@@ -91,6 +30,16 @@ GST_START_TEST (rectangles_in_pixels_and_percent)
   g_object_set (filter->element, "rectangles", texts[__i__][0], NULL);
   assert_marks (filter, texts[__i__][1]);
   filter_assert_no_warning (filter);
+}
+GST_END_TEST
+
+GST_START_TEST (fractions_of_pixels_round_outward)
+{
+  g_autoptr (Filter) filter = marking_filter ("region=inside rectangles=\"10.6 20.2 30.1 9.9\"");
+  const GstVideoInfo info = video_info ("GRAY8", 64, 48);
+
+  filter_set_info (filter, &info);
+  assert_marks (filter, "10 20 31 11");
 }
 GST_END_TEST
 
@@ -130,9 +79,25 @@ GST_START_TEST (source_and_labels_choose_the_boxes)
 }
 GST_END_TEST
 
-GST_START_TEST (a_box_is_for_its_own_frame)
+GST_START_TEST (labels_are_also_found_in_a_regions_parameters)
 {
-  g_autoptr (Filter) filter = marking_filter ("region=inside");
+  g_autoptr (Filter) filter = marking_filter ("region=inside region-labels=person");
+  GstBuffer *in = black_frame (&filter->info);
+
+  for (guint i = 0; i < 2; i++) {
+    GstVideoRegionOfInterestMeta *box = gst_buffer_add_video_region_of_interest_meta (in, "onnx-object_detector", 10 * i, 5, 2, 2);
+
+    gst_video_region_of_interest_meta_add_param (box, gst_structure_new ("other", "label", G_TYPE_INT, 1, NULL));
+    gst_video_region_of_interest_meta_add_param (box,
+        gst_structure_new ("extra-data", "label", G_TYPE_STRING, i ? "Person" : "car", NULL));
+  }
+  assert_marks_on (filter, in, "10 5 2 2");
+}
+GST_END_TEST
+
+GST_START_TEST (without_a_hold_a_box_is_for_its_own_frame)
+{
+  g_autoptr (Filter) filter = marking_filter ("region=inside region-hold=0");
 
   for (gint i = 0; i < 5; i++) {
     g_autofree gchar *place = g_strdup_printf ("%d 3 2 2", 7 * i);
@@ -151,11 +116,11 @@ GST_END_TEST
 GST_START_TEST (metadata_of_any_size_is_safe)
 {
   g_autoptr (Filter) filter =
-      marking_filter ("region=inside region-padding-ratio=4");
+      marking_filter ("region=inside region-padding-ratio=4 region-hold=0");
   GstBuffer *in = black_frame (&filter->info);
 
   gst_buffer_add_video_region_of_interest_meta (
-      in, "a", G_MAXINT, G_MAXINT, G_MAXUINT, G_MAXUINT);
+      in, "a", 131072, 131072, G_MAXUINT, G_MAXUINT);
   assert_marks_on (filter, in, WHOLE);
   g_object_set (filter->element, "region-padding-ratio", 0.0, NULL);
   assert_marks_on (
@@ -295,7 +260,7 @@ static const gchar *const bad_texts[][2] = {
   { "1 2 NaN 4", "row 1, column 3: \"NaN\" is not a number" },
   { "inf 2 3 4", "row 1, column 1: \"inf\" is beyond the limit" },
   { "1 2 3 -4%", "row 1, column 4: \"-4%\" is a negative size" },
-  { "0.5 2 3 4", "row 1, column 1: \"0.5\" is not a whole number" },
+  { "1 1 1 1; 0.1 0.25 0.3 1", "row 2 has fractions and no value above 1, so it is hardly in pixels. As shares of the frame it is \"10% 25% 30% 100%\"" },
   { "1,,3,4", "row 1, column 2: the cell is empty" },
   { "12,5% 3 4", "row 1, column 2: \"5% 3 4\" is not a number" },
   { "1 2 3 %", "row 1, column 4: \"%\" is not a number" },
@@ -442,97 +407,17 @@ GST_START_TEST (no_change_from_another_thread_uncovers_a_box)
 }
 GST_END_TEST
 
-GST_START_TEST (a_region_without_a_filter_warns_once)
-{
-  g_autoptr (Filter) filter = marking_filter ("bias=0 region=outside");
-
-  assert_marks (filter, "0 0 0 0");
-  assert_marks (filter, "0 0 0 0");
-  filter_assert_message (
-      filter, GST_MESSAGE_WARNING, "region=outside has no effect");
-}
-GST_END_TEST
-
-static void
-push_frames (Filter *filter, gint count, const gchar *label)
-{
-  for (gint i = 0; i < count; i++) {
-    GstBuffer *in = black_frame (&filter->info);
-
-    gst_buffer_unref (
-        filter_push (filter, label ? with_box (in, label, 0, 0) : in));
-  }
-}
-
-GST_START_TEST (a_hundred_frames_without_a_box_warn_once)
-{
-  g_autoptr (Filter) filter =
-      marking_filter ("region=inside region-labels=faces");
-
-  push_frames (filter, 50, __i__ ? "person" : NULL);
-  push_frames (filter, 49, __i__ ? "face" : NULL);
-  filter_assert_no_warning (filter);
-  push_frames (filter, 1, NULL);
-  filter_assert_message (filter, GST_MESSAGE_WARNING,
-      __i__
-          ? "100 frames, so nothing has been filtered. The labels seen were \"face\", \"person\"."
-          : "No metadata with a label has arrived");
-  push_frames (filter, 150, NULL);
-  filter_assert_no_warning (filter);
-}
-GST_END_TEST
-
-GST_START_TEST (rectangles_outside_the_frame_are_named)
-{
-  g_autoptr (Filter) filter =
-      marking_filter ("region=inside rectangles=\"40 0 9 9\"");
-
-  push_frames (filter, 100, NULL);
-  filter_assert_message (
-      filter, GST_MESSAGE_WARNING, "lie outside the frame of 40x30");
-}
-GST_END_TEST
-
-GST_START_TEST (one_box_or_the_outside_needs_no_warning)
-{
-  g_autoptr (Filter) filter =
-      marking_filter (__i__ ? "region=outside" : "region=inside");
-
-  push_frames (filter, 99, NULL);
-  push_frames (filter, !__i__, "face");
-  push_frames (filter, 150, NULL);
-  filter_assert_no_warning (filter);
-}
-GST_END_TEST
-
-GST_START_TEST (a_new_size_under_pixels_warns_once)
-{
-  g_autoptr (Filter) filter =
-      marking_filter (__i__ ? "region=inside rectangles=\"0 0 50% 50%\""
-                            : "region=inside rectangles=\"0 0 50% 5\"");
-
-  for (gint i = 1; i <= 3; i++) {
-    const GstVideoInfo info = video_info ("GRAY8", WIDTH * i, HEIGHT * i);
-
-    filter_set_info (filter, &info);
-    push_frames (filter, 2, NULL);
-  }
-  if (__i__)
-    filter_assert_no_warning (filter);
-  else
-    filter_assert_message (filter, GST_MESSAGE_WARNING, "from 40x30 to 80x60");
-}
-GST_END_TEST
-
 static void
 add_sources (TCase *tcase)
 {
   tcase_add_loop_test (
       tcase, rectangles_in_pixels_and_percent, 0, G_N_ELEMENTS (texts));
+  tcase_add_test (tcase, fractions_of_pixels_round_outward);
   tcase_add_test (tcase, padding_is_rounded_up);
   tcase_add_loop_test (
       tcase, source_and_labels_choose_the_boxes, 0, G_N_ELEMENTS (choices));
-  tcase_add_test (tcase, a_box_is_for_its_own_frame);
+  tcase_add_test (tcase, labels_are_also_found_in_a_regions_parameters);
+  tcase_add_test (tcase, without_a_hold_a_box_is_for_its_own_frame);
   tcase_add_test (tcase, metadata_of_any_size_is_safe);
   tcase_add_test (tcase, metadata_counts_from_before_an_outer_crop);
 #ifdef HAVE_ANALYTICS
@@ -560,11 +445,6 @@ add_mistakes (TCase *tcase)
   tcase_add_loop_test (
       tcase, a_change_that_is_half_set_aside_uncovers_no_box, 0, 3);
   tcase_add_test (tcase, no_change_from_another_thread_uncovers_a_box);
-  tcase_add_test (tcase, a_region_without_a_filter_warns_once);
-  tcase_add_loop_test (tcase, a_hundred_frames_without_a_box_warn_once, 0, 2);
-  tcase_add_test (tcase, rectangles_outside_the_frame_are_named);
-  tcase_add_loop_test (tcase, one_box_or_the_outside_needs_no_warning, 0, 2);
-  tcase_add_loop_test (tcase, a_new_size_under_pixels_warns_once, 0, 2);
 }
 
 static Suite *

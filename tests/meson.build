@@ -13,6 +13,7 @@ support_sources = files(
   'support/effect.c',
   'support/exact.c',
   'support/filter.c',
+  'support/marks.c',
   'support/matrix.c',
   'support/picture.c',
   'support/random.c',
@@ -54,11 +55,13 @@ suites = {
   'faults': ['cpu-tuned'],
   'formats': cpu_routes + cuda_routes,
   'forwarding': ['cpu-tuned', 'cuda-tuned'],
+  'hold': ['cpu-tuned', 'cuda-tuned'],
   'input': ['cpu-tuned', 'cpu-general', 'cuda-tuned'],
   'library': ['cpu-tuned', 'cuda-tuned'],
   'maps': ['cpu-tuned', 'cuda-tuned'],
   'matrices': ['cpu-tuned', 'cpu-portable', 'cuda-tuned', 'cuda-float32'],
   'mistakes': ['cpu-tuned', 'cuda-tuned'],
+  'neighbours': ['cpu-tuned'],
   'pairing': ['cpu-tuned'],
   'regions': cpu_routes + cuda_routes,
   'released': ['cpu-tuned'],
@@ -66,6 +69,7 @@ suites = {
   'settings': ['cpu-tuned', 'cuda-tuned'],
   'sizes': ['cpu-tuned', 'cuda-tuned'],
   'text': ['cpu-tuned'],
+  'warnings': ['cpu-tuned'],
   'wide': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
   'worked': cpu_routes + cuda_routes,
 }
@@ -104,6 +108,10 @@ own_env = {
   'churn': {
     'GST_PLUGIN_LOADING_WHITELIST': 'coreelements,videotestsrc',
     'GST_REGISTRY': meson.current_build_dir() / 'churn-registry.bin',
+  },
+  'neighbours': {
+    'GST_PLUGIN_LOADING_WHITELIST': 'coreelements,app,pango,videoconvertscale,videorate,videocrop,videobox,videofilter,compositor,deinterlace',
+    'GST_REGISTRY': meson.current_build_dir() / 'neighbours-registry.bin',
   },
   # Meson would have malloc fill gigabytes, which no stop can break off.
   'scale': {'MALLOC_PERTURB_': '0'},

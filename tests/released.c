@@ -34,6 +34,8 @@ describe_values (GParamSpec *spec)
   }
   if (G_IS_PARAM_SPEC_UINT (spec))
     return g_strdup_printf ("uint default %u", count->default_value);
+  if (G_IS_PARAM_SPEC_UINT64 (spec))
+    return g_strdup_printf ("uint64 default %" G_GUINT64_FORMAT, G_PARAM_SPEC_UINT64 (spec)->default_value);
   if (G_IS_PARAM_SPEC_BOOLEAN (spec))
     return g_strdup_printf (
         "boolean default %d", G_PARAM_SPEC_BOOLEAN (spec)->default_value);
@@ -82,6 +84,7 @@ GST_START_TEST (properties_are_as_released)
     { "region-labels", "string", PLAYING },
     { "region-padding-ratio", "double 0..4 default 0", CURVE },
     { "region-feather", "int 0..1024 default 0", CURVE },
+    { "region-hold", "uint64 default 500000000", PLAYING },
     { "backend", "auto=0 cuda=1 cpu=2 default 0", READY },
     { "cuda-device-id", "int -1..2147483647 default -1", READY },
     { "n-threads", "uint default 0", READY },

@@ -15,7 +15,7 @@ GST_START_TEST (properties_read_back)
     { "gain", "-2.5" }, { "bias", "0.25" }, { "region", "outside" },
     { "region-source", "meta" }, { "rectangles", "unreadable" },
     { "region-labels", "Face" }, { "region-padding-ratio", "0.5" },
-    { "region-feather", "7" } };
+    { "region-feather", "7" }, { "region-hold", "90000000000" } };
   g_autoptr (Filter) filter = filter_new ("");
   GObject *object = G_OBJECT (filter->element);
 

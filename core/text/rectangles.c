@@ -12,22 +12,26 @@
 #define FIRST_SIZE 2
 #define MAX_VALUE 1e10
 
+static gboolean
+is_percent (const ConvRectangle *rectangle, gint column)
+{
+  return (rectangle->percents >> column & 1) != 0;
+}
+
 static const gchar *
 find_fault (const gchar *cell, gint column, ConvRectangle *rectangle)
 {
-  const gboolean is_percent = g_str_has_suffix (cell, "%");
+  const gboolean has_percent = g_str_has_suffix (cell, "%");
   gdouble *value = &rectangle->values[column];
 
-  rectangle->percents |= (guint) is_percent << column;
-  if (!conv_number_parse (cell, strlen (cell) - is_percent, value) ||
+  rectangle->percents |= (guint) has_percent << column;
+  if (!conv_number_parse (cell, strlen (cell) - has_percent, value) ||
       isnan (*value))
     return "is not a number of pixels or a percentage";
   if (fabs (*value) > MAX_VALUE)
     return "is beyond the limit of 1e10";
   if (column >= FIRST_SIZE && *value < 0)
     return "is a negative size";
-  if (!is_percent && *value != floor (*value))
-    return "is not a whole number of pixels. A share of the frame looks like 12.5%";
   return NULL;
 }
 
@@ -75,6 +79,32 @@ read_row (gchar *text, guint row, ConvRectangle *rectangle, GError **error)
           count);
 }
 
+/* Many detectors give coordinates from 0 to 1. As pixels they would cover one
+ * corner, and leave the face sharp. */
+static gboolean
+check_units (const ConvRectangle *rectangle, guint row, GError **error)
+{
+  ConvRectangle meant = { .percents = (1U << N_VALUES) - 1 };
+  gboolean has_fraction = FALSE;
+
+  for (gint column = 0; column < N_VALUES; column++) {
+    const gdouble value = rectangle->values[column];
+    const gboolean is_bare = !is_percent (rectangle, column);
+
+    if (is_bare && value > 1)
+      return TRUE;
+    has_fraction |= is_bare && value != floor (value);
+    meant.values[column] = is_bare ? 100 * value : value;
+  }
+  if (!has_fraction)
+    return TRUE;
+
+  g_autofree gchar *spelling = conv_rectangle_to_text (&meant);
+
+  return conv_text_fail (error,
+      "row %u has fractions and no value above 1, so it is hardly in pixels. As shares of the frame it is \"%s\"", row, spelling);
+}
+
 GArray *
 conv_rectangles_read (const gchar *text, GError **error)
 {
@@ -89,7 +119,7 @@ conv_rectangles_read (const gchar *text, GError **error)
 
     if (!*row)
       continue;
-    if (!read_row (row, boxes->len + 1, &rectangle, error))
+    if (!read_row (row, boxes->len + 1, &rectangle, error) || !check_units (&rectangle, boxes->len + 1, error))
       return NULL;
     g_array_append_val (boxes, rectangle);
   }
@@ -99,12 +129,26 @@ conv_rectangles_read (const gchar *text, GError **error)
   return NULL;
 }
 
+gchar *
+conv_rectangle_to_text (const ConvRectangle *rectangle)
+{
+  GString *text = g_string_new (NULL);
+  gchar number[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (gint column = 0; column < N_VALUES; column++) {
+    g_string_append_printf (text, "%s%s%s", column > 0 ? " " : "",
+        g_ascii_formatd (number, sizeof number, "%.10g", rectangle->values[column]),
+        is_percent (rectangle, column) ? "%" : "");
+  }
+  return g_string_free (text, FALSE);
+}
+
 static gdouble
 in_pixels (const ConvRectangle *rectangle, gint column, gint length)
 {
   const gdouble value = rectangle->values[column];
 
-  return rectangle->percents >> column & 1 ? value * length / 100 : value;
+  return is_percent (rectangle, column) ? value * length / 100 : value;
 }
 
 ConvArea
@@ -123,7 +167,7 @@ conv_rectangles_use_pixels (const GArray *rectangles)
     const ConvRectangle *box = &g_array_index (rectangles, ConvRectangle, i);
 
     for (gint column = 0; column < N_VALUES; column++) {
-      if (!(box->percents >> column & 1) && box->values[column] != 0)
+      if (!is_percent (box, column) && box->values[column] != 0)
         return TRUE;
     }
   }

@@ -14,6 +14,9 @@ typedef struct {
  * and the row and the column where there is one. */
 GArray *conv_rectangles_read (const gchar *text, GError **error);
 
+/* As the user would write it. */
+gchar *conv_rectangle_to_text (const ConvRectangle *rectangle);
+
 ConvArea conv_rectangle_place (const ConvRectangle *rectangle, ConvSize frame);
 
 /* Whether a value depends on the frame's size being what the user expects. */
