@@ -10,10 +10,12 @@ text_sources = files(
   'text/names.c',
   'text/number.c',
   'text/octave.c',
+  'text/outline.c',
   'text/plain.c',
   'text/read.c',
   'text/rectangles.c',
   'text/table.c',
+  'text/titles.c',
 )
 
 core_lib = static_library('convcore',

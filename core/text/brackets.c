@@ -23,13 +23,14 @@ opens (gchar character)
 
 static gboolean
 refuse_outside (
-    const gchar *text, gsize length, const gchar *side, GError **error)
+    const ConvTable *table, const gchar *text, gsize length, const gchar *side, GError **error)
 {
   g_autofree gchar *shown = conv_text_excerpt (text, length);
+  g_autofree gchar *line = conv_text_name_line (table->text, skip_blanks (text));
 
   return conv_text_fail (error,
-      "\"%s\" stands %s the matrix, where only a scale can, as in 1/16*[...] or [...]/16",
-      shown, side);
+      "%s\"%s\" stands %s the matrix, where only a scale can, as in 1/16*[...] or [...]/16",
+      line, shown, side);
 }
 
 /* Reads a finite number, up to one of `stops`. */
@@ -55,7 +56,7 @@ read_leading_scale (ConvTable *table, const gchar **at, GError **error)
   return *at == start ||
       (scan_factor (&end, "*" BRACKETS, &table->multiplier) && *end == '*' &&
           skip_blanks (end + 1) == *at) ||
-      refuse_outside (start, *at - start, "before", error);
+      refuse_outside (table, start, *at - start, "before", error);
 }
 
 static gboolean
@@ -68,11 +69,11 @@ read_trailing_scale (ConvTable *table, const gchar *at, GError **error)
     gdouble factor = 1;
 
     if (!scan_factor (&at, "*/", &factor))
-      return refuse_outside (start, strlen (start), "after", error);
+      return refuse_outside (table, start, strlen (start), "after", error);
     *scale *= factor;
   }
   if (at[strspn (at, CONV_BLANKS ",;")] != '\0')
-    return refuse_outside (start, strlen (start), "after", error);
+    return refuse_outside (table, start, strlen (start), "after", error);
   return table->divisor != 0 ||
       conv_text_fail (error, "the matrix is divided by zero");
 }
@@ -85,14 +86,11 @@ close_bracket (
   const gchar found = **at;
 
   if (found == '\0')
-    return conv_table_fail (
-        table, error, "the bracket %c is not closed", opener);
+    return conv_table_fail (table, conv_table_next_place (table, *at), error, "the bracket %c is not closed", opener);
   if (opens (found))
-    return conv_table_fail (
-        table, error, "a bracket %c stands among values", found);
+    return conv_table_fail (table, conv_table_next_place (table, *at), error, "a bracket %c stands among values", found);
   if (found != (opener == '[' ? ']' : '}'))
-    return conv_table_fail (
-        table, error, "%c cannot close the bracket %c", found, opener);
+    return conv_table_fail (table, conv_table_next_place (table, *at), error, "%c cannot close the bracket %c", found, opener);
   (*at)++;
   return TRUE;
 }
@@ -108,9 +106,8 @@ read_values (
   /* strchr finds the end of a text too. */
   while (!strchr (BRACKETS, **at)) {
     if (gap.semicolons > 0)
-      return conv_table_fail (
-          table, error, "a semicolon stands within a row's own brackets");
-    if (!conv_table_add_gap (table, gap, error) ||
+      return conv_table_fail (table, conv_table_next_place (table, *at), error, "a semicolon stands within a row's own brackets");
+    if (!conv_table_add_gap (table, gap, *at, error) ||
         !conv_table_add_cell (
             table, conv_scan_cell (at, BRACKETS, FALSE), error))
       return FALSE;
@@ -119,7 +116,7 @@ read_values (
   if (!close_bracket (table, opener, at, error))
     return FALSE;
   if (ends == CONV_ROWS_BY_BRACKET && conv_table_open_cells (table) == 0)
-    return conv_table_fail (table, error, "the row is empty");
+    return conv_table_fail (table, conv_table_next_place (table, *at), error, "the row is empty");
   return conv_table_end_row (table, error);
 }
 
@@ -137,13 +134,12 @@ read_rows (ConvTable *table, const gchar **at, GError **error)
     const ConvGap gap = conv_scan_gap (at, CONV_ROWS_BY_BRACKET);
 
     if (opens (**at) && conv_gap_has_empty_cell (gap, FALSE))
-      return conv_table_fail (table, error, "the row is empty");
+      return conv_table_fail (table, conv_table_next_place (table, *at), error, "the row is empty");
   }
   if (!strchr (BRACKETS, **at)) {
     g_autofree gchar *shown = conv_text_excerpt (*at, strcspn (*at, BRACKETS));
 
-    return conv_table_fail (
-        table, error, "\"%s\" stands outside the rows' brackets", shown);
+    return conv_table_fail (table, conv_table_next_place (table, *at), error, "\"%s\" stands outside the rows' brackets", shown);
   }
   return close_bracket (table, opener, at, error);
 }

@@ -6,6 +6,13 @@
 
 #define GAP_CHARACTERS CONV_BLANKS ",;"
 
+const gchar *
+conv_next_line (const gchar *at)
+{
+  at += strcspn (at, "\n");
+  return *at ? at + 1 : at;
+}
+
 /* Returns FALSE for a character that belongs to no gap. */
 static gboolean
 add_to_gap (ConvGap *gap, gchar character, ConvRowEnds ends)

@@ -28,6 +28,9 @@ typedef struct {
   gboolean is_quoted;
 } ConvCell;
 
+/* Or the text's end. */
+const gchar *conv_next_line (const gchar *at);
+
 ConvGap conv_scan_gap (const gchar **at, ConvRowEnds ends);
 
 /* Whether a cell is missing in the gap, given that one follows. */

@@ -6,14 +6,9 @@
 
 #include "core/text/cells.h"
 #include "core/text/fault.h"
-#include "core/text/number.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
-#define UTF8_UNKNOWN "\xef\xbf\xbd"
 #define UTF8_MINUS "\xe2\x88\x92"
-
-/* Stand between the words of a title. */
-#define WORD_BREAKS " \t,;=*()[]{}\"'"
 
 static const gchar *
 find_utf16 (const gchar *bytes, gsize size)
@@ -147,8 +142,10 @@ strip_comments (gchar *text, GError **error)
     const gsize length = strcspn (at, "\n");
 
     if (is_percentage (text, at, at + length)) {
+      g_autofree gchar *line = conv_text_name_line (text, at);
+
       return conv_text_fail (error,
-          "a %% after a number can be read two ways. Write 0.25 for \"25%%\", or \"25 # ...\" for a comment");
+          "%sa %% after a number can be read two ways. Write 0.25 for \"25%%\", or \"25 # ...\" for a comment", line);
     }
     memset (at, ' ', length);
     at += length - 1;
@@ -164,63 +161,5 @@ conv_text_strip (gchar *text, GError **error)
   if (!strip_comments (text, error))
     return NULL;
   strip_outer_quotes (text);
-  return text;
-}
-
-/* A word that was not in UTF-8. A dash that was not has a digit after it. */
-static gboolean
-is_foreign_word (const gchar *word, gsize length)
-{
-  return g_str_has_prefix (word, UTF8_UNKNOWN) &&
-      !g_ascii_isdigit (word[length - 1]);
-}
-
-/* As in "K = ..." or "K <-". Excel's "sep=;" only names the separator. */
-static gboolean
-is_assignment (const gchar *line)
-{
-  const gchar *name = line + strspn (line, " \t");
-  const gchar *after =
-      name + strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.");
-  const gchar *sign = after + strspn (after, " \t");
-
-  return after > name && !g_str_has_prefix (name, "sep=") &&
-      (*sign == '=' || g_str_has_prefix (sign, "<-"));
-}
-
-/* A line that is blank, or that has words but no number and does not lead up to
- * a value. */
-static gboolean
-is_title (const gchar *line)
-{
-  const gchar *end = line + strcspn (line, "\n");
-  gboolean has_word = FALSE;
-  gdouble value = 0;
-
-  if (line + strspn (line, " \t,;\"") == end)
-    return TRUE;
-  for (const gchar *at = line + strspn (line, WORD_BREAKS); at < end;) {
-    const gsize length = strcspn (at, WORD_BREAKS "\n");
-
-    if (conv_number_parse (at, length, &value))
-      return FALSE;
-    has_word |= g_unichar_isalpha (g_utf8_get_char (at)) ||
-        is_foreign_word (at, length);
-    at += length + strspn (at + length, WORD_BREAKS);
-  }
-  while (end[-1] == ' ' || end[-1] == '\t')
-    end--;
-  return has_word && !is_assignment (line) && !strchr ("([{", end[-1]);
-}
-
-const gchar *
-conv_text_skip_titles (const gchar *text)
-{
-  for (const gchar *line = text; line; line = strchr (line, '\n')) {
-    if (*line == '\n')
-      line++;
-    if (!is_title (line))
-      return line;
-  }
   return text;
 }

@@ -14,6 +14,3 @@ gchar *conv_text_decode (const gchar *bytes, gsize size, GError **error);
 
 /* Blanks out comments, and quotes around the whole text. Returns `text`. */
 gchar *conv_text_strip (gchar *text, GError **error);
-
-/* The line on which the matrix starts. If none seems to, the first line. */
-const gchar *conv_text_skip_titles (const gchar *text);

@@ -2,6 +2,8 @@
 
 #include "core/text/fault.h"
 
+#include <string.h>
+
 #include "core/error.h"
 
 #define EXCERPT_BYTES 48
@@ -16,6 +18,18 @@ conv_text_fail (GError **error, const gchar *format, ...)
       g_error_new_valist (CONV_ERROR, CONV_ERROR_TEXT, format, arguments));
   va_end (arguments);
   return FALSE;
+}
+
+gchar *
+conv_text_name_line (const gchar *text, const gchar *at)
+{
+  gint line = 1;
+
+  if (!strchr (text, '\n'))
+    return g_strdup ("");
+  for (; text < at; text++)
+    line += *text == '\n';
+  return g_strdup_printf ("line %d, ", line);
 }
 
 gchar *

@@ -9,5 +9,8 @@
 gboolean conv_text_fail (GError **error, const gchar *format, ...)
     G_GNUC_PRINTF (2, 3);
 
+/* "line 4, " for a place in `text`, or "" if the text has no line breaks. */
+gchar *conv_text_name_line (const gchar *text, const gchar *at);
+
 /* The start of a piece of text, on one line and fit for a message. */
 gchar *conv_text_excerpt (const gchar *text, gsize length);

@@ -30,7 +30,7 @@ gboolean
 conv_octave_read_header (
     const gchar *text, ConvOctaveHeader *header, GError **error)
 {
-  *header = (ConvOctaveHeader) { CONV_OCTAVE_ROWS };
+  *header = (ConvOctaveHeader) { CONV_OCTAVE_NONE };
   if (!g_str_has_prefix (text, "# Created by Octave"))
     return TRUE;
 
@@ -56,6 +56,8 @@ conv_octave_read_header (
     *header = (ConvOctaveHeader) { CONV_OCTAVE_DIAGONAL,
       to_size (find_field (text, "\n# columns: ")),
       to_size (find_field (text, "\n# rows: ")) };
+  } else {
+    header->order = CONV_OCTAVE_ROWS;
   }
   return TRUE;
 }

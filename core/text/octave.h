@@ -7,7 +7,8 @@
 #include "core/text/table.h"
 
 typedef enum {
-  CONV_OCTAVE_ROWS, /* or no such file at all */
+  CONV_OCTAVE_NONE, /* no such file */
+  CONV_OCTAVE_ROWS,
   CONV_OCTAVE_DIAGONAL,
   CONV_OCTAVE_COLUMNS, /* the two sizes, then column after column */
 } ConvOctaveOrder;

@@ -8,8 +8,7 @@
 
 /* What a text looks like if each comma between digits is a decimal comma. */
 typedef struct {
-  const gchar *first_comma; /* the first cell with such a comma, or NULL */
-  gint row, column;         /* of that cell, from 0 */
+  ConvPlace first_comma; /* the first cell with such a comma, if any */
   gboolean has_bad_cell;    /* with such a comma, and no number */
   gboolean has_word, has_row_without_comma;
 
@@ -48,11 +47,8 @@ survey_cell (Survey *survey, ConvCell cell, gint row, gint column)
   survey->has_word |= g_ascii_isalpha (*cell.text);
   if (cell.is_quoted || !memchr (cell.text, ',', cell.length))
     return FALSE;
-  if (!survey->first_comma) {
-    survey->first_comma = cell.text;
-    survey->row = row;
-    survey->column = column;
-  }
+  if (!survey->first_comma.at)
+    survey->first_comma = (ConvPlace) { cell.text, row, column };
   survey->has_bad_cell |= !conv_number_parse (cell.text, cell.length, &value);
   return TRUE;
 }
@@ -86,7 +82,7 @@ static gboolean
 commas_read_two_ways (const Survey *survey)
 {
   /* A word is refused however the commas are read, and is the better cause. */
-  if (!survey->first_comma || survey->has_word)
+  if (!survey->first_comma.at || survey->has_word)
     return FALSE;
   if (survey->by_space)
     return TRUE;
@@ -121,19 +117,19 @@ respell (const gchar *at, ConvRowEnds ends, const gchar *comma)
 
 static gboolean
 refuse_commas (
-    const Survey *survey, const gchar *text, ConvRowEnds ends, GError **error)
+    const ConvTable *table, const Survey *survey, const gchar *text, ConvRowEnds ends, GError **error)
 {
   g_autofree gchar *decimal = respell (text, ends, ".");
   g_autofree gchar *separate = respell (text, ends, ", ");
 
   if (survey->has_bad_cell) {
-    return conv_text_fail (error,
-        "row %d, column %d: commas among spaces can be read two ways. Write \"[%s]\" if both separate values, or end each row with a semicolon",
-        survey->row + 1, survey->column + 1, separate);
+    return conv_table_fail (table, survey->first_comma, error,
+        "commas among spaces can be read two ways. Write \"[%s]\" if both separate values, or end each row with a semicolon",
+        separate);
   }
-  return conv_text_fail (error,
-      "row %d, column %d: the comma can be read two ways. Write \"%s\" if it is a decimal comma, or \"[%s]\" if it separates values",
-      survey->row + 1, survey->column + 1, decimal, separate);
+  return conv_table_fail (table, survey->first_comma, error,
+      "the comma can be read two ways. Write \"%s\" if it is a decimal comma, or \"[%s]\" if it separates values",
+      decimal, separate);
 }
 
 /* In a table of tabs, one too many stands for an empty cell. Rows may all be
@@ -155,16 +151,16 @@ conv_plain_read (ConvTable *table, const gchar *text, GError **error)
   const Survey survey = survey_text (text, ends);
   const gboolean is_tab_table = !survey.by_space && !survey.by_bare_comma &&
       !survey.by_comma_and_space &&
-      (survey.by_tab_or_semicolon || !survey.first_comma);
+      (survey.by_tab_or_semicolon || !survey.first_comma.at);
 
   if (commas_read_two_ways (&survey))
-    return refuse_commas (&survey, text, ends, error);
+    return refuse_commas (table, &survey, text, ends, error);
 
   ConvGap gap = conv_scan_gap (&text, ends);
   const gint indent = gap.tabs;
 
   while (*text) {
-    if (!conv_table_add_gap (table, gap, error) ||
+    if (!conv_table_add_gap (table, gap, text, error) ||
         !conv_table_add_cell (table,
             conv_scan_cell (&text, "", survey.by_tab_or_semicolon), error))
       return FALSE;

@@ -11,6 +11,7 @@
 #include "core/text/clean.h"
 #include "core/text/names.h"
 #include "core/text/octave.h"
+#include "core/text/outline.h"
 #include "core/text/plain.h"
 
 /* FFmpeg's convolution filter takes a square as one row. */
@@ -33,11 +34,20 @@ check_not_flattened (const ConvTable *table, GError **error)
 
 static gboolean
 read_matrix (
-    ConvTable *table, const gchar *text, ConvTextKind kind, GError **error)
+    ConvTable *table, const ConvOctaveHeader *header, ConvTextKind kind, GError **error)
 {
-  if (strpbrk (text, "[{"))
-    return conv_brackets_read (table, text, error);
-  return conv_plain_read (table, text, error) &&
+  if (header->order == CONV_OCTAVE_DIAGONAL || header->order == CONV_OCTAVE_COLUMNS)
+    return conv_octave_read_list (table, header, table->text, error);
+
+  const ConvTitles titles = conv_text_find_titles (table->text);
+
+  if (strpbrk (titles.matrix, "[{"))
+    return conv_brackets_read (table, titles.matrix, error);
+  if (header->order == CONV_OCTAVE_ROWS)
+    return conv_plain_read (table, titles.matrix, error);
+  return conv_outline_check_names (table, titles, error) &&
+      conv_plain_read (table, titles.matrix, error) &&
+      conv_outline_check_values (table, titles, error) &&
       (kind != CONV_TEXT_TYPED || check_not_flattened (table, error));
 }
 
@@ -88,7 +98,7 @@ conv_kernel_read (
     const gchar *bytes, gsize size, ConvTextKind kind, GError **error)
 {
   g_autofree gchar *text = conv_text_decode (bytes, size, error);
-  g_auto (ConvTable) table = conv_table_new ();
+  g_auto (ConvTable) table = conv_table_new (text);
   ConvOctaveHeader header;
 
   if (!text || !conv_octave_read_header (text, &header, error))
@@ -101,11 +111,7 @@ conv_kernel_read (
   if (conv_text_is_name (body))
     return read_name (g_strstrip (body), kind, error);
 
-  const gboolean ok = header.order == CONV_OCTAVE_ROWS
-      ? read_matrix (&table, conv_text_skip_titles (body), kind, error)
-      : conv_octave_read_list (&table, &header, body, error);
-
-  if (!ok || !check_size (&table, kind, error))
+  if (!read_matrix (&table, &header, kind, error) || !check_size (&table, kind, error))
     return NULL;
 
   g_autoptr (ConvTaps) matrix = conv_table_to_taps (&table, error);

@@ -13,8 +13,8 @@ typedef enum {
   CONV_TEXT_AXIS,  /* one row or one column */
 } ConvTextKind;
 
-/* `bytes` may be anything. An error gives the cause, and the row and the column
- * where there is one. */
+/* `bytes` may be anything. An error gives the cause, and the line, the row and
+ * the column where there is one. */
 ConvKernel *conv_kernel_read (
     const gchar *bytes, gsize size, ConvTextKind kind, GError **error);
 

@@ -14,36 +14,50 @@
 #define MAX_CELLS (4 * CONV_MAX_MATRIX_SIDE * CONV_MAX_MATRIX_SIDE)
 
 ConvTable
-conv_table_new (void)
+conv_table_new (const gchar *text)
 {
-  return (ConvTable) { g_array_new (FALSE, FALSE, sizeof (gdouble)),
+  return (ConvTable) { text, g_array_new (FALSE, FALSE, sizeof (ConvEntry)),
     .multiplier = 1, .divisor = 1 };
 }
 
 void
 conv_table_clear (ConvTable *table)
 {
-  g_clear_pointer (&table->values, g_array_unref);
+  g_clear_pointer (&table->entries, g_array_unref);
 }
 
 gint
 conv_table_open_cells (const ConvTable *table)
 {
-  return (gint) table->values->len - table->rows * table->columns;
+  return (gint) table->entries->len - table->rows * table->columns;
+}
+
+ConvPlace
+conv_table_place (const ConvTable *table, gint index)
+{
+  return (ConvPlace) { conv_table_entry (table, index)->cell.text,
+    index / table->columns, index % table->columns };
+}
+
+ConvPlace
+conv_table_next_place (const ConvTable *table, const gchar *at)
+{
+  return (ConvPlace) { at, table->rows, conv_table_open_cells (table) };
 }
 
 gboolean
 conv_table_fail (
-    const ConvTable *table, GError **error, const gchar *format, ...)
+    const ConvTable *table, ConvPlace place, GError **error, const gchar *format, ...)
 {
+  g_autofree gchar *line = conv_text_name_line (table->text, place.at);
   va_list arguments;
 
   va_start (arguments, format);
   g_autofree gchar *cause = g_strdup_vprintf (format, arguments);
   va_end (arguments);
 
-  return conv_text_fail (error, "row %d, column %d: %s", table->rows + 1,
-      conv_table_open_cells (table) + 1, cause);
+  return conv_text_fail (error, "%srow %d, column %d: %s", line, place.row + 1,
+      place.column + 1, cause);
 }
 
 /* As in 1,250 or 12.500. */
@@ -76,43 +90,53 @@ refuse_cell (
 {
   g_autofree gchar *shown = conv_text_excerpt (cell.text, cell.length);
 
-  return conv_table_fail (table, error, "\"%s\" %s", shown, cause);
+  return conv_table_fail (table, conv_table_next_place (table, cell.text), error, "\"%s\" %s", shown, cause);
+}
+
+static gboolean
+refuse_empty_cell (const ConvTable *table, const gchar *at, GError **error)
+{
+  const ConvPlace place = conv_table_next_place (table, at);
+
+  return conv_table_fail (table, place, error, "the cell is empty%s",
+      place.row + place.column > 0 ? "" : ". Start the matrix in the first column, without row or column numbers");
 }
 
 gboolean
 conv_table_add_cell (ConvTable *table, ConvCell cell, GError **error)
 {
-  gdouble value = 0;
+  const gint index = (gint) table->entries->len;
+  ConvEntry entry = { cell };
 
   if (cell.length == 0)
-    return conv_table_fail (table, error, "the cell is empty");
-  if (!conv_number_parse (cell.text, cell.length, &value)) {
+    return refuse_empty_cell (table, cell.text, error);
+  if (!conv_number_parse (cell.text, cell.length, &entry.value)) {
     return refuse_cell (table, cell,
-        table->values->len == 0 && g_ascii_isalpha (*cell.text)
+        index == 0 && g_ascii_isalpha (*cell.text)
             ? "is not a number. Give the matrix alone, and start a title that holds numbers with #"
             : "is not a number",
         error);
   }
-  if (!isfinite (value))
+  if (!isfinite (entry.value))
     return refuse_cell (table, cell, "is not a finite number", error);
-  if (table->values->len >= MAX_CELLS) {
-    return conv_table_fail (table, error,
+  if (index >= MAX_CELLS) {
+    return conv_table_fail (table, conv_table_next_place (table, cell.text), error,
         "there are too many values. The limit is %dx%d, or %d taps for kernel-x and kernel-y",
         CONV_MAX_MATRIX_SIDE, CONV_MAX_MATRIX_SIDE, CONV_MAX_AXIS_TAPS);
   }
-  note_mark (&table->point, '.', cell, (gint) table->values->len);
-  note_mark (&table->comma, ',', cell, (gint) table->values->len);
-  g_array_append_val (table->values, value);
+  note_mark (&table->point, '.', cell, index);
+  note_mark (&table->comma, ',', cell, index);
+  g_array_append_val (table->entries, entry);
   return TRUE;
 }
 
 gboolean
-conv_table_add_gap (ConvTable *table, ConvGap gap, GError **error)
+conv_table_add_gap (ConvTable *table, ConvGap gap, const gchar *end, GError **error)
 {
   if (gap.ends_row && !conv_table_end_row (table, error))
     return FALSE;
   return !conv_gap_has_empty_cell (gap, conv_table_open_cells (table) == 0) ||
-      conv_table_fail (table, error, "the cell is empty");
+      refuse_empty_cell (table, end, error);
 }
 
 gboolean
@@ -123,10 +147,11 @@ conv_table_end_row (ConvTable *table, GError **error)
   if (cells == 0)
     return TRUE;
   if (table->rows > 0 && cells != table->columns) {
-    return conv_text_fail (error,
-        "row %d, column %d: the rows are of unequal length: this one has %d value(s), and row 1 has %d",
-        table->rows + 1, MIN (cells, table->columns) + 1, cells,
-        table->columns);
+    const ConvEntry *first = conv_table_entry (table, table->rows * table->columns);
+
+    return conv_table_fail (table, (ConvPlace) { first->cell.text, table->rows, MIN (cells, table->columns) }, error,
+        "the rows are of unequal length: this one has %d value(s), and row 1 has %d",
+        cells, table->columns);
   }
   table->columns = cells;
   table->rows++;
@@ -139,12 +164,12 @@ conv_table_spell (const ConvTable *table, gint columns)
   GString *text = g_string_new (NULL);
   gchar number[G_ASCII_DTOSTR_BUF_SIZE];
 
-  for (gint i = 0; i < (gint) table->values->len; i++) {
+  for (gint i = 0; i < (gint) table->entries->len; i++) {
     if (i > 0)
       g_string_append (text, i % columns == 0 ? "; " : " ");
     g_string_append (text,
         g_ascii_formatd (number, sizeof number, "%.9g",
-            g_array_index (table->values, gdouble, i)));
+            conv_table_entry (table, i)->value));
   }
   return g_string_free (text, FALSE);
 }
@@ -166,10 +191,9 @@ check_marks (const ConvTable *table, GError **error)
   const gint lead = (gint) mark->doubted.length - 4;
   const gchar *text = mark->doubted.text;
 
-  return conv_text_fail (error,
-      "row %d, column %d: \"%.*s\" can be read two ways. Write %.*s.%.3s0 for a fraction, or %.*s%.3s for thousands",
-      mark->doubted_index / table->columns + 1,
-      mark->doubted_index % table->columns + 1, lead + 4, text, lead, text,
+  return conv_table_fail (table, conv_table_place (table, mark->doubted_index), error,
+      "\"%.*s\" can be read two ways. Write %.*s.%.3s0 for a fraction, or %.*s%.3s for thousands",
+      lead + 4, text, lead, text,
       text + lead + 1, lead, text, text + lead + 1);
 }
 
@@ -182,12 +206,11 @@ conv_table_to_taps (const ConvTable *table, GError **error)
   if (!check_marks (table, error))
     return NULL;
   for (gint i = 0; i < conv_taps_count (taps); i++) {
-    const gdouble tap = g_array_index (table->values, gdouble, i) *
+    const gdouble tap = conv_table_entry (table, i)->value *
         table->multiplier / table->divisor;
 
     if (isnan (tap) || fabs (tap) > MAX_TAP) {
-      conv_text_fail (error, "row %d, column %d: the tap %s is beyond ±1e9",
-          i / table->columns + 1, i % table->columns + 1,
+      conv_table_fail (table, conv_table_place (table, i), error, "the tap %s is beyond ±1e9",
           g_ascii_formatd (number, sizeof number, "%.12g", tap));
       return NULL;
     }

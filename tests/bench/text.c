@@ -14,6 +14,8 @@ static const struct {
 } texts[] = {
   { "blank lines", "", " \r\n", "1" },
   { "titles", "", "a title\n", "1" },
+  { "empty rows", "1,2,3\n", ",,\n", "" },
+  { "column names", "", "a,", "\n1,2," },
   { "one long title", "", "word ", "\n1" },
   { "comments", "1", " # a % b\n", "" },
   { "comment signs", "1 ", "%#", "" },
