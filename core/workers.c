@@ -1,10 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 
+/* GThreadPool is of no use here: it keeps idle threads for the whole process,
+ * and in a child after fork it hands work to those, which are gone. */
+
 #include "core/workers.h"
+
+#include <unistd.h>
+
+/* The threads beside the caller's. */
+typedef struct {
+  pid_t process;
+  GAsyncQueue *calls; /* of threads' numbers; the workers themselves mean stop */
+  GPtrArray *threads;
+} Helpers;
 
 struct ConvWorkers {
   gint n_threads;
-  GThreadPool *pool; /* NULL with one thread */
+  Helpers helpers;
 
   ConvTaskFunc func;
   gpointer data;
@@ -18,10 +30,8 @@ struct ConvWorkers {
 };
 
 static void
-take_tasks (gpointer thread_plus_one, gpointer data)
+take_tasks (ConvWorkers *workers, gint thread)
 {
-  ConvWorkers *workers = data;
-  const gint thread = GPOINTER_TO_INT (thread_plus_one) - 1;
   g_autoptr (GError) error = NULL;
 
   for (;;) {
@@ -43,33 +53,69 @@ take_tasks (gpointer thread_plus_one, gpointer data)
   g_mutex_unlock (&workers->lock);
 }
 
+static gpointer
+help (gpointer data)
+{
+  ConvWorkers *workers = data;
+
+  for (gpointer call; (call = g_async_queue_pop (workers->helpers.calls)) != workers;)
+    take_tasks (workers, GPOINTER_TO_INT (call));
+  return NULL;
+}
+
+/* A child cannot join its parent's threads, or trust the queue that they were
+ * waiting on. It leaves both alone. */
+static void
+stop_helpers (ConvWorkers *workers)
+{
+  const Helpers helpers = workers->helpers;
+
+  if (helpers.process != getpid ())
+    return;
+  for (guint i = 0; i < helpers.threads->len; i++)
+    g_async_queue_push (helpers.calls, workers);
+  for (guint i = 0; i < helpers.threads->len; i++)
+    g_thread_join (helpers.threads->pdata[i]);
+  g_ptr_array_unref (helpers.threads);
+  g_async_queue_unref (helpers.calls);
+  workers->helpers = (Helpers) { 0 };
+}
+
+static gboolean
+start_helpers (ConvWorkers *workers, GError **error)
+{
+  workers->helpers = (Helpers) { getpid (), g_async_queue_new (), g_ptr_array_new () };
+  for (gint i = 1; i < workers->n_threads; i++) {
+    GThread *thread = g_thread_try_new ("cudaconv", help, workers, error);
+
+    if (!thread) {
+      g_prefix_error (error, "cannot start %d threads: ", workers->n_threads);
+      stop_helpers (workers);
+      return FALSE;
+    }
+    g_ptr_array_add (workers->helpers.threads, thread);
+  }
+  return TRUE;
+}
+
 ConvWorkers *
 conv_workers_new (gint n_threads, GError **error)
 {
   ConvWorkers *workers = g_new0 (ConvWorkers, 1);
-  GError *pool_error = NULL;
 
   workers->n_threads = n_threads;
   g_mutex_init (&workers->lock);
   g_cond_init (&workers->finished);
-  /* An exclusive pool starts its threads now, so no frame can fail for one. */
-  if (n_threads > 1) {
-    workers->pool = g_thread_pool_new (
-        take_tasks, workers, n_threads - 1, TRUE, &pool_error);
-  }
-  if (pool_error) {
-    g_propagate_prefixed_error (
-        error, pool_error, "cannot start %d threads: ", n_threads);
+  /* Now, so that no frame can fail for want of a thread. */
+  if (!start_helpers (workers, error))
     g_clear_pointer (&workers, conv_workers_free);
-  }
   return workers;
 }
 
 void
 conv_workers_free (ConvWorkers *workers)
 {
-  if (workers->pool)
-    g_thread_pool_free (workers->pool, FALSE, TRUE);
+  stop_helpers (workers);
   g_cond_clear (&workers->finished);
   g_mutex_clear (&workers->lock);
   g_free (workers);
@@ -81,14 +127,16 @@ conv_workers_run (ConvWorkers *workers, gint n_tasks, ConvTaskFunc func,
 {
   const gint n_threads = CLAMP (n_tasks, 1, workers->n_threads);
 
+  if (workers->helpers.process != getpid () && !start_helpers (workers, error))
+    return FALSE;
   workers->func = func;
   workers->data = data;
   workers->n_tasks = n_tasks;
   workers->next_task = 0;
   workers->busy_threads = n_threads;
   for (gint thread = 1; thread < n_threads; thread++)
-    g_thread_pool_push (workers->pool, GINT_TO_POINTER (thread + 1), NULL);
-  take_tasks (GINT_TO_POINTER (1), workers);
+    g_async_queue_push (workers->helpers.calls, GINT_TO_POINTER (thread));
+  take_tasks (workers, 0);
 
   g_mutex_lock (&workers->lock);
   while (workers->busy_threads > 0)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Spreads numbered tasks over threads, the caller's among them. */
+/* Spreads numbered tasks over threads, the caller's among them. A child after
+ * fork gets threads of its own. */
 #pragma once
 
 #include <glib.h>

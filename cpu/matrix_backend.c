@@ -89,16 +89,18 @@ convolve (ConvMatrixBackend *backend, const ConvMatrixFilter *filter,
     const ConvMatrix *in, const ConvMatrix *out, GError **error)
 {
   CpuMatrices *self = (CpuMatrices *) backend;
-  const gint height = TILE_HEIGHT +
-      (filter->is_separable ? TILE_ROWS_PER_TAP * filter->rows : 0);
-  Job job = {
-    .tiling = { { 0, 0, out->width, out->height }, TILE_WIDTH,
-        MIN (height, MAX_TILE_HEIGHT) },
-    .convolution = { self->rows, filter, *in, *out },
-  };
+  ConvMatrix source = *in;
 
-  return make_way (self, &job.convolution.in, out, 1, error) &&
-      run_tiles (self, &job, convolve_tile, error);
+  if (!make_way (self, &source, out, 1, error))
+    return FALSE;
+
+  Job job = { .convolution = conv_matrix_convolution (self->rows, filter, &source, out) };
+  const ConvLines *lines = &job.convolution.out;
+  const gint height = TILE_HEIGHT +
+      (filter->is_separable ? TILE_ROWS_PER_TAP * job.convolution.reach.height : 0);
+
+  job.tiling = (ConvTiling) { { 0, 0, lines->length, lines->count }, TILE_WIDTH, MIN (height, MAX_TILE_HEIGHT) };
+  return run_tiles (self, &job, convolve_tile, error);
 }
 
 static gboolean

@@ -78,7 +78,7 @@ conv_cuda_device_close (ConvCudaDevice *device)
 gboolean
 conv_cuda_device_enter (const ConvCudaDevice *device, GError **error)
 {
-  return CONV_CUDA_CALL (device->driver, error, cuCtxPushCurrent_v2,
+  return conv_cuda_driver_check_process (error) && CONV_CUDA_CALL (device->driver, error, cuCtxPushCurrent_v2,
       conv_cuda_context_get_handle (device->context));
 }
 

@@ -3,6 +3,7 @@
 #include "cuda/driver.h"
 
 #include <gmodule.h>
+#include <unistd.h>
 
 #include "core/error.h"
 
@@ -14,6 +15,7 @@ typedef struct {
 } Library;
 
 static gconstpointer replacement;
+static gint owner; /* the process that initialized the driver, or 0 */
 
 static gpointer
 find_symbol (GModule *module, const gchar *name, GError **error)
@@ -92,13 +94,26 @@ initialize (const ConvCudaDriver *driver, GError **error)
   return FALSE;
 }
 
+gboolean
+conv_cuda_driver_check_process (GError **error)
+{
+  const gint process = g_atomic_int_get (&owner);
+
+  if (process == 0 || process == getpid ())
+    return TRUE;
+  g_set_error_literal (error, CONV_ERROR, CONV_ERROR_UNAVAILABLE,
+      "CUDA does not work after fork, once the parent has used it. Fork earlier, start a new program, or use the CPU");
+  return FALSE;
+}
+
 const ConvCudaDriver *
 conv_cuda_driver_get (GError **error)
 {
   const ConvCudaDriver *driver = find_table (error);
 
-  if (!driver || !check_version (driver, error) || !initialize (driver, error))
+  if (!driver || !conv_cuda_driver_check_process (error) || !check_version (driver, error) || !initialize (driver, error))
     return NULL;
+  g_atomic_int_set (&owner, getpid ());
   return driver;
 }
 

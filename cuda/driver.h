@@ -55,6 +55,10 @@ typedef struct ConvCudaDriver {
  * thread may call this. */
 const ConvCudaDriver *conv_cuda_driver_get (GError **error);
 
+/* Fails in a child of the process that initialized the driver. No call of the
+ * driver is safe there, not even one that frees. */
+gboolean conv_cuda_driver_check_process (GError **error);
+
 /* For tests: backends made from now on use `driver`. NULL restores the real
  * one. */
 void conv_cuda_driver_replace (const ConvCudaDriver *driver);

@@ -236,9 +236,12 @@ free_backend (ConvMatrixBackend *backend)
 {
   CudaMatrices *self = (CudaMatrices *) backend;
 
-  if (self->kernels.device)
-    release_resources (self);
-  conv_cuda_device_close (&self->device);
+  /* What a child has inherited stays its parent's. */
+  if (conv_cuda_driver_check_process (NULL)) {
+    if (self->kernels.device)
+      release_resources (self);
+    conv_cuda_device_close (&self->device);
+  }
   g_free (self);
 }
 

@@ -47,6 +47,7 @@ conv_matrix_kernels_init (
   for (gint i = 0; ok && i < CONV_N_NUMBERS; i++) {
     ok = find_kernel (kernels, "small", i, &kernels->small[i], error) &&
         find_kernel (kernels, "dense", i, &kernels->dense[i], error) &&
+        find_kernel (kernels, "thin", i, &kernels->thin[i], error) &&
         find_kernel (kernels, "separable", i, &kernels->separable[i], error);
   }
   return ok &&
@@ -149,6 +150,46 @@ launch_dense (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
       fixed + params.block_rows * pitch, error);
 }
 
+/* It would fill an eighth of a tile or less. */
+static gboolean
+is_thin (const ConvMatrix *out)
+{
+  return out->width <= CONV_MATRIX_TILE_WIDTH / 8 || out->height <= CONV_MATRIX_TILE_HEIGHT / 8;
+}
+
+/* Whether each output reads its own row alone, or its own column. */
+static gboolean
+stays_on_one_axis (const ConvMatrixFilter *filter, const ConvMatrix *in, const ConvMatrix *out)
+{
+  return filter->rows == 1 ? filter->top == 0 && out->height == in->height
+      : filter->columns == 1 && filter->left == 0 && out->width == in->width;
+}
+
+static gboolean
+launch_thin (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
+    const ConvMatrix *in, const ConvMatrix *out, GError **error)
+{
+  gint width = 1;
+
+  while (width < MIN (out->width, CONV_MATRIX_THREADS))
+    width *= 2;
+
+  ConvMatrixParams params = { filter, *in, *out, width };
+  const ConvCudaLaunch launch = { kernels->thin[in->number],
+    { count_tiles (out, width, CONV_MATRIX_THREADS / width), 1, 1 }, CONV_MATRIX_THREADS };
+
+  return conv_cuda_device_launch (kernels->device, &launch, &params, error);
+}
+
+static gboolean
+launch_one_pass (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
+    const ConvMatrix *in, const ConvMatrix *out, GError **error)
+{
+  return is_thin (out) && stays_on_one_axis (&filter, in, out)
+      ? launch_thin (kernels, filter, in, out, error)
+      : launch_dense (kernels, filter, in, out, error);
+}
+
 static gboolean
 launch_two_passes (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
     const ConvMatrix *in, const ConvMatrix *out, GError **error)
@@ -160,8 +201,8 @@ launch_two_passes (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
   between.height = out->height;
   return conv_cuda_matrix_reserve (
              kernels->device, &kernels->between, &between, error) &&
-      launch_dense (kernels, column, in, &between, error) &&
-      launch_dense (
+      launch_one_pass (kernels, column, in, &between, error) &&
+      launch_one_pass (
           kernels, conv_matrix_filter_row (filter), &between, out, error);
 }
 
@@ -176,7 +217,7 @@ launch_separable (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
   ConvMatrixParams params = { *filter, *in, *out,
     width - width % CONV_MATRIX_RUN };
 
-  if (width < MIN_TILE_WIDTH || filter->rows > CONV_MATRIX_AXIS_TAPS ||
+  if (is_thin (out) || width < MIN_TILE_WIDTH || filter->rows > CONV_MATRIX_AXIS_TAPS ||
       shared_numbers > count_room (kernels, in->number))
     return launch_two_passes (kernels, filter, in, out, error);
   return launch_tiles (kernels, kernels->separable[in->number], &params,
@@ -196,7 +237,7 @@ conv_matrix_kernels_convolve (ConvMatrixKernels *kernels,
   filter.taps = kernels->taps.buffer.data;
   return filter.is_separable
       ? launch_separable (kernels, &filter, in, out, error)
-      : launch_dense (kernels, filter, in, out, error);
+      : launch_one_pass (kernels, filter, in, out, error);
 }
 
 gboolean

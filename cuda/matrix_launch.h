@@ -12,7 +12,7 @@ typedef struct {
   const ConvCudaDevice *device;
   CUmodule module;
   ConvCudaKernel small[CONV_N_NUMBERS], dense[CONV_N_NUMBERS];
-  ConvCudaKernel separable[CONV_N_NUMBERS], map;
+  ConvCudaKernel separable[CONV_N_NUMBERS], thin[CONV_N_NUMBERS], map;
   ConvCudaUpload taps;
   GBytes *uploaded;       /* what `taps` holds, or NULL */
   ConvCudaBuffer between; /* the two passes of a long separable filter */

@@ -2,6 +2,7 @@
 
 /* From the caller's kernels and parameters to a backend's filter. */
 
+#include <math.h>
 #include <string.h>
 
 #include "core/settings.h"
@@ -21,6 +22,7 @@ typedef struct {
   ConvMatrix kernels[2];
   gint n_kernels;
   gint columns, rows;
+  gboolean may_swap; /* the one kernel has the shape that it was given in */
 } Call;
 
 size_t
@@ -181,23 +183,17 @@ convolve (const Call *call, const ConvMatrixFilter *filter, GError **error)
 }
 
 static gboolean
-run (const Call *call, GError **error)
+make_filter (const Call *call, ConvMatrixFilter *filter, GError **error)
 {
   const CudaconvConvParams *params = &call->params;
   const ConvShape shape = (ConvShape) params->shape;
   const gboolean flip = !params->correlate;
 
-  if (!call->out.data)
-    return TRUE;
-  if (!call->in.data || call->columns == 0 || call->rows == 0)
-    return write_zeros (call, error);
-
-  ConvMatrixFilter filter = { NULL, call->columns, call->rows,
+  *filter = (ConvMatrixFilter) { NULL, call->columns, call->rows,
     conv_shape_origin (shape, call->columns, params->anchor_x, flip),
     conv_shape_origin (shape, call->rows, params->anchor_y, flip),
     (ConvBorder) params->border, call->n_kernels == 2 };
-
-  return lay_taps (call, &filter, error) && convolve (call, &filter, error);
+  return lay_taps (call, filter, error);
 }
 
 static gdouble
@@ -208,21 +204,61 @@ count_elements (const ConvMatrix *matrix)
 
 /* A full convolution with zeros around it commutes, and its cost grows with the
  * kernel. An input on the device must not add a wait by becoming one. */
-static void
-make_the_smaller_one_the_kernel (Call *call)
+static gboolean
+gains_by_swapping (const Call *call)
 {
-  const ConvMatrix in = call->in;
-  const ConvMatrix kernel = call->kernels[0];
+  const ConvMatrix *kernel = &call->kernels[0];
 
-  if (call->params.shape == CUDACONV_SHAPE_FULL &&
+  return call->may_swap && call->params.shape == CUDACONV_SHAPE_FULL &&
       call->params.border == CUDACONV_BORDER_ZERO && !call->params.correlate &&
-      count_elements (&kernel) > count_elements (&in) &&
-      (kernel.is_on_device || !in.is_on_device)) {
-    call->in = kernel;
-    call->kernels[0] = in;
-    call->columns = in.width;
-    call->rows = in.height;
+      count_elements (kernel) > count_elements (&call->in) &&
+      (kernel->is_on_device || !call->in.is_on_device);
+}
+
+static Call
+swap_operands (Call call)
+{
+  const ConvMatrix in = call.in;
+
+  call.in = call.kernels[0];
+  call.kernels[0] = in;
+  call.columns = in.width;
+  call.rows = in.height;
+  return call;
+}
+
+static gboolean
+has_finite_taps (const ConvMatrixFilter *filter, ConvNumber number)
+{
+  const gsize count = conv_matrix_filter_count_taps (filter);
+  gconstpointer taps = filter->taps;
+
+  for (gsize i = 0; i < count && number != CONV_NUMBER_INT32; i++) {
+    if (!isfinite (number == CONV_NUMBER_FLOAT32 ? ((const gfloat *) taps)[i] : ((const gdouble *) taps)[i]))
+      return FALSE;
   }
+  return TRUE;
+}
+
+static gboolean
+run (const Call *call, GError **error)
+{
+  ConvMatrixFilter filter;
+
+  if (!call->out.data)
+    return TRUE;
+  if (!call->in.data || call->columns == 0 || call->rows == 0)
+    return write_zeros (call, error);
+  if (gains_by_swapping (call)) {
+    const Call swapped = swap_operands (*call);
+
+    if (!make_filter (&swapped, &filter, error))
+      return FALSE;
+    /* As a tap, a NaN would meet the border's zeros and reach every output. */
+    if (has_finite_taps (&filter, call->in.number))
+      return convolve (&swapped, &filter, error);
+  }
+  return make_filter (call, &filter, error) && convolve (call, &filter, error);
 }
 
 CudaconvStatus
@@ -237,10 +273,9 @@ cudaconv_conv2 (CudaconvContext *context, const CudaconvMatrix *in,
       add_kernel (&call, "kernel", kernel, &error)) {
     call.columns = call.kernels[0].width;
     call.rows = call.kernels[0].height;
-    if (check_params (&call, &error)) {
-      make_the_smaller_one_the_kernel (&call);
+    call.may_swap = TRUE;
+    if (check_params (&call, &error))
       run (&call, &error);
-    }
   }
   return conv_status_take (error);
 }

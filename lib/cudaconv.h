@@ -3,7 +3,9 @@
 /* libcudaconv: convolution and color maps of plain matrices, on an NVIDIA GPU
  * or on the CPU. This header is C99 and C++, and needs none of CUDA's.
  *
- * One thread at a time may use a context. Contexts share nothing.
+ * One thread at a time may use a context. Contexts share nothing. A child
+ * after fork may go on using a context on the CPU. One on the GPU gives
+ * CUDACONV_ERROR_UNAVAILABLE there, and can only be freed.
  *
  * Start each struct of parameters from its _INIT macro, or pass NULL for the
  * defaults. Later releases only append fields, so a program keeps working

@@ -20,25 +20,48 @@ check (const CudaconvMatrix *in, const CudaconvGaussianParams *params,
       conv_check_range ("radius", params->radius, -1, CONV_MAX_RADIUS, error);
 }
 
+/* On an axis of one element, all taps meet that element or a zero. */
+static gdouble
+sum_over_one_element (const ConvTaps *taps, CudaconvBorder border)
+{
+  return border == CUDACONV_BORDER_ZERO ? taps->weights[taps->columns / 2] : 1;
+}
+
 /* Its data is for g_free. */
 static CudaconvMatrix
-make_vector (gdouble sigma, gint radius, CudaconvType type)
+make_vector (const ConvTaps *taps, gdouble scale, CudaconvType type)
 {
-  g_autoptr (ConvTaps) taps =
-      conv_taps_new_gaussian_within (sigma, radius, MOST_SIGMAS);
   const gsize count = taps->columns;
+  gpointer data = g_malloc_n (count, sizeof (gdouble));
 
-  if (type == CUDACONV_FLOAT64) {
-    return (
-        CudaconvMatrix) { g_memdup2 (taps->weights, count * sizeof (gdouble)),
-      count, 1, .type = type };
+  for (gsize i = 0; i < count; i++) {
+    if (type == CUDACONV_FLOAT64)
+      ((gdouble *) data)[i] = taps->weights[i] * scale;
+    else
+      ((gfloat *) data)[i] = (gfloat) (taps->weights[i] * scale);
   }
+  return (CudaconvMatrix) { data, count, 1, .type = type };
+}
 
-  gfloat *floats = g_new (gfloat, count);
+/* A signal, in a row or in a column, needs one pass. */
+static CudaconvStatus
+blur (CudaconvContext *context, const CudaconvMatrix *in, const ConvTaps *across, const ConvTaps *down,
+    CudaconvBorder border, const CudaconvMatrix *out)
+{
+  const gboolean is_row = in->height == 1;
+  const gboolean is_column = in->width == 1 && !is_row;
+  const CudaconvMatrix row = make_vector (across, is_row ? sum_over_one_element (down, border) : 1, in->type);
+  const CudaconvMatrix column = make_vector (down, is_column ? sum_over_one_element (across, border) : 1, in->type);
+  CudaconvConvParams same = CUDACONV_CONV_PARAMS_INIT;
 
-  for (gsize i = 0; i < count; i++)
-    floats[i] = (gfloat) taps->weights[i];
-  return (CudaconvMatrix) { floats, count, 1 };
+  same.shape = CUDACONV_SHAPE_SAME;
+  same.border = border;
+
+  const CudaconvStatus status = cudaconv_conv2_separable (context, in, is_column ? NULL : &row, is_row ? NULL : &column, &same, out);
+
+  g_free (row.data);
+  g_free (column.data);
+  return status;
 }
 
 CudaconvStatus
@@ -46,23 +69,15 @@ cudaconv_gaussian (CudaconvContext *context, const CudaconvMatrix *in,
     const CudaconvGaussianParams *params, const CudaconvMatrix *out)
 {
   CudaconvGaussianParams wanted = CUDACONV_GAUSSIAN_PARAMS_INIT;
-  CudaconvConvParams same = CUDACONV_CONV_PARAMS_INIT;
   GError *error = NULL;
 
   if (!conv_read_params (&wanted, params, &error) ||
       !check (in, &wanted, &error))
     return conv_status_take (error);
-  same.shape = CUDACONV_SHAPE_SAME;
-  same.border = wanted.border;
 
   const gdouble sigma_y = wanted.sigma_y < 0 ? wanted.sigma : wanted.sigma_y;
-  const CudaconvMatrix row =
-      make_vector (wanted.sigma, wanted.radius, in->type);
-  const CudaconvMatrix column = make_vector (sigma_y, wanted.radius, in->type);
-  const CudaconvStatus status =
-      cudaconv_conv2_separable (context, in, &row, &column, &same, out);
+  g_autoptr (ConvTaps) across = conv_taps_new_gaussian_within (wanted.sigma, wanted.radius, MOST_SIGMAS);
+  g_autoptr (ConvTaps) down = conv_taps_new_gaussian_within (sigma_y, wanted.radius, MOST_SIGMAS);
 
-  g_free (row.data);
-  g_free (column.data);
-  return status;
+  return blur (context, in, across, down, wanted.border, out);
 }

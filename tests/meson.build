@@ -53,6 +53,7 @@ suites = {
   'core': ['cpu-tuned'],
   'element': ['cpu-tuned', 'cuda-tuned'],
   'faults': ['cpu-tuned'],
+  'fork': ['cpu-tuned', 'cuda-tuned'],
   'formats': cpu_routes + cuda_routes,
   'forwarding': ['cpu-tuned', 'cuda-tuned'],
   'hold': ['cpu-tuned', 'cuda-tuned'],

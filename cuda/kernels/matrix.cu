@@ -275,6 +275,73 @@ convolve_separable (const ConvMatrixParams &params)
       [&] (int i) { return rows[in_column + i * ODD_PITCH]; });
 }
 
+/* Numbers that lie `step` bytes apart. */
+struct Axis {
+  const uint8_t *start;
+  int64_t step;
+
+  template <typename T>
+  __device__ __forceinline__ T
+  get (int i) const
+  {
+    return *reinterpret_cast<const T *> (start + i * step);
+  }
+};
+
+/* The sum of `count` taps over a row or column of `length` samples, from its
+ * position `first` on. */
+template <typename T>
+__device__ __forceinline__ T
+sum_along (Axis samples, int length, Axis taps, int first, int count, ConvBorder border)
+{
+  T total = 0;
+
+#pragma unroll 1
+  for (int start = 0; start < count; start += BLOCK_SIDE) {
+    const int end = min (start + BLOCK_SIDE, count);
+    T sum = 0;
+
+    if (first + start >= 0 && first + end <= length) {
+#pragma unroll 4
+      for (int i = start; i < end; i++)
+        sum += taps.get<T> (i) * samples.get<T> (first + i);
+    } else {
+#pragma unroll 1
+      for (int i = start; i < end; i++) {
+        const int at = conv_border_position (border, first + i, length);
+
+        sum += taps.get<T> (i) * (at == CONV_OUTSIDE ? 0 : samples.get<T> (at));
+      }
+    }
+    total += sum;
+  }
+  return total;
+}
+
+/* For an output that would fill little of the other kernels' tiles, and taps in
+ * one row or column. A thread sums one element, straight from the cache. */
+template <typename T>
+__device__ __forceinline__ void
+convolve_thin (const ConvMatrixParams &params)
+{
+  const ConvMatrixFilter &filter = params.filter;
+  const ConvMatrix &in = params.in;
+  const int width = params.tile_width;
+  const ConvRect tile = find_tile (params.out, width, CONV_MATRIX_THREADS / width);
+  const int x = tile.x + (threadIdx.x & (width - 1));
+  const int y = tile.y + (threadIdx.x >> (__ffs (width) - 1));
+
+  if (x >= params.out.width || y >= params.out.height)
+    return;
+
+  T *to = reinterpret_cast<T *> (conv_matrix_row (&params.out, y)) + x;
+
+  if (filter.rows == 1)
+    *to = sum_along<T> ({ conv_matrix_row (&in, y), sizeof (T) }, in.width, { filter.taps, sizeof (T) }, x + filter.left, filter.columns, filter.border);
+  else
+    *to = sum_along<T> ({ in.data + x * sizeof (T), in.stride }, in.height, { filter.taps, sizeof (T) }, y + filter.top, filter.rows, filter.border);
+}
+
 } // namespace
 
 /* `blocks` of a multiprocessor sets the number of registers. */
@@ -299,6 +366,9 @@ INSTANCE (matrix_dense_int32, convolve_dense<uint32_t>, 4)
 INSTANCE (matrix_separable_float32, convolve_separable<float>, 5)
 INSTANCE (matrix_separable_float64, convolve_separable<double>, 2)
 INSTANCE (matrix_separable_int32, convolve_separable<uint32_t>, 5)
+INSTANCE (matrix_thin_float32, convolve_thin<float>, 8)
+INSTANCE (matrix_thin_float64, convolve_thin<double>, 6)
+INSTANCE (matrix_thin_int32, convolve_thin<uint32_t>, 8)
 
 /* All reads come before the first write, so that their latencies overlap. */
 extern "C" __global__ void

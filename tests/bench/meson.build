@@ -23,6 +23,11 @@ benchmark('cpu', bench_cpu, timeout: 0, verbose: true)
 bench_text = executable('bench-text', 'text.c', 'bench.c', dependencies: support_dep)
 benchmark('text', bench_text, timeout: 0, verbose: true)
 
+bench_thin = executable('bench-thin', 'thin.c', 'bench.c', dependencies: support_dep)
+foreach backend : ['cpu', 'cuda']
+  benchmark('thin-' + backend, bench_thin, args: backend, timeout: 0, verbose: true)
+endforeach
+
 bench_scale = executable('bench-scale', 'scale.c', 'bench.c', dependencies: support_dep)
 foreach route : ['cpu-tuned', 'cuda-tuned']
   benchmark('scale-' + route, bench_scale, args: route, timeout: 0, verbose: true)
