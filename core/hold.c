@@ -29,7 +29,8 @@ rescale (ConvArea area, ConvSize from, ConvSize to)
   const gdouble across = (gdouble) to.width / from.width;
   const gdouble down = (gdouble) to.height / from.height;
 
-  return (ConvArea) { area.x * across, area.y * down, area.width * across, area.height * down };
+  return (ConvArea) { area.x * across, area.y * down, area.width * across,
+    area.height * down };
 }
 
 /* Of several boxes that `later` continues, the youngest comes first. */
@@ -43,22 +44,27 @@ measure_velocity (Held *later, const Held *earlier)
   if (later->has_velocity || earlier->age == 0)
     return;
   later->has_velocity = TRUE;
-  later->x_velocity = (to->x - from->x + (to->width - from->width) / 2) / to->width / time;
-  later->y_velocity = (to->y - from->y + (to->height - from->height) / 2) / to->height / time;
+  later->x_velocity =
+      (to->x - from->x + (to->width - from->width) / 2) / to->width / time;
+  later->y_velocity =
+      (to->y - from->y + (to->height - from->height) / 2) / to->height / time;
 }
 
 /* `boxes` starts with the frame's own. */
 static void
-keep_lost_boxes (const ConvHold *hold, const ConvHoldFrame *frame, guint64 limit, GArray *boxes)
+keep_lost_boxes (const ConvHold *hold, const ConvHoldFrame *frame,
+    guint64 limit, GArray *boxes)
 {
   g_autoptr (ConvMatcher) matcher = conv_matcher_new (frame->detections);
 
   for (guint i = 0; i < hold->boxes->len; i++) {
     Held held = g_array_index (hold->boxes, Held, i);
 
-    if (!g_uint64_checked_add (&held.age, held.age, frame->elapsed) || held.age > limit)
+    if (!g_uint64_checked_add (&held.age, held.age, frame->elapsed) ||
+        held.age > limit)
       break;
-    held.detection.area = rescale (held.detection.area, hold->frame, frame->size);
+    held.detection.area =
+        rescale (held.detection.area, hold->frame, frame->size);
 
     const gint match = conv_matcher_find (matcher, &held.detection);
 
@@ -74,11 +80,13 @@ conv_hold_update (ConvHold *hold, const ConvHoldFrame *frame, guint64 limit)
 {
   const GArray *detections = frame->detections;
   const guint earlier = hold->boxes ? hold->boxes->len : 0;
-  GArray *boxes = g_array_sized_new (FALSE, TRUE, sizeof (Held), detections->len + earlier);
+  GArray *boxes =
+      g_array_sized_new (FALSE, TRUE, sizeof (Held), detections->len + earlier);
 
   g_array_set_size (boxes, detections->len);
   for (guint i = 0; i < detections->len; i++)
-    g_array_index (boxes, Held, i).detection = g_array_index (detections, ConvDetection, i);
+    g_array_index (boxes, Held, i).detection =
+        g_array_index (detections, ConvDetection, i);
   if (earlier > 0 && limit > 0)
     keep_lost_boxes (hold, frame, limit, boxes);
   conv_hold_clear (hold);

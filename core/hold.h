@@ -23,7 +23,8 @@ typedef struct {
 
 /* Goes on to the next frame. A box that it does not continue stays, unless it
  * was last seen more than `limit` nanoseconds ago, or `limit` is 0. */
-void conv_hold_update (ConvHold *hold, const ConvHoldFrame *frame, guint64 limit);
+void conv_hold_update (
+    ConvHold *hold, const ConvHoldFrame *frame, guint64 limit);
 
 /* Adds the frame's own boxes, and those that are held. */
 void conv_hold_add_to_mask (const ConvHold *hold, ConvMask *mask);

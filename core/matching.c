@@ -24,11 +24,11 @@
 
 struct ConvMatcher {
   const GArray *detections;
-  GHashTable *by_tracking_id; /* of ConvDetection */
+  GHashTable *by_tracking_id;      /* of ConvDetection */
   guint32 height_levels[N_LEVELS]; /* in use, as bits, for each width's level */
   guint n_buckets;                 /* a power of two */
-  gint *first; /* detection of each bucket */
-  gint *next;  /* in its bucket, for each detection */
+  gint *first;                     /* detection of each bucket */
+  gint *next;                      /* in its bucket, for each detection */
 };
 
 /* A place on one axis of one grid. */
@@ -79,9 +79,11 @@ static Slots
 slots_near (gdouble start, gdouble size, gint level)
 {
   const gdouble centre = start + size / 2;
-  const gdouble radius = MAX_OFFSET * (size + MIN (cell_size (level), size / MIN_IOU));
+  const gdouble radius =
+      MAX_OFFSET * (size + MIN (cell_size (level), size / MIN_IOU));
 
-  return (Slots) { level, cell_of (centre - radius, level), cell_of (centre + radius, level) };
+  return (Slots) { level, cell_of (centre - radius, level),
+    cell_of (centre + radius, level) };
 }
 
 /* Multiplicative hashing, by 2^64 over the golden ratio. */
@@ -95,7 +97,8 @@ mix (guint64 hash, guint64 value)
 static guint
 bucket_of (const ConvMatcher *matcher, guint label, Slot x, Slot y)
 {
-  const guint64 grid = mix (label, (guint64) (x.level * N_LEVELS + y.level) << 32);
+  const guint64 grid =
+      mix (label, (guint64) (x.level * N_LEVELS + y.level) << 32);
 
   return mix (mix (grid, x.cell), y.cell) & (matcher->n_buckets - 1);
 }
@@ -112,7 +115,8 @@ insert (ConvMatcher *matcher, gint index)
   *first = index;
   matcher->height_levels[x.level] |= 1U << y.level;
   if (detection->has_tracking_id)
-    g_hash_table_insert (matcher->by_tracking_id, (gpointer) &detection->tracking_id, (gpointer) detection);
+    g_hash_table_insert (matcher->by_tracking_id,
+        (gpointer) &detection->tracking_id, (gpointer) detection);
 }
 
 ConvMatcher *
@@ -159,14 +163,16 @@ overlap_enough (ConvArea a, ConvArea b)
 }
 
 static gint
-search_cell (const ConvMatcher *matcher, const ConvDetection *earlier, Slot x, Slot y)
+search_cell (
+    const ConvMatcher *matcher, const ConvDetection *earlier, Slot x, Slot y)
 {
   gint index = matcher->first[bucket_of (matcher, earlier->label, x, y)];
 
   for (gint i = 0; index != CONV_NO_MATCH && i < MAX_TRIES_PER_CELL; i++) {
     const ConvDetection *later = detection_at (matcher, index);
 
-    if (later->label == earlier->label && overlap_enough (later->area, earlier->area))
+    if (later->label == earlier->label &&
+        overlap_enough (later->area, earlier->area))
       return index;
     index = matcher->next[index];
   }
@@ -174,7 +180,8 @@ search_cell (const ConvMatcher *matcher, const ConvDetection *earlier, Slot x, S
 }
 
 static gint
-search_grid (const ConvMatcher *matcher, const ConvDetection *earlier, gint x_level, gint y_level)
+search_grid (const ConvMatcher *matcher, const ConvDetection *earlier,
+    gint x_level, gint y_level)
 {
   const ConvArea *area = &earlier->area;
   const Slots across = slots_near (area->x, area->width, x_level);
@@ -182,8 +189,10 @@ search_grid (const ConvMatcher *matcher, const ConvDetection *earlier, gint x_le
   gint match = CONV_NO_MATCH;
 
   for (gint64 y = down.first; match == CONV_NO_MATCH && y <= down.last; y++) {
-    for (gint64 x = across.first; match == CONV_NO_MATCH && x <= across.last; x++)
-      match = search_cell (matcher, earlier, (Slot) { x_level, x }, (Slot) { y_level, y });
+    for (gint64 x = across.first; match == CONV_NO_MATCH && x <= across.last;
+        x++)
+      match = search_cell (
+          matcher, earlier, (Slot) { x_level, x }, (Slot) { y_level, y });
   }
   return match;
 }
@@ -213,5 +222,6 @@ conv_matcher_find (const ConvMatcher *matcher, const ConvDetection *earlier)
       ? g_hash_table_lookup (matcher->by_tracking_id, &earlier->tracking_id)
       : NULL;
 
-  return tracked ? (gint) (tracked - detection_at (matcher, 0)) : search_by_overlap (matcher, earlier);
+  return tracked ? (gint) (tracked - detection_at (matcher, 0))
+                 : search_by_overlap (matcher, earlier);
 }

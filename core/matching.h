@@ -19,4 +19,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvMatcher, conv_matcher_free)
 
 /* An index into the array, or CONV_NO_MATCH. Where more than a hundred boxes of
  * one label and about one size lie on one spot, it may miss a match. */
-gint conv_matcher_find (const ConvMatcher *matcher, const ConvDetection *earlier);
+gint conv_matcher_find (
+    const ConvMatcher *matcher, const ConvDetection *earlier);

@@ -45,7 +45,8 @@ conv_area_is_empty (ConvArea area)
 static inline gboolean
 conv_area_meets_frame (ConvArea area, ConvSize frame)
 {
-  return area.x < frame.width && area.x + area.width > 0 && area.y < frame.height && area.y + area.height > 0;
+  return area.x < frame.width && area.x + area.width > 0 &&
+      area.y < frame.height && area.y + area.height > 0;
 }
 
 /* A box that came with a frame. */

@@ -10,7 +10,8 @@
 /* The threads beside the caller's. */
 typedef struct {
   pid_t process;
-  GAsyncQueue *calls; /* of threads' numbers; the workers themselves mean stop */
+  GAsyncQueue
+      *calls; /* of threads' numbers; the workers themselves mean stop */
   GPtrArray *threads;
 } Helpers;
 
@@ -58,7 +59,8 @@ help (gpointer data)
 {
   ConvWorkers *workers = data;
 
-  for (gpointer call; (call = g_async_queue_pop (workers->helpers.calls)) != workers;)
+  for (gpointer call;
+      (call = g_async_queue_pop (workers->helpers.calls)) != workers;)
     take_tasks (workers, GPOINTER_TO_INT (call));
   return NULL;
 }
@@ -84,7 +86,8 @@ stop_helpers (ConvWorkers *workers)
 static gboolean
 start_helpers (ConvWorkers *workers, GError **error)
 {
-  workers->helpers = (Helpers) { getpid (), g_async_queue_new (), g_ptr_array_new () };
+  workers->helpers =
+      (Helpers) { getpid (), g_async_queue_new (), g_ptr_array_new () };
   for (gint i = 1; i < workers->n_threads; i++) {
     GThread *thread = g_thread_try_new ("cudaconv", help, workers, error);
 

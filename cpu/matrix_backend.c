@@ -94,12 +94,15 @@ convolve (ConvMatrixBackend *backend, const ConvMatrixFilter *filter,
   if (!make_way (self, &source, out, 1, error))
     return FALSE;
 
-  Job job = { .convolution = conv_matrix_convolution (self->rows, filter, &source, out) };
+  Job job = { .convolution =
+                  conv_matrix_convolution (self->rows, filter, &source, out) };
   const ConvLines *lines = &job.convolution.out;
   const gint height = TILE_HEIGHT +
-      (filter->is_separable ? TILE_ROWS_PER_TAP * job.convolution.reach.height : 0);
+      (filter->is_separable ? TILE_ROWS_PER_TAP * job.convolution.reach.height
+                            : 0);
 
-  job.tiling = (ConvTiling) { { 0, 0, lines->length, lines->count }, TILE_WIDTH, MIN (height, MAX_TILE_HEIGHT) };
+  job.tiling = (ConvTiling) { { 0, 0, lines->length, lines->count }, TILE_WIDTH,
+    MIN (height, MAX_TILE_HEIGHT) };
   return run_tiles (self, &job, convolve_tile, error);
 }
 

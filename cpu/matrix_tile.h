@@ -31,7 +31,8 @@ typedef struct {
 
 /* `in` and `out` do not overlap. */
 ConvMatrixConvolution conv_matrix_convolution (const ConvRowFuncs *rows,
-    const ConvMatrixFilter *filter, const ConvMatrix *in, const ConvMatrix *out);
+    const ConvMatrixFilter *filter, const ConvMatrix *in,
+    const ConvMatrix *out);
 
 gboolean conv_matrix_convolve_tile (const ConvMatrixConvolution *job,
     ConvRect tile, ConvScratch *scratch, GError **error);

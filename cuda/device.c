@@ -78,8 +78,9 @@ conv_cuda_device_close (ConvCudaDevice *device)
 gboolean
 conv_cuda_device_enter (const ConvCudaDevice *device, GError **error)
 {
-  return conv_cuda_driver_check_process (error) && CONV_CUDA_CALL (device->driver, error, cuCtxPushCurrent_v2,
-      conv_cuda_context_get_handle (device->context));
+  return conv_cuda_driver_check_process (error) &&
+      CONV_CUDA_CALL (device->driver, error, cuCtxPushCurrent_v2,
+          conv_cuda_context_get_handle (device->context));
 }
 
 void

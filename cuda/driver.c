@@ -111,7 +111,8 @@ conv_cuda_driver_get (GError **error)
 {
   const ConvCudaDriver *driver = find_table (error);
 
-  if (!driver || !conv_cuda_driver_check_process (error) || !check_version (driver, error) || !initialize (driver, error))
+  if (!driver || !conv_cuda_driver_check_process (error) ||
+      !check_version (driver, error) || !initialize (driver, error))
     return NULL;
   g_atomic_int_set (&owner, getpid ());
   return driver;

@@ -154,14 +154,17 @@ launch_dense (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
 static gboolean
 is_thin (const ConvMatrix *out)
 {
-  return out->width <= CONV_MATRIX_TILE_WIDTH / 8 || out->height <= CONV_MATRIX_TILE_HEIGHT / 8;
+  return out->width <= CONV_MATRIX_TILE_WIDTH / 8 ||
+      out->height <= CONV_MATRIX_TILE_HEIGHT / 8;
 }
 
 /* Whether each output reads its own row alone, or its own column. */
 static gboolean
-stays_on_one_axis (const ConvMatrixFilter *filter, const ConvMatrix *in, const ConvMatrix *out)
+stays_on_one_axis (
+    const ConvMatrixFilter *filter, const ConvMatrix *in, const ConvMatrix *out)
 {
-  return filter->rows == 1 ? filter->top == 0 && out->height == in->height
+  return filter->rows == 1
+      ? filter->top == 0 && out->height == in->height
       : filter->columns == 1 && filter->left == 0 && out->width == in->width;
 }
 
@@ -176,7 +179,8 @@ launch_thin (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
 
   ConvMatrixParams params = { filter, *in, *out, width };
   const ConvCudaLaunch launch = { kernels->thin[in->number],
-    { count_tiles (out, width, CONV_MATRIX_THREADS / width), 1, 1 }, CONV_MATRIX_THREADS };
+    { count_tiles (out, width, CONV_MATRIX_THREADS / width), 1, 1 },
+    CONV_MATRIX_THREADS };
 
   return conv_cuda_device_launch (kernels->device, &launch, &params, error);
 }
@@ -217,7 +221,8 @@ launch_separable (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
   ConvMatrixParams params = { *filter, *in, *out,
     width - width % CONV_MATRIX_RUN };
 
-  if (is_thin (out) || width < MIN_TILE_WIDTH || filter->rows > CONV_MATRIX_AXIS_TAPS ||
+  if (is_thin (out) || width < MIN_TILE_WIDTH ||
+      filter->rows > CONV_MATRIX_AXIS_TAPS ||
       shared_numbers > count_room (kernels, in->number))
     return launch_two_passes (kernels, filter, in, out, error);
   return launch_tiles (kernels, kernels->separable[in->number], &params,

@@ -62,7 +62,8 @@ list_tracks (Tracks *tracks, GstAnalyticsRelationMeta *meta)
 
   tracks->meta = meta;
   g_array_set_size (tracks->entries, 0);
-  while (gst_analytics_relation_meta_iterate (meta, &state, gst_analytics_tracking_mtd_get_mtd_type (), &entry))
+  while (gst_analytics_relation_meta_iterate (
+      meta, &state, gst_analytics_tracking_mtd_get_mtd_type (), &entry))
     g_array_append_val (tracks->entries, entry);
 }
 
@@ -78,9 +79,12 @@ find_tracking_id (Tracks *tracks, guint detection, guint64 *id)
     GstClockTime last_seen = 0;
     gboolean is_lost = FALSE;
 
-    if (gst_analytics_relation_meta_get_relation (tracks->meta, detection, entry->id) ||
-        gst_analytics_relation_meta_get_relation (tracks->meta, entry->id, detection))
-      return gst_analytics_tracking_mtd_get_info (entry, id, &first_seen, &last_seen, &is_lost);
+    if (gst_analytics_relation_meta_get_relation (
+            tracks->meta, detection, entry->id) ||
+        gst_analytics_relation_meta_get_relation (
+            tracks->meta, entry->id, detection))
+      return gst_analytics_tracking_mtd_get_info (
+          entry, id, &first_seen, &last_seen, &is_lost);
   }
   return FALSE;
 }
@@ -89,7 +93,8 @@ void
 gst_cuda_conv_analytics_each_box (
     GstBuffer *buffer, GstCudaConvBoxFunc func, gpointer data)
 {
-  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (GstAnalyticsTrackingMtd));
+  g_autoptr (GArray) entries =
+      g_array_new (FALSE, FALSE, sizeof (GstAnalyticsTrackingMtd));
   Tracks tracks = { .entries = entries };
 
   for (Walk walk = { 0 }; next_detection (&walk, buffer);) {
@@ -101,7 +106,8 @@ gst_cuda_conv_analytics_each_box (
 
     if (tracks.meta != walk.meta)
       list_tracks (&tracks, walk.meta);
-    box.detection.has_tracking_id = find_tracking_id (&tracks, walk.detection.id, &box.detection.tracking_id);
+    box.detection.has_tracking_id = find_tracking_id (
+        &tracks, walk.detection.id, &box.detection.tracking_id);
     func (data, &box);
   }
 }

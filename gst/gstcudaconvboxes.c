@@ -86,7 +86,8 @@ selects (const Collector *collector, const gchar *label)
 {
   g_autofree gchar *folded = collector->labels ? fold_label (label) : NULL;
 
-  if (collector->seen && g_hash_table_size (collector->seen) <= GST_CUDA_CONV_MAX_LABELS_SEEN)
+  if (collector->seen &&
+      g_hash_table_size (collector->seen) <= GST_CUDA_CONV_MAX_LABELS_SEEN)
     g_hash_table_add (collector->seen, g_strdup (label));
   return !folded || g_hash_table_contains (collector->labels, folded);
 }
@@ -120,8 +121,11 @@ GstCudaConvDetections
 gst_cuda_conv_boxes_collect (const GstCudaConvBoxRequest *request,
     GstBuffer *buffer, const GstVideoInfo *info, GHashTable *seen)
 {
-  GstCudaConvDetections found = { .list = g_array_new (FALSE, FALSE, sizeof (ConvDetection)) };
-  Collector collector = { .found = &found, .labels = request->labels, .seen = seen,
+  GstCudaConvDetections found = { .list = g_array_new (
+                                      FALSE, FALSE, sizeof (ConvDetection)) };
+  Collector collector = { .found = &found,
+    .labels = request->labels,
+    .seen = seen,
     .origin = gst_cuda_conv_buffer_get_origin (buffer, info) };
 
   if (request->regions.source != CONV_REGION_SOURCE_RECTANGLES) {
@@ -132,10 +136,13 @@ gst_cuda_conv_boxes_collect (const GstCudaConvBoxRequest *request,
 }
 
 void
-gst_cuda_conv_boxes_add_rectangles (const GstCudaConvBoxRequest *request, ConvSize size, ConvMask *mask)
+gst_cuda_conv_boxes_add_rectangles (
+    const GstCudaConvBoxRequest *request, ConvSize size, ConvMask *mask)
 {
   const GArray *rectangles = gst_cuda_conv_boxes_get_rectangles (request);
 
   for (guint i = 0; rectangles && i < rectangles->len; i++)
-    conv_mask_add (mask, conv_rectangle_place (&g_array_index (rectangles, ConvRectangle, i), size));
+    conv_mask_add (mask,
+        conv_rectangle_place (
+            &g_array_index (rectangles, ConvRectangle, i), size));
 }

@@ -129,7 +129,8 @@ gst_cuda_conv_meta_each_box (
 
   while ((roi = next_box (buffer, &state))) {
     const GstCudaConvBox box = {
-      .detection.area = { mend_position (roi->x), mend_position (roi->y), roi->w, roi->h },
+      .detection.area = { mend_position (roi->x), mend_position (roi->y),
+          roi->w, roi->h },
       .type = roi->roi_type,
       .params = roi->params,
       .is_wrapped = is_wrapped (roi->x) || is_wrapped (roi->y),

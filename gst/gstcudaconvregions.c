@@ -149,10 +149,12 @@ find_running_time (const Frame *frame, GstClockTimeDiff *time)
   const GstSegment *segment = &GST_BASE_TRANSFORM (frame->filter)->segment;
   guint64 distance = 0;
 
-  if (segment->format != GST_FORMAT_TIME || !GST_BUFFER_PTS_IS_VALID (frame->buffer))
+  if (segment->format != GST_FORMAT_TIME ||
+      !GST_BUFFER_PTS_IS_VALID (frame->buffer))
     return FALSE;
 
-  const gint sign = gst_segment_to_running_time_full (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (frame->buffer), &distance);
+  const gint sign = gst_segment_to_running_time_full (
+      segment, GST_FORMAT_TIME, GST_BUFFER_PTS (frame->buffer), &distance);
 
   *time = sign * (GstClockTimeDiff) MIN (distance, G_MAXINT64 / 2);
   return sign != 0;
@@ -161,8 +163,9 @@ find_running_time (const Frame *frame, GstClockTimeDiff *time)
 static GstClockTime
 frame_duration (const GstVideoInfo *info)
 {
-  return info->fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
-                         : GST_SECOND / DEFAULT_FRAME_RATE;
+  return info->fps_n > 0
+      ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
+      : GST_SECOND / DEFAULT_FRAME_RATE;
 }
 
 /* The time since the last frame. A jump backwards takes none, so that boxes
@@ -181,10 +184,12 @@ advance_clock (GstCudaConvRegions *regions, const Frame *frame)
 
 /* With region=outside a box keeps pixels sharp, so none is held. */
 static void
-hold_boxes (GstCudaConvRegions *regions, const Frame *frame, const GArray *detections)
+hold_boxes (
+    GstCudaConvRegions *regions, const Frame *frame, const GArray *detections)
 {
   const ConvRegions *asked = &frame->request->regions;
-  const gboolean holds = asked->region == CONV_REGION_INSIDE && asked->source != CONV_REGION_SOURCE_RECTANGLES;
+  const gboolean holds = asked->region == CONV_REGION_INSIDE &&
+      asked->source != CONV_REGION_SOURCE_RECTANGLES;
   const ConvHoldFrame next = {
     .detections = detections,
     .size = gst_cuda_conv_info_size (&frame->filter->in_info),
@@ -195,7 +200,8 @@ hold_boxes (GstCudaConvRegions *regions, const Frame *frame, const GArray *detec
 }
 
 static ConvMask *
-make_mask (GstCudaConvRegions *regions, const Frame *frame, const GstCudaConvDetections *found)
+make_mask (GstCudaConvRegions *regions, const Frame *frame,
+    const GstCudaConvDetections *found)
 {
   const GstCudaConvBoxRequest *request = frame->request;
   const ConvSize size = gst_cuda_conv_info_size (&frame->filter->in_info);
@@ -206,7 +212,8 @@ make_mask (GstCudaConvRegions *regions, const Frame *frame, const GstCudaConvDet
   doubt_filter (regions, frame);
   gst_cuda_conv_watch_rectangles (&regions->watch, frame->filter, request);
   if (request->regions.region == CONV_REGION_INSIDE)
-    gst_cuda_conv_watch_boxes (&regions->watch, frame->filter, request, found->list, mask);
+    gst_cuda_conv_watch_boxes (
+        &regions->watch, frame->filter, request, found->list, mask);
   if (!found->has_wrapped)
     return g_steal_pointer (&mask);
   report_wrapped_box (regions, frame);
@@ -214,10 +221,12 @@ make_mask (GstCudaConvRegions *regions, const Frame *frame, const GstCudaConvDet
 }
 
 static gboolean
-find_partial_mask (GstCudaConvRegions *regions, const Frame *frame, ConvMask **mask)
+find_partial_mask (
+    GstCudaConvRegions *regions, const Frame *frame, ConvMask **mask)
 {
-  const GstCudaConvDetections found = gst_cuda_conv_boxes_collect (frame->request, frame->buffer,
-      &frame->filter->in_info, gst_cuda_conv_watch_get_seen (&regions->watch));
+  const GstCudaConvDetections found = gst_cuda_conv_boxes_collect (
+      frame->request, frame->buffer, &frame->filter->in_info,
+      gst_cuda_conv_watch_get_seen (&regions->watch));
   g_autoptr (GArray) detections = found.list;
   g_autofree gchar *conflict = find_conflict (frame);
 
@@ -243,5 +252,6 @@ gst_cuda_conv_regions_find_mask (GstCudaConvRegions *regions,
   if (frame->request->regions.region != CONV_REGION_FRAME)
     return find_partial_mask (regions, frame, mask);
   gst_cuda_conv_regions_flush (regions);
-  return frame->request->fault ? report_fault (regions, frame) : report_conflict (regions, frame, NULL);
+  return frame->request->fault ? report_fault (regions, frame)
+                               : report_conflict (regions, frame, NULL);
 }

@@ -22,14 +22,17 @@ typedef struct {
 
 void gst_cuda_conv_watch_clear (GstCudaConvWatch *watch);
 
-void gst_cuda_conv_watch_rectangles (GstCudaConvWatch *watch, GstVideoFilter *filter, const GstCudaConvBoxRequest *request);
+void gst_cuda_conv_watch_rectangles (GstCudaConvWatch *watch,
+    GstVideoFilter *filter, const GstCudaConvBoxRequest *request);
 
 /* The set that takes the next frame's labels, or NULL. */
 GHashTable *gst_cuda_conv_watch_get_seen (GstCudaConvWatch *watch);
 
 /* For each frame with region=inside, its own detections and its mask. */
 void gst_cuda_conv_watch_boxes (GstCudaConvWatch *watch, GstVideoFilter *filter,
-    const GstCudaConvBoxRequest *request, const GArray *detections, const ConvMask *mask);
+    const GstCudaConvBoxRequest *request, const GArray *detections,
+    const ConvMask *mask);
 
 /* At the end of a stream. */
-void gst_cuda_conv_watch_finish (GstCudaConvWatch *watch, GstVideoFilter *filter, const GstCudaConvBoxRequest *request);
+void gst_cuda_conv_watch_finish (GstCudaConvWatch *watch,
+    GstVideoFilter *filter, const GstCudaConvBoxRequest *request);

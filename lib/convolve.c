@@ -234,7 +234,8 @@ has_finite_taps (const ConvMatrixFilter *filter, ConvNumber number)
   gconstpointer taps = filter->taps;
 
   for (gsize i = 0; i < count && number != CONV_NUMBER_INT32; i++) {
-    if (!isfinite (number == CONV_NUMBER_FLOAT32 ? ((const gfloat *) taps)[i] : ((const gdouble *) taps)[i]))
+    if (!isfinite (number == CONV_NUMBER_FLOAT32 ? ((const gfloat *) taps)[i]
+                                                 : ((const gdouble *) taps)[i]))
       return FALSE;
   }
   return TRUE;

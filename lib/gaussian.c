@@ -45,19 +45,23 @@ make_vector (const ConvTaps *taps, gdouble scale, CudaconvType type)
 
 /* A signal, in a row or in a column, needs one pass. */
 static CudaconvStatus
-blur (CudaconvContext *context, const CudaconvMatrix *in, const ConvTaps *across, const ConvTaps *down,
-    CudaconvBorder border, const CudaconvMatrix *out)
+blur (CudaconvContext *context, const CudaconvMatrix *in,
+    const ConvTaps *across, const ConvTaps *down, CudaconvBorder border,
+    const CudaconvMatrix *out)
 {
   const gboolean is_row = in->height == 1;
   const gboolean is_column = in->width == 1 && !is_row;
-  const CudaconvMatrix row = make_vector (across, is_row ? sum_over_one_element (down, border) : 1, in->type);
-  const CudaconvMatrix column = make_vector (down, is_column ? sum_over_one_element (across, border) : 1, in->type);
+  const CudaconvMatrix row = make_vector (
+      across, is_row ? sum_over_one_element (down, border) : 1, in->type);
+  const CudaconvMatrix column = make_vector (
+      down, is_column ? sum_over_one_element (across, border) : 1, in->type);
   CudaconvConvParams same = CUDACONV_CONV_PARAMS_INIT;
 
   same.shape = CUDACONV_SHAPE_SAME;
   same.border = border;
 
-  const CudaconvStatus status = cudaconv_conv2_separable (context, in, is_column ? NULL : &row, is_row ? NULL : &column, &same, out);
+  const CudaconvStatus status = cudaconv_conv2_separable (context, in,
+      is_column ? NULL : &row, is_row ? NULL : &column, &same, out);
 
   g_free (row.data);
   g_free (column.data);
@@ -76,8 +80,10 @@ cudaconv_gaussian (CudaconvContext *context, const CudaconvMatrix *in,
     return conv_status_take (error);
 
   const gdouble sigma_y = wanted.sigma_y < 0 ? wanted.sigma : wanted.sigma_y;
-  g_autoptr (ConvTaps) across = conv_taps_new_gaussian_within (wanted.sigma, wanted.radius, MOST_SIGMAS);
-  g_autoptr (ConvTaps) down = conv_taps_new_gaussian_within (sigma_y, wanted.radius, MOST_SIGMAS);
+  g_autoptr (ConvTaps) across =
+      conv_taps_new_gaussian_within (wanted.sigma, wanted.radius, MOST_SIGMAS);
+  g_autoptr (ConvTaps) down =
+      conv_taps_new_gaussian_within (sigma_y, wanted.radius, MOST_SIGMAS);
 
   return blur (context, in, across, down, wanted.border, out);
 }

@@ -35,7 +35,8 @@ GST_END_TEST
 
 GST_START_TEST (fractions_of_pixels_round_outward)
 {
-  g_autoptr (Filter) filter = marking_filter ("region=inside rectangles=\"10.6 20.2 30.1 9.9\"");
+  g_autoptr (Filter) filter =
+      marking_filter ("region=inside rectangles=\"10.6 20.2 30.1 9.9\"");
   const GstVideoInfo info = video_info ("GRAY8", 64, 48);
 
   filter_set_info (filter, &info);
@@ -81,15 +82,20 @@ GST_END_TEST
 
 GST_START_TEST (labels_are_also_found_in_a_regions_parameters)
 {
-  g_autoptr (Filter) filter = marking_filter ("region=inside region-labels=person");
+  g_autoptr (Filter) filter =
+      marking_filter ("region=inside region-labels=person");
   GstBuffer *in = black_frame (&filter->info);
 
   for (guint i = 0; i < 2; i++) {
-    GstVideoRegionOfInterestMeta *box = gst_buffer_add_video_region_of_interest_meta (in, "onnx-object_detector", 10 * i, 5, 2, 2);
+    GstVideoRegionOfInterestMeta *box =
+        gst_buffer_add_video_region_of_interest_meta (
+            in, "onnx-object_detector", 10 * i, 5, 2, 2);
 
-    gst_video_region_of_interest_meta_add_param (box, gst_structure_new ("other", "label", G_TYPE_INT, 1, NULL));
+    gst_video_region_of_interest_meta_add_param (
+        box, gst_structure_new ("other", "label", G_TYPE_INT, 1, NULL));
     gst_video_region_of_interest_meta_add_param (box,
-        gst_structure_new ("extra-data", "label", G_TYPE_STRING, i ? "Person" : "car", NULL));
+        gst_structure_new (
+            "extra-data", "label", G_TYPE_STRING, i ? "Person" : "car", NULL));
   }
   assert_marks_on (filter, in, "10 5 2 2");
 }
@@ -260,7 +266,8 @@ static const gchar *const bad_texts[][2] = {
   { "1 2 NaN 4", "row 1, column 3: \"NaN\" is not a number" },
   { "inf 2 3 4", "row 1, column 1: \"inf\" is beyond the limit" },
   { "1 2 3 -4%", "row 1, column 4: \"-4%\" is a negative size" },
-  { "1 1 1 1; 0.1 0.25 0.3 1", "row 2 has fractions and no value above 1, so it is hardly in pixels. As shares of the frame it is \"10% 25% 30% 100%\"" },
+  { "1 1 1 1; 0.1 0.25 0.3 1",
+      "row 2 has fractions and no value above 1, so it is hardly in pixels. As shares of the frame it is \"10% 25% 30% 100%\"" },
   { "1,,3,4", "row 1, column 2: the cell is empty" },
   { "12,5% 3 4", "row 1, column 2: \"5% 3 4\" is not a number" },
   { "1 2 3 %", "row 1, column 4: \"%\" is not a number" },

@@ -20,10 +20,17 @@
 #define MICROSECONDS_TO_RESTART 50000
 #endif
 
-/* Every setting below leaves a flat picture flat, and the gain halves it. So a
- * frame that is unfiltered or half written shows. */
-#define FLAT_IN 200
-#define FLAT_OUT 100
+/* The picture is noise whose R, G and B have this sum. Every setting below
+ * keeps the sum, and the gain halves it. So a frame that is unfiltered or half
+ * written shows, whichever settings it met. */
+#define SUM_IN 600
+#define SUM_OUT 300
+
+/* After so many changes the settings rest, until some frames have been compared
+ * with the reference. That shows what is left over from earlier settings. */
+#define CHANGES_PER_REST 40
+#define FRAMES_PER_REST 2
+#define RESTS 12
 
 static const gchar *const settings[][2] = { { "sigma", "0" }, { "sigma", "2" },
   { "sigma", "-1" }, { "sigma", "9" }, { "kernel", "" }, { "kernel", "box:4" },
@@ -51,34 +58,107 @@ typedef struct {
   GRand *rand;                         /* of the thread that sets properties */
   gint frames, wrong_frames, restarts; /* atomic */
   gint flushed_at;                     /* of the thread that flushes */
+
+  Picture *in;
+  Effect effects[3];
+  gint changes; /* of the thread that sets properties */
+  gint rest;    /* atomic: its number from 1, or 0 while settings change */
+  gint rest_at_entry;         /* of the streaming thread's frame */
+  gint frames_at_rest, rests; /* atomic */
 } Stress;
 
-/* Of its red. It goes by the meta, since a restart takes the caps away. */
-static gboolean
-is_flat (GstBuffer *buffer, gint code)
+/* It goes by the meta, since a restart takes the caps away. */
+static Picture *
+picture_from_meta (GstBuffer *buffer)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   const GstVideoInfo info =
       video_info ("RGBA", (gint) meta->width, (gint) meta->height);
-  g_autoptr (Picture) picture =
-      picture_from_buffer (&info, gst_buffer_ref (buffer));
-  const Component red = picture_component (picture, 0);
 
-  for (gint i = 0; i < info.width * info.height; i++) {
-    if (component_code (&red, i % info.width, i / info.width) != code)
+  return picture_from_buffer (&info, gst_buffer_ref (buffer));
+}
+
+static gboolean
+has_sum (const Picture *picture, gint sum, gint tolerance)
+{
+  const GstVideoInfo *info = &picture->frame.info;
+
+  for (gint i = 0; i < info->width * info->height; i++) {
+    const guint8 *pixel = picture_row (picture, 0, i / info->width) +
+        4 * (gsize) (i % info->width);
+
+    if (ABS (pixel[0] + pixel[1] + pixel[2] - sum) > tolerance)
       return FALSE;
   }
   return TRUE;
+}
+
+static gboolean
+is_flat (GstBuffer *buffer, gint code)
+{
+  g_autoptr (Picture) picture = picture_from_meta (buffer);
+
+  return has_sum (picture, 3 * code, 0);
+}
+
+static Picture *
+new_noise_of_one_sum (const GstVideoInfo *info)
+{
+  Picture *picture = picture_new_noise (info, 180, 220);
+
+  for (gint i = 0; i < info->width * info->height; i++) {
+    guint8 *pixel = picture_row (picture, 0, i / info->width) +
+        4 * (gsize) (i % info->width);
+
+    pixel[2] = SUM_IN - pixel[0] - pixel[1];
+    pixel[3] = 255;
+  }
+  return picture;
+}
+
+static const Effect *
+effect_of_rest (const Stress *stress, gint rest)
+{
+  return &stress->effects[rest % G_N_ELEMENTS (stress->effects)];
+}
+
+static GstPadProbeReturn
+note_entry (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  Stress *stress = data;
+
+  stress->rest_at_entry = g_atomic_int_get (&stress->rest);
+  return GST_PAD_PROBE_OK;
+}
+
+/* `rest` is 0 if the settings may have changed while the frame was made. */
+static gboolean
+is_right (const Stress *stress, GstBuffer *buffer, gint rest)
+{
+  g_autoptr (Picture) out = picture_from_meta (buffer);
+  const Effect *effect = effect_of_rest (stress, rest);
+  const GstVideoInfo info = video_info_after (effect, &stress->in->frame.info);
+
+  if (rest == 0)
+    return has_sum (out, SUM_OUT, 3);
+  return out->frame.info.width == info.width &&
+      out->frame.info.height == info.height &&
+      accuracy_is_within_a_code (picture_compare (effect, stress->in, out));
 }
 
 static GstPadProbeReturn
 judge_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
   Stress *stress = data;
+  const gint rest = stress->rest_at_entry == g_atomic_int_get (&stress->rest)
+      ? stress->rest_at_entry
+      : 0;
 
-  g_atomic_int_inc (&stress->frames);
-  if (stress->place != ON_STAND_IN_DRIVER && !is_flat (probe->data, FLAT_OUT))
+  if (stress->place != ON_STAND_IN_DRIVER &&
+      !is_right (stress, probe->data, rest))
     g_atomic_int_inc (&stress->wrong_frames);
+  g_atomic_int_inc (&stress->frames);
+  g_atomic_int_add (&stress->frames_at_rest, rest > 0);
   return GST_PAD_PROBE_DROP;
 }
 
@@ -97,14 +177,34 @@ count_restart (GstBus *bus, GstMessage *message, gpointer data)
 }
 
 static void
+begin_rest (Stress *stress, gint rest)
+{
+  filter_set_effect (stress->filter, effect_of_rest (stress, rest));
+  g_object_set (stress->filter->element, "rectangles", "0 0 100% 100%", NULL);
+  g_atomic_int_set (&stress->rest, rest);
+}
+
+static void
 set_something (gpointer thread, gpointer data)
 {
-  const Stress *stress = data;
+  Stress *stress = data;
+  const gint rest = g_atomic_int_get (&stress->rest);
+
+  if (rest > 0) {
+    if (g_atomic_int_get (&stress->frames_at_rest) < FRAMES_PER_REST)
+      return;
+    g_atomic_int_set (&stress->rest, 0);
+    g_atomic_int_set (&stress->frames_at_rest, 0);
+    g_atomic_int_inc (&stress->rests);
+  }
+
   const gchar *const *setting =
       settings[g_rand_int_range (stress->rand, 0, G_N_ELEMENTS (settings))];
 
   gst_util_set_object_arg (
       G_OBJECT (stress->filter->element), setting[0], setting[1]);
+  if (++stress->changes % CHANGES_PER_REST == 0)
+    begin_rest (stress, stress->changes / CHANGES_PER_REST);
 }
 
 /* A flush breaks a frame off, so on a slow machine it waits for some. Its end
@@ -142,10 +242,8 @@ static void
 run_threads (Stress *stress)
 {
   GstHarness *harness = stress->filter->harness;
-  const GstVideoInfo info = video_info ("RGBA", 24, 20);
-  g_autoptr (Picture) flat = picture_new_noise (&info, FLAT_IN, FLAT_IN);
-  g_autoptr (GstBuffer) frame = picture_to_buffer (flat);
-  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  g_autoptr (GstBuffer) frame = picture_to_buffer (stress->in);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&stress->in->frame.info);
   g_autoptr (GstEvent) reconfigure = gst_event_new_reconfigure ();
   g_autoptr (GstEvent) gap = gst_event_new_gap (0, GST_MSECOND);
   g_auto (GValue) amount = G_VALUE_INIT;
@@ -171,10 +269,25 @@ run_threads (Stress *stress)
   };
 
   while (g_atomic_int_get (&stress->frames) < FRAMES ||
-      g_atomic_int_get (&stress->restarts) < RESTARTS)
+      g_atomic_int_get (&stress->restarts) < RESTARTS ||
+      g_atomic_int_get (&stress->rests) < RESTS)
     g_usleep (10000);
   for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
     fail_unless (gst_harness_stress_thread_stop (threads[i]) > 0);
+}
+
+/* A blur, a matrix that shrinks the frame, and both together. Their
+ * gain and amount are those of the other threads. */
+static void
+choose_effects (Stress *stress, Kernel *gain, Kernel *matrix)
+{
+  gain->gain = matrix->gain = 0.5;
+  matrix->shape = "valid";
+  for (gsize i = 0; i < G_N_ELEMENTS (stress->effects); i++) {
+    stress->effects[i] = effect_with_kernel (i == 0 ? gain : matrix);
+    stress->effects[i].sigma = i == 1 ? 0 : 1.5;
+    stress->effects[i].amount = 0.5;
+  }
 }
 
 static void
@@ -183,7 +296,18 @@ check_stress (Place place)
   g_autoptr (GRand) rand = g_rand_new_with_seed (place);
   g_autoptr (Filter) filter = filter_new ("gain=0.5");
   g_autoptr (GstPad) pad = gst_element_get_static_pad (filter->element, "src");
-  Stress stress = { filter, place, rand };
+  g_autoptr (GstPad) sink =
+      gst_element_get_static_pad (filter->element, "sink");
+  const GstVideoInfo info = video_info ("RGBA", 24, 20);
+  g_autoptr (Picture) in = new_noise_of_one_sum (&info);
+  g_autoptr (Kernel) gain = kernel_new (0, 0, NULL);
+  g_autoptr (Kernel) matrix =
+      kernel_new (3, 2, (gdouble[]) { 0.5, 0, 0.125, 0, 0.25, 0.125 });
+  Stress stress = { filter, place, rand, .in = in };
+
+  choose_effects (&stress, gain, matrix);
+  gst_pad_add_probe (
+      sink, GST_PAD_PROBE_TYPE_BUFFER, note_entry, &stress, NULL);
 
   /* The threads take no care of the order of events, and GStreamer says so. */
   gst_check_add_log_filter ("GStreamer", G_LOG_LEVEL_WARNING,

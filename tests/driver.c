@@ -47,6 +47,28 @@ push_frame (Filter *filter, const gchar *format)
   return gst_harness_push (filter->harness, picture_to_buffer (in));
 }
 
+GST_START_TEST (the_stand_in_finds_only_the_kernels_of_a_module)
+{
+  extern const unsigned long long conv_matrix_fatbin[];
+  const ConvCudaDriver *driver = conv_cuda_driver_get (NULL);
+  CUcontext context = NULL;
+  CUmodule module = NULL;
+  CUfunction function = NULL;
+
+  driver->cuCtxPushCurrent_v2 (context);
+  assert_equals_int (
+      driver->cuModuleLoadData (&module, conv_matrix_fatbin), CUDA_SUCCESS);
+  assert_equals_int (
+      driver->cuModuleGetFunction (&function, module, "matrix_map"),
+      CUDA_SUCCESS);
+  assert_equals_int (
+      driver->cuModuleGetFunction (&function, module, "matrix_maps"),
+      CUDA_ERROR_NOT_FOUND);
+  driver->cuModuleUnload (module);
+  driver->cuCtxPopCurrent_v2 (&context);
+}
+GST_END_TEST
+
 GST_START_TEST (a_frame_is_one_launch_and_no_allocation)
 {
   g_autoptr (Filter) filter = filter_new ("backend=cuda sigma=1");
@@ -345,6 +367,7 @@ driver_suite (void)
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_checked_fixture (tcase, set_up, fake_driver_remove);
+  tcase_add_test (tcase, the_stand_in_finds_only_the_kernels_of_a_module);
   tcase_add_test (tcase, says_why_a_gpu_is_unusable);
   tcase_add_loop_test (
       tcase, a_frame_is_one_launch_and_no_allocation, 0, N_BYTE_LAYOUTS);

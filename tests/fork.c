@@ -35,10 +35,13 @@ check_in_child (ChildFunc func, CudaconvContext *context)
 static gboolean
 triples (CudaconvContext *context)
 {
-  g_autoptr (Matrix) matrix = matrix_new (CUDACONV_INT32, 1100, 100, (Spacing) { 0 });
-  g_autoptr (Matrix) three = matrix_new_from (CUDACONV_INT32, 1, 1, (gdouble[]) { 3 });
+  g_autoptr (Matrix) matrix =
+      matrix_new (CUDACONV_INT32, 1100, 100, (Spacing) { 0 });
+  g_autoptr (Matrix) three =
+      matrix_new_from (CUDACONV_INT32, 1, 1, (gdouble[]) { 3 });
   const long double before = matrix_get (matrix, 0, 0);
-  gboolean right = cudaconv_conv2 (context, &matrix->view, &three->view, NULL, &matrix->view) == CUDACONV_OK;
+  gboolean right = cudaconv_conv2 (context, &matrix->view, &three->view, NULL,
+                       &matrix->view) == CUDACONV_OK;
 
   for (gint i = 0; i < 1100 * 100; i++)
     right &= matrix_get (matrix, i % 1100, i / 1100) == 3 * before;
@@ -93,9 +96,12 @@ is_refused_without_a_call_of_the_driver (CudaconvContext *context)
   const FakeDriver before = fake_driver;
   CudaconvContext *fresh = NULL;
 
-  return blur_one (context) == CUDACONV_ERROR_UNAVAILABLE && strstr (cudaconv_error_message (), "after fork") && frees (context) &&
-      cudaconv_context_new (NULL, &fresh) == CUDACONV_OK && cudaconv_context_get_backend (fresh) == CUDACONV_BACKEND_CPU &&
-      triples_and_frees (fresh) && fake_driver.calls == before.calls && fake_driver.resources == before.resources;
+  return blur_one (context) == CUDACONV_ERROR_UNAVAILABLE &&
+      strstr (cudaconv_error_message (), "after fork") && frees (context) &&
+      cudaconv_context_new (NULL, &fresh) == CUDACONV_OK &&
+      cudaconv_context_get_backend (fresh) == CUDACONV_BACKEND_CPU &&
+      triples_and_frees (fresh) && fake_driver.calls == before.calls &&
+      fake_driver.resources == before.resources;
 }
 
 GST_START_TEST (a_child_gets_an_error_on_the_gpu)

@@ -36,7 +36,8 @@ filter_after_a_face (const gchar *properties, gint milliseconds)
   g_autofree gchar *all = g_strconcat ("region=inside ", properties, NULL);
   Filter *filter = marking_filter (all);
 
-  assert_marks_on (filter, with_square (frame_at (filter, milliseconds), "face", 10, 10), FACE);
+  assert_marks_on (filter,
+      with_square (frame_at (filter, milliseconds), "face", 10, 10), FACE);
   return filter;
 }
 
@@ -70,7 +71,8 @@ static const struct {
 
 GST_START_TEST (a_lost_box_stays_for_its_time)
 {
-  g_autofree gchar *properties = g_strconcat ("region=inside ", clocks[__i__].properties, NULL);
+  g_autofree gchar *properties =
+      g_strconcat ("region=inside ", clocks[__i__].properties, NULL);
   g_autoptr (Filter) filter = marking_filter (properties);
   GstVideoInfo info = filter->info;
 
@@ -78,7 +80,8 @@ GST_START_TEST (a_lost_box_stays_for_its_time)
   info.fps_d = 1;
   filter_set_info (filter, &info);
   for (gint i = 0; i < 40; i++) {
-    GstBuffer *in = frame_at (filter, clocks[__i__].step < 0 ? -1 : i * clocks[__i__].step);
+    GstBuffer *in =
+        frame_at (filter, clocks[__i__].step < 0 ? -1 : i * clocks[__i__].step);
 
     assert_marks_on (filter, i < 3 ? with_square (in, "face", 10, 10) : in,
         i < 3 + clocks[__i__].held ? FACE : NOTHING);
@@ -124,7 +127,9 @@ GST_START_TEST (only_its_own_successor_ends_a_box)
   g_autoptr (Filter) filter = filter_after_a_face ("", 0);
 
   assert_marks_on (filter, frame_at (filter, 40), FACE);
-  assert_marks_on (filter, with_square (frame_at (filter, 80), successors[__i__].label, successors[__i__].x, 10),
+  assert_marks_on (filter,
+      with_square (frame_at (filter, 80), successors[__i__].label,
+          successors[__i__].x, 10),
       successors[__i__].marks);
 }
 GST_END_TEST
@@ -148,14 +153,17 @@ GST_END_TEST
 static GstBuffer *
 with_track (GstBuffer *buffer, gint x, guint64 id)
 {
-  GstAnalyticsRelationMeta *meta = gst_buffer_add_analytics_relation_meta (buffer);
+  GstAnalyticsRelationMeta *meta =
+      gst_buffer_add_analytics_relation_meta (buffer);
   GstAnalyticsMtd detection;
   GstAnalyticsMtd track;
 
   gst_analytics_relation_meta_add_tracking_mtd (meta, 99, 0, &track);
-  gst_analytics_relation_meta_add_od_mtd (meta, g_quark_from_static_string ("face"), x, 10, 10, 10, 1, &detection);
+  gst_analytics_relation_meta_add_od_mtd (
+      meta, g_quark_from_static_string ("face"), x, 10, 10, 10, 1, &detection);
   gst_analytics_relation_meta_add_tracking_mtd (meta, id, 0, &track);
-  gst_analytics_relation_meta_set_relation (meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection.id, track.id);
+  gst_analytics_relation_meta_set_relation (
+      meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection.id, track.id);
   return buffer;
 }
 
@@ -163,8 +171,10 @@ GST_START_TEST (a_tracking_id_continues_a_box_anywhere)
 {
   g_autoptr (Filter) filter = marking_filter ("region=inside");
 
-  assert_marks_on (filter, with_track (frame_at (filter, 0), 0, 0), "0 10 10 10");
-  assert_marks_on (filter, with_track (frame_at (filter, 40), 25, __i__), __i__ ? "0 10 35 10" : "25 10 10 10");
+  assert_marks_on (
+      filter, with_track (frame_at (filter, 0), 0, 0), "0 10 10 10");
+  assert_marks_on (filter, with_track (frame_at (filter, 40), 25, __i__),
+      __i__ ? "0 10 35 10" : "25 10 10 10");
 }
 GST_END_TEST
 #endif
@@ -173,7 +183,8 @@ GST_START_TEST (a_held_box_stretches_the_way_that_it_moved)
 {
   g_autoptr (Filter) filter = filter_after_a_face ("", 0);
 
-  assert_marks_on (filter, with_square (frame_at (filter, 40), "face", 8, 11), "8 11 10 10");
+  assert_marks_on (
+      filter, with_square (frame_at (filter, 40), "face", 8, 11), "8 11 10 10");
   assert_marks_on (filter, frame_at (filter, 80), "6 11 12 11");
   assert_marks_on (filter, frame_at (filter, 160), "2 11 16 13");
 }
@@ -183,7 +194,8 @@ GST_START_TEST (a_wrapped_box_is_held_at_the_edge)
 {
   g_autoptr (Filter) filter = marking_filter ("region=inside");
 
-  assert_marks_on (filter, with_square (frame_at (filter, 0), "face", 6710881, 10), WHOLE);
+  assert_marks_on (
+      filter, with_square (frame_at (filter, 0), "face", 6710881, 10), WHOLE);
   assert_marks_on (filter, frame_at (filter, 40), "0 10 10 10");
 }
 GST_END_TEST
@@ -227,7 +239,8 @@ GST_START_TEST (a_box_is_held_from_a_frame_that_was_filtered_whole)
 
   assert_marks_on (filter, frame_at (filter, 0), NOTHING);
   g_object_set (filter->element, "rectangles", "bad", NULL);
-  assert_marks_on (filter, with_square (frame_at (filter, 40), "face", 10, 10), WHOLE);
+  assert_marks_on (
+      filter, with_square (frame_at (filter, 40), "face", 10, 10), WHOLE);
   g_object_set (filter->element, "rectangles", NULL, NULL);
   assert_marks_on (filter, frame_at (filter, 80), FACE);
 }
@@ -247,7 +260,8 @@ GST_END_TEST
 
 GST_START_TEST (no_rectangle_is_held)
 {
-  g_autoptr (Filter) filter = marking_filter ("region=inside rectangles=\"1 2 3 4\"");
+  g_autoptr (Filter) filter =
+      marking_filter ("region=inside rectangles=\"1 2 3 4\"");
 
   assert_marks_on (filter, frame_at (filter, 0), "1 2 3 4");
   g_object_set (filter->element, "rectangles", FACE, NULL);
@@ -275,11 +289,14 @@ continues (const ConvDetection *later, const ConvDetection *earlier)
 {
   const ConvArea a = later->area;
   const ConvArea b = earlier->area;
-  const gdouble both = fdim (fmin (a.x + a.width, b.x + b.width), fmax (a.x, b.x)) *
+  const gdouble both =
+      fdim (fmin (a.x + a.width, b.x + b.width), fmax (a.x, b.x)) *
       fdim (fmin (a.y + a.height, b.y + b.height), fmax (a.y, b.y));
 
-  return (later->has_tracking_id && earlier->has_tracking_id && later->tracking_id == earlier->tracking_id) ||
-      (later->label == earlier->label && both >= 0.3 * (a.width * a.height + b.width * b.height - both));
+  return (later->has_tracking_id && earlier->has_tracking_id &&
+             later->tracking_id == earlier->tracking_id) ||
+      (later->label == earlier->label &&
+          both >= 0.3 * (a.width * a.height + b.width * b.height - both));
 }
 
 GST_START_TEST (the_matcher_finds_what_comparing_all_pairs_finds)
@@ -305,7 +322,8 @@ GST_START_TEST (the_matcher_finds_what_comparing_all_pairs_finds)
     for (guint j = 0; j < later->len; j++)
       exists |= continues (&g_array_index (later, ConvDetection, j), &earlier);
     assert_equals_int (found != CONV_NO_MATCH, exists);
-    fail_unless (!exists || continues (&g_array_index (later, ConvDetection, found), &earlier));
+    fail_unless (!exists ||
+        continues (&g_array_index (later, ConvDetection, found), &earlier));
     matches += exists;
   }
   fail_unless (matches > 400 && matches < 3600);
@@ -318,10 +336,12 @@ hold_suite (void)
   Suite *suite = suite_create ("hold");
   TCase *tcase = suite_add_case (suite, "small");
 
-  tcase_add_loop_test (tcase, a_lost_box_stays_for_its_time, 0, G_N_ELEMENTS (clocks));
+  tcase_add_loop_test (
+      tcase, a_lost_box_stays_for_its_time, 0, G_N_ELEMENTS (clocks));
   tcase_add_test (tcase, time_is_running_time);
   tcase_add_test (tcase, a_jump_backwards_takes_no_time);
-  tcase_add_loop_test (tcase, only_its_own_successor_ends_a_box, 0, G_N_ELEMENTS (successors));
+  tcase_add_loop_test (
+      tcase, only_its_own_successor_ends_a_box, 0, G_N_ELEMENTS (successors));
   tcase_add_test (tcase, the_id_of_a_region_is_no_tracking_id);
 #ifdef HAVE_ANALYTICS
   tcase_add_loop_test (tcase, a_tracking_id_continues_a_box_anywhere, 0, 2);
@@ -334,7 +354,8 @@ hold_suite (void)
   tcase_add_test (tcase, a_box_is_held_from_a_frame_that_was_filtered_whole);
   tcase_add_test (tcase, no_box_is_held_for_the_outside);
   tcase_add_test (tcase, no_rectangle_is_held);
-  tcase_add_loop_test (tcase, the_matcher_finds_what_comparing_all_pairs_finds, 0, 11);
+  tcase_add_loop_test (
+      tcase, the_matcher_finds_what_comparing_all_pairs_finds, 0, 11);
   return suite;
 }
 

@@ -4,6 +4,7 @@
  * cap on time and memory. */
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -14,17 +15,25 @@
 #define MOST_BYTES (256 << 20)
 
 /* AddressSanitizer and CUDA reserve far more than they use. */
+static gboolean
+can_cap_memory (void)
+{
+#ifdef __SANITIZE_ADDRESS__
+  return FALSE;
+#else
+  return !route_is_cuda ();
+#endif
+}
+
 static void
 set_caps_on_time_and_memory (void)
 {
-  (void) signal (SIGALRM, SIG_DFL);
-  alarm (MOST_SECONDS);
-#ifndef __SANITIZE_ADDRESS__
   const rlim_t most = usage_read ("VmData") + MOST_BYTES;
 
-  if (!route_is_cuda ())
-    setrlimit (RLIMIT_DATA, &(struct rlimit) { most, RLIM_INFINITY });
-#endif
+  (void) signal (SIGALRM, SIG_DFL);
+  alarm (MOST_SECONDS);
+  if (can_cap_memory ())
+    fail_if (setrlimit (RLIMIT_DATA, &(struct rlimit) { most, RLIM_INFINITY }));
 }
 
 static void
@@ -288,20 +297,23 @@ GST_START_TEST (a_buffer_without_caps_is_not_negotiated)
 }
 GST_END_TEST
 
-/* Its output would take 2 GiB, which is past the cap. */
+/* Its output would take 2 GiB, which is past the cap. The input is whole, but
+ * pages that cannot be written do not count. */
 GST_START_TEST (a_frame_that_memory_cannot_hold_is_an_error)
 {
   const GstVideoInfo info = video_info ("RGBA64_LE", 16384, 16384);
   g_autoptr (Filter) filter = blurring_filter (&info);
+  gpointer zeros =
+      mmap (NULL, info.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
+  fail_if (zeros == MAP_FAILED);
   assert_equals_int (gst_harness_push (filter->harness,
-                         gst_buffer_new_allocate (NULL, 16, NULL)),
+                         gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY,
+                             zeros, info.size, 0, info.size, NULL, NULL)),
       GST_FLOW_ERROR);
-
-  g_autofree gchar *message = filter_pop_message (filter, GST_MESSAGE_ERROR);
-
-  fail_unless (
-      g_regex_match_simple ("out of memory|holds 16 bytes", message, 0, 0));
+  filter_assert_message (filter, GST_MESSAGE_ERROR, "out of memory");
+  assert_equals_int (gst_harness_buffers_received (filter->harness), 0);
+  munmap (zeros, info.size);
 }
 GST_END_TEST
 
@@ -322,7 +334,8 @@ input_suite (void)
   tcase_add_test (tcase, odd_crops_and_boxes_are_followed_or_refused);
   tcase_add_loop_test (tcase, sizes_past_the_limits_are_not_negotiated, 0, 4);
   tcase_add_loop_test (tcase, a_buffer_without_caps_is_not_negotiated, 0, 2);
-  tcase_add_test (tcase, a_frame_that_memory_cannot_hold_is_an_error);
+  if (can_cap_memory ())
+    tcase_add_test (tcase, a_frame_that_memory_cannot_hold_is_an_error);
   return suite;
 }
 

@@ -318,10 +318,13 @@ GST_START_TEST (thin_matrices_match_the_reference)
 
   for (gsize i = 0; i < 8 * G_N_ELEMENTS (sides); i++) {
     const gint side = sides[i / 8];
-    const gint form = (gint) (i / 2 % 4); /* separable, dense, a row, a column */
+    const gint form =
+        (gint) (i / 2 % 4); /* separable, dense, a row, a column */
     const gint most = form == 1 ? 7 : 80;
     Trial trial = { __i__, { i % 2 ? side : 601, i % 2 ? 601 : side },
-      { form == 3 ? 1 : random_length (rand, most), form == 2 ? 1 : random_length (rand, most) }, form == 0 };
+      { form == 3 ? 1 : random_length (rand, most),
+          form == 2 ? 1 : random_length (rand, most) },
+      form == 0 };
 
     trial.params = random_params (rand, trial.taps);
     check_trial (&trial, rand);
@@ -365,17 +368,20 @@ GST_START_TEST (gaussians_match_the_reference_in_place)
     gdouble sigma, sigma_y;
     gint radius, reach_x, reach_y;
   } cases[] = { { 2.5, -1, -1, 8, 8 }, { 0, 40, -1, 0, 120 },
-    { 0.266, 0.266, 2, 2, 2 }, { 1, 0, 5, 5, 0 }, { 3, 1, -1, 9, 3 }, { 1, 1, -1, 3, 3 }, { 3, 1, -1, 9, 3 } };
+    { 0.266, 0.266, 2, 2, 2 }, { 1, 0, 5, 5, 0 }, { 3, 1, -1, 9, 3 },
+    { 1, 1, -1, 3, 3 }, { 3, 1, -1, 9, 3 } };
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
   const Trial trial = { __i__ % 2 };
-  const ConvSize size = ((ConvSize[]) { { 700, 90 }, { 700, 1 }, { 1, 700 }, { 1, 1 } })[__i__ / 2];
+  const ConvSize size = ((ConvSize[]) {
+      { 700, 90 }, { 700, 1 }, { 1, 700 }, { 1, 1 } })[__i__ / 2];
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
     const CudaconvGaussianParams params = { sizeof params, cases[i].sigma,
       cases[i].sigma_y, cases[i].radius, i % N_BORDERS };
-    const CudaconvConvParams same = { sizeof same, CUDACONV_SHAPE_SAME, params.border, -1,
-      -1 };
-    g_autoptr (Matrix) matrix = new_noise (&trial, size.width, size.height, rand);
+    const CudaconvConvParams same = { sizeof same, CUDACONV_SHAPE_SAME,
+      params.border, -1, -1 };
+    g_autoptr (Matrix) matrix =
+        new_noise (&trial, size.width, size.height, rand);
     g_autoptr (Matrix) row =
         new_gaussian (CUDACONV_FLOAT64, params.sigma, cases[i].reach_x, TRUE);
     g_autoptr (Matrix) column = new_gaussian (CUDACONV_FLOAT64,
@@ -441,19 +447,24 @@ GST_START_TEST (nan_in_a_short_input_spreads_no_farther_than_the_kernel)
   const gboolean is_row = __i__ / 2 % 2;
   const gdouble odd = __i__ / 4 ? INFINITY : NAN;
   const gdouble expected[] = { odd, odd, odd, odd, 2, 1 };
-  g_autoptr (Matrix) in = matrix_new_from (type, is_row ? 3 : 1, is_row ? 1 : 3, (gdouble[]) { odd, 1, 1 });
-  g_autoptr (Matrix) kernel = matrix_new_from (type, is_row ? 4 : 1, is_row ? 1 : 4, ones);
-  g_autoptr (Matrix) out = matrix_new (type, is_row ? 6 : 1, is_row ? 1 : 6, (Spacing) { 0 });
+  g_autoptr (Matrix) in = matrix_new_from (
+      type, is_row ? 3 : 1, is_row ? 1 : 3, (gdouble[]) { odd, 1, 1 });
+  g_autoptr (Matrix) kernel =
+      matrix_new_from (type, is_row ? 4 : 1, is_row ? 1 : 4, ones);
+  g_autoptr (Matrix) out =
+      matrix_new (type, is_row ? 6 : 1, is_row ? 1 : 6, (Spacing) { 0 });
 
   if (route_is_cuda () && is_row) {
     matrix_move_to_device (in);
     matrix_move_to_device (kernel);
   }
-  assert_ok (cudaconv_conv2 (context, &in->view, &kernel->view, NULL, &out->view));
+  assert_ok (
+      cudaconv_conv2 (context, &in->view, &kernel->view, NULL, &out->view));
   for (gint i = 0; i < 6; i++) {
     const long double found = matrix_get (out, is_row ? i : 0, is_row ? 0 : i);
 
-    fail_unless (isnan (expected[i]) ? isnan (found) : found == expected[i], "%Lg at %d", found, i);
+    fail_unless (isnan (expected[i]) ? isnan (found) : found == expected[i],
+        "%Lg at %d", found, i);
   }
 }
 GST_END_TEST
@@ -477,7 +488,8 @@ matrices_suite (void)
   tcase_add_test (
       small, columns_and_kernels_larger_than_the_input_match_the_reference);
   tcase_add_loop_test (small, thin_matrices_match_the_reference, 0, N_TYPES);
-  tcase_add_loop_test (small, nan_in_a_short_input_spreads_no_farther_than_the_kernel, 0, 8);
+  tcase_add_loop_test (
+      small, nan_in_a_short_input_spreads_no_farther_than_the_kernel, 0, 8);
   tcase_add_test (small, a_vector_may_lie_either_way);
   tcase_add_loop_test (small, nan_spreads_no_farther_than_the_kernel, 0, 4);
 

@@ -25,6 +25,12 @@ support_sources = files(
 )
 if have_cuda
   support_sources += files('support/fake_driver.c', 'support/gpu.c')
+  support_sources += custom_target(
+    input: fatbins,
+    output: 'modules.c',
+    command: [find_program('support/list_kernels.sh'), '@INPUT@'],
+    capture: true,
+  )
 endif
 if have_gst_cuda
   support_sources += files('support/chain.c')

@@ -38,13 +38,17 @@ static const struct {
 
 /* A white face on black, with its box. */
 static GstBuffer *
-frame_with_face (const GstVideoInfo *info, ConvPoint place, gboolean as_detection)
+frame_with_face (
+    const GstVideoInfo *info, ConvPoint place, gboolean as_detection)
 {
   g_autoptr (Picture) picture = picture_new_noise (info, 0, 0);
-  const ConvRect face = conv_rect_intersect ((ConvRect) { place.x, place.y, SIDE, SIDE }, (ConvRect) { 0, 0, WIDTH, HEIGHT });
+  const ConvRect face =
+      conv_rect_intersect ((ConvRect) { place.x, place.y, SIDE, SIDE },
+          (ConvRect) { 0, 0, WIDTH, HEIGHT });
 
   for (gint y = face.y; y < face.y + face.height; y++)
-    memset (picture_row (picture, 0, y) + 4 * (gsize) face.x, 255, 4 * (gsize) face.width);
+    memset (picture_row (picture, 0, y) + 4 * (gsize) face.x, 255,
+        4 * (gsize) face.width);
 
   GstBuffer *frame = picture_to_buffer (picture);
 
@@ -52,11 +56,14 @@ frame_with_face (const GstVideoInfo *info, ConvPoint place, gboolean as_detectio
   GST_BUFFER_DURATION (frame) = GST_SECOND / 25;
 #ifdef HAVE_ANALYTICS
   if (as_detection) {
-    gst_analytics_relation_meta_add_od_mtd (gst_buffer_add_analytics_relation_meta (frame), 0, place.x, place.y, SIDE, SIDE, 1, NULL);
+    gst_analytics_relation_meta_add_od_mtd (
+        gst_buffer_add_analytics_relation_meta (frame), 0, place.x, place.y,
+        SIDE, SIDE, 1, NULL);
     return frame;
   }
 #endif
-  gst_buffer_add_video_region_of_interest_meta (frame, "face", place.x, place.y, SIDE, SIDE);
+  gst_buffer_add_video_region_of_interest_meta (
+      frame, "face", place.x, place.y, SIDE, SIDE);
   return frame;
 }
 
@@ -71,7 +78,8 @@ harness_new (const gchar *elements, const gchar *properties)
 
 /* The white pixels that come out. */
 static gint
-count_sharp (const gchar *elements, const gchar *properties, ConvPoint place, gboolean as_detection)
+count_sharp (const gchar *elements, const gchar *properties, ConvPoint place,
+    gboolean as_detection)
 {
   GstHarness *harness = harness_new (elements, properties);
   GstVideoInfo info = video_info ("RGBx", WIDTH, HEIGHT);
@@ -79,7 +87,9 @@ count_sharp (const gchar *elements, const gchar *properties, ConvPoint place, gb
 
   info.fps_n = 25;
   gst_harness_set_src_caps (harness, gst_video_info_to_caps (&info));
-  assert_equals_int (gst_harness_push (harness, frame_with_face (&info, place, as_detection)), GST_FLOW_OK);
+  assert_equals_int (
+      gst_harness_push (harness, frame_with_face (&info, place, as_detection)),
+      GST_FLOW_OK);
   gst_harness_push_event (harness, gst_event_new_eos ());
 
   GstBuffer *buffer = gst_harness_pull (harness);
@@ -91,7 +101,8 @@ count_sharp (const gchar *elements, const gchar *properties, ConvPoint place, gb
   const Component light = picture_component (out, 0);
 
   for (gint i = 0; i < info.width * info.height; i++)
-    count += component_code (&light, i % info.width, i / info.width) > light.max / 2;
+    count +=
+        component_code (&light, i % info.width, i / info.width) > light.max / 2;
   gst_harness_teardown (harness);
   return count;
 }
@@ -104,10 +115,9 @@ count_failures (const gchar *elements, gboolean as_detection)
 
   for (gsize i = 0; i < G_N_ELEMENTS (places); i++) {
     fail_unless (count_sharp (elements, "", places[i], as_detection) > 0);
-    failures += count_sharp (elements, "region=inside gain=0", places[i], as_detection) > 0;
-    if (g_getenv ("SHOW")) g_print ("%d ", count_sharp (elements, "region=inside gain=0", places[i], as_detection));
+    failures += count_sharp (elements, "region=inside gain=0", places[i],
+                    as_detection) > 0;
   }
-  if (g_getenv ("SHOW")) g_print (" %s %d\n", elements, as_detection);
   return failures;
 }
 
@@ -115,7 +125,8 @@ GST_START_TEST (an_element_keeps_or_loses_boxes_as_documented)
 {
   const gchar *elements = claims[__i__].elements;
 
-  assert_equals_int (count_failures (elements, FALSE) == 0, claims[__i__].keeps_boxes);
+  assert_equals_int (
+      count_failures (elements, FALSE) == 0, claims[__i__].keeps_boxes);
 #ifdef HAVE_ANALYTICS
   if (claims[__i__].keeps_boxes)
     assert_equals_int (count_failures (elements, TRUE), 0);
@@ -125,13 +136,28 @@ GST_END_TEST
 
 GST_START_TEST (caps_without_an_interlace_mode_pass_textoverlay)
 {
-  GstHarness *harness = harness_new ("textoverlay text=a", __i__ ? "sigma=2" : "");
   const GstVideoInfo info = video_info ("RGBx", WIDTH, HEIGHT);
+  g_autofree gchar *line = g_strdup_printf (
+      "appsrc name=source format=time caps=video/x-raw,format=RGBx,width=160,height=120,framerate=25/1 ! "
+      "textoverlay text=a ! cudaconvfilter backend=cpu %s ! fakesink",
+      __i__ ? "sigma=2" : "");
+  g_autoptr (GstElement) pipeline =
+      gst_object_ref_sink (gst_parse_launch (line, NULL));
+  g_autoptr (GstElement) source =
+      gst_bin_get_by_name (GST_BIN (pipeline), "source");
+  g_autoptr (GstBuffer) frame = frame_with_face (&info, places[0], FALSE);
+  GstFlowReturn flow = GST_FLOW_ERROR;
 
-  gst_harness_set_src_caps_str (harness, "video/x-raw,format=RGBx,width=160,height=120,framerate=25/1");
-  assert_equals_int (gst_harness_push (harness, frame_with_face (&info, places[0], FALSE)), GST_FLOW_OK);
-  assert_equals_int (gst_harness_buffers_received (harness), 1);
-  gst_harness_teardown (harness);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  g_signal_emit_by_name (source, "push-buffer", frame, &flow);
+  g_signal_emit_by_name (source, "end-of-stream", &flow);
+
+  g_autoptr (GstMessage) end =
+      gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
+          GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+
+  assert_equals_int (GST_MESSAGE_TYPE (end), GST_MESSAGE_EOS);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
 }
 GST_END_TEST
 
@@ -156,11 +182,14 @@ neighbours_suite (void)
 
   for (gint i = 0; i < (gint) G_N_ELEMENTS (claims); i++) {
     /* A later GStreamer may have learnt to keep them. */
-    if ((claims[i].keeps_boxes || !GST_CHECK_VERSION (1, 29, 0)) && can_run (claims[i].elements))
-      tcase_add_loop_test (tcase, an_element_keeps_or_loses_boxes_as_documented, i, i + 1);
+    if ((claims[i].keeps_boxes || !GST_CHECK_VERSION (1, 29, 0)) &&
+        can_run (claims[i].elements))
+      tcase_add_loop_test (
+          tcase, an_element_keeps_or_loses_boxes_as_documented, i, i + 1);
   }
   if (can_run ("textoverlay"))
-    tcase_add_loop_test (tcase, caps_without_an_interlace_mode_pass_textoverlay, 0, 2);
+    tcase_add_loop_test (
+        tcase, caps_without_an_interlace_mode_pass_textoverlay, 0, 2);
   return suite;
 }
 

@@ -3,6 +3,10 @@
 /* What programs rely on. A release may add to these lists, and never changes
  * what is on them. tests/exports.sh has the symbols. */
 
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "tests/support/filter.h"
 
 static gchar *
@@ -35,7 +39,8 @@ describe_values (GParamSpec *spec)
   if (G_IS_PARAM_SPEC_UINT (spec))
     return g_strdup_printf ("uint default %u", count->default_value);
   if (G_IS_PARAM_SPEC_UINT64 (spec))
-    return g_strdup_printf ("uint64 default %" G_GUINT64_FORMAT, G_PARAM_SPEC_UINT64 (spec)->default_value);
+    return g_strdup_printf ("uint64 default %" G_GUINT64_FORMAT,
+        G_PARAM_SPEC_UINT64 (spec)->default_value);
   if (G_IS_PARAM_SPEC_BOOLEAN (spec))
     return g_strdup_printf (
         "boolean default %d", G_PARAM_SPEC_BOOLEAN (spec)->default_value);
@@ -213,6 +218,10 @@ GST_START_TEST (the_librarys_structs_are_as_released)
   const CudaconvOpponencyParams opponency = CUDACONV_OPPONENCY_PARAMS_INIT;
 
   assert_equals_int (sizeof matrix, 40);
+  assert_field (context, size, size_t, 0, sizeof context);
+  assert_field (conv, size, size_t, 0, sizeof conv);
+  assert_field (gaussian, size, size_t, 0, sizeof gaussian);
+  assert_field (opponency, size, size_t, 0, sizeof opponency);
   assert_field (matrix, data, void *, 0, NULL);
   assert_field (matrix, width, size_t, 8, 0);
   assert_field (matrix, height, size_t, 16, 0);
@@ -239,23 +248,70 @@ GST_START_TEST (the_librarys_structs_are_as_released)
 }
 GST_END_TEST
 
-/* Each struct of parameters had 32 bytes at first. */
+/* The structs of parameters as release 0.1.0 has them. A program that was built
+ * then passes these, whatever today's header says. */
+typedef struct {
+  guint64 size;
+  gpointer cuda_context;
+  gint32 backend, device;
+  guint64 threads;
+} FirstContextParams;
+
+typedef struct {
+  guint64 size;
+  gint32 shape, border, anchor_x, anchor_y, correlate, reserved;
+} FirstConvParams;
+
+typedef struct {
+  guint64 size;
+  gdouble sigma, sigma_y;
+  gint32 radius, border;
+} FirstGaussianParams;
+
+typedef struct {
+  guint64 size;
+  gdouble threshold, lo, hi;
+} FirstOpponencyParams;
+
+#define FIRST_SIZE 32
+
+/* A read past its end meets a page that cannot be read. */
+static gconstpointer
+at_end_of_memory (gconstpointer params)
+{
+  const gsize page = sysconf (_SC_PAGESIZE);
+  guint8 *pages = mmap (NULL, 2 * page, PROT_READ | PROT_WRITE,
+      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  fail_if (pages == MAP_FAILED || mprotect (pages + page, page, PROT_NONE));
+  return memcpy (pages + page - FIRST_SIZE, params, FIRST_SIZE);
+}
+
 GST_START_TEST (the_library_takes_structs_of_their_first_size)
 {
-  const CudaconvContextParams context_params = { 32, NULL,
-    CUDACONV_BACKEND_CPU };
-  const CudaconvConvParams conv = { 32 };
-  const CudaconvGaussianParams gaussian = { 32 };
-  const CudaconvOpponencyParams opponency = { 32 };
-  gfloat data[3] = { 0 };
-  const CudaconvMatrix one = { data, 1, 1 };
-  const CudaconvMatrix rgb = { data, 1, 1, 0, CUDACONV_RGB_FLOAT32 };
+  const FirstContextParams on_cpu = { FIRST_SIZE, NULL, 2, 0, 1 };
+  const FirstConvParams correlation = { FIRST_SIZE, 2, 1, -1, -1, 1, 0 };
+  const FirstGaussianParams into_zeros = { FIRST_SIZE, 1, 0, 1, 1 };
+  const FirstOpponencyParams up_to_ten = { FIRST_SIZE, 0.1, 0, 10 };
+  gfloat red[] = { 1, 0, 0 };
+  gfloat taps[] = { 2, 3, 4 };
+  gfloat result = 1;
+  const CudaconvMatrix one = { &result, 1, 1 };
   g_autoptr (CudaconvContext) context = NULL;
 
-  assert_ok (cudaconv_context_new (&context_params, &context));
-  assert_ok (cudaconv_conv2 (context, &one, &one, &conv, &one));
-  assert_ok (cudaconv_gaussian (context, &one, &gaussian, &one));
-  assert_ok (cudaconv_opponency (context, &rgb, &opponency, &one, NULL));
+  assert_ok (cudaconv_context_new (at_end_of_memory (&on_cpu), &context));
+  assert_equals_int (
+      cudaconv_context_get_backend (context), CUDACONV_BACKEND_CPU);
+  assert_ok (
+      cudaconv_gaussian (context, &one, at_end_of_memory (&into_zeros), &one));
+  fail_unless (fabs (result - 1 / (1 + 2 * exp (-0.5))) < 1e-6);
+  assert_ok (cudaconv_conv2 (context, &(CudaconvMatrix) { red, 3, 1 },
+      &(CudaconvMatrix) { taps, 3, 1 }, at_end_of_memory (&correlation), &one));
+  fail_unless (result == 2);
+  assert_ok (cudaconv_opponency (context,
+      &(CudaconvMatrix) { red, 1, 1, 0, CUDACONV_RGB_FLOAT32 },
+      at_end_of_memory (&up_to_ten), &one, NULL));
+  fail_unless (result == 10);
 }
 GST_END_TEST
 

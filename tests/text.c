@@ -128,7 +128,8 @@ static const gchar *const spellings[][2] = {
   /* Kernels that count, and are no numbering */
   { "0,1,2\n-1,0,1\n-2,-1,0", "0 1 2; -1 0 1; -2 -1 0" },
   { "0 -1 -2\n1 0 -1\n2 1 0", "0 -1 -2; 1 0 -1; 2 1 0" },
-  { "0 1 2 3\n1 1 1 1\n1 1 1 1\n1 1 1 1", "0 1 2 3; 1 1 1 1; 1 1 1 1; 1 1 1 1" },
+  { "0 1 2 3\n1 1 1 1\n1 1 1 1\n1 1 1 1",
+      "0 1 2 3; 1 1 1 1; 1 1 1 1; 1 1 1 1" },
   { "0 1 2 3\n4 5 6 7", "0 1 2 3; 4 5 6 7" },
   { "1 2 3\n4 5 6\n7 8 9\n10 11 12", "1 2 3; 4 5 6; 7 8 9; 10 11 12" },
   { "1 2 3 4\n4 3 2 1", "1 2 3 4; 4 3 2 1" },
@@ -224,12 +225,16 @@ static const gchar *const refusals[][2] = {
   { "1\n25%", "line 2, a % after a number" },
 
   /* Missing values */
-  { "NA,NA,NA\n1,2,1\n2,4,2", "line 1, row 1, column 1: \"NA\" is not a number" },
-  { "null,null,null\n1,2,1\n2,4,2", "line 1, row 1, column 1: \"null\" is not" },
-  { "a b c\nNone None None\n1 2 1\n2 4 2", "line 2, row 1, column 1: \"None\" is not" },
+  { "NA,NA,NA\n1,2,1\n2,4,2",
+      "line 1, row 1, column 1: \"NA\" is not a number" },
+  { "null,null,null\n1,2,1\n2,4,2",
+      "line 1, row 1, column 1: \"null\" is not" },
+  { "a b c\nNone None None\n1 2 1\n2 4 2",
+      "line 2, row 1, column 1: \"None\" is not" },
   { "\"n/a\";\"n/a\"\n1;2", "\"n/a\" is not" },
   { "TRUE,FALSE,TRUE\n1,0,1", "\"TRUE\" is not" },
-  { ",0,1,2\n0,1,2,1\n1,2,4,2", "the cell is empty. Start the matrix in the first column, without row or column numbers" },
+  { ",0,1,2\n0,1,2,1\n1,2,4,2",
+      "the cell is empty. Start the matrix in the first column, without row or column numbers" },
 
   /* Two readings, and how to spell each */
   { "0,25 0,5",
@@ -311,31 +316,38 @@ GST_END_TEST
 
 /* The lines above a table, the table, and the cause. */
 static const gchar *const doubtful_tables[][3] = {
-  { "", "0,1,2\n" ROWS, "line 1, row 1, column 1: the first row looks like column numbers" },
-  { "# mine\n", "1,2,3\n" ROWS, "line 2, row 1, column 1: the first row looks like column numbers" },
+  { "", "0,1,2\n" ROWS,
+      "line 1, row 1, column 1: the first row looks like column numbers" },
+  { "# mine\n", "1,2,3\n" ROWS,
+      "line 2, row 1, column 1: the first row looks like column numbers" },
   { "", "0\t1\n0.5\t0.5\n0.5\t0.5", "column numbers" },
   { "", "0,1,2,3,4\n1,4,6,4,1", "column numbers" },
   { "", "0,1,2\n3,4,5\n6,7,8\n9,10,11", "column numbers" },
-  { "", "0,1,2,1\n1,2,4,2\n2,1,2,1\n", "line 1, row 1, column 1: the first column looks like row numbers" },
+  { "", "0,1,2,1\n1,2,4,2\n2,1,2,1\n",
+      "line 1, row 1, column 1: the first column looks like row numbers" },
   { "", "0,0.1\n1,0.2\n2,0.4\n3,0.2\n4,0.1", "row numbers" },
   { "V1 V2 V3\n", "\"1\" 1 2 1\n\"2\" 2 4 2\n\"3\" 1 2 1", "row numbers" },
   { ",a,b\n", "0,1,-1\n1,2,-2\n2,1,-1", "row numbers" },
   { "\"\",\"V1\",\"V2\"\n", "\"1\",1,-1\n\"2\",1,-1", "row numbers" },
-  { "a,b,c\n", "1,2,\n3,4,\n5,6,\n", "line 2, row 1, column 3: the value is missing: the title above names 3 columns" },
+  { "a,b,c\n", "1,2,\n3,4,\n5,6,\n",
+      "line 2, row 1, column 3: the value is missing: the title above names 3 columns" },
   { "a, b, c\n", "1, 2,\n3, 4,\n5, 6,\n", "names 3 columns" },
   { "a\tb\tc\n", "1\t2\t\n3\t4\t\n", "names 3 columns" },
   { "a,b,c\n", "1,-2\n3,-4\n", "names 3 columns" },
   { "", "1,2,1\n,,\n1,2,1\n", "line 2, row 2, column 1: the row is empty" },
   { "", ",,\n1,2,1\n1,2,1\n", "line 1, row 1, column 1: the row is empty" },
-  { "a\tb\tc\n", "1\t2\t1\n1\t2\t1\n\t\t\n", "line 4, row 3, column 1: the row is empty" },
+  { "a\tb\tc\n", "1\t2\t1\n1\t2\t1\n\t\t\n",
+      "line 4, row 3, column 1: the row is empty" },
 };
 
 GST_START_TEST (a_table_that_is_numbered_or_lacks_values_needs_brackets)
 {
   const gchar *const *table = doubtful_tables[__i__];
   g_autofree gchar *plain = g_strconcat (table[0], table[1], NULL);
-  g_autofree gchar *bracketed = g_strconcat (table[0], "[", table[1], "]", NULL);
-  g_autoptr (ConvKernel) kernel = conv_kernel_read (bracketed, strlen (bracketed), CONV_TEXT_SAVED, NULL);
+  g_autofree gchar *bracketed =
+      g_strconcat (table[0], "[", table[1], "]", NULL);
+  g_autoptr (ConvKernel) kernel =
+      conv_kernel_read (bracketed, strlen (bracketed), CONV_TEXT_SAVED, NULL);
 
   check_refusal (plain, CONV_TEXT_SAVED, table[2]);
   check_refusal (plain, CONV_TEXT_SAVED, "put them in brackets");
@@ -470,7 +482,9 @@ text_suite (void)
   tcase_add_test (tcase, reads_each_spelling);
   tcase_add_loop_test (tcase, reads_utf16, 0, 4);
   tcase_add_test (tcase, refuses_each_bad_text_with_its_cause);
-  tcase_add_loop_test (tcase, a_table_that_is_numbered_or_lacks_values_needs_brackets, 0, G_N_ELEMENTS (doubtful_tables));
+  tcase_add_loop_test (tcase,
+      a_table_that_is_numbered_or_lacks_values_needs_brackets, 0,
+      G_N_ELEMENTS (doubtful_tables));
   tcase_add_test (tcase, sizes_up_to_their_limits);
   tcase_add_test (tcase, texts_up_to_four_mebibytes);
   tcase_add_loop_test (tcase, reads_files_as_tools_save_them, 0, 3);

@@ -46,11 +46,15 @@ GST_END_TEST
 
 /* The properties, the label of each frame's box, and the warning. */
 static const gchar *const short_streams[][3] = {
-  { "region-labels=face", NULL, "in its first 99 frames, so nothing has been filtered. No metadata" },
+  { "region-labels=face", NULL,
+      "in its first 99 frames, so nothing has been filtered. No metadata" },
   { "region-labels=face", "car", "The labels seen were \"car\"" },
-  { "region-labels=face rectangles=\"1 1 5 5\"", NULL, "so nothing but the rectangles has been filtered. No metadata" },
-  { "region-source=meta rectangles=\"1 1 5 5\"", NULL, "so nothing has been filtered. No metadata" },
-  { "region-source=rectangles region-labels=face rectangles=\"1 1 5 5\"", "face", "region-labels has no effect" },
+  { "region-labels=face rectangles=\"1 1 5 5\"", NULL,
+      "so nothing but the rectangles has been filtered. No metadata" },
+  { "region-source=meta rectangles=\"1 1 5 5\"", NULL,
+      "so nothing has been filtered. No metadata" },
+  { "region-source=rectangles region-labels=face rectangles=\"1 1 5 5\"",
+      "face", "region-labels has no effect" },
   { "region-source=rectangles", "face", "No rectangles are set" },
   { "rectangles=\"1 1 0 5\"", NULL, "The rectangles are empty" },
   { "rectangles=\"1 1 5 5\"" },
@@ -60,23 +64,27 @@ static const gchar *const short_streams[][3] = {
 
 GST_START_TEST (a_short_stream_without_a_box_warns_at_its_end)
 {
-  g_autofree gchar *properties = g_strconcat ("region=inside ", short_streams[__i__][0], NULL);
+  g_autofree gchar *properties =
+      g_strconcat ("region=inside ", short_streams[__i__][0], NULL);
   g_autoptr (Filter) filter = marking_filter (properties);
 
   push_frames (filter, 99, short_streams[__i__][1]);
   filter_assert_no_warning (filter);
   gst_harness_push_event (filter->harness, gst_event_new_eos ());
   if (short_streams[__i__][2])
-    filter_assert_message (filter, GST_MESSAGE_WARNING, short_streams[__i__][2]);
+    filter_assert_message (
+        filter, GST_MESSAGE_WARNING, short_streams[__i__][2]);
   filter_assert_no_warning (filter);
 }
 GST_END_TEST
 
 GST_START_TEST (rectangles_outside_the_frame_are_named_at_once)
 {
-  g_autoptr (Filter) filter = marking_filter (__i__ ? "region=outside" : "region=inside");
+  g_autoptr (Filter) filter =
+      marking_filter (__i__ ? "region=outside" : "region=inside");
 
-  g_object_set (filter->element, "rectangles", "0 0 8 8; 900 40 200 80; 39 29 5 5", NULL);
+  g_object_set (
+      filter->element, "rectangles", "0 0 8 8; 900 40 200 80; 39 29 5 5", NULL);
   push_frames (filter, 1, NULL);
   filter_assert_message (filter, GST_MESSAGE_WARNING,
       "outside the frame of 40x30, and cover nothing: rectangle 2, \"900 40 200 80\".");
@@ -84,7 +92,8 @@ GST_START_TEST (rectangles_outside_the_frame_are_named_at_once)
   push_frames (filter, 120, NULL);
   filter_assert_no_warning (filter);
 
-  g_object_set (filter->element, "rectangles", "-5 0 5 5; 0 0 1 1; 0 100% 2.5 5", NULL);
+  g_object_set (
+      filter->element, "rectangles", "-5 0 5 5; 0 0 1 1; 0 100% 2.5 5", NULL);
   push_frames (filter, 2, NULL);
   filter_assert_message (filter, GST_MESSAGE_WARNING,
       "rectangle 1, \"-5 0 5 5\"; rectangle 3, \"0 100% 2.5 5\".");
@@ -93,15 +102,21 @@ GST_END_TEST
 
 GST_START_TEST (a_wrapped_box_has_its_frame_filtered_whole)
 {
-  g_autoptr (Filter) filter = marking_filter ("region=inside region-labels=face region-hold=0");
+  g_autoptr (Filter) filter =
+      marking_filter ("region=inside region-labels=face region-hold=0");
 
   for (gint i = 0; i < 2; i++) {
     assert_marks_on (filter,
-        with_box (black_frame (&filter->info), "face", __i__ ? 3 : 131073, __i__ ? 6710881 : 3), WHOLE);
-    assert_marks_on (filter, with_box (black_frame (&filter->info), "face", 131072, 3), NOTHING);
-    assert_marks_on (filter, with_box (black_frame (&filter->info), "car", 6710881, 3), NOTHING);
+        with_box (black_frame (&filter->info), "face", __i__ ? 3 : 131073,
+            __i__ ? 6710881 : 3),
+        WHOLE);
+    assert_marks_on (filter,
+        with_box (black_frame (&filter->info), "face", 131072, 3), NOTHING);
+    assert_marks_on (filter,
+        with_box (black_frame (&filter->info), "car", 6710881, 3), NOTHING);
   }
-  filter_assert_message (filter, GST_MESSAGE_WARNING, "has wrapped its negative position");
+  filter_assert_message (
+      filter, GST_MESSAGE_WARNING, "has wrapped its negative position");
 }
 GST_END_TEST
 
@@ -144,8 +159,10 @@ warnings_suite (void)
 
   tcase_add_test (tcase, a_region_without_a_filter_warns_once);
   tcase_add_loop_test (tcase, a_hundred_frames_without_a_box_warn_once, 0, 2);
-  tcase_add_loop_test (tcase, a_short_stream_without_a_box_warns_at_its_end, 0, G_N_ELEMENTS (short_streams));
-  tcase_add_loop_test (tcase, rectangles_outside_the_frame_are_named_at_once, 0, 2);
+  tcase_add_loop_test (tcase, a_short_stream_without_a_box_warns_at_its_end, 0,
+      G_N_ELEMENTS (short_streams));
+  tcase_add_loop_test (
+      tcase, rectangles_outside_the_frame_are_named_at_once, 0, 2);
   tcase_add_loop_test (tcase, a_wrapped_box_has_its_frame_filtered_whole, 0, 2);
   tcase_add_loop_test (tcase, one_box_or_the_outside_needs_no_warning, 0, 2);
   tcase_add_loop_test (tcase, a_new_size_under_pixels_warns_once, 0, 2);

@@ -22,11 +22,12 @@ opens (gchar character)
 }
 
 static gboolean
-refuse_outside (
-    const ConvTable *table, const gchar *text, gsize length, const gchar *side, GError **error)
+refuse_outside (const ConvTable *table, const gchar *text, gsize length,
+    const gchar *side, GError **error)
 {
   g_autofree gchar *shown = conv_text_excerpt (text, length);
-  g_autofree gchar *line = conv_text_name_line (table->text, skip_blanks (text));
+  g_autofree gchar *line =
+      conv_text_name_line (table->text, skip_blanks (text));
 
   return conv_text_fail (error,
       "%s\"%s\" stands %s the matrix, where only a scale can, as in 1/16*[...] or [...]/16",
@@ -86,11 +87,14 @@ close_bracket (
   const gchar found = **at;
 
   if (found == '\0')
-    return conv_table_fail (table, conv_table_next_place (table, *at), error, "the bracket %c is not closed", opener);
+    return conv_table_fail (table, conv_table_next_place (table, *at), error,
+        "the bracket %c is not closed", opener);
   if (opens (found))
-    return conv_table_fail (table, conv_table_next_place (table, *at), error, "a bracket %c stands among values", found);
+    return conv_table_fail (table, conv_table_next_place (table, *at), error,
+        "a bracket %c stands among values", found);
   if (found != (opener == '[' ? ']' : '}'))
-    return conv_table_fail (table, conv_table_next_place (table, *at), error, "%c cannot close the bracket %c", found, opener);
+    return conv_table_fail (table, conv_table_next_place (table, *at), error,
+        "%c cannot close the bracket %c", found, opener);
   (*at)++;
   return TRUE;
 }
@@ -106,7 +110,8 @@ read_values (
   /* strchr finds the end of a text too. */
   while (!strchr (BRACKETS, **at)) {
     if (gap.semicolons > 0)
-      return conv_table_fail (table, conv_table_next_place (table, *at), error, "a semicolon stands within a row's own brackets");
+      return conv_table_fail (table, conv_table_next_place (table, *at), error,
+          "a semicolon stands within a row's own brackets");
     if (!conv_table_add_gap (table, gap, *at, error) ||
         !conv_table_add_cell (
             table, conv_scan_cell (at, BRACKETS, FALSE), error))
@@ -116,7 +121,8 @@ read_values (
   if (!close_bracket (table, opener, at, error))
     return FALSE;
   if (ends == CONV_ROWS_BY_BRACKET && conv_table_open_cells (table) == 0)
-    return conv_table_fail (table, conv_table_next_place (table, *at), error, "the row is empty");
+    return conv_table_fail (
+        table, conv_table_next_place (table, *at), error, "the row is empty");
   return conv_table_end_row (table, error);
 }
 
@@ -134,12 +140,14 @@ read_rows (ConvTable *table, const gchar **at, GError **error)
     const ConvGap gap = conv_scan_gap (at, CONV_ROWS_BY_BRACKET);
 
     if (opens (**at) && conv_gap_has_empty_cell (gap, FALSE))
-      return conv_table_fail (table, conv_table_next_place (table, *at), error, "the row is empty");
+      return conv_table_fail (
+          table, conv_table_next_place (table, *at), error, "the row is empty");
   }
   if (!strchr (BRACKETS, **at)) {
     g_autofree gchar *shown = conv_text_excerpt (*at, strcspn (*at, BRACKETS));
 
-    return conv_table_fail (table, conv_table_next_place (table, *at), error, "\"%s\" stands outside the rows' brackets", shown);
+    return conv_table_fail (table, conv_table_next_place (table, *at), error,
+        "\"%s\" stands outside the rows' brackets", shown);
   }
   return close_bracket (table, opener, at, error);
 }

@@ -145,7 +145,8 @@ strip_comments (gchar *text, GError **error)
       g_autofree gchar *line = conv_text_name_line (text, at);
 
       return conv_text_fail (error,
-          "%sa %% after a number can be read two ways. Write 0.25 for \"25%%\", or \"25 # ...\" for a comment", line);
+          "%sa %% after a number can be read two ways. Write 0.25 for \"25%%\", or \"25 # ...\" for a comment",
+          line);
     }
     memset (at, ' ', length);
     at += length - 1;

@@ -54,16 +54,19 @@ split_names (ConvTitles titles)
 }
 
 gboolean
-conv_outline_check_names (const ConvTable *table, ConvTitles titles, GError **error)
+conv_outline_check_names (
+    const ConvTable *table, ConvTitles titles, GError **error)
 {
   const Fields names = split_names (titles);
   const Fields row = split_line (titles.matrix, find_separator (titles.matrix));
-  const gboolean names_columns = names.first <= 1 && names.end > names.first + 1 &&
+  const gboolean names_columns = names.first <= 1 &&
+      names.end > names.first + 1 &&
       (row.count == names.count || (row.count > 1 && !names.is_prose));
 
   return !names_columns || names.end <= row.end ||
       conv_table_fail (table, (ConvPlace) { titles.matrix, 0, row.end }, error,
-          "the value is missing: the title above names %d columns. " ADVICE, names.end);
+          "the value is missing: the title above names %d columns. " ADVICE,
+          names.end);
 }
 
 /* How many values, `step` apart from the first on, count up from the first.
@@ -77,7 +80,8 @@ count_run (const ConvTable *table, gint step)
   for (gint i = 0; i < (gint) table->entries->len; i += step, run++) {
     const ConvEntry *entry = conv_table_entry (table, i);
 
-    if (entry->value != start + run || strspn (entry->cell.text, G_CSET_DIGITS) < entry->cell.length)
+    if (entry->value != start + run ||
+        strspn (entry->cell.text, G_CSET_DIGITS) < entry->cell.length)
       break;
   }
   return run;
@@ -111,7 +115,8 @@ has_unnamed_index (const ConvTable *table, ConvTitles titles)
   const Fields names = split_names (titles);
   const gdouble start = conv_table_entry (table, 0)->value;
 
-  return names.first == 1 && names.end == table->columns && names.end > 2 && (start == 0 || start == 1) &&
+  return names.first == 1 && names.end == table->columns && names.end > 2 &&
+      (start == 0 || start == 1) &&
       count_run (table, table->columns) == table->rows;
 }
 
@@ -120,7 +125,8 @@ check_numbering (const ConvTable *table, ConvTitles titles, GError **error)
 {
   const ConvPlace corner = conv_table_place (table, 0);
 
-  if (is_numbering (table, table->rows, table->columns, table->columns - 1) || has_unnamed_index (table, titles)) {
+  if (is_numbering (table, table->rows, table->columns, table->columns - 1) ||
+      has_unnamed_index (table, titles)) {
     return conv_table_fail (table, corner, error,
         "the first column looks like row numbers. Save the matrix without them (in pandas, index=False). " ADVICE);
   }
@@ -147,7 +153,8 @@ check_empty_rows (const ConvTable *table, ConvTitles titles, GError **error)
   for (; *line; line = conv_next_line (line)) {
     if (!conv_line_is_blank (line))
       first.row += count == 0;
-    else if (split_line (line, separator).count == table->columns && count++ == 0)
+    else if (split_line (line, separator).count == table->columns &&
+        count++ == 0)
       first.at = line;
   }
   return count == 0 || table->rows + count != table->columns ||
@@ -155,7 +162,8 @@ check_empty_rows (const ConvTable *table, ConvTitles titles, GError **error)
 }
 
 gboolean
-conv_outline_check_values (const ConvTable *table, ConvTitles titles, GError **error)
+conv_outline_check_values (
+    const ConvTable *table, ConvTitles titles, GError **error)
 {
   const gchar *rest = conv_next_line (titles.matrix);
 
@@ -163,5 +171,6 @@ conv_outline_check_values (const ConvTable *table, ConvTitles titles, GError **e
   conv_scan_gap (&rest, CONV_ROWS_BY_LINE);
   if (table->rows == 0 || (table->rows > 1 && !*rest))
     return TRUE;
-  return check_numbering (table, titles, error) && check_empty_rows (table, titles, error);
+  return check_numbering (table, titles, error) &&
+      check_empty_rows (table, titles, error);
 }

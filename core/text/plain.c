@@ -9,7 +9,7 @@
 /* What a text looks like if each comma between digits is a decimal comma. */
 typedef struct {
   ConvPlace first_comma; /* the first cell with such a comma, if any */
-  gboolean has_bad_cell;    /* with such a comma, and no number */
+  gboolean has_bad_cell; /* with such a comma, and no number */
   gboolean has_word, has_row_without_comma;
 
   /* What separates cells within a row. */
@@ -116,8 +116,8 @@ respell (const gchar *at, ConvRowEnds ends, const gchar *comma)
 }
 
 static gboolean
-refuse_commas (
-    const ConvTable *table, const Survey *survey, const gchar *text, ConvRowEnds ends, GError **error)
+refuse_commas (const ConvTable *table, const Survey *survey, const gchar *text,
+    ConvRowEnds ends, GError **error)
 {
   g_autofree gchar *decimal = respell (text, ends, ".");
   g_autofree gchar *separate = respell (text, ends, ", ");

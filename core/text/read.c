@@ -33,10 +33,11 @@ check_not_flattened (const ConvTable *table, GError **error)
 }
 
 static gboolean
-read_matrix (
-    ConvTable *table, const ConvOctaveHeader *header, ConvTextKind kind, GError **error)
+read_matrix (ConvTable *table, const ConvOctaveHeader *header,
+    ConvTextKind kind, GError **error)
 {
-  if (header->order == CONV_OCTAVE_DIAGONAL || header->order == CONV_OCTAVE_COLUMNS)
+  if (header->order == CONV_OCTAVE_DIAGONAL ||
+      header->order == CONV_OCTAVE_COLUMNS)
     return conv_octave_read_list (table, header, table->text, error);
 
   const ConvTitles titles = conv_text_find_titles (table->text);
@@ -111,7 +112,8 @@ conv_kernel_read (
   if (conv_text_is_name (body))
     return read_name (g_strstrip (body), kind, error);
 
-  if (!read_matrix (&table, &header, kind, error) || !check_size (&table, kind, error))
+  if (!read_matrix (&table, &header, kind, error) ||
+      !check_size (&table, kind, error))
     return NULL;
 
   g_autoptr (ConvTaps) matrix = conv_table_to_taps (&table, error);

@@ -102,7 +102,8 @@ check_units (const ConvRectangle *rectangle, guint row, GError **error)
   g_autofree gchar *spelling = conv_rectangle_to_text (&meant);
 
   return conv_text_fail (error,
-      "row %u has fractions and no value above 1, so it is hardly in pixels. As shares of the frame it is \"%s\"", row, spelling);
+      "row %u has fractions and no value above 1, so it is hardly in pixels. As shares of the frame it is \"%s\"",
+      row, spelling);
 }
 
 GArray *
@@ -119,7 +120,8 @@ conv_rectangles_read (const gchar *text, GError **error)
 
     if (!*row)
       continue;
-    if (!read_row (row, boxes->len + 1, &rectangle, error) || !check_units (&rectangle, boxes->len + 1, error))
+    if (!read_row (row, boxes->len + 1, &rectangle, error) ||
+        !check_units (&rectangle, boxes->len + 1, error))
       return NULL;
     g_array_append_val (boxes, rectangle);
   }
@@ -137,7 +139,8 @@ conv_rectangle_to_text (const ConvRectangle *rectangle)
 
   for (gint column = 0; column < N_VALUES; column++) {
     g_string_append_printf (text, "%s%s%s", column > 0 ? " " : "",
-        g_ascii_formatd (number, sizeof number, "%.10g", rectangle->values[column]),
+        g_ascii_formatd (
+            number, sizeof number, "%.10g", rectangle->values[column]),
         is_percent (rectangle, column) ? "%" : "");
   }
   return g_string_free (text, FALSE);

@@ -46,8 +46,8 @@ conv_table_next_place (const ConvTable *table, const gchar *at)
 }
 
 gboolean
-conv_table_fail (
-    const ConvTable *table, ConvPlace place, GError **error, const gchar *format, ...)
+conv_table_fail (const ConvTable *table, ConvPlace place, GError **error,
+    const gchar *format, ...)
 {
   g_autofree gchar *line = conv_text_name_line (table->text, place.at);
   va_list arguments;
@@ -90,7 +90,8 @@ refuse_cell (
 {
   g_autofree gchar *shown = conv_text_excerpt (cell.text, cell.length);
 
-  return conv_table_fail (table, conv_table_next_place (table, cell.text), error, "\"%s\" %s", shown, cause);
+  return conv_table_fail (table, conv_table_next_place (table, cell.text),
+      error, "\"%s\" %s", shown, cause);
 }
 
 static gboolean
@@ -99,7 +100,9 @@ refuse_empty_cell (const ConvTable *table, const gchar *at, GError **error)
   const ConvPlace place = conv_table_next_place (table, at);
 
   return conv_table_fail (table, place, error, "the cell is empty%s",
-      place.row + place.column > 0 ? "" : ". Start the matrix in the first column, without row or column numbers");
+      place.row + place.column > 0
+          ? ""
+          : ". Start the matrix in the first column, without row or column numbers");
 }
 
 gboolean
@@ -120,7 +123,8 @@ conv_table_add_cell (ConvTable *table, ConvCell cell, GError **error)
   if (!isfinite (entry.value))
     return refuse_cell (table, cell, "is not a finite number", error);
   if (index >= MAX_CELLS) {
-    return conv_table_fail (table, conv_table_next_place (table, cell.text), error,
+    return conv_table_fail (table, conv_table_next_place (table, cell.text),
+        error,
         "there are too many values. The limit is %dx%d, or %d taps for kernel-x and kernel-y",
         CONV_MAX_MATRIX_SIDE, CONV_MAX_MATRIX_SIDE, CONV_MAX_AXIS_TAPS);
   }
@@ -131,7 +135,8 @@ conv_table_add_cell (ConvTable *table, ConvCell cell, GError **error)
 }
 
 gboolean
-conv_table_add_gap (ConvTable *table, ConvGap gap, const gchar *end, GError **error)
+conv_table_add_gap (
+    ConvTable *table, ConvGap gap, const gchar *end, GError **error)
 {
   if (gap.ends_row && !conv_table_end_row (table, error))
     return FALSE;
@@ -147,9 +152,13 @@ conv_table_end_row (ConvTable *table, GError **error)
   if (cells == 0)
     return TRUE;
   if (table->rows > 0 && cells != table->columns) {
-    const ConvEntry *first = conv_table_entry (table, table->rows * table->columns);
+    const ConvEntry *first =
+        conv_table_entry (table, table->rows * table->columns);
 
-    return conv_table_fail (table, (ConvPlace) { first->cell.text, table->rows, MIN (cells, table->columns) }, error,
+    return conv_table_fail (table,
+        (ConvPlace) {
+            first->cell.text, table->rows, MIN (cells, table->columns) },
+        error,
         "the rows are of unequal length: this one has %d value(s), and row 1 has %d",
         cells, table->columns);
   }
@@ -168,8 +177,8 @@ conv_table_spell (const ConvTable *table, gint columns)
     if (i > 0)
       g_string_append (text, i % columns == 0 ? "; " : " ");
     g_string_append (text,
-        g_ascii_formatd (number, sizeof number, "%.9g",
-            conv_table_entry (table, i)->value));
+        g_ascii_formatd (
+            number, sizeof number, "%.9g", conv_table_entry (table, i)->value));
   }
   return g_string_free (text, FALSE);
 }
@@ -191,10 +200,10 @@ check_marks (const ConvTable *table, GError **error)
   const gint lead = (gint) mark->doubted.length - 4;
   const gchar *text = mark->doubted.text;
 
-  return conv_table_fail (table, conv_table_place (table, mark->doubted_index), error,
+  return conv_table_fail (table, conv_table_place (table, mark->doubted_index),
+      error,
       "\"%.*s\" can be read two ways. Write %.*s.%.3s0 for a fraction, or %.*s%.3s for thousands",
-      lead + 4, text, lead, text,
-      text + lead + 1, lead, text, text + lead + 1);
+      lead + 4, text, lead, text, text + lead + 1, lead, text, text + lead + 1);
 }
 
 ConvTaps *
@@ -206,11 +215,12 @@ conv_table_to_taps (const ConvTable *table, GError **error)
   if (!check_marks (table, error))
     return NULL;
   for (gint i = 0; i < conv_taps_count (taps); i++) {
-    const gdouble tap = conv_table_entry (table, i)->value *
-        table->multiplier / table->divisor;
+    const gdouble tap =
+        conv_table_entry (table, i)->value * table->multiplier / table->divisor;
 
     if (isnan (tap) || fabs (tap) > MAX_TAP) {
-      conv_table_fail (table, conv_table_place (table, i), error, "the tap %s is beyond ±1e9",
+      conv_table_fail (table, conv_table_place (table, i), error,
+          "the tap %s is beyond ±1e9",
           g_ascii_formatd (number, sizeof number, "%.12g", tap));
       return NULL;
     }

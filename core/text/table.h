@@ -54,13 +54,14 @@ ConvPlace conv_table_place (const ConvTable *table, gint index);
 ConvPlace conv_table_next_place (const ConvTable *table, const gchar *at);
 
 /* conv_text_fail, with the place in front. */
-gboolean conv_table_fail (const ConvTable *table, ConvPlace place, GError **error,
-    const gchar *format, ...) G_GNUC_PRINTF (4, 5);
+gboolean conv_table_fail (const ConvTable *table, ConvPlace place,
+    GError **error, const gchar *format, ...) G_GNUC_PRINTF (4, 5);
 
 gboolean conv_table_add_cell (ConvTable *table, ConvCell cell, GError **error);
 
 /* Takes a gap that a cell follows, at `end`. */
-gboolean conv_table_add_gap (ConvTable *table, ConvGap gap, const gchar *end, GError **error);
+gboolean conv_table_add_gap (
+    ConvTable *table, ConvGap gap, const gchar *end, GError **error);
 
 /* A row without cells is no row. */
 gboolean conv_table_end_row (ConvTable *table, GError **error);

@@ -17,10 +17,12 @@
 static gboolean
 stands_for_value (const gchar *word, gsize length)
 {
-  static const gchar *const words[] = { "NA", "N/A", "N.A.", "<NA>", "null", "None", "nil", "missing", "undefined", "true", "false" };
+  static const gchar *const words[] = { "NA", "N/A", "N.A.", "<NA>", "null",
+    "None", "nil", "missing", "undefined", "true", "false" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (words); i++) {
-    if (length == strlen (words[i]) && g_ascii_strncasecmp (word, words[i], length) == 0)
+    if (length == strlen (words[i]) &&
+        g_ascii_strncasecmp (word, words[i], length) == 0)
       return TRUE;
   }
   return FALSE;
@@ -66,8 +68,9 @@ is_title (const gchar *line)
 
     if (conv_number_parse (at, length, &value))
       return FALSE;
-    has_word |= !stands_for_value (at, length) && (g_unichar_isalpha (g_utf8_get_char (at)) ||
-        is_foreign_word (at, length));
+    has_word |= !stands_for_value (at, length) &&
+        (g_unichar_isalpha (g_utf8_get_char (at)) ||
+            is_foreign_word (at, length));
     at += length + strspn (at + length, WORD_BREAKS);
   }
   while (end[-1] == ' ' || end[-1] == '\t')

@@ -281,8 +281,7 @@ struct Axis {
   int64_t step;
 
   template <typename T>
-  __device__ __forceinline__ T
-  get (int i) const
+  __device__ __forceinline__ T get (int i) const
   {
     return *reinterpret_cast<const T *> (start + i * step);
   }
@@ -292,7 +291,8 @@ struct Axis {
  * position `first` on. */
 template <typename T>
 __device__ __forceinline__ T
-sum_along (Axis samples, int length, Axis taps, int first, int count, ConvBorder border)
+sum_along (Axis samples, int length, Axis taps, int first, int count,
+    ConvBorder border)
 {
   T total = 0;
 
@@ -327,7 +327,8 @@ convolve_thin (const ConvMatrixParams &params)
   const ConvMatrixFilter &filter = params.filter;
   const ConvMatrix &in = params.in;
   const int width = params.tile_width;
-  const ConvRect tile = find_tile (params.out, width, CONV_MATRIX_THREADS / width);
+  const ConvRect tile =
+      find_tile (params.out, width, CONV_MATRIX_THREADS / width);
   const int x = tile.x + (threadIdx.x & (width - 1));
   const int y = tile.y + (threadIdx.x >> (__ffs (width) - 1));
 
@@ -337,9 +338,13 @@ convolve_thin (const ConvMatrixParams &params)
   T *to = reinterpret_cast<T *> (conv_matrix_row (&params.out, y)) + x;
 
   if (filter.rows == 1)
-    *to = sum_along<T> ({ conv_matrix_row (&in, y), sizeof (T) }, in.width, { filter.taps, sizeof (T) }, x + filter.left, filter.columns, filter.border);
+    *to = sum_along<T> ({ conv_matrix_row (&in, y), sizeof (T) }, in.width,
+        { filter.taps, sizeof (T) }, x + filter.left, filter.columns,
+        filter.border);
   else
-    *to = sum_along<T> ({ in.data + x * sizeof (T), in.stride }, in.height, { filter.taps, sizeof (T) }, y + filter.top, filter.rows, filter.border);
+    *to = sum_along<T> ({ in.data + x * sizeof (T), in.stride }, in.height,
+        { filter.taps, sizeof (T) }, y + filter.top, filter.rows,
+        filter.border);
 }
 
 } // namespace

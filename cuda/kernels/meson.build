@@ -34,7 +34,11 @@ if get_option('werror')
   nvcc_args += '--Werror=all-warnings'
 endif
 
+# The tests read the kernels' names from the PTX, which a fatbin compresses.
+keep_args = get_option('tests').disabled() ? [] : ['--keep', '--keep-dir', '@OUTDIR@']
+
 embedded_kernels = []
+fatbins = []
 foreach name, gencode : {
   'general': older_gencode + ampere_gencode,
   'blend': older_gencode + ampere_gencode,
@@ -52,9 +56,10 @@ foreach name, gencode : {
     input: name + '.cu',
     output: name + '.fatbin',
     depfile: name + '.d',
-    command: [nvcc, '-fatbin', nvcc_args, gencode,
+    command: [nvcc, '-fatbin', nvcc_args, gencode, keep_args,
       '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
   )
+  fatbins += fatbin
   embedded_kernels += custom_target(name + '-fatbin.c',
     input: fatbin,
     output: name + '-fatbin.c',

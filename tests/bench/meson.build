@@ -23,6 +23,9 @@ benchmark('cpu', bench_cpu, timeout: 0, verbose: true)
 bench_text = executable('bench-text', 'text.c', 'bench.c', dependencies: support_dep)
 benchmark('text', bench_text, timeout: 0, verbose: true)
 
+bench_hold = executable('bench-hold', 'hold.c', 'bench.c', dependencies: support_dep)
+benchmark('hold', bench_hold, timeout: 0, verbose: true)
+
 bench_thin = executable('bench-thin', 'thin.c', 'bench.c', dependencies: support_dep)
 foreach backend : ['cpu', 'cuda']
   benchmark('thin-' + backend, bench_thin, args: backend, timeout: 0, verbose: true)

@@ -20,8 +20,10 @@ static gdouble
 time_gaussian (CudaconvContext *context, gint width, gdouble sigma)
 {
   const gint height = SIDE * SIDE / width;
-  g_autoptr (Matrix) in = matrix_new (CUDACONV_FLOAT32, width, height, (Spacing) { 0 });
-  g_autoptr (Matrix) out = matrix_new (CUDACONV_FLOAT32, width, height, (Spacing) { 0 });
+  g_autoptr (Matrix) in =
+      matrix_new (CUDACONV_FLOAT32, width, height, (Spacing) { 0 });
+  g_autoptr (Matrix) out =
+      matrix_new (CUDACONV_FLOAT32, width, height, (Spacing) { 0 });
   CudaconvGaussianParams params = CUDACONV_GAUSSIAN_PARAMS_INIT;
   gdouble times[BENCH_REPEATS];
 
@@ -41,7 +43,8 @@ time_gaussian (CudaconvContext *context, gint width, gdouble sigma)
   }
   matrix_read_back (out);
   for (gint i = 0; i < SIDE * SIDE; i++)
-    g_assert_cmpfloat_with_epsilon (matrix_get (out, i % width, i / width), 1, 1e-5);
+    g_assert_cmpfloat_with_epsilon (
+        matrix_get (out, i % width, i / width), 1, 1e-5);
   return bench_median (times);
 }
 
@@ -54,7 +57,8 @@ print_row (CudaconvContext *context, gdouble sigma)
   g_print ("%5g %9.0f", sigma, square);
   for (gsize i = 0; i < G_N_ELEMENTS (thicknesses); i++) {
     const gint thickness = thicknesses[i];
-    const gdouble rows = time_gaussian (context, SIDE * SIDE / thickness, sigma) / square;
+    const gdouble rows =
+        time_gaussian (context, SIDE * SIDE / thickness, sigma) / square;
     const gdouble columns = time_gaussian (context, thickness, sigma) / square;
 
     g_print ("  %5.2f %5.2f", rows, columns);
@@ -69,12 +73,16 @@ main (int argc, char **argv)
   CudaconvContextParams params = CUDACONV_CONTEXT_PARAMS_INIT;
   g_autoptr (CudaconvContext) context = NULL;
 
-  params.backend = argc > 1 && g_str_equal (argv[1], "cuda") ? CUDACONV_BACKEND_CUDA : CUDACONV_BACKEND_CPU;
+  params.backend = argc > 1 && g_str_equal (argv[1], "cuda")
+      ? CUDACONV_BACKEND_CUDA
+      : CUDACONV_BACKEND_CPU;
   if (cudaconv_context_new (&params, &context) != CUDACONV_OK) {
     g_printerr ("Nothing to time: %s\n", cudaconv_error_message ());
     return BENCH_SKIPPED;
   }
-  g_print ("Times over the square's, for so many rows and for so many columns\n%5s %9s", "sigma", "square,us");
+  g_print (
+      "Times over the square's, for so many rows and for so many columns\n%5s %9s",
+      "sigma", "square,us");
   for (gsize i = 0; i < G_N_ELEMENTS (thicknesses); i++)
     g_print ("  %11d", thicknesses[i]);
   g_print ("  1: <= %d\n", TARGET);

@@ -243,10 +243,17 @@ synchronize_event (CUevent event)
 static CUresult
 load_module (CUmodule *module, const void *image)
 {
+  const FakeModule *built = fake_modules;
+
+  while (built->fatbin && built->fatbin != image)
+    built++;
+  if (!built->fatbin)
+    return CUDA_ERROR_INVALID_IMAGE;
+
   const CUresult result = attempt ("cuModuleLoadData", &fake_driver.resources);
 
   if (result == CUDA_SUCCESS)
-    *module = HANDLE;
+    *module = (CUmodule) built;
   return result;
 }
 
@@ -259,6 +266,8 @@ unload_module (CUmodule module)
 static CUresult
 get_function (CUfunction *function, CUmodule module, const char *name)
 {
+  if (!g_strv_contains (((const FakeModule *) module)->kernels, name))
+    return CUDA_ERROR_NOT_FOUND;
   *function = (CUfunction) g_intern_string (name);
   return attempt ("cuModuleGetFunction", NULL);
 }

@@ -33,6 +33,14 @@ typedef struct {
 
 extern FakeDriver fake_driver;
 
+/* The modules that were built. It finds no other kernels than theirs. */
+typedef struct {
+  gconstpointer fatbin; /* NULL after the last */
+  const gchar *const *kernels;
+} FakeModule;
+
+extern const FakeModule fake_modules[];
+
 /* Resets it to one sm_90 device that never fails, and makes backends use it. */
 void fake_driver_install (void);
 void fake_driver_remove (void);
