@@ -101,6 +101,24 @@ conv_kernel_new_separable (const ConvKernel *across, const ConvKernel *down)
   return kernel;
 }
 
+static gboolean
+has_several_taps (const ConvTaps *taps)
+{
+  gint count = 0;
+
+  for (gint i = 0; i < conv_taps_count (taps) && count < 2; i++)
+    count += taps->weights[i] != 0;
+  return count > 1;
+}
+
+gboolean
+conv_kernel_spreads (const ConvKernel *kernel)
+{
+  if (!kernel)
+    return FALSE;
+  return kernel->matrix ? has_several_taps (kernel->matrix) : has_several_taps (kernel->row) || has_several_taps (kernel->column);
+}
+
 ConvKernel *
 conv_kernel_ref (ConvKernel *kernel)
 {

@@ -25,6 +25,9 @@ ConvKernel *conv_kernel_new_matrix (const ConvTaps *matrix, gboolean is_named);
 ConvKernel *conv_kernel_new_separable (
     const ConvKernel *across, const ConvKernel *down);
 
+/* Whether it takes in more than one pixel. `kernel` may be NULL. */
+gboolean conv_kernel_spreads (const ConvKernel *kernel);
+
 ConvKernel *conv_kernel_ref (ConvKernel *kernel);
 void conv_kernel_unref (ConvKernel *kernel);
 

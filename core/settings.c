@@ -76,10 +76,13 @@ conv_settings_are_neutral (const ConvSettings *settings)
       settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
 }
 
+/* Whether a pixel's neighbour can lend it a whole code of 8 bits. */
 static gboolean
 softens (const ConvSettings *settings)
 {
-  return blurs (settings) && settings->sigma >= 0;
+  const gdouble sigma = MAX (settings->sigma, settings->sigma_y);
+
+  return blurs (settings) && settings->sigma >= 0 && 255 * settings->amount * exp (-0.5 / (sigma * sigma)) >= 1;
 }
 
 gboolean
@@ -87,7 +90,7 @@ conv_settings_lose_filter (
     const ConvSettings *before, const ConvSettings *after)
 {
   return (softens (before) && !softens (after)) ||
-      (before->kernel && !after->kernel) ||
+      (conv_kernel_spreads (before->kernel) && !conv_kernel_spreads (after->kernel)) ||
       (!conv_settings_are_neutral (before) &&
           conv_settings_are_neutral (after));
 }

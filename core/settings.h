@@ -74,7 +74,7 @@ gdouble conv_settings_sigma_y (const ConvSettings *settings);
 gboolean conv_settings_are_neutral (const ConvSettings *settings);
 
 /* Whether `after` is without a blur or a kernel that `before` has, or is left
- * with no filter at all. Sharpening is no blur. */
+ * with no filter at all. Sharpening is no blur, nor is one too faint to see. */
 gboolean conv_settings_lose_filter (
     const ConvSettings *before, const ConvSettings *after);
 

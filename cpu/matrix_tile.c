@@ -13,7 +13,7 @@
 G_STATIC_ASSERT (CONV_ROW_OVERRUN <= CONV_WORK_PADDING);
 
 /* Up to this width, gathering columns costs less than summing short rows. */
-#define MAX_TRANSPOSED_WIDTH 32
+#define MAX_TRANSPOSED_WIDTH 96
 
 static ConvLines
 find_lines (const ConvMatrix *matrix, gboolean is_transposed)

@@ -4,6 +4,9 @@
 
 #include <gst/analytics/analytics.h>
 
+/* Keeps the time linear. A detection whose track is missed goes by overlap. */
+#define MAX_TRACKS_TRIED 128
+
 /* How the data of a detection starts. The library has no setter. */
 typedef struct {
   GQuark label;
@@ -72,9 +75,9 @@ list_tracks (Tracks *tracks, GstAnalyticsRelationMeta *meta)
 static gboolean
 find_tracking_id (Tracks *tracks, guint detection, guint64 *id)
 {
-  for (guint i = 0; i < tracks->entries->len; i++) {
-    GstAnalyticsTrackingMtd *entry = &g_array_index (tracks->entries,
-        GstAnalyticsTrackingMtd, tracks->next++ % tracks->entries->len);
+  for (guint i = 0; i < MIN (tracks->entries->len, MAX_TRACKS_TRIED); i++) {
+    const guint index = (tracks->next + i) % tracks->entries->len;
+    GstAnalyticsTrackingMtd *entry = &g_array_index (tracks->entries, GstAnalyticsTrackingMtd, index);
     GstClockTime first_seen = 0;
     GstClockTime last_seen = 0;
     gboolean is_lost = FALSE;
@@ -82,9 +85,11 @@ find_tracking_id (Tracks *tracks, guint detection, guint64 *id)
     if (gst_analytics_relation_meta_get_relation (
             tracks->meta, detection, entry->id) ||
         gst_analytics_relation_meta_get_relation (
-            tracks->meta, entry->id, detection))
+            tracks->meta, entry->id, detection)) {
+      tracks->next = index + 1;
       return gst_analytics_tracking_mtd_get_info (
           entry, id, &first_seen, &last_seen, &is_lost);
+    }
   }
   return FALSE;
 }

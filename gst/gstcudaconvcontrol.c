@@ -21,11 +21,12 @@ gst_cuda_conv_control_reset (GstCudaConvControl *control)
   gst_cuda_conv_judge_clear (&control->judge);
   gst_cuda_conv_regions_clear (&control->regions);
   gst_cuda_conv_box_request_clear (&control->boxes);
+  gst_cuda_conv_box_request_clear (&control->accepted_boxes);
   conv_settings_clear (&control->asked);
   conv_settings_clear (&control->settings);
   g_clear_pointer (&control->mask, conv_mask_unref);
   control->stream_time = GST_CLOCK_TIME_NONE;
-  control->has_settings = control->filters_every_frame = FALSE;
+  control->has_settings = control->was_filtering = FALSE;
 }
 
 static GstCudaConvRequest
@@ -66,14 +67,14 @@ static gboolean
 is_partly_rejected (
     const GstCudaConvControl *control, const ConvSettings *settings)
 {
-  return control->has_fault || !conv_settings_equal (settings, &control->asked);
+  return control->has_fault || control->boxes.fault || !conv_settings_equal (settings, &control->asked);
 }
 
 /* A change may turn one filter off, and have the one in its place rejected. */
 static gboolean
 would_uncover (const GstCudaConvControl *control, const ConvSettings *settings)
 {
-  const gboolean has_asked_kernel = !control->has_fault && settings->kernel &&
+  const gboolean has_asked_kernel = !control->has_fault && conv_kernel_spreads (settings->kernel) &&
       settings->kernel == control->asked.kernel;
 
   return control->has_settings && is_partly_rejected (control, settings) &&
@@ -128,18 +129,23 @@ keep_last_filter (
       : *negotiated;
 }
 
-/* The part of a change that holds may leave a frame without a box, where every
- * frame was filtered before. */
+/* Whether a frame that `now` leaves unfiltered may have had a box `before`. */
+static gboolean
+may_have_covered (const GstCudaConvBoxRequest *before, const GstCudaConvBoxRequest *now)
+{
+  return before->regions.region != now->regions.region || before->regions.source != now->regions.source ||
+      before->rectangles != now->rectangles || before->labels != now->labels;
+}
+
+/* The part of a change that holds may take a frame's boxes away. */
 static void
 keep_frame_covered (GstCudaConvControl *control)
 {
   if (!is_partly_rejected (control, &control->settings)) {
-    control->filters_every_frame =
-        !conv_settings_are_neutral (&control->settings) &&
-        (control->boxes.regions.region != CONV_REGION_INSIDE ||
-            gst_cuda_conv_boxes_get_rectangles (&control->boxes));
-  } else if (control->filters_every_frame &&
-      conv_mask_is_clear (control->mask)) {
+    gst_cuda_conv_box_request_copy (&control->accepted_boxes, &control->boxes);
+    control->was_filtering = !conv_settings_are_neutral (&control->settings);
+  } else if (control->was_filtering && conv_mask_is_clear (control->mask) &&
+      may_have_covered (&control->accepted_boxes, &control->boxes)) {
     g_clear_pointer (&control->mask, conv_mask_unref);
   }
 }

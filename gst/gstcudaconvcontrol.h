@@ -18,8 +18,9 @@ typedef struct {
   GstCudaConvRegions regions;
   GstClockTime stream_time;
   gboolean has_settings;
-  /* By the last request of which nothing was rejected. */
-  gboolean filters_every_frame;
+  /* Of the last frame for which nothing was rejected. */
+  GstCudaConvBoxRequest accepted_boxes;
+  gboolean was_filtering;
 
   /* Of the frame at hand. */
   GstCudaConvBoxRequest boxes;

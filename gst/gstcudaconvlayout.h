@@ -21,7 +21,8 @@
  * are a subset of ours, and caps that lack the field would not be. */
 #define GST_CUDA_CONV_CAPS(side) \
   "video/x-raw, format = (string) { " GST_CUDA_CONV_FORMATS " }, " \
-  "width = (int) [ 1, " side " ], height = (int) [ 1, " side " ]"
+  "width = (int) [ 1, " side " ], height = (int) [ 1, " side " ], " \
+  "framerate = " GST_VIDEO_FPS_RANGE
 
 #define GST_CUDA_CONV_SINK_CAPS GST_CUDA_CONV_CAPS ("16384")
 /* shape=full adds up to 4094. */

@@ -8,6 +8,9 @@
 /* For frames without timestamps, in caps without a frame rate. */
 #define DEFAULT_FRAME_RATE 30
 
+/* A longer step backwards is a new start of the clock. */
+#define MAX_DISORDER ((GstClockTimeDiff) GST_SECOND)
+
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
 
@@ -177,9 +180,15 @@ advance_clock (GstCudaConvRegions *regions, const Frame *frame)
   const GstClockTimeDiff before = regions->running_time;
 
   regions->has_running_time = find_running_time (frame, &regions->running_time);
-  return had_time && regions->has_running_time
-      ? (GstClockTime) MAX (regions->running_time - before, 0)
-      : frame_duration (&frame->filter->in_info);
+  if (!had_time || !regions->has_running_time)
+    return frame_duration (&frame->filter->in_info);
+
+  const GstClockTimeDiff elapsed = regions->running_time - before;
+
+  /* Frames out of order must not count the same time twice. */
+  if (elapsed < 0 && elapsed >= -MAX_DISORDER)
+    regions->running_time = before;
+  return MAX (elapsed, 0);
 }
 
 /* With region=outside a box keeps pixels sharp, so none is held. */
@@ -226,7 +235,7 @@ find_partial_mask (
 {
   const GstCudaConvDetections found = gst_cuda_conv_boxes_collect (
       frame->request, frame->buffer, &frame->filter->in_info,
-      gst_cuda_conv_watch_get_seen (&regions->watch));
+      gst_cuda_conv_watch_expect (&regions->watch, frame->request));
   g_autoptr (GArray) detections = found.list;
   g_autofree gchar *conflict = find_conflict (frame);
 

@@ -16,6 +16,7 @@ gst_cuda_conv_watch_clear (GstCudaConvWatch *watch)
 {
   g_clear_pointer (&watch->rectangles, g_array_unref);
   g_clear_pointer (&watch->seen, g_hash_table_unref);
+  g_clear_pointer (&watch->labels, g_hash_table_unref);
   g_free (watch->outside);
   *watch = (GstCudaConvWatch) { 0 };
 }
@@ -93,8 +94,15 @@ gst_cuda_conv_watch_rectangles (GstCudaConvWatch *watch, GstVideoFilter *filter,
 }
 
 GHashTable *
-gst_cuda_conv_watch_get_seen (GstCudaConvWatch *watch)
+gst_cuda_conv_watch_expect (GstCudaConvWatch *watch, const GstCudaConvBoxRequest *request)
 {
+  if (request->labels != watch->labels || request->regions.source != watch->source) {
+    g_clear_pointer (&watch->labels, g_hash_table_unref);
+    watch->labels = request->labels ? g_hash_table_ref (request->labels) : NULL;
+    watch->source = request->regions.source;
+    watch->is_satisfied = FALSE;
+    watch->frames = 0;
+  }
   if (watch->is_satisfied)
     return NULL;
   if (!watch->seen)

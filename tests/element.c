@@ -122,7 +122,7 @@ GST_START_TEST (caps_need_no_field_that_videobalance_does_not)
   g_autoptr (Filter) filter = filter_new_on_route_with ((const gchar *[]) {
       "", "sigma=2", "color=rgby", "kernel=box:3 shape=full" }[__i__]);
   g_autoptr (GstCaps) bare =
-      gst_caps_from_string ("video/x-raw,format=I420,width=32,height=24");
+      gst_caps_from_string ("video/x-raw,format=I420,width=32,height=24,framerate=25/1");
   g_autoptr (GstCaps) taken =
       gst_pad_peer_query_caps (filter->harness->srcpad, NULL);
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (

@@ -114,7 +114,7 @@ GST_END_TEST
 
 /* The first settings, then a change of which one part is rejected. */
 static const struct {
-  const gchar *first, *change[2][2];
+  const gchar *first, *change[3][2];
 } half_changes[] = {
   { "sigma=8", { { "sigma", "0" }, { "kernel", "box:x" } } },
   { "sigma=8 gain=0.9", { { "sigma", "0" }, { "kernel", "box:x" } } },
@@ -128,6 +128,12 @@ static const struct {
       { { "kernel", "" }, { "response", "magnitude" } } },
   { "color=rg", { { "color", "none" }, { "kernel", "box:x" } } },
   { "sigma=8", { { "region", "inside" }, { "kernel", "box:x" } } },
+  { "sigma=8", { { "sigma", "0.1" }, { "kernel", "box:x" } } },
+  { "sigma=8", { { "amount", "0.001" }, { "kernel", "box:x" } } },
+  { "kernel-x=\"1 1 1\" normalize=true", { { "kernel-x", "1" }, { "kernel-y", "1 x" } } },
+  { "sigma=8", { { "sigma", "0" }, { "region", "inside" }, { "rectangles", "x" } } },
+  { "kernel=box:3", { { "kernel", "0 1 0" }, { "region", "inside" }, { "rectangles", "x" } } },
+  { "sigma=8", { { "kernel", "box:x" }, { "region", "outside" }, { "rectangles", "0 0 100% 100%" } } },
   { "sigma=8 region=outside", { { "sigma", "0" }, { "kernel", "box:x" } } },
   { "sigma=8 region=inside rectangles=\"0 0 8 6\"",
       { { "rectangles", "" }, { "kernel", "box:x" } } },
@@ -144,7 +150,7 @@ GST_START_TEST (a_change_that_is_half_rejected_uncovers_nothing)
 
   fail_if (before->frame.info.width == in->frame.info.width &&
       pictures_equal (before, in));
-  for (gint i = 0; i < 2; i++)
+  for (gint i = 0; i < 3 && half_changes[__i__].change[i][0]; i++)
     set (filter, half_changes[__i__].change[i][0],
         half_changes[__i__].change[i][1]);
   for (gint i = 0; i < 3; i++) {
@@ -154,7 +160,10 @@ GST_START_TEST (a_change_that_is_half_rejected_uncovers_nothing)
         gst_video_info_is_equal (&after->frame.info, &before->frame.info));
     fail_unless (pictures_equal (after, before));
   }
-  filter_assert_message (filter, GST_MESSAGE_WARNING, "stays in force");
+
+  g_autofree gchar *warning = filter_pop_message (filter, GST_MESSAGE_WARNING);
+
+  fail_unless (g_regex_match_simple ("stays in force|whole frame is filtered", warning, 0, 0));
 }
 GST_END_TEST
 

@@ -44,6 +44,17 @@ GST_START_TEST (a_hundred_frames_without_a_box_warn_once)
 }
 GST_END_TEST
 
+GST_START_TEST (new_labels_start_the_wait_for_a_box_anew)
+{
+  g_autoptr (Filter) filter = marking_filter ("region=inside");
+
+  push_frames (filter, 5, "face");
+  g_object_set (filter->element, "region-labels", "faces", NULL);
+  push_frames (filter, 100, "face");
+  filter_assert_message (filter, GST_MESSAGE_WARNING, "The labels seen were \"face\"");
+}
+GST_END_TEST
+
 /* The properties, the label of each frame's box, and the warning. */
 static const gchar *const short_streams[][3] = {
   { "region-labels=face", NULL,
@@ -157,6 +168,7 @@ warnings_suite (void)
   Suite *suite = suite_create ("warnings");
   TCase *tcase = suite_add_case (suite, "small");
 
+  tcase_add_test (tcase, new_labels_start_the_wait_for_a_box_anew);
   tcase_add_test (tcase, a_region_without_a_filter_warns_once);
   tcase_add_loop_test (tcase, a_hundred_frames_without_a_box_warn_once, 0, 2);
   tcase_add_loop_test (tcase, a_short_stream_without_a_box_warns_at_its_end, 0,

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#define ADVICE "If the numbers are the whole kernel, put them in brackets"
+#define ADVICE "If the numbers are the whole kernel, put them in brackets, with decimal points and without semicolons within a row"
 
-/* So many numbers in order are hardly taps. */
+/* So many numbers in order are hardly taps, or one fewer beside fractions. */
 #define LONG_COUNT 4
 
 /* A line, split as a CSV reader would. */
@@ -53,20 +53,28 @@ split_names (ConvTitles titles)
   return split_line (titles.last, find_separator (titles.matrix));
 }
 
+static gint
+count_rows (const gchar *line)
+{
+  gint count = 0;
+
+  for (; *line; line = conv_next_line (line))
+    count += !conv_line_is_blank (line);
+  return count;
+}
+
 gboolean
-conv_outline_check_names (
-    const ConvTable *table, ConvTitles titles, GError **error)
+conv_outline_check_names (const ConvTable *table, ConvTitles titles, GError **error)
 {
   const Fields names = split_names (titles);
   const Fields row = split_line (titles.matrix, find_separator (titles.matrix));
-  const gboolean names_columns = names.first <= 1 &&
-      names.end > names.first + 1 &&
-      (row.count == names.count || (row.count > 1 && !names.is_prose));
+  /* A sentence may have as many commas as the rows, by chance. */
+  const gboolean fits_rows = names.is_prose ? row.count == names.count && count_rows (titles.matrix) != row.end : row.count > 1;
+  const gboolean names_columns = names.first <= 1 && names.end > names.first + 1 && fits_rows;
 
   return !names_columns || names.end <= row.end ||
       conv_table_fail (table, (ConvPlace) { titles.matrix, 0, row.end }, error,
-          "the value is missing: the title above names %d columns. " ADVICE,
-          names.end);
+          "the value is missing: the title above names %d columns. " ADVICE, names.end);
 }
 
 /* How many values, `step` apart from the first on, count up from the first.
@@ -87,6 +95,12 @@ count_run (const ConvTable *table, gint step)
   return run;
 }
 
+static gboolean
+has_decimal_marks (const ConvTable *table)
+{
+  return table->point.is_decimal || table->point.doubted.text || table->comma.is_decimal || table->comma.doubted.text;
+}
+
 /* Whether the first row or column numbers the others. It has `length` values,
  * `step` apart, and `others` lie beside it. */
 static gboolean
@@ -104,7 +118,7 @@ is_numbering (const ConvTable *table, gint length, gint step, gint others)
   if (run > length)
     return FALSE;
   if (start == 0)
-    return length >= LONG_COUNT && others + 1 != length;
+    return length >= LONG_COUNT - has_decimal_marks (table) && others + 1 != length;
   return start == 1 && length > 2 && others == length;
 }
 
@@ -115,7 +129,7 @@ has_unnamed_index (const ConvTable *table, ConvTitles titles)
   const Fields names = split_names (titles);
   const gdouble start = conv_table_entry (table, 0)->value;
 
-  return names.first == 1 && names.end == table->columns && names.end > 2 &&
+  return names.first == 1 && names.end == table->columns && names.end > 1 && table->rows > 1 &&
       (start == 0 || start == 1) &&
       count_run (table, table->columns) == table->rows;
 }
@@ -125,6 +139,10 @@ check_numbering (const ConvTable *table, ConvTitles titles, GError **error)
 {
   const ConvPlace corner = conv_table_place (table, 0);
 
+  /* In a table this small, typed with spaces, a count of 0, 1 says nothing. */
+  if (MIN (table->rows, table->columns) == 2 && MAX (table->rows, table->columns) == 3 && !has_decimal_marks (table) &&
+      split_line (titles.matrix, find_separator (titles.matrix)).count == 1)
+    return TRUE;
   if (is_numbering (table, table->rows, table->columns, table->columns - 1) ||
       has_unnamed_index (table, titles)) {
     return conv_table_fail (table, corner, error,

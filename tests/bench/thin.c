@@ -12,7 +12,7 @@
 #define CALLS 10 /* in one timing */
 #define TARGET 4 /* for one row or column */
 
-static const gint thicknesses[] = { 1, 2, 4, 8, 16, 32 };
+static const gint thicknesses[] = { 1, 2, 4, 8, 16, 32, 64, 128 };
 static const gdouble sigmas[] = { 1, 2, 8, 32 };
 
 /* In microseconds a call, the wait for the GPU included. */
