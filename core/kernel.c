@@ -116,7 +116,9 @@ conv_kernel_spreads (const ConvKernel *kernel)
 {
   if (!kernel)
     return FALSE;
-  return kernel->matrix ? has_several_taps (kernel->matrix) : has_several_taps (kernel->row) || has_several_taps (kernel->column);
+  return kernel->matrix
+      ? has_several_taps (kernel->matrix)
+      : has_several_taps (kernel->row) || has_several_taps (kernel->column);
 }
 
 ConvKernel *

@@ -97,7 +97,9 @@ has_box_over_frame (const ConvMask *mask)
   for (guint i = 0; i < mask->boxes->len; i++) {
     const ConvBox box = g_array_index (mask->boxes, ConvBox, i);
 
-    if (box.left <= 0 && box.top <= 0 && box.right >= mask->weighting.width - 1 && box.bottom >= mask->weighting.height - 1)
+    if (box.left <= 0 && box.top <= 0 &&
+        box.right >= mask->weighting.width - 1 &&
+        box.bottom >= mask->weighting.height - 1)
       return TRUE;
   }
   return FALSE;
@@ -106,7 +108,9 @@ has_box_over_frame (const ConvMask *mask)
 gboolean
 conv_mask_is_clear (const ConvMask *mask)
 {
-  return mask && (mask->weighting.is_outside ? has_box_over_frame (mask) : mask->boxes->len == 0);
+  return mask &&
+      (mask->weighting.is_outside ? has_box_over_frame (mask)
+                                  : mask->boxes->len == 0);
 }
 
 /* Notes which of a unit's pixels the component's samples belong to. */

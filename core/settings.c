@@ -82,7 +82,8 @@ softens (const ConvSettings *settings)
 {
   const gdouble sigma = MAX (settings->sigma, settings->sigma_y);
 
-  return blurs (settings) && settings->sigma >= 0 && 255 * settings->amount * exp (-0.5 / (sigma * sigma)) >= 1;
+  return blurs (settings) && settings->sigma >= 0 &&
+      255 * settings->amount * exp (-0.5 / (sigma * sigma)) >= 1;
 }
 
 gboolean
@@ -90,7 +91,8 @@ conv_settings_lose_filter (
     const ConvSettings *before, const ConvSettings *after)
 {
   return (softens (before) && !softens (after)) ||
-      (conv_kernel_spreads (before->kernel) && !conv_kernel_spreads (after->kernel)) ||
+      (conv_kernel_spreads (before->kernel) &&
+          !conv_kernel_spreads (after->kernel)) ||
       (!conv_settings_are_neutral (before) &&
           conv_settings_are_neutral (after));
 }

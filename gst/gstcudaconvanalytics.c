@@ -77,7 +77,8 @@ find_tracking_id (Tracks *tracks, guint detection, guint64 *id)
 {
   for (guint i = 0; i < MIN (tracks->entries->len, MAX_TRACKS_TRIED); i++) {
     const guint index = (tracks->next + i) % tracks->entries->len;
-    GstAnalyticsTrackingMtd *entry = &g_array_index (tracks->entries, GstAnalyticsTrackingMtd, index);
+    GstAnalyticsTrackingMtd *entry =
+        &g_array_index (tracks->entries, GstAnalyticsTrackingMtd, index);
     GstClockTime first_seen = 0;
     GstClockTime last_seen = 0;
     gboolean is_lost = FALSE;

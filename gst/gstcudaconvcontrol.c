@@ -67,14 +67,16 @@ static gboolean
 is_partly_rejected (
     const GstCudaConvControl *control, const ConvSettings *settings)
 {
-  return control->has_fault || control->boxes.fault || !conv_settings_equal (settings, &control->asked);
+  return control->has_fault || control->boxes.fault ||
+      !conv_settings_equal (settings, &control->asked);
 }
 
 /* A change may turn one filter off, and have the one in its place rejected. */
 static gboolean
 would_uncover (const GstCudaConvControl *control, const ConvSettings *settings)
 {
-  const gboolean has_asked_kernel = !control->has_fault && conv_kernel_spreads (settings->kernel) &&
+  const gboolean has_asked_kernel = !control->has_fault &&
+      conv_kernel_spreads (settings->kernel) &&
       settings->kernel == control->asked.kernel;
 
   return control->has_settings && is_partly_rejected (control, settings) &&
@@ -131,9 +133,11 @@ keep_last_filter (
 
 /* Whether a frame that `now` leaves unfiltered may have had a box `before`. */
 static gboolean
-may_have_covered (const GstCudaConvBoxRequest *before, const GstCudaConvBoxRequest *now)
+may_have_covered (
+    const GstCudaConvBoxRequest *before, const GstCudaConvBoxRequest *now)
 {
-  return before->regions.region != now->regions.region || before->regions.source != now->regions.source ||
+  return before->regions.region != now->regions.region ||
+      before->regions.source != now->regions.source ||
       before->rectangles != now->rectangles || before->labels != now->labels;
 }
 

@@ -94,9 +94,11 @@ gst_cuda_conv_watch_rectangles (GstCudaConvWatch *watch, GstVideoFilter *filter,
 }
 
 GHashTable *
-gst_cuda_conv_watch_expect (GstCudaConvWatch *watch, const GstCudaConvBoxRequest *request)
+gst_cuda_conv_watch_expect (
+    GstCudaConvWatch *watch, const GstCudaConvBoxRequest *request)
 {
-  if (request->labels != watch->labels || request->regions.source != watch->source) {
+  if (request->labels != watch->labels ||
+      request->regions.source != watch->source) {
     g_clear_pointer (&watch->labels, g_hash_table_unref);
     watch->labels = request->labels ? g_hash_table_ref (request->labels) : NULL;
     watch->source = request->regions.source;

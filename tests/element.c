@@ -115,14 +115,34 @@ GST_START_TEST (accepts_only_what_it_can_filter)
 }
 GST_END_TEST
 
+/* As an encoder does. */
+GST_START_TEST (downstream_may_need_a_frame_rate_that_upstream_lacks)
+{
+  g_autoptr (Filter) filter = filter_new_on_route_with (__i__ ? "sigma=2" : "");
+
+  gst_harness_set_caps_str (filter->harness,
+      "video/x-raw,format=GRAY8,width=8,height=8",
+      "video/x-raw,framerate=[0/1,100/1]");
+  assert_equals_int (gst_harness_push (filter->harness,
+                         gst_buffer_new_memdup ((guint8[64]) { 0 }, 64)),
+      GST_FLOW_OK);
+
+  g_autoptr (GstCaps) caps =
+      gst_pad_get_current_caps (filter->harness->sinkpad);
+
+  fail_unless (
+      gst_structure_has_field (gst_caps_get_structure (caps, 0), "framerate"));
+}
+GST_END_TEST
+
 /* Elements such as textoverlay ask whether their caps are a subset of those
  * that the next one takes. Caps may lack any field that is optional. */
 GST_START_TEST (caps_need_no_field_that_videobalance_does_not)
 {
   g_autoptr (Filter) filter = filter_new_on_route_with ((const gchar *[]) {
       "", "sigma=2", "color=rgby", "kernel=box:3 shape=full" }[__i__]);
-  g_autoptr (GstCaps) bare =
-      gst_caps_from_string ("video/x-raw,format=I420,width=32,height=24,framerate=25/1");
+  g_autoptr (GstCaps) bare = gst_caps_from_string (
+      "video/x-raw,format=I420,width=32,height=24,framerate=25/1");
   g_autoptr (GstCaps) taken =
       gst_pad_peer_query_caps (filter->harness->srcpad, NULL);
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (
@@ -261,6 +281,8 @@ element_suite (void)
   tcase_add_test (tcase, active_backend_follows_the_state);
   tcase_add_test (tcase, auto_warns_once_and_uses_the_cpu_without_its_gpu);
   tcase_add_test (tcase, filters_after_a_restart_on_another_backend);
+  tcase_add_loop_test (
+      tcase, downstream_may_need_a_frame_rate_that_upstream_lacks, 0, 2);
   tcase_add_test (tcase, accepts_only_what_it_can_filter);
   tcase_add_loop_test (
       tcase, caps_need_no_field_that_videobalance_does_not, 0, 4);

@@ -112,7 +112,8 @@ GST_END_TEST
 
 GST_START_TEST (frames_out_of_order_do_not_shorten_the_hold)
 {
-  static const gint times[] = { 160, 40, 80, 120, 320, 200, 240, 280, 480, 360, 400, 440 };
+  static const gint times[] = { 160, 40, 80, 120, 320, 200, 240, 280, 480, 360,
+    400, 440 };
   g_autoptr (Filter) filter = filter_after_a_face ("", 0);
 
   for (gsize i = 0; i < G_N_ELEMENTS (times); i++)
@@ -124,12 +125,15 @@ GST_END_TEST
 GST_START_TEST (a_half_rejected_change_of_the_selection_uncovers_no_face)
 {
   g_autoptr (Filter) filter = filter_after_a_face ("region-hold=0", 0);
-  g_autofree gchar *whole = g_strdup_printf ("0 0 %d %d", filter->info.width, filter->info.height);
+  g_autofree gchar *whole =
+      g_strdup_printf ("0 0 %d %d", filter->info.width, filter->info.height);
 
   g_object_set (filter->element, "kernel", "box:x", NULL);
   assert_marks_on (filter, frame_at (filter, 40), NOTHING);
-  gst_util_set_object_arg (G_OBJECT (filter->element), __i__ ? "region-labels" : "region-source", __i__ ? "car" : "rectangles");
-  assert_marks_on (filter, with_square (frame_at (filter, 80), "face", 10, 10), whole);
+  gst_util_set_object_arg (G_OBJECT (filter->element),
+      __i__ ? "region-labels" : "region-source", __i__ ? "car" : "rectangles");
+  assert_marks_on (
+      filter, with_square (frame_at (filter, 80), "face", 10, 10), whole);
 }
 GST_END_TEST
 
@@ -363,7 +367,8 @@ hold_suite (void)
       tcase, a_lost_box_stays_for_its_time, 0, G_N_ELEMENTS (clocks));
   tcase_add_test (tcase, time_is_running_time);
   tcase_add_test (tcase, frames_out_of_order_do_not_shorten_the_hold);
-  tcase_add_loop_test (tcase, a_half_rejected_change_of_the_selection_uncovers_no_face, 0, 2);
+  tcase_add_loop_test (
+      tcase, a_half_rejected_change_of_the_selection_uncovers_no_face, 0, 2);
   tcase_add_test (tcase, a_jump_backwards_takes_no_time);
   tcase_add_loop_test (
       tcase, only_its_own_successor_ends_a_box, 0, G_N_ELEMENTS (successors));

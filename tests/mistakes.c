@@ -130,10 +130,16 @@ static const struct {
   { "sigma=8", { { "region", "inside" }, { "kernel", "box:x" } } },
   { "sigma=8", { { "sigma", "0.1" }, { "kernel", "box:x" } } },
   { "sigma=8", { { "amount", "0.001" }, { "kernel", "box:x" } } },
-  { "kernel-x=\"1 1 1\" normalize=true", { { "kernel-x", "1" }, { "kernel-y", "1 x" } } },
-  { "sigma=8", { { "sigma", "0" }, { "region", "inside" }, { "rectangles", "x" } } },
-  { "kernel=box:3", { { "kernel", "0 1 0" }, { "region", "inside" }, { "rectangles", "x" } } },
-  { "sigma=8", { { "kernel", "box:x" }, { "region", "outside" }, { "rectangles", "0 0 100% 100%" } } },
+  { "kernel-x=\"1 1 1\" normalize=true",
+      { { "kernel-x", "1" }, { "kernel-y", "1 x" } } },
+  { "sigma=8",
+      { { "sigma", "0" }, { "region", "inside" }, { "rectangles", "x" } } },
+  { "kernel=box:3",
+      { { "kernel", "0 1 0" }, { "region", "inside" },
+          { "rectangles", "x" } } },
+  { "sigma=8",
+      { { "kernel", "box:x" }, { "region", "outside" },
+          { "rectangles", "0 0 100% 100%" } } },
   { "sigma=8 region=outside", { { "sigma", "0" }, { "kernel", "box:x" } } },
   { "sigma=8 region=inside rectangles=\"0 0 8 6\"",
       { { "rectangles", "" }, { "kernel", "box:x" } } },
@@ -163,7 +169,8 @@ GST_START_TEST (a_change_that_is_half_rejected_uncovers_nothing)
 
   g_autofree gchar *warning = filter_pop_message (filter, GST_MESSAGE_WARNING);
 
-  fail_unless (g_regex_match_simple ("stays in force|whole frame is filtered", warning, 0, 0));
+  fail_unless (g_regex_match_simple (
+      "stays in force|whole frame is filtered", warning, 0, 0));
 }
 GST_END_TEST
 

@@ -51,7 +51,8 @@ GST_START_TEST (new_labels_start_the_wait_for_a_box_anew)
   push_frames (filter, 5, "face");
   g_object_set (filter->element, "region-labels", "faces", NULL);
   push_frames (filter, 100, "face");
-  filter_assert_message (filter, GST_MESSAGE_WARNING, "The labels seen were \"face\"");
+  filter_assert_message (
+      filter, GST_MESSAGE_WARNING, "The labels seen were \"face\"");
 }
 GST_END_TEST
 

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define ADVICE "If the numbers are the whole kernel, put them in brackets, with decimal points and without semicolons within a row"
+#define ADVICE \
+  "If the numbers are the whole kernel, put them in brackets, with decimal points and without semicolons within a row"
 
 /* So many numbers in order are hardly taps, or one fewer beside fractions. */
 #define LONG_COUNT 4
@@ -64,17 +65,22 @@ count_rows (const gchar *line)
 }
 
 gboolean
-conv_outline_check_names (const ConvTable *table, ConvTitles titles, GError **error)
+conv_outline_check_names (
+    const ConvTable *table, ConvTitles titles, GError **error)
 {
   const Fields names = split_names (titles);
   const Fields row = split_line (titles.matrix, find_separator (titles.matrix));
   /* A sentence may have as many commas as the rows, by chance. */
-  const gboolean fits_rows = names.is_prose ? row.count == names.count && count_rows (titles.matrix) != row.end : row.count > 1;
-  const gboolean names_columns = names.first <= 1 && names.end > names.first + 1 && fits_rows;
+  const gboolean fits_rows = names.is_prose
+      ? row.count == names.count && count_rows (titles.matrix) != row.end
+      : row.count > 1;
+  const gboolean names_columns =
+      names.first <= 1 && names.end > names.first + 1 && fits_rows;
 
   return !names_columns || names.end <= row.end ||
       conv_table_fail (table, (ConvPlace) { titles.matrix, 0, row.end }, error,
-          "the value is missing: the title above names %d columns. " ADVICE, names.end);
+          "the value is missing: the title above names %d columns. " ADVICE,
+          names.end);
 }
 
 /* How many values, `step` apart from the first on, count up from the first.
@@ -98,7 +104,8 @@ count_run (const ConvTable *table, gint step)
 static gboolean
 has_decimal_marks (const ConvTable *table)
 {
-  return table->point.is_decimal || table->point.doubted.text || table->comma.is_decimal || table->comma.doubted.text;
+  return table->point.is_decimal || table->point.doubted.text ||
+      table->comma.is_decimal || table->comma.doubted.text;
 }
 
 /* Whether the first row or column numbers the others. It has `length` values,
@@ -118,7 +125,8 @@ is_numbering (const ConvTable *table, gint length, gint step, gint others)
   if (run > length)
     return FALSE;
   if (start == 0)
-    return length >= LONG_COUNT - has_decimal_marks (table) && others + 1 != length;
+    return length >= LONG_COUNT - has_decimal_marks (table) &&
+        others + 1 != length;
   return start == 1 && length > 2 && others == length;
 }
 
@@ -129,8 +137,8 @@ has_unnamed_index (const ConvTable *table, ConvTitles titles)
   const Fields names = split_names (titles);
   const gdouble start = conv_table_entry (table, 0)->value;
 
-  return names.first == 1 && names.end == table->columns && names.end > 1 && table->rows > 1 &&
-      (start == 0 || start == 1) &&
+  return names.first == 1 && names.end == table->columns && names.end > 1 &&
+      table->rows > 1 && (start == 0 || start == 1) &&
       count_run (table, table->columns) == table->rows;
 }
 
@@ -140,7 +148,8 @@ check_numbering (const ConvTable *table, ConvTitles titles, GError **error)
   const ConvPlace corner = conv_table_place (table, 0);
 
   /* In a table this small, typed with spaces, a count of 0, 1 says nothing. */
-  if (MIN (table->rows, table->columns) == 2 && MAX (table->rows, table->columns) == 3 && !has_decimal_marks (table) &&
+  if (MIN (table->rows, table->columns) == 2 &&
+      MAX (table->rows, table->columns) == 3 && !has_decimal_marks (table) &&
       split_line (titles.matrix, find_separator (titles.matrix)).count == 1)
     return TRUE;
   if (is_numbering (table, table->rows, table->columns, table->columns - 1) ||
