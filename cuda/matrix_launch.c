@@ -15,6 +15,10 @@
  */
 #define MIN_TILE_WIDTH 32
 
+/* Up to these, a thread for each output beats tiles that are mostly empty. */
+#define MAX_THIN_WIDTH 8
+#define MAX_THIN_HEIGHT 4
+
 /* For each multiprocessor. Much more leaves the cache before it is used. */
 #define PREFETCHED_BYTES (40 << 10)
 
@@ -150,12 +154,10 @@ launch_dense (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
       fixed + params.block_rows * pitch, error);
 }
 
-/* It would fill an eighth of a tile or less. */
 static gboolean
 is_thin (const ConvMatrix *out)
 {
-  return out->width <= CONV_MATRIX_TILE_WIDTH / 8 ||
-      out->height <= CONV_MATRIX_TILE_HEIGHT / 8;
+  return out->width <= MAX_THIN_WIDTH || out->height <= MAX_THIN_HEIGHT;
 }
 
 /* Whether each output reads its own row alone, or its own column. */

@@ -313,7 +313,7 @@ GST_END_TEST
 /* Each backend has ways of its own for few rows and for few columns. */
 GST_START_TEST (thin_matrices_match_the_reference)
 {
-  static const gint sides[] = { 1, 2, 3, 4, 5, 16, 17, 96, 97 };
+  static const gint sides[] = { 1, 2, 3, 4, 5, 8, 9, 96, 97 };
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
 
   for (gsize i = 0; i < 8 * G_N_ELEMENTS (sides); i++) {

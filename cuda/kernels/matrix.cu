@@ -276,46 +276,57 @@ convolve_separable (const ConvMatrixParams &params)
 }
 
 /* Numbers that lie `step` bytes apart. */
+template <typename T>
 struct Axis {
   const uint8_t *start;
   int64_t step;
+  int length;
 
-  template <typename T>
-  __device__ __forceinline__ T get (int i) const
+  __device__ __forceinline__ T operator[] (int i) const
   {
     return *reinterpret_cast<const T *> (start + i * step);
   }
 };
 
-/* The sum of `count` taps over a row or column of `length` samples, from its
- * position `first` on. */
-template <typename T>
+/* The sum of taps[i] * read (i), in chunks as above. */
+template <typename T, typename Read>
 __device__ __forceinline__ T
-sum_along (Axis samples, int length, Axis taps, int first, int count,
-    ConvBorder border)
+sum_taps (const T *taps, int count, Read read)
 {
   T total = 0;
 
 #pragma unroll 1
   for (int start = 0; start < count; start += BLOCK_SIDE) {
-    const int end = min (start + BLOCK_SIDE, count);
     T sum = 0;
 
-    if (first + start >= 0 && first + end <= length) {
 #pragma unroll 4
-      for (int i = start; i < end; i++)
-        sum += taps.get<T> (i) * samples.get<T> (first + i);
-    } else {
-#pragma unroll 1
-      for (int i = start; i < end; i++) {
-        const int at = conv_border_position (border, first + i, length);
-
-        sum += taps.get<T> (i) * (at == CONV_OUTSIDE ? 0 : samples.get<T> (at));
-      }
-    }
+    for (int i = start; i < min (start + BLOCK_SIDE, count); i++)
+      sum += taps[i] * read (i);
     total += sum;
   }
   return total;
+}
+
+/* The sum over a row or column, from its position `first` on. On a short one
+ * nearly every tap meets the border, so the usual border has its own loop. */
+template <typename T>
+__device__ __forceinline__ T
+sum_along (Axis<T> axis, int first, const ConvMatrixFilter &filter)
+{
+  const T *taps = reinterpret_cast<const T *> (filter.taps);
+  const int count = filter.columns * filter.rows;
+
+  if (first >= 0 && first + count <= axis.length)
+    return sum_taps (taps, count, [&] (int i) { return axis[first + i]; });
+  if (filter.border == CONV_BORDER_REPLICATE)
+    return sum_taps (taps, count, [&] (int i) {
+      return axis[min (max (first + i, 0), axis.length - 1)];
+    });
+  return sum_taps (taps, count, [&] (int i) {
+    const int at = conv_border_position (filter.border, first + i, axis.length);
+
+    return at == CONV_OUTSIDE ? 0 : axis[at];
+  });
 }
 
 /* For an output that would fill little of the other kernels' tiles, and taps in
@@ -338,13 +349,11 @@ convolve_thin (const ConvMatrixParams &params)
   T *to = reinterpret_cast<T *> (conv_matrix_row (&params.out, y)) + x;
 
   if (filter.rows == 1)
-    *to = sum_along<T> ({ conv_matrix_row (&in, y), sizeof (T) }, in.width,
-        { filter.taps, sizeof (T) }, x + filter.left, filter.columns,
-        filter.border);
+    *to = sum_along<T> ({ conv_matrix_row (&in, y), sizeof (T), in.width },
+        x + filter.left, filter);
   else
-    *to = sum_along<T> ({ in.data + x * sizeof (T), in.stride }, in.height,
-        { filter.taps, sizeof (T) }, y + filter.top, filter.rows,
-        filter.border);
+    *to = sum_along<T> ({ in.data + x * sizeof (T), in.stride, in.height },
+        y + filter.top, filter);
 }
 
 } // namespace
