@@ -51,7 +51,9 @@ detection_at (const ConvMatcher *matcher, gint index)
 static gint
 level_of (gdouble size)
 {
-  return MIN (ilogb (MAX (size, 1)) / 2, N_LEVELS - 1);
+  const gint level = ilogb (MAX (size, 1)) / 2;
+
+  return CLAMP (level, 0, N_LEVELS - 1);
 }
 
 static gdouble

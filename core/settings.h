@@ -41,10 +41,10 @@ typedef enum {
 } ConvColor;
 
 typedef struct {
-  ConvColor color;
   gdouble color_threshold;
-  gdouble sigma, sigma_y;
+  ConvColor color;
   gint radius;
+  gdouble sigma, sigma_y;
   gdouble amount;
   ConvKernel *kernel; /* or NULL */
   gboolean normalize, correlate;
@@ -52,8 +52,8 @@ typedef struct {
   ConvShape shape;
   ConvBorder border;
   ConvResponse response;
-  gdouble gain, bias;
   ConvAlphaMode alpha_mode;
+  gdouble gain, bias;
 } ConvSettings;
 
 ConvSettings conv_settings_default (void);

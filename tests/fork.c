@@ -23,7 +23,7 @@ check_in_child (ChildFunc func, CudaconvContext *context)
   gint status = -1;
 
   if (child == 0) {
-    signal (SIGALRM, SIG_DFL);
+    (void) signal (SIGALRM, SIG_DFL);
     alarm (SECONDS_TO_HANG);
     _exit (func (context) ? EXIT_SUCCESS : EXIT_FAILURE);
   }
