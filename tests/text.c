@@ -236,7 +236,7 @@ static const gchar *const refusals[][2] = {
   { "\"n/a\";\"n/a\"\n1;2", "\"n/a\" is not" },
   { "TRUE,FALSE,TRUE\n1,0,1", "\"TRUE\" is not" },
   { ",0,1,2\n0,1,2,1\n1,2,4,2",
-      "the cell is empty. Start the matrix in the first column, without row or column numbers" },
+      "the cell is empty. Fill it, or start the matrix in the first column, without row or column numbers" },
 
   /* Two readings, and how to spell each */
   { "0,25 0,5",

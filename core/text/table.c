@@ -102,7 +102,7 @@ refuse_empty_cell (const ConvTable *table, const gchar *at, GError **error)
   return conv_table_fail (table, place, error, "the cell is empty%s",
       place.row + place.column > 0
           ? ""
-          : ". Start the matrix in the first column, without row or column numbers");
+          : ". Fill it, or start the matrix in the first column, without row or column numbers");
 }
 
 gboolean
