@@ -360,6 +360,8 @@ convolve_thin (const ConvMatrixParams &params)
 
 /* `blocks` of a multiprocessor sets the number of registers. */
 #define INSTANCE(name, function, blocks) \
+  static_assert (CONV_MATRIX_THREADS * (blocks) <= 1536, \
+      "more threads than a multiprocessor of sm_86, sm_89 or sm_120 holds"); \
   extern "C" __global__ void __launch_bounds__ ( \
       CONV_MATRIX_THREADS, MIN_BLOCKS (blocks)) \
       name (const __grid_constant__ ConvMatrixParams params) \
@@ -380,9 +382,9 @@ INSTANCE (matrix_dense_int32, convolve_dense<uint32_t>, 4)
 INSTANCE (matrix_separable_float32, convolve_separable<float>, 5)
 INSTANCE (matrix_separable_float64, convolve_separable<double>, 2)
 INSTANCE (matrix_separable_int32, convolve_separable<uint32_t>, 5)
-INSTANCE (matrix_thin_float32, convolve_thin<float>, 8)
+INSTANCE (matrix_thin_float32, convolve_thin<float>, 6)
 INSTANCE (matrix_thin_float64, convolve_thin<double>, 6)
-INSTANCE (matrix_thin_int32, convolve_thin<uint32_t>, 8)
+INSTANCE (matrix_thin_int32, convolve_thin<uint32_t>, 6)
 
 /* All reads come before the first write, so that their latencies overlap. */
 extern "C" __global__ void
