@@ -15,6 +15,10 @@
 #define BOX_SIDE 64
 #define FRAMES 5
 
+/* After a long jump the box would count as another face, and the element would
+ * keep the old place hidden too, for region-hold. */
+#define STEP 16
+
 #define PIPELINE \
   "appsrc name=source format=time ! cudaconvfilter region=inside sigma=4 ! " \
   "appsink name=sink sync=false"
@@ -32,7 +36,7 @@ make_frame (gint index)
 
   GST_BUFFER_PTS (buffer) = index * GST_SECOND / 30;
   gst_buffer_add_video_region_of_interest_meta (
-      buffer, "face", 40 * index, 100, BOX_SIDE, BOX_SIDE);
+      buffer, "face", STEP * index, 100, BOX_SIDE, BOX_SIDE);
   return buffer;
 }
 

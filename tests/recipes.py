@@ -273,7 +273,7 @@ class Recipes(Case):
         self.assertEqual(
             run(sys.argv[2]).stdout.decode().splitlines(),
             [
-                f"frame {i}: 4096 pixels blurred, from column {40 * i} on"
+                f"frame {i}: 4096 pixels blurred, from column {16 * i} on"
                 for i in range(5)
             ],
         )
