@@ -10,8 +10,8 @@
 /* The threads beside the caller's. */
 typedef struct {
   pid_t process;
-  GAsyncQueue
-      *calls; /* of threads' numbers; the workers themselves mean stop */
+  /* Of threads' numbers. A pointer to the workers means stop. */
+  GAsyncQueue *calls;
   GPtrArray *threads;
 } Helpers;
 

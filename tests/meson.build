@@ -119,6 +119,7 @@ own_env = {
   'neighbours': {
     'GST_PLUGIN_LOADING_WHITELIST': 'coreelements,app,pango,videoconvertscale,videorate,videocrop,videobox,videofilter,compositor,deinterlace',
     'GST_REGISTRY': meson.current_build_dir() / 'neighbours-registry.bin',
+    'LSAN_OPTIONS': 'suppressions=' + (meson.current_source_dir() / 'leaks.supp'),
   },
   # Meson would have malloc fill gigabytes, which no stop can break off.
   'scale': {'MALLOC_PERTURB_': '0'},

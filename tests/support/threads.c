@@ -112,33 +112,18 @@ g_once_impl (GOnce *once, GThreadFunc func, gpointer arg)
   return result;
 }
 
-typedef struct {
-  GFunc func;
-  gpointer data;
-} Task;
-
-static void
-run_task (gpointer item, gpointer data)
+void
+g_async_queue_push (GAsyncQueue *queue, gpointer data)
 {
-  const Task *task = data;
-
-  acquire (task);
-  task->func (item, task->data);
+  release (queue);
+  THEIRS (g_async_queue_push) (queue, data);
 }
 
-GThreadPool *
-g_thread_pool_new (GFunc func, gpointer user_data, gint max_threads,
-    gboolean exclusive, GError **error)
+gpointer
+g_async_queue_pop (GAsyncQueue *queue)
 {
-  const Task task = { func, user_data };
+  gpointer data = THEIRS (g_async_queue_pop) (queue);
 
-  return THEIRS (g_thread_pool_new) (
-      run_task, g_memdup2 (&task, sizeof task), max_threads, exclusive, error);
-}
-
-gboolean
-g_thread_pool_push (GThreadPool *pool, gpointer data, GError **error)
-{
-  release (pool->user_data);
-  return THEIRS (g_thread_pool_push) (pool, data, error);
+  acquire (queue);
+  return data;
 }
