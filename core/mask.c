@@ -92,25 +92,60 @@ conv_mask_is_soft (const ConvMask *mask)
 }
 
 static gboolean
-has_box_over_frame (const ConvMask *mask)
+has_box_at (const ConvMask *mask, gint x, gint y)
 {
   for (guint i = 0; i < mask->boxes->len; i++) {
     const ConvBox box = g_array_index (mask->boxes, ConvBox, i);
 
-    if (box.left <= 0 && box.top <= 0 &&
-        box.right >= mask->weighting.width - 1 &&
-        box.bottom >= mask->weighting.height - 1)
+    if (box.left <= x && x <= box.right && box.top <= y && y <= box.bottom)
       return TRUE;
   }
   return FALSE;
 }
 
+static gint
+compare_tops (gconstpointer a, gconstpointer b)
+{
+  return ((const ConvBox *) a)->top - ((const ConvBox *) b)->top;
+}
+
+/* Takes the boxes from the top down, so none can close a gap above the last. */
+static gboolean
+boxes_fill_frame (const ConvMask *mask)
+{
+  const gint width = mask->weighting.width;
+  g_autoptr (GArray) boxes = g_array_copy (mask->boxes);
+  g_autofree gint *first_gaps = g_new0 (gint, width); /* a row a column */
+
+  g_array_sort (boxes, compare_tops);
+  for (guint i = 0; i < boxes->len; i++) {
+    const ConvBox box = g_array_index (boxes, ConvBox, i);
+
+    for (gint x = MAX (box.left, 0); x < MIN (box.right + 1, width); x++) {
+      if (box.top <= first_gaps[x])
+        first_gaps[x] = MAX (first_gaps[x], box.bottom + 1);
+    }
+  }
+  for (gint x = 0; x < width; x++) {
+    if (first_gaps[x] < mask->weighting.height)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean
 conv_mask_is_clear (const ConvMask *mask)
 {
-  return mask &&
-      (mask->weighting.is_outside ? has_box_over_frame (mask)
-                                  : mask->boxes->len == 0);
+  if (!mask)
+    return FALSE;
+  if (!mask->weighting.is_outside)
+    return mask->boxes->len == 0;
+
+  /* Two corners settle it for nearly every frame, without sorting. */
+  return has_box_at (mask, 0, 0) &&
+      has_box_at (
+          mask, mask->weighting.width - 1, mask->weighting.height - 1) &&
+      boxes_fill_frame (mask);
 }
 
 /* Notes which of a unit's pixels the component's samples belong to. */

@@ -28,8 +28,8 @@ void conv_mask_add (ConvMask *mask, ConvArea area);
 /* Whether some weights may lie between 0 and 1. `mask` may be NULL. */
 gboolean conv_mask_is_soft (const ConvMask *mask);
 
-/* Whether all weights are 0: without a box inside, or outside a box that holds
- * the frame. `mask` may be NULL. */
+/* Whether all weights are 0: without a box inside, or outside boxes that
+ * together hold the frame. `mask` may be NULL. */
 gboolean conv_mask_is_clear (const ConvMask *mask);
 
 /* The blend of a window of pixels, in frames of that layout. */

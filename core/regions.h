@@ -31,6 +31,14 @@ typedef struct {
   guint64 hold; /* in nanoseconds */
 } ConvRegions;
 
+static inline gboolean
+conv_regions_equal (const ConvRegions *a, const ConvRegions *b)
+{
+  return a->region == b->region && a->source == b->source &&
+      a->padding_ratio == b->padding_ratio && a->feather == b->feather &&
+      a->hold == b->hold;
+}
+
 /* A box in pixels, anywhere within 1e13 of the frame. */
 typedef struct {
   gdouble x, y, width, height;

@@ -136,8 +136,7 @@ static gboolean
 may_have_covered (
     const GstCudaConvBoxRequest *before, const GstCudaConvBoxRequest *now)
 {
-  return before->regions.region != now->regions.region ||
-      before->regions.source != now->regions.source ||
+  return !conv_regions_equal (&before->regions, &now->regions) ||
       before->rectangles != now->rectangles || before->labels != now->labels;
 }
 

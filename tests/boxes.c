@@ -396,6 +396,30 @@ GST_START_TEST (a_change_that_is_half_set_aside_uncovers_no_box)
 }
 GST_END_TEST
 
+/* The first settings, what they mark, and a change after which nothing is. */
+static const gchar *const emptying_changes[][4] = {
+  { "region=outside rectangles=\"0 0 30 30\"", "30 0 10 30",
+      "region-padding-ratio", "1" },
+  { "region=inside rectangles=\"-5 0 4 2\" region-padding-ratio=1", "0 0 3 4",
+      "region-padding-ratio", "0" },
+  { "region=inside rectangles=\"-5 0 5 30\" region-feather=3", "0 0 3 30",
+      "region-feather", "0" },
+};
+
+GST_START_TEST (a_half_rejected_change_of_the_margins_leaves_no_frame_sharp)
+{
+  const gchar *const *row = emptying_changes[__i__];
+  g_autoptr (Filter) filter = marking_filter (row[0]);
+
+  assert_marks (filter, row[1]);
+  g_object_set (filter->element, "kernel", "box:x", NULL);
+  gst_util_set_object_arg (G_OBJECT (filter->element), row[2], row[3]);
+  assert_marks (filter, WHOLE);
+  g_object_set (filter->element, "kernel", NULL, NULL);
+  assert_marks (filter, NOTHING);
+}
+GST_END_TEST
+
 /* Any mixture of the two looks like neither. */
 static void
 set_either (GstElement *element, gboolean second)
@@ -451,6 +475,9 @@ add_mistakes (TCase *tcase)
   tcase_add_test (tcase, no_box_waits_for_upstream);
   tcase_add_loop_test (
       tcase, a_change_that_is_half_set_aside_uncovers_no_box, 0, 3);
+  tcase_add_loop_test (tcase,
+      a_half_rejected_change_of_the_margins_leaves_no_frame_sharp, 0,
+      G_N_ELEMENTS (emptying_changes));
   tcase_add_test (tcase, no_change_from_another_thread_uncovers_a_box);
 }
 

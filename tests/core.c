@@ -4,6 +4,7 @@
 
 #include "core/fixed.h"
 #include "core/half.h"
+#include "core/mask.h"
 #include "core/schedule.h"
 #include "cpu/stages.h"
 #include "tests/support/direct.h"
@@ -207,6 +208,42 @@ GST_START_TEST (the_reference_notices_unused_bits_and_tinted_gray)
 }
 GST_END_TEST
 
+static gboolean
+is_in_a_box (const ConvMask *mask, gint x, gint y)
+{
+  for (guint i = 0; i < mask->boxes->len; i++) {
+    const ConvBox box = g_array_index (mask->boxes, ConvBox, i);
+
+    if (x >= box.left && x <= box.right && y >= box.top && y <= box.bottom)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+GST_START_TEST (an_outside_mask_is_clear_once_each_pixel_is_in_a_box)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+  const ConvSize size = { 1 + __i__ % 7, 1 + __i__ / 7 };
+  const ConvRegions regions = { CONV_REGION_OUTSIDE, .feather = __i__ % 3 };
+  g_autoptr (ConvMask) mask = conv_mask_new (&regions, size);
+
+  for (gboolean is_full = FALSE; !is_full;) {
+    ConvArea area;
+
+    fail_if (conv_mask_is_clear (mask));
+    area.x = g_rand_int_range (rand, -4, size.width + 2);
+    area.y = g_rand_int_range (rand, -4, size.height + 2);
+    area.width = g_rand_int_range (rand, 1, 6);
+    area.height = g_rand_int_range (rand, 1, 6);
+    conv_mask_add (mask, area);
+    is_full = TRUE;
+    for (gint i = 0; i < size.width * size.height; i++)
+      is_full &= is_in_a_box (mask, i % size.width, i / size.width);
+  }
+  fail_unless (conv_mask_is_clear (mask));
+}
+GST_END_TEST
+
 static Suite *
 core_suite (void)
 {
@@ -220,6 +257,8 @@ core_suite (void)
   tcase_add_test (tcase, rounding_clamps_and_ties_go_to_even);
   tcase_add_loop_test (tcase, a_band_needs_only_its_own_rows, 0, N_BORDERS);
   tcase_add_loop_test (tcase, scratch_stays_under_its_cap, 0, N_BORDERS);
+  tcase_add_loop_test (
+      tcase, an_outside_mask_is_clear_once_each_pixel_is_in_a_box, 0, 49);
   tcase_add_test (tcase, the_reference_notices_faults);
   tcase_add_test (tcase, the_reference_notices_unused_bits_and_tinted_gray);
   return suite;

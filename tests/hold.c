@@ -137,6 +137,17 @@ GST_START_TEST (a_half_rejected_change_of_the_selection_uncovers_no_face)
 }
 GST_END_TEST
 
+GST_START_TEST (a_half_rejected_end_of_the_hold_uncovers_no_face)
+{
+  g_autoptr (Filter) filter = filter_after_a_face ("", 0);
+
+  assert_marks_on (filter, frame_at (filter, 40), FACE);
+  g_object_set (filter->element, "kernel", "box:x", "region-hold",
+      G_GUINT64_CONSTANT (0), NULL);
+  assert_marks_on (filter, frame_at (filter, 80), WHOLE);
+}
+GST_END_TEST
+
 /* Squares that are 5 pixels apart have an overlap of 0.33, and 6 of 0.25. */
 static const struct {
   const gchar *label;
@@ -369,6 +380,7 @@ hold_suite (void)
   tcase_add_test (tcase, frames_out_of_order_do_not_shorten_the_hold);
   tcase_add_loop_test (
       tcase, a_half_rejected_change_of_the_selection_uncovers_no_face, 0, 2);
+  tcase_add_test (tcase, a_half_rejected_end_of_the_hold_uncovers_no_face);
   tcase_add_test (tcase, a_jump_backwards_takes_no_time);
   tcase_add_loop_test (
       tcase, only_its_own_successor_ends_a_box, 0, G_N_ELEMENTS (successors));
