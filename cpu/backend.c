@@ -2,15 +2,15 @@
 
 #include "cpu/backend.h"
 
-#include "core/cover.h"
-#include "core/error.h"
-#include "core/tiling.h"
-#include "core/workers.h"
+#include "core/base/error.h"
+#include "core/base/workers.h"
+#include "core/picture/tiling.h"
+#include "core/region/tiles.h"
 #include "cpu/blend.h"
-#include "cpu/fused.h"
-#include "cpu/machine.h"
-#include "cpu/paired.h"
-#include "cpu/stages.h"
+#include "cpu/dsp/dsp.h"
+#include "cpu/paths/general.h"
+#include "cpu/paths/lines_f32.h"
+#include "cpu/paths/lines_i16.h"
 
 #define MAX_RECIPES (CONV_MAX_FIELDS * CONV_MAX_PLANES)
 

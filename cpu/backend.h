@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "core/backend.h"
-#include "core/matrix_backend.h"
+#include "core/backend/backend.h"
+#include "core/matrix/backend.h"
 
 /* n_threads 0 chooses from the machine. */
 ConvBackend *conv_cpu_backend_new (guint n_threads, GError **error);

@@ -3,8 +3,8 @@
 /* The blend on the CPU. */
 #pragma once
 
-#include "core/mask.h"
-#include "core/stop.h"
+#include "core/base/stop.h"
+#include "core/region/mask.h"
 
 #define CONV_BLEND_BAND_ROWS 16
 

@@ -14,7 +14,7 @@ endif
 # and its tail differently, and windows would change bytes.
 foreach isa, isa_args : instruction_sets
   foreach name, contraction : {'rows': 'fast', 'samples': 'off'}
-    cpu_variants += static_library('conv@0@-@1@'.format(name, isa), name + '.c',
+    cpu_variants += static_library('conv@0@-@1@'.format(name, isa), 'dsp' / name + '.c',
       c_args: vector_args + isa_args + ['-ffp-contract=' + contraction],
       dependencies: core_dep,
       gnu_symbol_visibility: 'hidden',
@@ -23,7 +23,7 @@ foreach isa, isa_args : instruction_sets
 endforeach
 
 if 'avx2' in instruction_sets
-  cpu_variants += static_library('convpairs', 'pairs.c',
+  cpu_variants += static_library('convint16', 'dsp/int16.c',
     c_args: vector_args + instruction_sets['avx2'],
     dependencies: core_dep,
     gnu_symbol_visibility: 'hidden',
@@ -38,17 +38,17 @@ cpu_variants += static_library('convblend', 'blend.c',
 
 cpu_lib = static_library('convcpu',
   'backend.c',
-  'fused.c',
-  'machine.c',
-  'matrix_backend.c',
-  'matrix_tile.c',
-  'paired.c',
-  'pairing.c',
-  'recipe.c',
-  'samples_plain.c',
+  'dsp/dsp.c',
+  'dsp/samples_plain.c',
+  'matrix/backend.c',
+  'matrix/tile.c',
+  'paths/general.c',
+  'paths/int16_taps.c',
+  'paths/line_buffer.c',
+  'paths/lines_f32.c',
+  'paths/lines_i16.c',
+  'paths/prepared.c',
   'scratch.c',
-  'stages.c',
-  'tile.c',
   c_args: cpu_args,
   link_with: cpu_variants,
   dependencies: core_dep,

@@ -2,7 +2,7 @@
 
 #include "cpu/scratch.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 gpointer
 conv_scratch_reserve (ConvScratch *scratch, gsize size, GError **error)

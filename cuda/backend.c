@@ -2,14 +2,14 @@
 
 #include "cuda/backend.h"
 
-#include "core/cover.h"
-#include "cuda/blend.h"
-#include "cuda/bundles.h"
-#include "cuda/coarse.h"
-#include "cuda/dense.h"
-#include "cuda/relay.h"
-#include "cuda/stages.h"
-#include "cuda/tensor.h"
+#include "core/region/tiles.h"
+#include "cuda/blend/blend.h"
+#include "cuda/common/tiled.h"
+#include "cuda/paths/downsampled/path.h"
+#include "cuda/paths/general/path.h"
+#include "cuda/paths/pixel/path.h"
+#include "cuda/paths/separable_mma/path.h"
+#include "cuda/runtime/pipeline.h"
 
 /* Holds the work planes of a 4K frame's component with room to spare. */
 #define SCRATCH_CAP ((gsize) 256 << 20)

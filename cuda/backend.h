@@ -3,9 +3,9 @@
 /* Needs no CUDA header, and exists in a build without CUDA too. */
 #pragma once
 
-#include "core/backend.h"
-#include "core/matrix_backend.h"
-#include "cuda/context.h"
+#include "core/backend/backend.h"
+#include "core/matrix/backend.h"
+#include "cuda/runtime/context.h"
 
 /* It works on a stream of its own at first. Up to `n_threads` copy frames
  * between pageable and pinned memory; 0 chooses them from the machine. On

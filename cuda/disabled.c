@@ -3,9 +3,9 @@
 /* The whole of this folder in a build without CUDA. No context can be made, and
  * all else needs one. */
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "cuda/backend.h"
-#include "cuda/pinned.h"
+#include "cuda/runtime/pinned.h"
 
 ConvCudaContext *
 conv_cuda_context_new_primary (gint device_id, GError **error)

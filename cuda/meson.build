@@ -30,35 +30,35 @@ if have_cuda
   cc.check_header('cuda.h', args: toolkit_args, required: true)
   bin2c = find_program(toolkit_bin / 'bin2c', 'bin2c')
 
-  subdir('kernels')
+  subdir('modules')
   cuda_sources = files(
     'backend.c',
-    'binding.c',
-    'blend.c',
-    'bundle_ends.c',
-    'bundle_terms.c',
-    'bundles.c',
-    'coarse.c',
-    'coarse_plane.c',
-    'context.c',
-    'dense.c',
-    'dense_float.c',
-    'dense_half.c',
-    'dense_large.c',
-    'dense_launch.c',
-    'device.c',
-    'driver.c',
-    'matrix_backend.c',
-    'matrix_launch.c',
-    'pinned.c',
-    'relay.c',
-    'segments.c',
-    'stages.c',
-    'staging.c',
-    'tensor.c',
-    'tensor_plane.c',
-    'transfer.c',
-    'upload.c',
+    'blend/blend.c',
+    'common/binding.c',
+    'common/segments.c',
+    'common/tiled.c',
+    'common/tiled_launch.c',
+    'matrix/backend.c',
+    'matrix/launch.c',
+    'paths/conv2d_f32/path.c',
+    'paths/conv2d_mma_f16/path.c',
+    'paths/conv2d_mma_i8/path.c',
+    'paths/downsampled/path.c',
+    'paths/downsampled/picture.c',
+    'paths/general/path.c',
+    'paths/pixel/formats.c',
+    'paths/pixel/path.c',
+    'paths/pixel/terms.c',
+    'paths/separable_mma/path.c',
+    'paths/separable_mma/plane.c',
+    'runtime/context.c',
+    'runtime/device.c',
+    'runtime/driver.c',
+    'runtime/pinned.c',
+    'runtime/pipeline.c',
+    'runtime/staging.c',
+    'runtime/transfer.c',
+    'runtime/upload.c',
   ) + embedded_kernels
   cuda_deps += [
     dependency('gmodule-no-export-2.0', include_type: 'system'),
@@ -66,7 +66,8 @@ if have_cuda
   ]
 endif
 
-cuda_lib = static_library('convcuda', cuda_sources,
+# Cutting a frame into bands needs no CUDA, so every build tests it.
+cuda_lib = static_library('convcuda', cuda_sources, 'runtime/bands.c',
   dependencies: cuda_deps,
   gnu_symbol_visibility: 'hidden',
 )

@@ -5,7 +5,7 @@
 #include <gst/video/video.h>
 #include <string.h>
 
-#include "cuda/pinned.h"
+#include "cuda/runtime/pinned.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug

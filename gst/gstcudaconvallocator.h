@@ -7,7 +7,7 @@
 
 #include <gst/gst.h>
 
-#include "cuda/context.h"
+#include "cuda/runtime/context.h"
 
 G_DECLARE_FINAL_TYPE (GstCudaConvAllocator, gst_cuda_conv_allocator, GST,
     CUDA_CONV_ALLOCATOR, GstAllocator)

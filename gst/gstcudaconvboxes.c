@@ -2,7 +2,7 @@
 
 #include "gst/gstcudaconvboxes.h"
 
-#include "core/text/rectangles.h"
+#include "core/parse/rectangles.h"
 #include "gst/gstcudaconvanalytics.h"
 #include "gst/gstcudaconvframe.h"
 #include "gst/gstcudaconvmeta.h"

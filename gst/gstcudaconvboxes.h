@@ -5,7 +5,7 @@
 
 #include <gst/video/video.h>
 
-#include "core/mask.h"
+#include "core/region/mask.h"
 
 /* What the application asks for. It owns a reference to each pointer, and what
  * they point to does not change. */

@@ -5,7 +5,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "core/settings.h"
+#include "core/filter/settings.h"
 
 #define GST_CUDA_CONV_MAX_CANDIDATES 6
 

@@ -5,7 +5,7 @@
 
 #include <gst/gst.h>
 
-#include "core/frame.h"
+#include "core/picture/frame.h"
 
 /* `caps` are on a pad of that direction, and the output is `growth` larger than
  * the input. NULL stands for settings that cannot hold.

@@ -4,7 +4,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "cpu/backend.h"
 #include "gst/gstcudaconvallocator.h"
 #include "gst/gstcudaconvframe.h"

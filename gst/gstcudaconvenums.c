@@ -4,8 +4,8 @@
 
 #include <gst/gst.h>
 
-#include "core/regions.h"
-#include "core/settings.h"
+#include "core/filter/settings.h"
+#include "core/region/regions.h"
 #include "gst/gstcudaconvbackend.h"
 
 static GType

@@ -20,7 +20,7 @@
 
 #include "gst/gstcudaconvfilter.h"
 
-#include "core/planner.h"
+#include "core/plan/planner.h"
 #include "gst/gstcudaconvanalytics.h"
 #include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvcontrol.h"

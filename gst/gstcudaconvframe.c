@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* Far beyond any frame, and safe to add to. */
 #define MAX_ORIGIN (1U << 30)

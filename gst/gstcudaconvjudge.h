@@ -4,7 +4,7 @@
  * Only for the streaming thread. */
 #pragma once
 
-#include "core/rules.h"
+#include "core/filter/validate.h"
 #include "gst/gstcudaconvproperties.h"
 
 /* What it has already reported. Start it zeroed. */

@@ -5,7 +5,7 @@
 
 #include <gst/video/video.h>
 
-#include "core/rules.h"
+#include "core/filter/validate.h"
 
 #define GST_CUDA_CONV_RGB_FORMATS \
   "RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, RGB, BGR, GBR, RGBP, RGBA64_LE"

@@ -5,7 +5,7 @@
 
 #include <gst/video/video.h>
 
-#include "core/regions.h"
+#include "core/region/regions.h"
 
 /* A box in a buffer's metadata. */
 typedef struct {

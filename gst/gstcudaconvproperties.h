@@ -8,7 +8,7 @@
 
 #include <gst/gst.h>
 
-#include "core/settings.h"
+#include "core/filter/settings.h"
 #include "gst/gstcudaconvbackend.h"
 #include "gst/gstcudaconvboxes.h"
 #include "gst/gstcudaconvtexts.h"

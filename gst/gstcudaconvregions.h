@@ -6,8 +6,8 @@
 
 #include <gst/video/gstvideofilter.h>
 
-#include "core/hold.h"
-#include "core/settings.h"
+#include "core/filter/settings.h"
+#include "core/region/hold.h"
 #include "gst/gstcudaconvwatch.h"
 
 /* What it knows of the stream. Start it zeroed. */

@@ -6,7 +6,7 @@
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "gst/gstcudaconvstreams.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);

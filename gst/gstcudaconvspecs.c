@@ -2,7 +2,7 @@
 
 #include "gst/gstcudaconvspecs.h"
 
-#include "core/regions.h"
+#include "core/region/regions.h"
 #include "gst/gstcudaconvenums.h"
 
 #define WRITABLE (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)

@@ -5,7 +5,7 @@
 
 #include <gst/gst.h>
 
-#include "core/settings.h"
+#include "core/filter/settings.h"
 #include "gst/gstcudaconvbackend.h"
 
 enum {

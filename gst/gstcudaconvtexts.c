@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/text/read.h"
+#include "core/parse/read.h"
 
 static gboolean
 is_axis (gint id)

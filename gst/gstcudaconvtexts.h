@@ -4,7 +4,7 @@
  * caller sees to locking. */
 #pragma once
 
-#include "core/kernel.h"
+#include "core/filter/kernel.h"
 
 typedef enum {
   GST_CUDA_CONV_TEXT_KERNEL,

@@ -2,7 +2,7 @@
 
 #include "gst/gstcudaconvwatch.h"
 
-#include "core/text/rectangles.h"
+#include "core/parse/rectangles.h"
 #include "gst/gstcudaconvlayout.h"
 
 #define PATIENCE_FRAMES 100

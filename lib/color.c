@@ -2,7 +2,7 @@
 
 /* From the caller's matrices and parameters to a backend's map. */
 
-#include "core/source.h"
+#include "core/plan/source.h"
 #include "lib/arguments.h"
 
 /* So that their sums and differences are floats too. */

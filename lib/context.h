@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "core/matrix_backend.h"
+#include "core/matrix/backend.h"
 #include "cpu/scratch.h"
 #include "lib/cudaconv.h"
 

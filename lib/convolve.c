@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/settings.h"
+#include "core/filter/settings.h"
 #include "lib/arguments.h"
 
 /* The public values are the element's. */

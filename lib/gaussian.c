@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "core/settings.h"
+#include "core/filter/settings.h"
 #include "lib/arguments.h"
 
 /* Past this a tap is under 1e-17 of the peak, and soon a subnormal float, which

@@ -2,7 +2,7 @@
 
 #include "lib/status.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 static GPrivate last_message = G_PRIVATE_INIT (g_free);
 

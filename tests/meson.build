@@ -33,7 +33,7 @@ if have_cuda
   )
 endif
 if have_gst_cuda
-  support_sources += files('support/chain.c')
+  support_sources += files('support/pipeline.c')
 endif
 support_args = have_cuda ? ['-DHAVE_CUDA'] : []
 support_dep = declare_dependency(
@@ -49,48 +49,48 @@ cpu_routes = ['cpu-tuned', 'cpu-portable', 'cpu-general']
 cuda_routes = ['cuda-tuned', 'cuda-float32', 'cuda-general']
 
 suites = {
-  'backend': cpu_routes + cuda_routes,
-  'bands': ['cpu-tuned'] + cuda_routes,
-  'blur': cpu_routes + cuda_routes,
-  'boxes': ['cpu-tuned', 'cuda-tuned'],
-  'churn': ['cpu-tuned', 'cuda-tuned'],
-  'color': cpu_routes + cuda_routes,
-  'convolve': cpu_routes + cuda_routes,
-  'core': ['cpu-tuned'],
-  'element': ['cpu-tuned', 'cuda-tuned'],
-  'faults': ['cpu-tuned'],
-  'fork': ['cpu-tuned', 'cuda-tuned'],
-  'formats': cpu_routes + cuda_routes,
-  'forwarding': ['cpu-tuned', 'cuda-tuned'],
-  'hold': ['cpu-tuned', 'cuda-tuned'],
-  'input': ['cpu-tuned', 'cpu-general', 'cuda-tuned'],
-  'library': ['cpu-tuned', 'cuda-tuned'],
-  'maps': ['cpu-tuned', 'cuda-tuned'],
-  'matrices': ['cpu-tuned', 'cpu-portable', 'cuda-tuned', 'cuda-float32'],
-  'mistakes': ['cpu-tuned', 'cuda-tuned'],
-  'neighbours': ['cpu-tuned'],
-  'pairing': ['cpu-tuned'],
-  'regions': cpu_routes + cuda_routes,
-  'released': ['cpu-tuned'],
-  'scale': ['cpu-tuned', 'cuda-tuned'],
-  'settings': ['cpu-tuned', 'cuda-tuned'],
-  'sizes': ['cpu-tuned', 'cuda-tuned'],
-  'text': ['cpu-tuned'],
-  'warnings': ['cpu-tuned'],
-  'wide': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
-  'worked': cpu_routes + cuda_routes,
+  'backend/backend': cpu_routes + cuda_routes,
+  'backend/bands': ['cpu-tuned'] + cuda_routes,
+  'backend/core': ['cpu-tuned'],
+  'backend/int16': ['cpu-tuned'],
+  'backend/text': ['cpu-tuned'],
+  'backend/wide': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
+  'element/blur': cpu_routes + cuda_routes,
+  'element/boxes': ['cpu-tuned', 'cuda-tuned'],
+  'element/color': cpu_routes + cuda_routes,
+  'element/color_caps': ['cpu-tuned', 'cuda-tuned'],
+  'element/convolve': cpu_routes + cuda_routes,
+  'element/element': ['cpu-tuned', 'cuda-tuned'],
+  'element/formats': cpu_routes + cuda_routes,
+  'element/forwarding': ['cpu-tuned', 'cuda-tuned'],
+  'element/hold': ['cpu-tuned', 'cuda-tuned'],
+  'element/mistakes': ['cpu-tuned', 'cuda-tuned'],
+  'element/neighbours': ['cpu-tuned'],
+  'element/regions': cpu_routes + cuda_routes,
+  'element/released': ['cpu-tuned'],
+  'element/settings': ['cpu-tuned', 'cuda-tuned'],
+  'element/sizes': ['cpu-tuned', 'cuda-tuned'],
+  'element/warnings': ['cpu-tuned'],
+  'element/worked': cpu_routes + cuda_routes,
+  'library/fork': ['cpu-tuned', 'cuda-tuned'],
+  'library/library': ['cpu-tuned', 'cuda-tuned'],
+  'library/matrices': ['cpu-tuned', 'cpu-portable', 'cuda-tuned', 'cuda-float32'],
+  'robustness/churn': ['cpu-tuned', 'cuda-tuned'],
+  'robustness/faults': ['cpu-tuned'],
+  'robustness/input': ['cpu-tuned', 'cpu-general', 'cuda-tuned'],
+  'robustness/scale': ['cpu-tuned', 'cuda-tuned'],
 }
 if have_cuda
-  suites += {'device': cuda_routes, 'driver': ['cpu-tuned'], 'paths': ['cpu-tuned']}
+  suites += {'backend/device': cuda_routes, 'backend/driver': ['cpu-tuned'], 'backend/paths': ['cpu-tuned']}
 endif
 if have_gst_cuda
-  foreach name : ['decoder', 'exhaustion', 'memory', 'races']
+  foreach name : ['element/decoder', 'robustness/exhaustion', 'element/memory', 'robustness/races']
     suites += {name: ['cuda-tuned']}
   endforeach
 endif
 # A sanitizer keeps freed memory.
 if get_option('b_sanitize') == 'none'
-  suites += {'soak': ['cpu-tuned', 'cuda-tuned']}
+  suites += {'robustness/soak': ['cpu-tuned', 'cuda-tuned']}
 endif
 
 # These take or measure all of the GPU's memory, or gigabytes of the host's.
@@ -119,15 +119,16 @@ own_env = {
   'neighbours': {
     'GST_PLUGIN_LOADING_WHITELIST': 'coreelements,app,pango,videoconvertscale,videorate,videocrop,videobox,videofilter,compositor,deinterlace',
     'GST_REGISTRY': meson.current_build_dir() / 'neighbours-registry.bin',
-    'LSAN_OPTIONS': 'suppressions=' + (meson.current_source_dir() / 'leaks.supp'),
+    'LSAN_OPTIONS': 'suppressions=' + (meson.current_source_dir() / 'robustness/leaks.supp'),
   },
   # Meson would have malloc fill gigabytes, which no stop can break off.
   'scale': {'MALLOC_PERTURB_': '0'},
 }
 link_args = {'faults': ['-Wl,--wrap=g_try_malloc,--wrap=g_try_malloc0']}
 
-foreach name, routes : suites
-  program = executable('test-' + name, name + '.c',
+foreach source, routes : suites
+  name = import('fs').name(source)
+  program = executable('test-' + name, source + '.c',
     dependencies: support_dep, link_args: link_args.get(name, []))
   foreach route : routes
     test(name + '-' + route, program,
@@ -141,21 +142,21 @@ foreach name, routes : suites
   endforeach
 endforeach
 
-test('plugin', find_program('plugin.sh'),
+test('plugin', find_program('element/plugin.sh'),
   args: [plugin],
   env: {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'},
   suite: 'cpu',
   timeout: 120,
 )
 
-test('exports', find_program('exports.sh'), args: [plugin, libcudaconv], suite: 'cpu')
+test('exports', find_program('library/exports.sh'), args: [plugin, libcudaconv], suite: 'cpu')
 
-test('example', find_program('example.sh'),
+test('example', find_program('library/example.sh'),
   args: executable('gradient', '../pipelines/gradient.c', dependencies: cudaconv_dep),
   suite: 'cpu',
 )
 
-test('sources', find_program('sources.sh'),
+test('sources', find_program('recipes/sources.sh'),
   args: [plugin],
   env: {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'},
   suite: 'cpu',
@@ -167,7 +168,7 @@ app_dep = dependency('gstreamer-app-1.0', include_type: 'system')
 embed = executable('embed', '../pipelines/embed.c', dependencies: [app_dep, gst_video_dep])
 if get_option('b_sanitize') == 'none'
   foreach name, suite : {'Recipes': 'cpu', 'Nvdec': 'cuda'}
-    test(name.to_lower(), find_program('recipes.py'),
+    test(name.to_lower(), find_program('recipes/recipes.py'),
       args: [plugin, embed, name],
       env: {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'},
       suite: suite,

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-#include "cpu/machine.h"
+#include "cpu/dsp/dsp.h"
 #include "gst/gstcudaconvfilter.h"
 #include "tests/bench/opencv.h"
 #include "tests/bench/runners.h"

@@ -2,8 +2,8 @@
 
 #include "tests/bench/floors.h"
 
-#include "cuda/pinned.h"
-#include "cuda/transfer.h"
+#include "cuda/runtime/pinned.h"
+#include "cuda/runtime/transfer.h"
 #include "tests/support/gpu.h"
 
 #define MICROSECONDS_PER_REPEAT 100000

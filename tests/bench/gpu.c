@@ -8,7 +8,7 @@
  */
 
 #include "tests/support/gpu.h"
-#include "cuda/transfer.h"
+#include "cuda/runtime/transfer.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/gpu_cases.h"
 #include "tests/bench/npp.h"

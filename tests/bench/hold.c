@@ -3,7 +3,7 @@
 /* Times the holding of boxes, for ten times as many in each column. Linear time
  * keeps the cost of a box level. */
 
-#include "core/hold.h"
+#include "core/region/hold.h"
 #include "tests/bench/bench.h"
 
 #define FRAMES 40 /* of which the first 13 fill the hold */

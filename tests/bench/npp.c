@@ -5,7 +5,7 @@
 #include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>
 
-#include "core/taps.h"
+#include "core/filter/taps.h"
 #include "tests/support/gpu.h"
 
 /* Past this, timing it takes minutes. */

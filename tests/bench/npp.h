@@ -3,8 +3,8 @@
 /* The same filter by NVIDIA Performance Primitives, as a baseline. */
 #pragma once
 
-#include "core/frame.h"
-#include "cuda/device.h"
+#include "core/picture/frame.h"
+#include "cuda/runtime/device.h"
 #include "tests/bench/bench.h"
 
 typedef struct NppFilter NppFilter;

@@ -8,11 +8,11 @@
 
 #include <gst/cuda/gstcudautils.h>
 
-#include "cuda/context.h"
+#include "cuda/runtime/context.h"
 #include "gst/gstcudaconvfilter.h"
 #include "gst/gstcudaconvstreams.h"
 #include "tests/bench/floors.h"
-#include "tests/support/chain.h"
+#include "tests/support/pipeline.h"
 
 #define PIPELINES 16
 #define MANY_MAX_BYTES (4 << 20) /* of a frame; they hold 400 */

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "core/text/read.h"
+#include "core/parse/read.h"
 #include "tests/bench/bench.h"
 
 static const struct {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/planner.h"
+#include "core/plan/planner.h"
 #include "gst/gstcudaconvenums.h"
 #include "gst/gstcudaconvframe.h"
 

@@ -3,8 +3,8 @@
 /* Driving a backend without the element. */
 #pragma once
 
-#include "core/backend.h"
-#include "core/fusion.h"
+#include "core/backend/backend.h"
+#include "core/plan/plane.h"
 #include "tests/support/picture.h"
 
 void backend_set_effect (

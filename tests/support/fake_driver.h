@@ -4,7 +4,7 @@
  * error paths and bookkeeping, never pixels. */
 #pragma once
 
-#include "cuda/driver.h"
+#include "cuda/runtime/driver.h"
 
 /* What it allocates, and the start of a GiB that it takes for device memory. */
 #define FAKE_DEVICE_ADDRESS ((guintptr) 1 << 48)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "cuda/backend.h"
-#include "cuda/device.h"
+#include "cuda/runtime/device.h"
 #include "tests/support/direct.h"
 
 /* Opens the first GPU and enters its context. */

@@ -7,7 +7,7 @@
 
 #include <gst/check/gstcheck.h>
 
-#include "core/backend.h"
+#include "core/backend/backend.h"
 #include "tests/support/matrix.h"
 #include "tests/support/picture.h"
 #include "tests/support/random.h"

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-
-#include "core/error.h"
-
-GQuark
-conv_error_quark (void)
-{
-  return g_quark_from_static_string ("cudaconv-error-quark");
-}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/filter/settings.h"
+
+ConvSettings
+conv_settings_default (void)
+{
+  return (ConvSettings) {
+    .color_threshold = 0.1,
+    .sigma_y = -1,
+    .radius = -1,
+    .amount = 1,
+    .anchor_x = -1,
+    .anchor_y = -1,
+    .gain = 1,
+  };
+}
+
+void
+conv_settings_copy (ConvSettings *to, const ConvSettings *from)
+{
+  g_autoptr (ConvKernel) previous = to->kernel;
+
+  *to = *from;
+  if (to->kernel)
+    conv_kernel_ref (to->kernel);
+}
+
+void
+conv_settings_clear (ConvSettings *settings)
+{
+  g_clear_pointer (&settings->kernel, conv_kernel_unref);
+}
+
+gboolean
+conv_settings_equal (const ConvSettings *a, const ConvSettings *b)
+{
+  return a->color == b->color && a->color_threshold == b->color_threshold &&
+      a->sigma == b->sigma && a->sigma_y == b->sigma_y &&
+      a->radius == b->radius && a->amount == b->amount &&
+      a->kernel == b->kernel && a->normalize == b->normalize &&
+      a->correlate == b->correlate && a->anchor_x == b->anchor_x &&
+      a->anchor_y == b->anchor_y && a->shape == b->shape &&
+      a->border == b->border && a->response == b->response &&
+      a->gain == b->gain && a->bias == b->bias &&
+      a->alpha_mode == b->alpha_mode;
+}
+
+gdouble
+conv_settings_sigma_x (const ConvSettings *settings)
+{
+  return fabs (settings->sigma);
+}
+
+gdouble
+conv_settings_sigma_y (const ConvSettings *settings)
+{
+  return settings->sigma_y < 0 ? fabs (settings->sigma) : settings->sigma_y;
+}
+
+static gboolean
+blurs (const ConvSettings *settings)
+{
+  return settings->amount != 0 && settings->radius != 0 &&
+      (settings->sigma != 0 || settings->sigma_y > 0);
+}
+
+/* Even without a filter, `absolute` takes the color from YUV, and `premultiply`
+ * from invisible pixels. */
+gboolean
+conv_settings_are_neutral (const ConvSettings *settings)
+{
+  return settings->color == CONV_COLOR_NONE && !blurs (settings) &&
+      !settings->kernel && settings->response == CONV_RESPONSE_LINEAR &&
+      settings->gain == 1 && settings->bias == 0 &&
+      settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
+}
+
+/* Whether a pixel's neighbour can lend it a whole code of 8 bits. */
+static gboolean
+softens (const ConvSettings *settings)
+{
+  const gdouble sigma = MAX (settings->sigma, settings->sigma_y);
+
+  return blurs (settings) && settings->sigma >= 0 &&
+      255 * settings->amount * exp (-0.5 / (sigma * sigma)) >= 1;
+}
+
+gboolean
+conv_settings_lose_filter (
+    const ConvSettings *before, const ConvSettings *after)
+{
+  return (softens (before) && !softens (after)) ||
+      (conv_kernel_spreads (before->kernel) &&
+          !conv_kernel_spreads (after->kernel)) ||
+      (!conv_settings_are_neutral (before) &&
+          conv_settings_are_neutral (after));
+}
+
+gint
+conv_settings_maps (const ConvSettings *settings)
+{
+  return settings->color == CONV_COLOR_RGBY
+      ? 3
+      : settings->color != CONV_COLOR_NONE;
+}
+
+ConvSize
+conv_settings_growth (const ConvSettings *settings)
+{
+  const ConvKernel *kernel = settings->kernel;
+  const gint sign = settings->shape == CONV_SHAPE_FULL ? 1 : -1;
+
+  if (!kernel || settings->shape == CONV_SHAPE_SAME)
+    return (ConvSize) { 0, 0 };
+  return (ConvSize) { sign * (kernel->columns - 1), sign * (kernel->rows - 1) };
+}
+
+gboolean
+conv_settings_flip (const ConvSettings *settings)
+{
+  return !settings->correlate || settings->kernel->is_named;
+}
+
+gint
+conv_shape_origin (ConvShape shape, gint taps, gint anchor, gboolean flip)
+{
+  const gint tap = anchor < 0 ? taps / 2 : anchor;
+
+  if (shape != CONV_SHAPE_SAME)
+    return shape == CONV_SHAPE_FULL ? 1 - taps : 0;
+  return flip ? tap + 1 - taps : -tap;
+}
+
+ConvPoint
+conv_settings_origin (const ConvSettings *settings)
+{
+  const ConvKernel *kernel = settings->kernel;
+  const ConvShape shape = settings->shape;
+  const gboolean flip = conv_settings_flip (settings);
+
+  return (ConvPoint) {
+    conv_shape_origin (shape, kernel->columns, settings->anchor_x, flip),
+    conv_shape_origin (shape, kernel->rows, settings->anchor_y, flip),
+  };
+}
+
+/* Where tap floor (N / 2) is, once the kernel lies on the picture. */
+static gint
+middle_tap (const ConvSettings *settings, gint taps)
+{
+  return conv_settings_flip (settings) ? (taps - 1) / 2 : taps / 2;
+}
+
+ConvPoint
+conv_settings_shift (const ConvSettings *settings)
+{
+  if (!settings->kernel || settings->shape == CONV_SHAPE_SAME)
+    return (ConvPoint) { 0, 0 };
+
+  const ConvPoint origin = conv_settings_origin (settings);
+
+  return (
+      ConvPoint) { origin.x + middle_tap (settings, settings->kernel->columns),
+    origin.y + middle_tap (settings, settings->kernel->rows) };
+}

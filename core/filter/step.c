@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/filter/step.h"
+
+/* A kernel whose sum is at most this share of its magnitudes sums to zero. */
+#define ZERO_SUM 1e-6
+
+/* What running a matrix as a product may cost, in codes. It leaves most of the
+ * allowed drift unspent. */
+#define RESIDUAL_CODES 0.005
+/* Under this share of the taps, float32 would lose the residual anyway. */
+#define RESIDUAL_SHARE 1e-8
+
+/* Premultiplying divides by alpha, and is accurate down to this much of it. */
+#define LEAST_ALPHA (1.0 / 16)
+
+ConvStep
+conv_step_for_blur (const ConvSettings *settings)
+{
+  const gdouble sigma_x = conv_settings_sigma_x (settings);
+  const gdouble sigma_y = conv_settings_sigma_y (settings);
+  ConvTaps *across = conv_taps_new_gaussian (sigma_x, settings->radius);
+  g_autoptr (ConvTaps) down = sigma_y == sigma_x
+      ? NULL
+      : conv_taps_new_gaussian (sigma_y, settings->radius);
+
+  return (ConvStep) { across, conv_taps_new_transposed (down ? down : across) };
+}
+
+static gdouble
+kernel_divisor (const ConvSettings *settings)
+{
+  const ConvKernel *kernel = settings->kernel;
+
+  return settings->normalize &&
+          fabs (kernel->sum) > ZERO_SUM * kernel->absolute_sum
+      ? kernel->sum
+      : 1;
+}
+
+/* The most that the other steps make of an error in the kernel's taps. */
+static gdouble
+other_gain (const ConvSettings *settings)
+{
+  const gdouble blur = settings->sigma < 0 ? 1 + 2 * settings->amount
+                                           : MAX (1, 2 * settings->amount - 1);
+  const gdouble alpha =
+      settings->alpha_mode == CONV_ALPHA_PREMULTIPLY ? 2 / LEAST_ALPHA : 1;
+
+  return blur * alpha * MAX (fabs (settings->gain), 1);
+}
+
+static gboolean
+factors_suffice (const ConvSettings *settings, gint max)
+{
+  const ConvKernel *kernel = settings->kernel;
+
+  return kernel->residual <= RESIDUAL_SHARE * kernel->absolute_sum ||
+      max * other_gain (settings) * kernel->residual <
+      RESIDUAL_CODES * fabs (kernel_divisor (settings));
+}
+
+static ConvTaps *
+lay_taps (const ConvSettings *settings, const ConvTaps *written, ConvPoint at)
+{
+  const gint count = conv_taps_count (written);
+  const gboolean flip = conv_settings_flip (settings);
+  g_autoptr (ConvTaps) laid =
+      conv_taps_new (at.x, at.y, written->columns, written->rows);
+
+  for (gint i = 0; i < count; i++)
+    laid->weights[i] = written->weights[flip ? count - 1 - i : i];
+  return conv_taps_new_trimmed (laid);
+}
+
+/* A single tap of 1 may need no pass at all. */
+static void
+move_single_weight (ConvTaps *from, ConvTaps *to)
+{
+  if (conv_taps_count (from) > 1)
+    return;
+  for (gint i = 0; i < conv_taps_count (to); i++)
+    to->weights[i] *= from->weights[0];
+  from->weights[0] = 1;
+}
+
+ConvStep
+conv_step_for_kernel (const ConvSettings *settings, gint max)
+{
+  const ConvKernel *kernel = settings->kernel;
+  const ConvPoint at = conv_settings_origin (settings);
+  ConvStep step;
+
+  if (factors_suffice (settings, max)) {
+    step.first = lay_taps (settings, kernel->row, (ConvPoint) { at.x, 0 });
+    step.second = lay_taps (settings, kernel->column, (ConvPoint) { 0, at.y });
+    conv_taps_divide (step.first, kernel_divisor (settings));
+    move_single_weight (step.second, step.first);
+    move_single_weight (step.first, step.second);
+  } else {
+    step.first = conv_taps_new_shift (0, 0);
+    step.second = lay_taps (settings, kernel->matrix, at);
+    conv_taps_divide (step.second, kernel_divisor (settings));
+  }
+  return step;
+}
+
+ConvStep
+conv_step_for_shift (ConvPoint shift)
+{
+  return (ConvStep) { conv_taps_new_shift (0, 0),
+    conv_taps_new_shift (shift.x, shift.y) };
+}
+
+ConvStep
+conv_step_transposed (const ConvStep *step)
+{
+  if (conv_taps_is_column (step->second)) {
+    return (ConvStep) { conv_taps_new_transposed (step->second),
+      conv_taps_new_transposed (step->first) };
+  }
+  return (ConvStep) { conv_taps_copy (step->first),
+    conv_taps_new_transposed (step->second) };
+}
+
+void
+conv_step_clear (ConvStep *step)
+{
+  g_clear_pointer (&step->first, g_free);
+  g_clear_pointer (&step->second, g_free);
+}

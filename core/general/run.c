@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/general/run.h"
+
+#include "core/general/schedule.h"
+#include "core/picture/tiling.h"
+
+static ConvLoad
+bind_load (const ConvGeneralRun *run, const ConvStage *stage)
+{
+  const ConvLayout *layout = &run->plan->in;
+  const ConvSource *source = &stage->source;
+  const ConvGrid *chroma = &layout->components[source->components[1]].grid;
+  ConvLoad load = {
+    .x_shift = chroma->x_shift, .y_shift = chroma->y_shift, .map = source->map
+  };
+
+  for (gint i = 0; i < 3; i++)
+    load.views[i] = conv_frame_view (run->in, layout, source->components[i]);
+  if (source->alpha != CONV_NO_COMPONENT)
+    load.alpha = conv_frame_view (run->in, layout, source->alpha);
+  return load;
+}
+
+static ConvStore
+bind_store (const ConvGeneralRun *run, const ConvStage *stage,
+    const ConvSchedule *schedule, guint8 *scratch)
+{
+  const ConvPlan *plan = run->plan;
+  ConvStore store = {
+    .in = conv_schedule_plane (schedule, plan, stage->input, scratch),
+    .cross = conv_schedule_plane (schedule, plan, stage->cross, scratch),
+    .alpha = conv_schedule_plane (schedule, plan, stage->alpha, scratch),
+    .finish = stage->finish,
+  };
+
+  for (guint left = stage->targets; left; left = conv_rest_of (left))
+    store.views[store.n_views++] =
+        conv_frame_view (run->out, &plan->out, conv_first_of (left));
+  return store;
+}
+
+static gboolean
+run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
+    guint8 *scratch, GError **error)
+{
+  const ConvPlan *plan = run->plan;
+  const ConvStage *stage = &plan->stages[index];
+
+  if (stage->kind == CONV_STAGE_STORE) {
+    const ConvStore store = bind_store (run, stage, schedule, scratch);
+
+    return run->funcs->store (
+        run->self, &store, schedule->windows[index], error);
+  }
+
+  const ConvWorkPlane out =
+      conv_schedule_plane (schedule, plan, index, scratch);
+
+  if (stage->kind == CONV_STAGE_LOAD) {
+    const ConvLoad load = bind_load (run, stage);
+
+    return run->funcs->load (run->self, &load, &out, error);
+  }
+
+  const ConvWorkPlane in =
+      conv_schedule_plane (schedule, plan, stage->input, scratch);
+  const ConvWorkPlane addend =
+      conv_schedule_plane (schedule, plan, stage->addend, scratch);
+
+  return run->funcs->convolve (
+      run->self, &stage->filter, &in, &addend, &out, error);
+}
+
+static gboolean
+run_schedule (
+    const ConvGeneralRun *run, const ConvSchedule *schedule, GError **error)
+{
+  guint8 *scratch =
+      run->funcs->reserve (run->self, schedule->scratch_bytes, error);
+
+  if (!scratch)
+    return FALSE;
+  for (gint i = 0; i < run->plan->n_stages; i++) {
+    if (!conv_rect_is_empty (schedule->windows[i]) &&
+        !run_stage (run, schedule, i, scratch, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The scratch that a part needs in the middle of the window, where the plane's
+ * edges save it the least. */
+static gsize
+part_scratch (const ConvPlan *plan, gint store, ConvRect window, ConvRect part)
+{
+  ConvSchedule schedule;
+
+  part.x = window.x + (window.width - part.width) / 2;
+  part.y = window.y + (window.height - part.height) / 2;
+  conv_schedule_init (&schedule, plan, store, part);
+  return schedule.scratch_bytes;
+}
+
+/* The size of the parts to cut the window into. Halving ends once the taps'
+ * reach outweighs the part, since it then mostly repeats work. */
+static ConvRect
+choose_part (const ConvGeneralRun *run, gint store, ConvRect window)
+{
+  ConvRect part = window;
+  gsize bytes = part_scratch (run->plan, store, window, part);
+
+  while (bytes > run->scratch_cap) {
+    const ConvRect narrow = { 0, 0, (part.width + 1) / 2, part.height };
+    const ConvRect flat = { 0, 0, part.width, (part.height + 1) / 2 };
+    const gsize narrow_bytes = part_scratch (run->plan, store, window, narrow);
+    const gsize flat_bytes = part_scratch (run->plan, store, window, flat);
+    const gsize fewest = MIN (narrow_bytes, flat_bytes);
+
+    if (fewest > bytes - bytes / 4)
+      break;
+    part = narrow_bytes < flat_bytes ? narrow : flat;
+    bytes = fewest;
+  }
+  return part;
+}
+
+static gboolean
+run_store (
+    const ConvGeneralRun *run, gint store, ConvRect window, GError **error)
+{
+  const ConvRect part = choose_part (run, store, window);
+  const ConvTiling tiling = { window, part.width, part.height };
+
+  for (gint i = 0; i < conv_tiling_count (&tiling); i++) {
+    ConvSchedule schedule;
+
+    conv_schedule_init (
+        &schedule, run->plan, store, conv_tiling_tile (&tiling, i));
+    if (!run_schedule (run, &schedule, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Repeats the last column in the spare one after it. Nothing reads that, but it
+ * would otherwise hold whatever the memory held. */
+static gboolean
+fill_spare_column (
+    const ConvGeneralRun *run, gint store, ConvRect window, GError **error)
+{
+  const ConvComponent *target = conv_plan_target (run->plan, store);
+  const ConvRect last = { run->plan->stages[store].width - 1, window.y, 1,
+    window.height };
+  ConvFrame moved = *run->out;
+  ConvGeneralRun beside = *run;
+
+  moved.data[target->plane] += target->step;
+  beside.out = &moved;
+  return run_store (&beside, store, last, error);
+}
+
+static gboolean
+run_pixels (
+    const ConvGeneralRun *run, gint store, ConvRect pixels, GError **error)
+{
+  ConvRect window =
+      conv_grid_window (&conv_plan_target (run->plan, store)->grid, pixels);
+  const gboolean has_spare =
+      window.x + window.width > run->plan->stages[store].width;
+
+  window.width -= has_spare;
+  if (conv_rect_is_empty (window))
+    return TRUE;
+  return run_store (run, store, window, error) &&
+      (!has_spare || fill_spare_column (run, store, window, error));
+}
+
+gboolean
+conv_general_run (const ConvGeneralRun *run, ConvStageSet stores,
+    ConvRect pixels, GError **error)
+{
+  for (; stores; stores = conv_rest_of (stores)) {
+    if (!run_pixels (run, conv_first_of (stores), pixels, error))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/matrix/backend.h"
+
+#include <string.h>
+
+ConvExtent
+conv_matrix_extent (const ConvMatrix *matrix)
+{
+  const guintptr top = (guintptr) matrix->data;
+  const guintptr bottom = top + (matrix->height - 1) * matrix->stride;
+
+  return (ConvExtent) { MIN (top, bottom),
+    MAX (top, bottom) + conv_matrix_row_bytes (matrix) - 1 };
+}
+
+gboolean
+conv_matrix_overlaps (const ConvMatrix *in, const ConvMatrix *outs, gint n_outs)
+{
+  const ConvExtent read = conv_matrix_extent (in);
+
+  for (gint i = 0; i < n_outs; i++) {
+    const ConvExtent written = conv_matrix_extent (&outs[i]);
+
+    if (outs[i].data && written.first <= read.last &&
+        read.first <= written.last)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+void
+conv_matrix_copy (const ConvMatrix *from, const ConvMatrix *to)
+{
+  for (gint y = 0; y < from->height; y++) {
+    memcpy (conv_matrix_row (to, y), conv_matrix_row (from, y),
+        conv_matrix_row_bytes (from));
+  }
+}
+
+gsize
+conv_matrix_filter_count_taps (const ConvMatrixFilter *filter)
+{
+  return filter->is_separable ? (gsize) filter->columns + filter->rows
+                              : (gsize) filter->columns * filter->rows;
+}
+
+ConvMatrixFilter
+conv_matrix_filter_row (const ConvMatrixFilter *filter)
+{
+  return (ConvMatrixFilter) { filter->taps, filter->columns, 1, filter->left, 0,
+    filter->border };
+}
+
+ConvMatrixFilter
+conv_matrix_filter_column (const ConvMatrixFilter *filter, gint bytes)
+{
+  return (ConvMatrixFilter) { filter->taps + (gsize) filter->columns * bytes, 1,
+    filter->rows, 0, filter->top, filter->border };
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What each backend offers for plain matrices. No matrix is empty, and an
+ * output may overlap the input. Host memory is free for other use on return.
+ * One thread at a time may use a backend. */
+#pragma once
+
+#include <glib.h>
+
+#include "core/matrix/matrix.h"
+
+typedef struct ConvMatrixBackend ConvMatrixBackend;
+
+typedef struct {
+  /* Whether the matrix lies where it claims to, and can be reached there. */
+  gboolean (*check) (
+      ConvMatrixBackend *backend, const ConvMatrix *matrix, GError **error);
+  /* Copies it to host memory. */
+  gboolean (*fetch) (ConvMatrixBackend *backend, const ConvMatrix *from,
+      const ConvMatrix *to, GError **error);
+  /* The taps are in pageable host memory. */
+  gboolean (*convolve) (ConvMatrixBackend *backend,
+      const ConvMatrixFilter *filter, const ConvMatrix *in,
+      const ConvMatrix *out, GError **error);
+  gboolean (*map) (
+      ConvMatrixBackend *backend, const ConvMatrixMap *map, GError **error);
+  /* Without a stream, each call waits for its work. */
+  gboolean (*set_stream) (
+      ConvMatrixBackend *backend, gpointer stream, GError **error);
+  void (*free) (ConvMatrixBackend *backend);
+} ConvMatrixFuncs;
+
+/* The first member of each backend's own struct. */
+struct ConvMatrixBackend {
+  const ConvMatrixFuncs *funcs;
+};
+
+/* The addresses of a matrix's lowest and highest bytes. */
+typedef struct {
+  guintptr first, last;
+} ConvExtent;
+
+ConvExtent conv_matrix_extent (const ConvMatrix *matrix);
+
+/* Whether writing any of `outs` that has data might change `in`. */
+gboolean conv_matrix_overlaps (
+    const ConvMatrix *in, const ConvMatrix *outs, gint n_outs);
+
+/* Both are in host memory. */
+void conv_matrix_copy (const ConvMatrix *from, const ConvMatrix *to);
+
+gsize conv_matrix_filter_count_taps (const ConvMatrixFilter *filter);
+
+/* The two passes of a separable filter on numbers of that many bytes. */
+ConvMatrixFilter conv_matrix_filter_row (const ConvMatrixFilter *filter);
+ConvMatrixFilter conv_matrix_filter_column (
+    const ConvMatrixFilter *filter, gint bytes);

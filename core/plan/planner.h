@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Turns settings into stages. Nothing after this knows a setting. */
+#pragma once
+
+#include "core/plan/plan.h"
+
+/* The settings must hold for the input (core/filter/validate.h). `out` has the
+ * size that they lead to, and the input's fields. Without a color step it has
+ * the input's components too, and for three maps it is RGB. Neutral settings
+ * give a plan that copies. */
+ConvPlan *conv_plan_new_for_settings (
+    const ConvSettings *settings, const ConvLayout *in, const ConvLayout *out);

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Runs long, smooth taps on a coarse grid: reducing with
+ * core/precision/spline.h, fewer taps there, and interpolating back. The three
+ * steps are one linear filter for each place in a cell, so their error is known
+ * for any picture. */
+#pragma once
+
+#include "core/filter/filter.h"
+
+#define CONV_COARSE_MAX_SHIFT 5
+#define CONV_COARSE_MAX_TAPS 256
+
+/* The three steps read up to this many cells beyond the taps that they replace.
+ */
+#define CONV_COARSE_SLACK_CELLS 6
+
+typedef struct {
+  gint shift;                        /* a cell has 1 << shift samples */
+  gint first, count;                 /* the taps' offsets, in cells */
+  gfloat taps[CONV_COARSE_MAX_TAPS]; /* for sums over a cell, and not means */
+
+  /* Of the difference to the exact taps, at the worst place in a cell. */
+  gdouble error_sum, error_squares;
+} ConvCoarseAxis;
+
+typedef struct {
+  ConvCoarseAxis across, down;
+} ConvCoarseTaps;
+
+/* For a separable sum over codes of 0..max, whose result is multiplied by
+ * `gain`. Returns FALSE if no grid has few enough taps and keeps the promise.
+ */
+gboolean conv_coarse_fit (
+    const ConvSum *sum, gint max, gdouble gain, ConvCoarseTaps *coarse);

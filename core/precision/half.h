@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Decides whether a filter keeps the accuracy promise when its taps, and the
+ * result of its row pass, are rounded to half precision. Codes are taken to
+ * count from the middle of their range, which halves the rounding error. */
+#pragma once
+
+#include "core/plan/plane.h"
+
+/* The nearest IEEE 754 binary16 value, for magnitudes up to 65504. */
+gdouble conv_half_round (gdouble value);
+
+/* Of such a value. */
+guint16 conv_half_bits (gdouble rounded);
+
+#define CONV_HALF_MAX_TAPS 97
+
+/* Kernels take a code as the half that is this much more, and is exact up to
+ * twice as much. */
+#define CONV_HALF_BIAS 1024
+
+/* The taps of one pass, as they are rounded. */
+typedef struct {
+  /* A power of two that the taps are multiplied by first, so that a pass's
+   * result has the range of its input. */
+  gdouble scale;
+  gdouble sum; /* of the scaled and rounded taps */
+  /* Undoes the scale, in float32. Unless the taps mostly cancel it restores
+   * their sum too, which keeps dark and bright pictures from drifting. */
+  gdouble correction;
+  guint16 bits[CONV_HALF_MAX_TAPS];
+} ConvHalfAxis;
+
+typedef struct {
+  ConvHalfAxis across, down;
+} ConvHalfTaps;
+
+/* Rounds the taps of a separable sum, which takes the place of the fusion's.
+ * Returns whether they fit, and keep the promise. */
+gboolean conv_half_round_taps (
+    const ConvFusion *fusion, const ConvSum *sum, ConvHalfTaps *taps);
+
+/* The same for the fusion's sum as one matrix, row by row. */
+gboolean conv_half_round_matrix (
+    const ConvFusion *fusion, const ConvTaps *matrix, ConvHalfAxis *rounded);
+
+static inline gint
+conv_half_middle (const ConvFusion *fusion)
+{
+  return (fusion->geometry.coding.max + 1) / 2;
+}

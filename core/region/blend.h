@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The last step of a frame with regions: each filtered sample goes back towards
+ * the input's, by its distance from the boxes. The CPU and the CUDA kernel
+ * compile this same header.
+ *
+ * The frame is blended in tiles. Distances are squared, and so whole numbers.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/picture/sample.h"
+
+/* The pixels of a sample, in either field, lie within one cell of a grid with
+ * this many to a side. Tiles start on that grid. */
+#define CONV_BLEND_GRID 4
+
+/* Pixels from the first to the last. */
+typedef struct {
+  int16_t left, top, right, bottom;
+} __attribute__ ((aligned (8))) ConvBox;
+
+typedef struct {
+  int width, height; /* of the frame */
+  int feather;
+  int is_outside;
+} ConvWeighting;
+
+/* A row is a series of units: the fewest whole pixels with bytes of their own.
+ */
+typedef struct {
+  int bytes;
+  int shift; /* 1 for two pixels */
+  /* For the sample at byte i, bit i says which pixel that is. */
+  int first_pixels, last_pixels;
+} ConvBlendUnit;
+
+typedef struct {
+  const uint8_t *in;
+  uint8_t *out;
+  int64_t in_stride, out_stride, to_fraction;
+  int left, right, top, bottom; /* the window, in bytes and rows */
+  ConvCoding coding;
+  ConvBlendUnit unit;
+  int y_shift, field_shift;
+} ConvBlendPlane;
+
+typedef struct {
+  ConvWeighting weighting;
+  int n_planes;
+  ConvBlendPlane planes[CONV_MAX_PLANES];
+} ConvBlend;
+
+CONV_INLINE int
+conv_min (int a, int b)
+{
+  return a < b ? a : b;
+}
+
+CONV_INLINE int
+conv_max (int a, int b)
+{
+  return a > b ? a : b;
+}
+
+/* The part of the frame in the tile that starts at (x, y). */
+CONV_INLINE ConvBox
+conv_blend_tile (
+    const ConvWeighting *weighting, int x, int y, int width, int height)
+{
+  const ConvBox tile = { (int16_t) x, (int16_t) y,
+    (int16_t) (conv_min (x + width, weighting->width) - 1),
+    (int16_t) (conv_min (y + height, weighting->height) - 1) };
+
+  return tile;
+}
+
+/* On one axis, how far `low` lies before first..last, or `high` after it. */
+CONV_INLINE int
+conv_squared_gap (int first, int last, int low, int high)
+{
+  const int gap = conv_max (conv_max (first - low, high - last), 0);
+
+  return gap * gap;
+}
+
+/* The distances of a tile's nearest and farthest pixel from a box. */
+CONV_INLINE int
+conv_box_nearest (ConvBox box, ConvBox tile)
+{
+  return conv_squared_gap (box.left, box.right, tile.right, tile.left) +
+      conv_squared_gap (box.top, box.bottom, tile.bottom, tile.top);
+}
+
+CONV_INLINE int
+conv_box_farthest (ConvBox box, ConvBox tile)
+{
+  return conv_squared_gap (box.left, box.right, tile.left, tile.right) +
+      conv_squared_gap (box.top, box.bottom, tile.top, tile.bottom);
+}
+
+/* The distance from which on a box has no effect. Larger ones are cut to it. */
+CONV_INLINE int
+conv_blend_horizon (const ConvWeighting *weighting)
+{
+  return (weighting->feather + 1) * (weighting->feather + 1);
+}
+
+/* Of a whole number. On a GPU, within a float's last place or two: sqrtf would
+ * branch. */
+CONV_INLINE float
+conv_root (float value)
+{
+#ifdef __CUDA_ARCH__
+  return value * rsqrtf (fmaxf (value, 1));
+#else
+  return sqrtf (value);
+#endif
+}
+
+/* For a distance up to the horizon. It is exactly 0 or 1 at either end. */
+CONV_INLINE float
+conv_blend_weight (const ConvWeighting *weighting, int distance)
+{
+  const float reach = (float) (weighting->feather + 1);
+  const float is_beyond = (float) (distance >= conv_blend_horizon (weighting));
+  const float sum = conv_root ((float) distance) * (1 / reach) + is_beyond;
+  const float share = sum < 1 ? sum : 1;
+
+  return weighting->is_outside ? share : 1 - share;
+}
+
+/* Walks along the samples of a row in a tile. */
+typedef struct {
+  const float *upper, *lower; /* the weights of a unit's pixels in two rows */
+  int byte;                   /* in that unit */
+  ConvBlendUnit unit;
+} ConvBlendCursor;
+
+/* At byte `x` of the plane's row `y`. `weights` are those of the whole tile.
+ * Past the frame's side they repeat the last one. */
+CONV_INLINE ConvBlendCursor
+conv_blend_cursor (const ConvBlendPlane *plane, ConvBox tile,
+    const float *weights, int pitch, int x, int y)
+{
+  const int field = y & plane->field_shift;
+  const int upper = ((y - field) << plane->y_shift) + field;
+  const int next = upper + (plane->y_shift << plane->field_shift);
+  const int lower = next <= tile.bottom ? next : upper;
+  const float *column =
+      weights + ((x / plane->unit.bytes << plane->unit.shift) - tile.left);
+  const ConvBlendCursor cursor = {
+    column + (ptrdiff_t) (upper - tile.top) * pitch,
+    column + (ptrdiff_t) (lower - tile.top) * pitch,
+    x % plane->unit.bytes,
+    plane->unit,
+  };
+
+  return cursor;
+}
+
+CONV_INLINE float
+conv_larger (float a, float b)
+{
+  return a > b ? a : b;
+}
+
+/* The largest weight among the sample's pixels. Then moves on. */
+CONV_INLINE float
+conv_blend_advance (ConvBlendCursor *at, int sample_bytes)
+{
+  const int first = at->unit.first_pixels >> at->byte & 1;
+  const int last = at->unit.last_pixels >> at->byte & 1;
+  const float weight =
+      conv_larger (conv_larger (at->upper[first], at->upper[last]),
+          conv_larger (at->lower[first], at->lower[last]));
+  const int ends_unit = at->byte + sample_bytes == at->unit.bytes;
+
+  at->byte = ends_unit ? 0 : at->byte + sample_bytes;
+  at->upper += ends_unit << at->unit.shift;
+  at->lower += ends_unit << at->unit.shift;
+  return weight;
+}
+
+/* For a weight between 0 and 1. At either end a word stays as it is, with its
+ * unused bits. */
+CONV_INLINE int
+conv_blend_words (
+    const ConvCoding *coding, float weight, int in, int filtered, int fraction)
+{
+  const float from = conv_decode (coding, in);
+  const float change = conv_decode (coding, filtered) - from +
+      conv_rounding_loss (filtered >> coding->shift, fraction);
+
+  return conv_encode (coding, from + weight * change);
+}

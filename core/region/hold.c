@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "core/region/hold.h"
+
+#include <math.h>
+
+#include "core/region/matching.h"
+
+/* How far a held box follows its motion, in its own widths and heights. A
+ * tracker's jump must not sweep the frame. */
+#define MAX_TRAVEL 2.0
+
+typedef struct {
+  ConvDetection detection; /* as it was last seen */
+  guint64 age;             /* nanoseconds since then */
+  gboolean has_velocity;
+  gdouble x_velocity, y_velocity; /* in its own sizes for each nanosecond */
+} Held;
+
+void
+conv_hold_clear (ConvHold *hold)
+{
+  g_clear_pointer (&hold->boxes, g_array_unref);
+}
+
+static ConvArea
+rescale (ConvArea area, ConvSize from, ConvSize to)
+{
+  const gdouble across = (gdouble) to.width / from.width;
+  const gdouble down = (gdouble) to.height / from.height;
+
+  return (ConvArea) { area.x * across, area.y * down, area.width * across,
+    area.height * down };
+}
+
+/* Of several boxes that `later` continues, the youngest comes first. */
+static void
+measure_velocity (Held *later, const Held *earlier)
+{
+  const ConvArea *from = &earlier->detection.area;
+  const ConvArea *to = &later->detection.area;
+  const gdouble time = (gdouble) earlier->age;
+
+  if (later->has_velocity || earlier->age == 0)
+    return;
+  later->has_velocity = TRUE;
+  later->x_velocity =
+      (to->x - from->x + (to->width - from->width) / 2) / to->width / time;
+  later->y_velocity =
+      (to->y - from->y + (to->height - from->height) / 2) / to->height / time;
+}
+
+/* `boxes` starts with the frame's own. */
+static void
+keep_lost_boxes (const ConvHold *hold, const ConvHoldFrame *frame,
+    guint64 limit, GArray *boxes)
+{
+  g_autoptr (ConvMatcher) matcher = conv_matcher_new (frame->detections);
+
+  for (guint i = 0; i < hold->boxes->len; i++) {
+    Held held = g_array_index (hold->boxes, Held, i);
+
+    if (!g_uint64_checked_add (&held.age, held.age, frame->elapsed) ||
+        held.age > limit)
+      break;
+    held.detection.area =
+        rescale (held.detection.area, hold->frame, frame->size);
+
+    const gint match = conv_matcher_find (matcher, &held.detection);
+
+    if (match == CONV_NO_MATCH)
+      g_array_append_val (boxes, held);
+    else
+      measure_velocity (&g_array_index (boxes, Held, match), &held);
+  }
+}
+
+void
+conv_hold_update (ConvHold *hold, const ConvHoldFrame *frame, guint64 limit)
+{
+  const GArray *detections = frame->detections;
+  const guint earlier = hold->boxes ? hold->boxes->len : 0;
+  GArray *boxes =
+      g_array_sized_new (FALSE, TRUE, sizeof (Held), detections->len + earlier);
+
+  g_array_set_size (boxes, detections->len);
+  for (guint i = 0; i < detections->len; i++)
+    g_array_index (boxes, Held, i).detection =
+        g_array_index (detections, ConvDetection, i);
+  if (earlier > 0 && limit > 0)
+    keep_lost_boxes (hold, frame, limit, boxes);
+  conv_hold_clear (hold);
+  *hold = (ConvHold) { .boxes = boxes, .frame = frame->size };
+}
+
+/* Stretches a span to where it would be after `travel` times its size. */
+static void
+stretch (gdouble *start, gdouble *size, gdouble travel)
+{
+  const gdouble distance = CLAMP (travel, -MAX_TRAVEL, MAX_TRAVEL) * *size;
+
+  *start += MIN (distance, 0);
+  *size += fabs (distance);
+}
+
+void
+conv_hold_add_to_mask (const ConvHold *hold, ConvMask *mask)
+{
+  for (guint i = 0; hold->boxes && i < hold->boxes->len; i++) {
+    const Held *held = &g_array_index (hold->boxes, Held, i);
+    ConvArea area = held->detection.area;
+
+    stretch (&area.x, &area.width, held->x_velocity * (gdouble) held->age);
+    stretch (&area.y, &area.height, held->y_velocity * (gdouble) held->age);
+    conv_mask_add (mask, area);
+  }
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The boxes of one frame, and what they make of the filter's weight. Once a
+ * backend has it, it does not change. */
+#pragma once
+
+#include "core/region/blend.h"
+#include "core/region/regions.h"
+
+#define CONV_MASK_MAX_SIDE 16384 /* of the frame */
+
+typedef struct {
+  ConvWeighting weighting;
+  gdouble padding_ratio;
+  GArray *boxes; /* of ConvBox: padded, and only those that reach the frame */
+} ConvMask;
+
+/* Without a box yet. The region is `inside` or `outside`. */
+ConvMask *conv_mask_new (const ConvRegions *regions, ConvSize frame);
+ConvMask *conv_mask_ref (ConvMask *mask);
+void conv_mask_unref (ConvMask *mask);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvMask, conv_mask_unref)
+
+/* The area grows to whole pixels, and then by its padding. */
+void conv_mask_add (ConvMask *mask, ConvArea area);
+
+/* Whether some weights may lie between 0 and 1. `mask` may be NULL. */
+gboolean conv_mask_is_soft (const ConvMask *mask);
+
+/* Whether all weights are 0: without a box inside, or outside boxes that
+ * together hold the frame. `mask` may be NULL. */
+gboolean conv_mask_is_clear (const ConvMask *mask);
+
+/* The blend of a window of pixels, in frames of that layout. */
+ConvBlend conv_mask_bind (const ConvMask *mask, const ConvLayout *layout,
+    const ConvFrame *in, const ConvFrame *out, ConvRect pixels);

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Which parts of a window a mask needs filtered. */
+#pragma once
+
+#include "core/region/mask.h"
+
+/* The frame is cut into cells, whose sides are multiples of CONV_BLEND_GRID.
+ * Up to `bridge` rows between two needed cells count as needed. */
+typedef struct {
+  ConvSize cell;
+  gint bridge;
+} ConvCoverGrid;
+
+/* Each returns ConvRect that do not overlap, and hold all samples of the window
+ * whose weight is above 0. Columns are one cell wide. Windows are columns that
+ * have been joined with their like beside them. */
+GArray *conv_cover_columns (
+    const ConvMask *mask, ConvRect window, ConvCoverGrid grid);
+GArray *conv_cover_windows (
+    const ConvMask *mask, ConvRect window, ConvCoverGrid grid);
+
+/* One rectangle that does. It may be empty. */
+ConvRect conv_cover_bounds (const ConvMask *mask, ConvRect window);

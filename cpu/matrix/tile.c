@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The vector loops overrun, so they never see the caller's memory. The lines
+ * that a tile reads go to scratch first, with their border, and through the
+ * first pass of a separable filter. */
+
+#include "cpu/matrix/tile.h"
+
+#include <string.h>
+
+#include "core/general/schedule.h"
+
+G_STATIC_ASSERT (CONV_ROW_OVERRUN <= CONV_WORK_PADDING);
+
+/* Up to this width, gathering columns costs less than summing short rows. */
+#define MAX_TRANSPOSED_WIDTH 96
+
+static ConvLines
+find_lines (const ConvMatrix *matrix, gboolean is_transposed)
+{
+  const gssize bytes = conv_number_bytes (matrix->number);
+
+  return is_transposed ? (ConvLines) { matrix->data, matrix->stride, bytes,
+    matrix->height, matrix->width }
+                       : (ConvLines) { matrix->data, bytes, matrix->stride,
+                           matrix->width, matrix->height };
+}
+
+ConvMatrixConvolution
+conv_matrix_convolution (const ConvRowFuncs *rows,
+    const ConvMatrixFilter *filter, const ConvMatrix *in, const ConvMatrix *out)
+{
+  const ConvWeighFunc by_number[CONV_N_NUMBERS] = { rows->weigh,
+    rows->weigh_float64, rows->weigh_int32 };
+  const gint bytes = conv_number_bytes (in->number);
+  const gboolean turn =
+      out->width <= MAX_TRANSPOSED_WIDTH && out->height > out->width;
+  ConvMatrixConvolution job = { by_number[in->number], bytes,
+    find_lines (in, turn), find_lines (out, turn), turn, filter->border,
+    turn ? (ConvRect) { filter->top, filter->left, filter->rows,
+               filter->columns }
+         : (ConvRect) { filter->left, filter->top, filter->columns,
+               filter->rows },
+    .second = *filter };
+
+  if (filter->is_separable) {
+    const ConvMatrixFilter row = conv_matrix_filter_row (filter);
+    const ConvMatrixFilter column = conv_matrix_filter_column (filter, bytes);
+
+    job.first = turn ? column : row;
+    job.second = turn ? row : column;
+  }
+  return job;
+}
+
+/* A size that the compiler knows makes each memcpy one move. */
+static void
+copy_numbers (ConvLines to, ConvLines from, gsize bytes)
+{
+  if (to.step == (gssize) bytes && from.step == to.step) {
+    memcpy (to.data, from.data, to.length * bytes);
+    return;
+  }
+  for (gint i = 0; i < to.length; i++) {
+    if (bytes == sizeof (gdouble))
+      memcpy (
+          to.data + i * to.step, from.data + i * from.step, sizeof (gdouble));
+    else
+      memcpy (
+          to.data + i * to.step, from.data + i * from.step, sizeof (gfloat));
+  }
+}
+
+static ConvLines
+cut_line (const ConvLines *lines, gint x, gint y, gint length)
+{
+  return (ConvLines) { lines->data + y * lines->stride + x * lines->step,
+    lines->step, .length = length };
+}
+
+/* Fills line[begin..end-1], which stand for the numbers from x on. */
+static void
+fill_border (const ConvMatrixConvolution *job, ConvPoint from, guint8 *line,
+    gint begin, gint end)
+{
+  for (gint i = begin; i < end; i++) {
+    const gint x =
+        conv_border_position (job->border, from.x + i, job->in.length);
+
+    if (x == CONV_OUTSIDE)
+      memset (line + i * job->bytes, 0, job->bytes);
+    else
+      memcpy (line + i * job->bytes, cut_line (&job->in, x, from.y, 1).data,
+          job->bytes);
+  }
+}
+
+/* `from.y` is a line of the input, or CONV_OUTSIDE. */
+static void
+read_line (
+    const ConvMatrixConvolution *job, ConvPoint from, gint count, guint8 *line)
+{
+  const gint left = CLAMP (-from.x, 0, count);
+  const gint right = CLAMP (job->in.length - from.x, left, count);
+  const ConvLines inner = { line + left * job->bytes, (gssize) job->bytes,
+    .length = right - left };
+
+  if (from.y == CONV_OUTSIDE) {
+    memset (line, 0, count * job->bytes);
+    return;
+  }
+  fill_border (job, from, line, 0, left);
+  if (right > left)
+    copy_numbers (inner,
+        cut_line (&job->in, from.x + left, from.y, inner.length), job->bytes);
+  fill_border (job, from, line, right, count);
+}
+
+/* One line of sums, whose first tap reads the start of lines[0]. */
+static void
+sum_line (const ConvMatrixConvolution *job, const ConvMatrixFilter *filter,
+    guint8 *const *lines, gint length, guint8 *sums)
+{
+  const guint8 *taps = filter->taps;
+  gconstpointer sources[CONV_TAP_BLOCK];
+  gint count = 0;
+
+  for (gint j = 0; j < filter->rows; j++) {
+    for (gint i = 0; i < filter->columns; i++) {
+      const gboolean is_last =
+          i == filter->columns - 1 && j == filter->rows - 1;
+
+      sources[count++] = job->is_transposed ? lines[i] + j * job->bytes
+                                            : lines[j] + i * job->bytes;
+      if (count == CONV_TAP_BLOCK || is_last) {
+        job->weigh (sums, sources, taps, count, length, taps != filter->taps);
+        taps += count * job->bytes;
+        count = 0;
+      }
+    }
+  }
+}
+
+static gsize
+padded_bytes (gint count, gsize bytes)
+{
+  return conv_work_pitch (count + CONV_ROW_OVERRUN) * bytes;
+}
+
+/* A tile's scratch. */
+typedef struct {
+  ConvRect read; /* of the input, border included */
+  gint length;   /* of the tile */
+  guint8 *held;  /* lines, as the second pass takes them */
+  gsize pitch;
+  guint8 *spare;  /* one more line */
+  guint8 **lines; /* for each line of `read`, the held one */
+} Work;
+
+static guint8 *
+hold_line (
+    const ConvMatrixConvolution *job, const Work *work, gint y, gint slot)
+{
+  guint8 *held = work->held + slot * work->pitch;
+
+  read_line (job, (ConvPoint) { work->read.x, y }, work->read.width,
+      job->first.taps ? work->spare : held);
+  if (job->first.taps)
+    sum_line (job, &job->first, &work->spare, work->length, held);
+  return held;
+}
+
+/* If the input has fewer lines than the tile reads, the border repeats them.
+ * Each is then held once, and a line of zeros after them. */
+static void
+hold_lines (const ConvMatrixConvolution *job, const Work *work)
+{
+  const gint count = job->in.count;
+  const gboolean is_thin = count < work->read.height;
+
+  for (gint y = 0; is_thin && y < count + (job->border == CONV_BORDER_ZERO);
+      y++)
+    hold_line (job, work, y < count ? y : CONV_OUTSIDE, y);
+  for (gint i = 0; i < work->read.height; i++) {
+    const gint y = conv_border_position (job->border, work->read.y + i, count);
+
+    work->lines[i] = is_thin
+        ? work->held + (y == CONV_OUTSIDE ? count : y) * work->pitch
+        : hold_line (job, work, y, i);
+  }
+}
+
+static gboolean
+reserve_work (const ConvMatrixConvolution *job, ConvRect tile,
+    ConvScratch *scratch, Work *work, GError **error)
+{
+  const ConvRect read = { tile.x + job->reach.x, tile.y + job->reach.y,
+    tile.width + job->reach.width - 1, tile.height + job->reach.height - 1 };
+  const gsize pitch =
+      padded_bytes (job->first.taps ? tile.width : read.width, job->bytes);
+  const gsize spare_at = MIN (read.height, job->in.count + 1) * pitch;
+  const gsize lines_at = spare_at + padded_bytes (read.width, job->bytes);
+  guint8 *held = conv_scratch_reserve (
+      scratch, lines_at + read.height * sizeof (guint8 *), error);
+
+  if (held)
+    *work = (Work) { read, tile.width, held, pitch, held + spare_at,
+      (guint8 **) (held + lines_at) };
+  return held != NULL;
+}
+
+gboolean
+conv_matrix_convolve_tile (const ConvMatrixConvolution *job, ConvRect tile,
+    ConvScratch *scratch, GError **error)
+{
+  Work work;
+
+  if (!reserve_work (job, tile, scratch, &work, error))
+    return FALSE;
+  hold_lines (job, &work);
+  for (gint y = 0; y < tile.height; y++) {
+    sum_line (job, &job->second, work.lines + y, tile.width, work.spare);
+    copy_numbers (cut_line (&job->out, tile.x, tile.y + y, tile.width),
+        (ConvLines) { work.spare, (gssize) job->bytes }, job->bytes);
+  }
+  return TRUE;
+}

@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cpu/paths/int16_taps.h"
+
+#include "core/precision/budget.h"
+
+/* A code lies within this of the middle of its range. */
+#define AMPLITUDE 127.5
+
+/* Each leaves room for rounding: a carried error, and half of a row's step. */
+#define MAX_TAP (G_MAXINT16 - 1)
+#define MAX_SUM (G_MAXINT32 - G_MAXUINT16)
+
+/* Taps are whole multiples of a measure if their peak is at most this many, and
+ * they are off by no more than float32 makes them, as a share of the peak. */
+#define MAX_WHOLE_PEAK 128
+#define WHOLE_TOLERANCE 0x1p-22
+
+/* The same for taps that are nearly small whole multiples. */
+#define MAX_SMALL_PEAK 8
+#define NEAR_TOLERANCE 0.005
+
+/* Of taps, or of what rounding changes in them. */
+typedef struct {
+  gdouble flat, sum, squares; /* signed, absolute and squared */
+} Norms;
+
+typedef struct {
+  gint columns, rows;
+  gdouble unit;
+  Norms exact, rounded, error;
+  gint16 multiples[];
+} Rounded;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rounded, g_free)
+
+static void
+add_to_norms (Norms *norms, gdouble value)
+{
+  norms->flat += value;
+  norms->sum += fabs (value);
+  norms->squares += value * value;
+}
+
+static gdouble
+find_peak (const ConvStencil *taps)
+{
+  gfloat peak = 0;
+
+  for (gint i = 0; i < conv_stencil_count (taps); i++)
+    peak = MAX (peak, fabsf (taps->weights[i]));
+  return peak;
+}
+
+static gboolean
+are_multiples (const ConvStencil *taps, gdouble measure, gdouble tolerance)
+{
+  for (gint i = 0; i < conv_stencil_count (taps); i++) {
+    const gdouble tap = taps->weights[i];
+
+    if (fabs (tap - rint (tap / measure) * measure) > tolerance)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The largest of which all taps are multiples, or 0. */
+static gdouble
+find_measure (const ConvStencil *taps, gint max_peak, gdouble tolerance)
+{
+  const gdouble peak = find_peak (taps);
+
+  for (gint multiple = 1; peak > 0 && multiple <= max_peak; multiple++) {
+    if (are_multiples (taps, peak / multiple, peak * tolerance))
+      return peak / multiple;
+  }
+  return 0;
+}
+
+/* Taps such as 0.4999 and 0.5001 put many results just beside a tie. The error
+ * bound takes them to be spread evenly, so it does not see how many would miss
+ * the nearest code. */
+static gboolean
+are_nearly_whole (const ConvStencil *taps)
+{
+  return find_measure (taps, MAX_SMALL_PEAK, NEAR_TOLERANCE) > 0 &&
+      find_measure (taps, MAX_WHOLE_PEAK, WHOLE_TOLERANCE) == 0;
+}
+
+/* What must stay exact. Taps such as sixths give many ties, which the least
+ * error would all tip one way. Others keep their sum, so that nothing drifts.
+ */
+static gdouble
+choose_measure (const ConvStencil *taps, gdouble peak)
+{
+  const gdouble whole = find_measure (taps, MAX_WHOLE_PEAK, WHOLE_TOLERANCE);
+  const gdouble flat = fabs (conv_stencil_sum (taps));
+
+  if (whole > 0)
+    return whole;
+  return flat > peak / 2 ? flat : peak;
+}
+
+/* The finest with which no tap overflows, and no sum of samples up to `range`.
+ */
+static gdouble
+choose_unit (const ConvStencil *taps, gdouble range)
+{
+  const gdouble peak = find_peak (taps);
+
+  if (peak == 0)
+    return 1;
+
+  const gdouble most = MAX_SUM / range - conv_stencil_count (taps);
+  const gdouble least =
+      MAX (peak / MAX_TAP, conv_stencil_absolute_sum (taps) / most);
+  const gdouble measure = choose_measure (taps, peak);
+
+  return ldexp (measure, (gint) ceil (log2 (least / measure)));
+}
+
+/* Each tap's error is carried into the next, which keeps their sum. */
+static Rounded *
+round_taps (const ConvStencil *taps, gdouble range)
+{
+  Rounded *self =
+      g_malloc (sizeof (Rounded) + conv_stencil_count (taps) * sizeof (gint16));
+
+  *self = (Rounded) { taps->columns, taps->rows, choose_unit (taps, range) };
+  for (gint i = 0; i < conv_stencil_count (taps); i++) {
+    const gdouble tap = taps->weights[i];
+    const gdouble multiple = rint ((tap + self->error.flat) / self->unit);
+
+    self->multiples[i] = (gint16) multiple;
+    add_to_norms (&self->exact, tap);
+    add_to_norms (&self->rounded, multiple * self->unit);
+    add_to_norms (&self->error, tap - multiple * self->unit);
+  }
+  return self;
+}
+
+/* The most that a row's sum can be, once it has lost `shift` bits. */
+static gdouble
+row_range (const Rounded *across, gint shift)
+{
+  return ceil (ldexp (G_MAXUINT8 * across->rounded.sum / across->unit, -shift));
+}
+
+static gint
+choose_shift (const Rounded *across)
+{
+  gint shift = 1;
+
+  while (row_range (across, shift) > G_MAXINT16)
+    shift++;
+  return shift;
+}
+
+/* `step` is what the sums of `x` are rounded to, in codes. */
+static ConvErrors
+bound_errors (const Rounded *x, gdouble step, const Rounded *y)
+{
+  const gdouble flat =
+      fabs (x->rounded.flat * y->rounded.flat - x->exact.flat * y->exact.flat);
+  const gdouble sum =
+      x->error.sum * y->rounded.sum + x->exact.sum * y->error.sum;
+  const gdouble root = sqrt (x->error.squares * y->rounded.squares) +
+      sqrt (x->exact.squares * y->error.squares);
+
+  return (ConvErrors) {
+    .worst = AMPLITUDE * (sum + flat) + step / 2 * y->rounded.sum,
+    .typical = hypot (AMPLITUDE * root, step * sqrt (y->rounded.squares / 12)),
+    .drift = 2 * AMPLITUDE * flat + step / 2 * fabs (y->rounded.flat),
+  };
+}
+
+static gint16
+tap_at (const Rounded *taps, gint x, gint y)
+{
+  if (x >= taps->columns || y < 0 || y >= taps->rows)
+    return 0;
+  return taps->multiples[y * taps->columns + x];
+}
+
+static ConvRowPass
+pair_across (const Rounded *taps, gint channels, gint shift)
+{
+  const gint count = conv_divide_up (taps->columns, 2);
+  ConvPair *pairs = g_new (ConvPair, count);
+
+  for (gint i = 0; i < count; i++)
+    pairs[i] =
+        (ConvPair) { tap_at (taps, 2 * i, 0), tap_at (taps, 2 * i + 1, 0) };
+  return (ConvRowPass) { pairs, count, 2 * channels, shift };
+}
+
+/* The lower row of output meets each tap one row further down. */
+static ConvRingPass
+pair_down (const Rounded *taps, gint ring_rows, gint channels, gdouble unit)
+{
+  const gint most = ring_rows * taps->columns;
+  ConvRingPass pass = { g_new (ConvPairTerm, most), 0, (gfloat) unit };
+
+  for (gint i = 0; i < most; i++) {
+    const gint x = i % taps->columns;
+    const gint row = i / taps->columns;
+    const gint16 above = tap_at (taps, x, 2 * row - 1);
+    const gint16 tap = tap_at (taps, x, 2 * row);
+    const gint16 below = tap_at (taps, x, 2 * row + 1);
+
+    if (above || tap || below) {
+      pass.terms[pass.count++] =
+          (ConvPairTerm) { row, x * channels, { tap, below }, { above, tap } };
+    }
+  }
+  return pass;
+}
+
+ConvPairing *
+conv_pairing_new (const ConvFusion *fusion)
+{
+  const ConvSum *sum = &fusion->sum;
+  const gboolean has_row_pass = conv_sum_is_separable (sum);
+  g_autoptr (Rounded) across = round_taps (&sum->across, G_MAXUINT8);
+  const gint shift = choose_shift (across);
+  /* Without a row pass, the ring holds the codes themselves. */
+  const gdouble step = has_row_pass ? ldexp (across->unit, shift) : 1;
+  g_autoptr (Rounded) down = round_taps (&sum->down,
+      has_row_pass ? MAX (row_range (across, shift), 1) : G_MAXUINT8);
+
+  if (are_nearly_whole (&sum->across) || are_nearly_whole (&sum->down) ||
+      !conv_errors_fit (bound_errors (across, has_row_pass ? step : 0, down),
+          fabsf (sum->gain) * conv_fusion_peak_gain (fusion)))
+    return NULL;
+
+  ConvPairing *pairing = g_new0 (ConvPairing, 1);
+
+  if (has_row_pass)
+    pairing->across = pair_across (across, fusion->channels, shift);
+  pairing->ring_rows = down->rows / 2 + 1;
+  pairing->down = pair_down (down, pairing->ring_rows, fusion->channels,
+      sum->gain * step * down->unit);
+  return pairing;
+}
+
+void
+conv_pairing_free (ConvPairing *pairing)
+{
+  g_free (pairing->across.taps);
+  g_free (pairing->down.terms);
+  g_free (pairing);
+}

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/blend/blend.h"
+
+#include <string.h>
+
+#include "core/region/tiles.h"
+
+G_STATIC_ASSERT (
+    CONV_MASK_MAX_SIDE <= CONV_BLEND_TILE_WIDTH << CONV_BLEND_COLUMN_BITS);
+G_STATIC_ASSERT (
+    CONV_MASK_MAX_SIDE <= CONV_BLEND_TILE_HEIGHT << CONV_BLEND_ROW_BITS);
+G_STATIC_ASSERT (sizeof (ConvBlendParams) <= CONV_CUDA_MAX_PARAM_BYTES);
+
+extern const unsigned long long conv_blend_fatbin[];
+
+gboolean
+conv_cuda_blend_init (
+    ConvCudaBlend *blend, const ConvCudaDevice *device, GError **error)
+{
+  blend->device = device;
+  return conv_cuda_device_load (
+             device, conv_blend_fatbin, &blend->module, error) &&
+      conv_cuda_device_find_kernel (
+          device, blend->module, "blend_tiles", 0, &blend->kernel, error);
+}
+
+void
+conv_cuda_blend_clear (ConvCudaBlend *blend)
+{
+  g_clear_pointer (&blend->uploaded, conv_mask_unref);
+  conv_cuda_buffer_clear (&blend->fractions, blend->device);
+  conv_cuda_upload_clear (&blend->boxes, blend->device);
+  conv_cuda_device_unload (blend->device, blend->module);
+  *blend = (ConvCudaBlend) { 0 };
+}
+
+gboolean
+conv_cuda_blend_add_fractions (ConvCudaBlend *blend, ConvFrame *out,
+    const ConvLayout *layout, GError **error)
+{
+  if (!conv_cuda_buffer_reserve (&blend->fractions, blend->device,
+          conv_frame_add_fractions (out, layout, NULL), error))
+    return FALSE;
+  conv_frame_add_fractions (out, layout, blend->fractions.data);
+  return TRUE;
+}
+
+static gboolean
+pass_boxes (ConvCudaBlend *blend, ConvMask *mask, ConvBlendParams *params,
+    GError **error)
+{
+  const GArray *boxes = mask->boxes;
+  const gsize bytes = boxes->len * sizeof (ConvBox);
+
+  params->n_boxes = (gint) boxes->len;
+  if (bytes <= sizeof params->few_boxes) {
+    if (bytes > 0)
+      memcpy (params->few_boxes, boxes->data, bytes);
+    return TRUE;
+  }
+  if (blend->uploaded != mask) {
+    g_clear_pointer (&blend->uploaded, conv_mask_unref);
+    if (!conv_cuda_upload_send (
+            &blend->boxes, blend->device, boxes->data, bytes, error))
+      return FALSE;
+    blend->uploaded = conv_mask_ref (mask);
+  }
+  params->many_boxes = (gpointer) blend->boxes.buffer.data;
+  return TRUE;
+}
+
+/* `tiles` are the grid's pixels. Returns how many it has listed: all that a box
+ * reaches, or none. */
+static gint
+list_tiles (const ConvMask *mask, ConvRect tiles, ConvBlendTile *list)
+{
+  static const ConvCoverGrid grid = { { CONV_BLEND_TILE_WIDTH,
+      CONV_BLEND_TILE_HEIGHT } };
+  ConvMask inside = *mask;
+  gint count = 0;
+
+  if (mask->boxes->len > CONV_BLEND_MAX_LISTED)
+    return 0;
+  inside.weighting.is_outside = FALSE;
+
+  g_autoptr (GArray) columns = conv_cover_columns (&inside, tiles, grid);
+
+  for (guint i = 0; i < columns->len; i++) {
+    const ConvRect run = g_array_index (columns, ConvRect, i);
+
+    for (gint y = run.y; y < run.y + run.height; y += CONV_BLEND_TILE_HEIGHT) {
+      if (count == CONV_BLEND_MAX_LISTED)
+        return 0;
+      list[count++] =
+          (ConvBlendTile) { (run.x - tiles.x) / CONV_BLEND_TILE_WIDTH,
+            (y - tiles.y) / CONV_BLEND_TILE_HEIGHT };
+    }
+  }
+  return count;
+}
+
+gboolean
+conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
+    const ConvBlend *work, ConvRect pixels, GError **error)
+{
+  const gint columns = conv_cells_touched (
+      pixels.x, pixels.x + pixels.width, CONV_BLEND_TILE_WIDTH);
+  const gint rows = conv_cells_touched (
+      pixels.y, pixels.y + pixels.height, CONV_BLEND_TILE_HEIGHT);
+  const ConvRect tiles = { pixels.x & -CONV_BLEND_TILE_WIDTH,
+    pixels.y & -CONV_BLEND_TILE_HEIGHT, columns * CONV_BLEND_TILE_WIDTH,
+    rows * CONV_BLEND_TILE_HEIGHT };
+  ConvBlendParams params = { *work, tiles.x, tiles.y };
+
+  params.n_listed = list_tiles (mask, tiles, params.listed);
+  params.listed_rows = conv_divide_up (params.n_listed, columns);
+
+  const ConvCudaLaunch launch = {
+    .kernel = blend->kernel,
+    .grid = { columns, params.listed_rows + rows, 1 },
+    .threads = CONV_BLEND_THREADS,
+  };
+
+  return pass_boxes (blend, mask, &params, error) &&
+      conv_cuda_device_launch (blend->device, &launch, &params, error);
+}

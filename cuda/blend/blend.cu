@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The blend, for every card. A block takes one tile in all planes. Most tiles
+ * have one weight throughout, and are copied or left as they are. The launch
+ * ends with the slowest of the others, so their samples take no branch. */
+
+#include "cuda/blend/weights.cuh"
+#include "cuda/common/dependent_launch.cuh"
+#include "cuda/common/vectors.cuh"
+
+namespace {
+
+constexpr int PIECE = CONV_BLEND_ALIGNMENT;
+constexpr int PER_ROW = THREADS / HEIGHT; /* threads */
+
+/* Copying needs many reads in flight. Turing cards have room for fewer. */
+#if __CUDA_ARCH__ >= 800
+constexpr int RESIDENT_BLOCKS = 6;
+#else
+constexpr int RESIDENT_BLOCKS = 4;
+#endif
+
+/* A thread has a piece of its row in each turn, as far as the tile goes. */
+class Piece {
+public:
+  __device__ Piece (const ConvBlendPlane &plane, ConvBox tile, int turn)
+      : plane (plane)
+  {
+    const int row = threadIdx.x / PER_ROW;
+    const int byte = (turn * PER_ROW + (int) threadIdx.x % PER_ROW) * PIECE;
+
+    x = (tile.left >> plane.unit.shift) * plane.unit.bytes + byte;
+    y = (tile.top >> plane.y_shift) + row;
+    exists = byte < row_bytes (plane) && row < HEIGHT >> plane.y_shift &&
+        x + PIECE > plane.left && x < plane.right && y >= plane.top &&
+        y < plane.bottom;
+  }
+
+  static __device__ bool has_turn (const ConvBlendPlane &plane, int turn)
+  {
+    return turn * PER_ROW * PIECE < row_bytes (plane);
+  }
+
+  __device__ uint4 read_input () const
+  {
+    return __ldg (
+        reinterpret_cast<const uint4 *> (plane.in + y * plane.in_stride + x));
+  }
+
+  __device__ uint4 read_output (int64_t offset) const
+  {
+    return *reinterpret_cast<const uint4 *> (output () + offset);
+  }
+
+  __device__ void write (uint4 bytes) const
+  {
+    if (UNLIKELY (x < plane.left || x + PIECE > plane.right))
+      write_part (output (), bytes, max (plane.left - x, 0),
+          min (plane.right - x, PIECE));
+    else
+      *reinterpret_cast<uint4 *> (output ()) = bytes;
+  }
+
+  const ConvBlendPlane &plane;
+  int x, y;
+  bool exists; /* in the tile and in the window */
+
+private:
+  static __device__ int row_bytes (const ConvBlendPlane &plane)
+  {
+    return (WIDTH >> plane.unit.shift) * plane.unit.bytes;
+  }
+
+  __device__ uint8_t *output () const
+  {
+    uint8_t *bytes = plane.out + y * plane.out_stride + x;
+
+    __builtin_assume (__isGlobal (bytes));
+    return bytes;
+  }
+};
+
+/* Copies the pieces from turn `first` on. All reads come first, so that their
+ * latencies overlap. */
+template <int PLANES, int TURNS>
+__device__ __forceinline__ void
+copy_pieces (const ConvBlend &blend, ConvBox tile, int first)
+{
+  auto piece = [&] (int i) {
+    return Piece (blend.planes[i / TURNS], tile, first + i % TURNS);
+  };
+  uint4 bytes[PLANES * TURNS] = {};
+
+#pragma unroll
+  for (int i = 0; i < PLANES * TURNS; i++) {
+    if (piece (i).exists)
+      bytes[i] = piece (i).read_input ();
+  }
+#pragma unroll
+  for (int i = 0; i < PLANES * TURNS; i++) {
+    if (piece (i).exists)
+      piece (i).write (bytes[i]);
+  }
+}
+
+/* No plane has longer rows than the first. */
+template <int PLANES, int TURNS>
+__device__ __forceinline__ void
+copy_planes (const ConvBlend &blend, ConvBox tile)
+{
+#pragma unroll 1
+  for (int turn = 0; Piece::has_turn (blend.planes[0], turn); turn += TURNS)
+    copy_pieces<PLANES, TURNS> (blend, tile, turn);
+}
+
+__device__ __forceinline__ void
+copy_tile (const ConvBlend &blend, ConvBox tile)
+{
+  if (blend.n_planes == 1)
+    copy_planes<1, 4> (blend, tile);
+  else if (blend.n_planes == 2)
+    copy_planes<2, 1> (blend, tile);
+  else
+    copy_planes<3, 1> (blend, tile);
+}
+
+/* Four bytes of each. */
+template <int SAMPLE_BYTES, bool IS_SOFT>
+__device__ __forceinline__ uint32_t
+blend_bytes (const ConvCoding &coding, ConvBlendCursor &at, uint32_t in,
+    uint32_t filtered, uint32_t fractions)
+{
+  constexpr int BITS = 8 * SAMPLE_BYTES;
+  uint32_t result = 0;
+
+#pragma unroll
+  for (int bit = 0; bit < 32; bit += BITS) {
+    auto sample = [&] (uint32_t bytes) {
+      return (int) (bytes >> bit) & ((1 << BITS) - 1);
+    };
+    const float weight = conv_blend_advance (&at, SAMPLE_BYTES);
+    const int between = conv_blend_words (
+        &coding, weight, sample (in), sample (filtered), sample (fractions));
+    const int touched = IS_SOFT && weight < 1 ? between : sample (filtered);
+
+    result |= (uint32_t) (weight == 0 ? sample (in) : touched) << bit;
+  }
+  return result;
+}
+
+template <int SAMPLE_BYTES, bool IS_SOFT>
+__device__ __forceinline__ void
+blend_piece (const Weights &weights, ConvBox tile, const Piece &piece)
+{
+  const ConvCoding coding = piece.plane.coding;
+  uint4 in = piece.read_input ();
+  uint4 out = piece.read_output (0);
+  uint4 fractions = IS_SOFT ? piece.read_output (piece.plane.to_fraction) : out;
+  ConvBlendCursor at = conv_blend_cursor (
+      &piece.plane, tile, weights.of_pixels, PITCH, piece.x, piece.y);
+
+#pragma unroll 1
+  for (int i = 0; i < PIECE; i += 4) {
+    out = { out.y, out.z, out.w,
+      blend_bytes<SAMPLE_BYTES, IS_SOFT> (
+          coding, at, in.x, out.x, fractions.x) };
+    in = { in.y, in.z, in.w, 0 };
+    fractions = { fractions.y, fractions.z, fractions.w, 0 };
+  }
+  piece.write (out);
+}
+
+template <bool IS_SOFT>
+__device__ __forceinline__ void
+blend_plane (const Weights &weights, const ConvBlendPlane &plane, ConvBox tile)
+{
+#pragma unroll 1
+  for (int turn = 0; Piece::has_turn (plane, turn); turn++) {
+    const Piece piece (plane, tile, turn);
+
+    if (piece.exists && plane.coding.type == CONV_SAMPLE_U8)
+      blend_piece<1, IS_SOFT> (weights, tile, piece);
+    else if (piece.exists)
+      blend_piece<2, IS_SOFT> (weights, tile, piece);
+  }
+}
+
+__device__ __forceinline__ ConvBox
+find_tile (const ConvBlendParams &params, int column, int row)
+{
+  return conv_blend_tile (&params.blend.weighting, params.left + column * WIDTH,
+      params.top + row * HEIGHT, WIDTH, HEIGHT);
+}
+
+} // namespace
+
+extern "C" __global__ void
+__launch_bounds__ (THREADS, RESIDENT_BLOCKS)
+    blend_tiles (const __grid_constant__ ConvBlendParams params)
+{
+  wait_for_turn ();
+
+  __shared__ Weights weights;
+  const ConvBlend &blend = params.blend;
+  const bool is_listed = (int) blockIdx.y < params.listed_rows;
+  const int index = (int) (blockIdx.y * gridDim.x + blockIdx.x);
+
+  if (is_listed && index >= params.n_listed)
+    return;
+
+  const ConvBox tile = is_listed
+      ? find_tile (
+            params, params.listed[index].column, params.listed[index].row)
+      : find_tile (
+            params, (int) blockIdx.x, (int) blockIdx.y - params.listed_rows);
+
+  if (weights.survey (params, tile)) {
+    if (!is_listed && (weights.bound == 0) == (bool) blend.weighting.is_outside)
+      copy_tile (blend, tile);
+    return;
+  }
+  if (!is_listed && params.n_listed > 0)
+    return;
+  weights.measure (params, tile);
+#pragma unroll 1
+  for (int i = 0; i < blend.n_planes; i++) {
+    if (blend.weighting.feather > 0)
+      blend_plane<true> (weights, blend.planes[i], tile);
+    else
+      blend_plane<false> (weights, blend.planes[i], tile);
+  }
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/common/binding.h"
+
+static gboolean
+rows_are_aligned (ConvRows rows, guint alignment)
+{
+  return ((guintptr) rows.data | rows.stride) % alignment == 0;
+}
+
+gboolean
+conv_cuda_can_bind (const ConvFrame *frame, gint n_planes, guint alignment)
+{
+  for (gint i = 0; i < n_planes; i++) {
+    if (!rows_are_aligned (
+            (ConvRows) { frame->data[i], frame->stride[i] }, alignment) ||
+        ABS (frame->stride[i]) > G_MAXINT / CONV_MAX_FIELDS)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+ConvPlaneFrames
+conv_cuda_bind (const ConvFusion *fusion, const ConvFrame *in,
+    const ConvFrame *out, ConvRect pixels)
+{
+  const ConvRows source = conv_frame_rows (in, &fusion->geometry);
+  const ConvRows target = conv_frame_rows (out, &fusion->geometry);
+  const ConvRect window = conv_grid_window (&fusion->geometry.grid, pixels);
+
+  return (ConvPlaneFrames) {
+    .in = source.data,
+    .out = target.data,
+    .in_stride = (gint) source.stride,
+    .out_stride = (gint) target.stride,
+    .in_aligned = rows_are_aligned (source, 16),
+    .out_aligned = rows_are_aligned (target, 16),
+    .left = window.x * fusion->geometry.step,
+    .right = (window.x + window.width) * fusion->geometry.step,
+    .top = window.y,
+    .bottom = window.y + window.height,
+  };
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Reads the same four samples of many rows into registers, with the border
+ * filled in. */
+#pragma once
+
+#include "cuda/common/pixels.cuh"
+#include "cuda/common/plane_params.h"
+
+/* With IS_PIXEL the four are one pixel, which no border takes apart. */
+template <int BYTES, bool IS_PIXEL = false>
+class Column {
+public:
+  /* place (i) gives each one's index in the row, or CONV_OUTSIDE. */
+  template <typename Place>
+  __device__ Column (
+      const ConvPlaneFrames &frames, Group<BYTES> zero, Place place)
+      : frames (frames), zero (zero)
+  {
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+      places[i] = place (i);
+  }
+
+  /* Rows may be CONV_OUTSIDE. */
+  template <int ROWS>
+  __device__ __forceinline__ void read (
+      const int *rows, Group<BYTES> (&groups)[ROWS]) const
+  {
+    if (is_one_load ()) {
+#pragma unroll
+      for (int i = 0; i < ROWS; i++) {
+        groups[i] = zero;
+        if (rows[i] != CONV_OUTSIDE)
+          groups[i] = *reinterpret_cast<const Group<BYTES> *> (
+              find (rows[i], places[0]));
+      }
+    } else {
+#pragma unroll
+      for (int i = 0; i < ROWS; i++)
+        groups[i] = IS_PIXEL ? zero : gather (rows[i]);
+    }
+  }
+
+private:
+  __device__ bool is_one_load () const
+  {
+    return (places[0] & 3) == 0 && places[1] == places[0] + 1 &&
+        places[2] == places[0] + 2 && places[3] == places[0] + 3;
+  }
+
+  __device__ __forceinline__ const Sample<BYTES> *find (
+      int row, int place) const
+  {
+    return reinterpret_cast<const Sample<BYTES> *> (
+        frames.in + place * BYTES + (int64_t) row * frames.in_stride);
+  }
+
+  /* The zero border is read somewhere too. With a branch before each load, they
+   * would wait for each other. */
+  __device__ __forceinline__ Group<BYTES> gather (int row) const
+  {
+    return join_samples<BYTES> ([&] (int i) {
+      const uint32_t sample = __ldg (find (max (row, 0), max (places[i], 0)));
+      const uint32_t outside = (row | places[i]) >> 31;
+
+      return (sample & ~outside) | (pick_sample (zero, i) & outside);
+    });
+  }
+
+  const ConvPlaneFrames &frames;
+  const Group<BYTES> zero;
+  int places[4];
+};

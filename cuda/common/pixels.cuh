@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Pixels in registers, and rounding to them. */
+#pragma once
+
+#include <type_traits>
+
+#include "core/picture/sample.h"
+
+/* From here on floats are whole numbers, with a code in their lowest bits. */
+constexpr float WHOLE = 0x1p23F;
+
+/* Four pixels, as they lie in memory. */
+template <int PIXEL_BYTES>
+struct alignas (PIXEL_BYTES == 3 ? 4 : 4 * PIXEL_BYTES) Group {
+  uint32_t words[PIXEL_BYTES];
+};
+
+template <int BYTES>
+using Sample = std::conditional_t<BYTES == 1, uint8_t, uint16_t>;
+
+/* sample (i) gives the bits of each. */
+template <int BYTES, typename Bits>
+__device__ __forceinline__ Group<BYTES>
+join_samples (Bits sample)
+{
+  Group<BYTES> group = {};
+
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    group.words[i * BYTES / 4] |= (uint32_t) sample (i) << i * BYTES % 4 * 8;
+  return group;
+}
+
+template <int BYTES>
+__device__ __forceinline__ uint32_t
+pick_sample (const Group<BYTES> &group, int i)
+{
+  return __byte_perm (group.words[i * BYTES / 4], 0,
+      BYTES == 1 ? 0x4440 + i : 0x4410 + i % 2 * 0x22);
+}
+
+/* A byte's code times 2^-149, which takes one shuffle. */
+__device__ __forceinline__ float
+code_as_subnormal (uint32_t word, int byte)
+{
+  return __uint_as_float (pick_sample (Group<1>{ { word } }, byte));
+}
+
+/* Clamps two values and rounds them, ties to even, into the two low bytes. The
+ * high ones are the low ones of `rest`. On sm_90 this is one instruction. */
+__device__ __forceinline__ uint32_t
+push_codes (float first, float second, uint32_t rest)
+{
+  uint32_t word = 0;
+
+  asm ("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;"
+      : "=r"(word)
+      : "r"(__float2int_rn (second)), "r"(__float2int_rn (first)), "r"(rest));
+  return word;
+}
+
+/* value (byte) gives the unrounded code for the bytes first..first+3. */
+template <typename Value>
+__device__ __forceinline__ uint32_t
+round_to_word (int first, Value value)
+{
+  return push_codes (value (first), value (first + 1),
+      push_codes (value (first + 2), value (first + 3), 0));
+}
+
+template <typename Value>
+__device__ __forceinline__ uint32_t
+fractions_to_word (int first, Value value)
+{
+  uint32_t bytes = 0;
+
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    bytes |= (uint32_t) conv_fraction (value (first + i), UINT8_MAX) << 8 * i;
+  return bytes;
+}
+
+/* These two make a pair of 16-bit samples. */
+__device__ __forceinline__ uint32_t
+round_to_pair (float first, float second, float max)
+{
+  auto round = [&] (float value) {
+    return __float_as_uint (fminf (fmaxf (value, 0), max) + WHOLE);
+  };
+
+  return __byte_perm (round (first), round (second), 0x5410);
+}
+
+__device__ __forceinline__ uint32_t
+fractions_to_pair (float first, float second, float max)
+{
+  return conv_fraction (first, max) |
+      (uint32_t) conv_fraction (second, max) << 16;
+}
+
+/* Within a float's last place or two, at a fraction of sqrtf's cost. */
+__device__ __forceinline__ float
+magnitude (float v, float w)
+{
+  float root = 0;
+
+  asm ("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(fmaf (v, v, w * w)));
+  return root;
+}

@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/matrix/launch.h"
+
+#include <string.h>
+
+#include "core/picture/tiling.h"
+#include "cuda/matrix/params.h"
+#include "cuda/runtime/transfer.h"
+
+/* More taps than this take far longer to apply than to upload again. */
+#define MAX_REMEMBERED_BYTES (64 << 10)
+
+/* With less, the separable kernel would mostly filter its neighbours' columns.
+ */
+#define MIN_TILE_WIDTH 32
+
+/* Up to these, a thread for each output beats tiles that are mostly empty. */
+#define MAX_THIN_WIDTH 8
+#define MAX_THIN_HEIGHT 4
+
+/* For each multiprocessor. Much more leaves the cache before it is used. */
+#define PREFETCHED_BYTES (40 << 10)
+
+G_STATIC_ASSERT (
+    CONV_MATRIX_TILE_WIDTH - MIN_TILE_WIDTH < CONV_MATRIX_AXIS_TAPS);
+
+extern const unsigned long long conv_matrix_fatbin[];
+
+static gboolean
+find_kernel (const ConvMatrixKernels *kernels, const gchar *kind,
+    ConvNumber number, ConvCudaKernel *kernel, GError **error)
+{
+  static const gchar *const numbers[CONV_N_NUMBERS] = { "float32", "float64",
+    "int32" };
+  g_autofree gchar *name =
+      g_strdup_printf ("matrix_%s_%s", kind, numbers[number]);
+
+  return conv_cuda_device_find_kernel (kernels->device, kernels->module, name,
+      kernels->device->max_shared_bytes, kernel, error);
+}
+
+gboolean
+conv_matrix_kernels_init (
+    ConvMatrixKernels *kernels, const ConvCudaDevice *device, GError **error)
+{
+  gboolean ok = conv_cuda_device_load (
+      device, conv_matrix_fatbin, &kernels->module, error);
+
+  kernels->device = device;
+  for (gint i = 0; ok && i < CONV_N_NUMBERS; i++) {
+    ok = find_kernel (kernels, "small", i, &kernels->small[i], error) &&
+        find_kernel (kernels, "dense", i, &kernels->dense[i], error) &&
+        find_kernel (kernels, "thin", i, &kernels->thin[i], error) &&
+        find_kernel (kernels, "separable", i, &kernels->separable[i], error);
+  }
+  return ok &&
+      conv_cuda_device_find_kernel (
+          device, kernels->module, "matrix_map", 0, &kernels->map, error);
+}
+
+void
+conv_matrix_kernels_clear (ConvMatrixKernels *kernels)
+{
+  conv_cuda_buffer_clear (&kernels->between, kernels->device);
+  conv_cuda_upload_clear (&kernels->taps, kernels->device);
+  conv_cuda_device_unload (kernels->device, kernels->module);
+  g_bytes_unref (kernels->uploaded);
+  *kernels = (ConvMatrixKernels) { 0 };
+}
+
+gboolean
+conv_cuda_matrix_reserve (const ConvCudaDevice *device, ConvCudaBuffer *buffer,
+    ConvMatrix *matrix, GError **error)
+{
+  const gint row = (gint) conv_matrix_row_bytes (matrix);
+
+  matrix->stride = row < CONV_CUDA_ROW_ALIGNMENT
+      ? row
+      : conv_round_up (row, CONV_CUDA_ROW_ALIGNMENT);
+  matrix->is_on_device = TRUE;
+  if (!conv_cuda_buffer_reserve (
+          buffer, device, matrix->stride * matrix->height, error))
+    return FALSE;
+  matrix->data = buffer->data;
+  return TRUE;
+}
+
+static gboolean
+upload_taps (
+    ConvMatrixKernels *kernels, const guint8 *taps, gsize size, GError **error)
+{
+  g_autoptr (GBytes) wanted = g_bytes_new_static (taps, size);
+
+  if (kernels->uploaded && g_bytes_equal (kernels->uploaded, wanted))
+    return TRUE;
+  g_clear_pointer (&kernels->uploaded, g_bytes_unref);
+  if (!conv_cuda_upload_send (
+          &kernels->taps, kernels->device, taps, size, error))
+    return FALSE;
+  if (size <= MAX_REMEMBERED_BYTES)
+    kernels->uploaded = g_bytes_new (taps, size);
+  return TRUE;
+}
+
+static gint
+count_tiles (const ConvMatrix *matrix, gint width, gint height)
+{
+  const ConvTiling tiling = { { 0, 0, matrix->width, matrix->height }, width,
+    height };
+
+  return conv_tiling_count (&tiling);
+}
+
+/* How many numbers fit a block's shared memory. */
+static gint
+count_room (const ConvMatrixKernels *kernels, ConvNumber number)
+{
+  return kernels->device->max_shared_bytes / conv_number_bytes (number);
+}
+
+static gboolean
+launch_tiles (const ConvMatrixKernels *kernels, ConvCudaKernel kernel,
+    ConvMatrixParams *params, gint shared_numbers, GError **error)
+{
+  const ConvCudaLaunch launch = { kernel,
+    { count_tiles (&params->out, params->tile_width, CONV_MATRIX_TILE_HEIGHT),
+        1, 1 },
+    CONV_MATRIX_THREADS,
+    shared_numbers * conv_number_bytes (params->in.number) };
+
+  return conv_cuda_device_launch (kernels->device, &launch, params, error);
+}
+
+static gboolean
+launch_dense (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
+    const ConvMatrix *in, const ConvMatrix *out, GError **error)
+{
+  const gboolean is_small =
+      MAX (filter.columns, filter.rows) <= CONV_MATRIX_SMALL_SIDE;
+  const gint side = is_small ? CONV_MATRIX_SMALL_SIDE : CONV_MATRIX_BLOCK_SIDE;
+  const gint pitch = CONV_MATRIX_PITCH (side);
+  const gint fixed = side * side + (CONV_MATRIX_TILE_HEIGHT - 1) * pitch;
+  const gint fitting = (count_room (kernels, in->number) - fixed) / pitch;
+  const gint most = MIN (fitting, side);
+  ConvMatrixParams params = { filter, *in, *out, CONV_MATRIX_TILE_WIDTH,
+    MIN (filter.rows, most),
+    kernels->device->multiprocessors * PREFETCHED_BYTES /
+        (CONV_MATRIX_TILE_WIDTH * CONV_MATRIX_TILE_HEIGHT *
+            conv_number_bytes (in->number)) };
+
+  return launch_tiles (kernels,
+      (is_small ? kernels->small : kernels->dense)[in->number], &params,
+      fixed + params.block_rows * pitch, error);
+}
+
+static gboolean
+is_thin (const ConvMatrix *out)
+{
+  return out->width <= MAX_THIN_WIDTH || out->height <= MAX_THIN_HEIGHT;
+}
+
+/* Whether each output reads its own row alone, or its own column. */
+static gboolean
+stays_on_one_axis (
+    const ConvMatrixFilter *filter, const ConvMatrix *in, const ConvMatrix *out)
+{
+  return filter->rows == 1
+      ? filter->top == 0 && out->height == in->height
+      : filter->columns == 1 && filter->left == 0 && out->width == in->width;
+}
+
+static gboolean
+launch_thin (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
+    const ConvMatrix *in, const ConvMatrix *out, GError **error)
+{
+  gint width = 1;
+
+  while (width < MIN (out->width, CONV_MATRIX_THREADS))
+    width *= 2;
+
+  ConvMatrixParams params = { filter, *in, *out, width };
+  const ConvCudaLaunch launch = { kernels->thin[in->number],
+    { count_tiles (out, width, CONV_MATRIX_THREADS / width), 1, 1 },
+    CONV_MATRIX_THREADS };
+
+  return conv_cuda_device_launch (kernels->device, &launch, &params, error);
+}
+
+static gboolean
+launch_one_pass (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
+    const ConvMatrix *in, const ConvMatrix *out, GError **error)
+{
+  return is_thin (out) && stays_on_one_axis (&filter, in, out)
+      ? launch_thin (kernels, filter, in, out, error)
+      : launch_dense (kernels, filter, in, out, error);
+}
+
+static gboolean
+launch_two_passes (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
+    const ConvMatrix *in, const ConvMatrix *out, GError **error)
+{
+  const ConvMatrixFilter column =
+      conv_matrix_filter_column (filter, conv_number_bytes (in->number));
+  ConvMatrix between = *in;
+
+  between.height = out->height;
+  return conv_cuda_matrix_reserve (
+             kernels->device, &kernels->between, &between, error) &&
+      launch_one_pass (kernels, column, in, &between, error) &&
+      launch_one_pass (
+          kernels, conv_matrix_filter_row (filter), &between, out, error);
+}
+
+static gboolean
+launch_separable (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
+    const ConvMatrix *in, const ConvMatrix *out, GError **error)
+{
+  const gint width = CONV_MATRIX_TILE_WIDTH - (filter->columns - 1);
+  const gint64 shared_numbers = CONV_MATRIX_SEPARABLE_START +
+      (gint64) (CONV_MATRIX_TILE_HEIGHT + filter->rows - 1) *
+          CONV_MATRIX_PITCH (0);
+  ConvMatrixParams params = { *filter, *in, *out,
+    width - width % CONV_MATRIX_RUN };
+
+  if (is_thin (out) || width < MIN_TILE_WIDTH ||
+      filter->rows > CONV_MATRIX_AXIS_TAPS ||
+      shared_numbers > count_room (kernels, in->number))
+    return launch_two_passes (kernels, filter, in, out, error);
+  return launch_tiles (kernels, kernels->separable[in->number], &params,
+      (gint) shared_numbers, error);
+}
+
+gboolean
+conv_matrix_kernels_convolve (ConvMatrixKernels *kernels,
+    ConvMatrixFilter filter, const ConvMatrix *in, const ConvMatrix *out,
+    GError **error)
+{
+  if (!upload_taps (kernels, filter.taps,
+          conv_matrix_filter_count_taps (&filter) *
+              conv_number_bytes (in->number),
+          error))
+    return FALSE;
+  filter.taps = kernels->taps.buffer.data;
+  return filter.is_separable
+      ? launch_separable (kernels, &filter, in, out, error)
+      : launch_one_pass (kernels, filter, in, out, error);
+}
+
+gboolean
+conv_matrix_kernels_map (
+    const ConvMatrixKernels *kernels, ConvMatrixMap map, GError **error)
+{
+  const ConvCudaLaunch launch = { kernels->map,
+    { count_tiles (&map.in, CONV_MATRIX_THREADS, CONV_MATRIX_MAP_ROWS), 1, 1 },
+    CONV_MATRIX_THREADS };
+
+  return conv_cuda_device_launch (kernels->device, &launch, &map, error);
+}

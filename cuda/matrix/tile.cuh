@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Copies a part of a plain matrix, with its border, to shared memory. */
+#pragma once
+
+#include "cuda/common/vectors.cuh"
+#include "cuda/matrix/params.h"
+
+constexpr int WARP = 32;
+
+template <typename T>
+__host__ __device__ constexpr int
+count_numbers (int bytes)
+{
+  return bytes / (int) sizeof (T);
+}
+
+/* Writes zeros instead unless `is_inside`. */
+template <typename Unit>
+__device__ __forceinline__ void
+start_copy (void *to, const void *from, bool is_inside)
+{
+#if __CUDA_ARCH__ >= 800
+  const auto shared = (uint32_t) __cvta_generic_to_shared (to);
+  const int size = is_inside ? sizeof (Unit) : 0;
+
+  if constexpr (sizeof (Unit) == sizeof (uint4)) {
+    asm volatile ("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared),
+        "l"(from), "r"(size)
+        : "memory");
+  } else {
+    asm volatile ("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(shared),
+        "l"(from), "n"(sizeof (Unit)), "r"(size)
+        : "memory");
+  }
+#else
+  *static_cast<Unit *> (to) =
+      is_inside ? *static_cast<const Unit *> (from) : Unit{};
+#endif
+}
+
+__device__ __forceinline__ void
+finish_copies ()
+{
+#if __CUDA_ARCH__ >= 800
+  asm volatile ("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads ();
+}
+
+template <typename T>
+__device__ __forceinline__ const T *
+find_number (const ConvMatrix &matrix, int x, int y)
+{
+  return reinterpret_cast<const T *> (conv_matrix_row (&matrix, y)) + x;
+}
+
+/* Copies every `step`th row of a column of units, from row `first` on. The
+ * column is at `i` in the part, which lies inside the matrix. */
+template <typename Unit, int PITCH, typename T>
+__device__ __forceinline__ void
+copy_column (
+    T *tile, const ConvMatrix &in, ConvRect part, int i, int first, int step)
+{
+  const auto *from = reinterpret_cast<const uint8_t *> (
+      find_number<T> (in, part.x + i, part.y + first));
+  T *to = &tile[first * PITCH + i];
+
+#pragma unroll 1
+  for (int j = first; j < part.height; j += step) {
+    start_copy<Unit> (to, from, true);
+    from += step * in.stride;
+    to += step * PITCH;
+  }
+}
+
+/* Few threads would have work in the columns past a tile's width, so those are
+ * shared out by rows. */
+template <typename Unit, int PITCH, typename T>
+__device__ __forceinline__ void
+copy_inside (T *tile, const ConvMatrix &in, ConvRect part)
+{
+  constexpr int UNIT = count_numbers<T> (sizeof (Unit));
+  constexpr int ACROSS = CONV_MATRIX_TILE_WIDTH / UNIT;
+  constexpr int REST_ACROSS = 4;
+
+  if (const int i = threadIdx.x % ACROSS * UNIT; i < part.width) {
+    copy_column<Unit, PITCH> (
+        tile, in, part, i, threadIdx.x / ACROSS, CONV_MATRIX_THREADS / ACROSS);
+  }
+#pragma unroll 1
+  for (int i = (ACROSS + threadIdx.x % REST_ACROSS) * UNIT; i < part.width;
+      i += REST_ACROSS * UNIT) {
+    copy_column<Unit, PITCH> (tile, in, part, i, threadIdx.x / REST_ACROSS,
+        CONV_MATRIX_THREADS / REST_ACROSS);
+  }
+}
+
+/* Where in `part` the `n`th number outside `inner` is: first whole rows, then
+ * the ends of the others. */
+__device__ __forceinline__ int2
+find_in_rim (ConvRect part, ConvRect inner, unsigned n)
+{
+  const unsigned in_rows = (part.height - inner.height) * part.width;
+  const bool is_beside = n >= in_rows;
+  const unsigned across = part.width - (is_beside ? inner.width : 0);
+  const int i = (is_beside ? n - in_rows : n) % across;
+  const int j = (is_beside ? n - in_rows : n) / across;
+
+  return is_beside ? make_int2 (i < inner.x ? i : i + inner.width, inner.y + j)
+                   : make_int2 (i, j < inner.y ? j : j + inner.height);
+}
+
+/* Copies what `inner` leaves of `part`, number by number. That is slow, and the
+ * tiles at the bottom end a launch, so it gets no more than it must. */
+template <int PITCH, typename T>
+__device__ __forceinline__ void
+copy_rim (
+    T *tile, const ConvMatrixParams &params, ConvRect part, ConvRect inner)
+{
+  const ConvMatrix &in = params.in;
+  const ConvBorder border = params.filter.border;
+  const unsigned count = part.width * part.height - inner.width * inner.height;
+
+#pragma unroll 1
+  for (unsigned n = threadIdx.x; n < count; n += CONV_MATRIX_THREADS) {
+    const int2 at = find_in_rim (part, inner, n);
+    const int x = conv_border_position (border, part.x + at.x, in.width);
+    const int y = conv_border_position (border, part.y + at.y, in.height);
+
+    start_copy<T> (&tile[at.y * PITCH + at.x],
+        find_number<T> (in, max (x, 0), max (y, 0)),
+        x != CONV_OUTSIDE && y != CONV_OUTSIDE);
+  }
+}
+
+/* What of `part` lies in a matrix of that size, from the part's corner. */
+__device__ __forceinline__ ConvRect
+find_inner (ConvRect part, int width, int height)
+{
+  const int x = max (-part.x, 0);
+  const int y = max (-part.y, 0);
+
+  return { x, y, max (min (part.width, width - part.x) - x, 0),
+    max (min (part.height, height - part.y) - y, 0) };
+}
+
+/* Returns where in `tile` the part's corner will be. Aligned rows go in pieces
+ * of 16 bytes. */
+template <int PITCH, typename T>
+__device__ __forceinline__ const T *
+start_tile (T *tile, const ConvMatrixParams &params, ConvRect part)
+{
+  constexpr int PIECE = count_numbers<T> (sizeof (uint4));
+  const ConvMatrix &in = params.in;
+  const int shift = part.x & (PIECE - 1);
+
+  part.x -= shift;
+  part.width += shift;
+
+  const ConvRect inner = find_inner (part, in.width & -PIECE, in.height);
+  const ConvRect source = { part.x + inner.x, part.y + inner.y, inner.width,
+    inner.height };
+  T *to = &tile[inner.y * PITCH + inner.x];
+
+  if (((uintptr_t) in.data | (uintptr_t) in.stride) % sizeof (uint4) == 0)
+    copy_inside<uint4, PITCH> (to, in, source);
+  else
+    copy_inside<T, PITCH> (to, in, source);
+  copy_rim<PITCH> (tile, params, part, inner);
+  return tile + shift;
+}

@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/paths/downsampled/picture.h"
+
+#include <string.h>
+
+#define OVERLAP (CONV_SPLINE_CELLS - 1)
+
+G_STATIC_ASSERT (CONV_COARSE_MAX_TAPS == CONV_PASS_MAX_TAPS);
+G_STATIC_ASSERT (CONV_COARSE_MAX_SHIFT == CONV_REDUCE_MAX_SHIFT);
+G_STATIC_ASSERT (CONV_CHANNEL_PERIOD == CONV_COARSE_PERIOD);
+G_STATIC_ASSERT ((CONV_SPLINE_CELLS * CONV_COARSE_PERIOD
+                     << CONV_COARSE_MAX_SHIFT) <= CONV_REDUCE_SAMPLES);
+
+void
+conv_coarse_picture_reset (ConvCoarsePicture *picture)
+{
+  picture->n_planes = picture->n_sets = 0;
+}
+
+/* Returns its index, or -1. */
+static gint
+find_set (
+    ConvCoarsePicture *picture, const ConvFusion *fusion, const ConvSum *sum)
+{
+  const gdouble gain = conv_fusion_peak_gain (fusion);
+  ConvCoarseSet *set = picture->sets;
+
+  for (gint i = 0; i < picture->n_sets; i++, set++) {
+    if (conv_sum_equal (&set->sum, sum) && gain <= set->gain)
+      return i;
+  }
+  if (picture->n_sets == CONV_PASS_TAP_SETS ||
+      !conv_coarse_fit (sum, fusion->geometry.coding.max, gain, &set->taps))
+    return -1;
+  set->sum = *sum;
+  set->gain = gain;
+  memcpy (picture->rows.taps[picture->n_sets], set->taps.across.taps,
+      sizeof set->taps.across.taps);
+  memcpy (picture->columns.taps[picture->n_sets], set->taps.down.taps,
+      sizeof set->taps.down.taps);
+  return picture->n_sets++;
+}
+
+/* The grids hold codes, which count from 0 and not from black. */
+static ConvCoarseChannel
+describe_channel (
+    const ConvFusion *fusion, gint index, const ConvCoarseSet *set)
+{
+  const ConvChannel *own = &fusion->bytes[index];
+  const gint unit = conv_fusion_is_pairs_chroma (fusion, index) ? 2 : 1;
+  const gint step = unit * fusion->channels;
+  ConvCoarseChannel channel = {
+    .offset = index % step,
+    .step = step,
+    .width = conv_divide_up (fusion->in.width, unit),
+    .shift = set->taps.across.shift,
+    .zero_sample = own->zero << fusion->geometry.coding.shift,
+    .source_gain = 1,
+  };
+
+  if (index != fusion->kept) {
+    channel.bias = (gfloat) (own->offset -
+        own->gain * conv_sum_flat_gain (&set->sum) * own->zero);
+    channel.gain = own->gain * set->sum.gain;
+    channel.source_gain = own->gain * set->sum.source_gain;
+  }
+  return channel;
+}
+
+gboolean
+conv_coarse_picture_add (ConvCoarsePicture *picture, const ConvFusion *fusion)
+{
+  ConvCoarsePlane *plane = &picture->params.planes[picture->n_planes];
+
+  *plane = (ConvCoarsePlane) {
+    .coding = fusion->geometry.coding,
+    .border = fusion->border,
+    .height = fusion->in.height,
+    .period = fusion->is_paired ? CONV_COARSE_PERIOD : fusion->channels,
+  };
+  for (gint i = 0; i < plane->period; i++) {
+    const ConvSum sum = conv_fusion_sum_of (fusion, i);
+    const gint set = find_set (picture, fusion, &sum);
+
+    /* The channels of a plane share their rows of cells. */
+    if (set < 0 ||
+        (i > 0 && picture->sets[set].taps.down.shift != plane->row_shift))
+      return FALSE;
+    picture->set_of[picture->n_planes][i] = set;
+    plane->channels[i] = describe_channel (fusion, i, &picture->sets[set]);
+    plane->row_shift = picture->sets[set].taps.down.shift;
+  }
+  picture->fusions[picture->n_planes++] = *fusion;
+  return TRUE;
+}
+
+/* The coarse values that the plane's window is interpolated from. */
+static ConvRect
+find_filtered_cells (
+    const ConvCoarsePlane *plane, const ConvCoarseChannel *channel)
+{
+  const ConvPlaneFrames *frames = &plane->frames;
+  const gint bytes = conv_sample_bytes (&plane->coding) * channel->step
+      << channel->shift;
+
+  return (ConvRect) { frames->left / bytes - OVERLAP,
+    (frames->top >> plane->row_shift) - OVERLAP,
+    conv_cells_touched (frames->left, frames->right, bytes) + OVERLAP,
+    conv_cells_touched (frames->top, frames->bottom, 1 << plane->row_shift) +
+        OVERLAP };
+}
+
+/* The grids' memory, as it is handed out. */
+typedef struct {
+  gfloat *memory;
+  gsize used;
+} Scratch;
+
+static gfloat *
+take_floats (Scratch *scratch, gsize count)
+{
+  scratch->used += count;
+  return scratch->memory ? scratch->memory + (scratch->used - count) : NULL;
+}
+
+/* The filtered grid takes the place of the reduced one. */
+static void
+lay_out_channel (ConvCoarsePicture *picture, ConvCoarseChannel *channel,
+    gint set, ConvRect out, Scratch *scratch)
+{
+  const ConvCoarseAxis *across = &picture->sets[set].taps.across;
+  const ConvCoarseAxis *down = &picture->sets[set].taps.down;
+  const ConvRect in = { out.x + across->first, out.y + down->first,
+    out.width + across->count - 1, out.height + down->count - 1 };
+  const gint in_pitch = conv_round_up (in.height, CONV_PASS_RUN);
+  const gint out_pitch = conv_round_up (out.width, CONV_PASS_RUN);
+  gfloat *ends = take_floats (
+      scratch, (gsize) in_pitch * conv_round_up (in.width, CONV_PASS_RUN));
+  gfloat *between = take_floats (scratch, (gsize) in.height * out_pitch);
+
+  channel->reduced = (ConvCoarseGrid) { ends, in_pitch, in };
+  channel->filtered = (ConvCoarseGrid) { ends, out_pitch, out };
+  picture->rows.passes[picture->n_passes] = (ConvCoarsePass) { ends, between,
+    in_pitch, out_pitch, in.height, out.width, set, across->count };
+  picture->columns.passes[picture->n_passes++] = (ConvCoarsePass) { between,
+    ends, out_pitch, out_pitch, out.width, out.height, set, down->count };
+}
+
+static void
+lay_out_tiles (ConvCoarsePlane *plane)
+{
+  gint begin = G_MAXINT;
+  gint unit = 1; /* the samples of the widest cell */
+
+  plane->end = G_MININT;
+  for (gint i = 0; i < plane->period; i++) {
+    const ConvCoarseChannel *channel = &plane->channels[i];
+    const ConvRect *cells = &channel->reduced.cells;
+    const gint own = channel->step << channel->shift;
+
+    unit = MAX (unit, own);
+    begin = MIN (begin, cells->x * own);
+    plane->end = MAX (plane->end, (cells->x + cells->width + OVERLAP) * own);
+  }
+  plane->advance = CONV_REDUCE_SAMPLES - OVERLAP * unit;
+  /* Tiles also start where a thread's four samples are one load. */
+  while (unit % 4 != 0)
+    unit *= 2;
+  plane->advance -= plane->advance % unit;
+  plane->begin = begin - conv_modulo (begin, unit);
+}
+
+gsize
+conv_coarse_picture_lay_out (ConvCoarsePicture *picture, gfloat *memory)
+{
+  Scratch scratch = { .used = 0 };
+
+  scratch.memory = memory;
+  picture->n_passes = 0;
+  for (gint i = 0; i < picture->n_planes; i++) {
+    ConvCoarsePlane *plane = &picture->params.planes[i];
+
+    for (gint j = 0; j < plane->period; j++) {
+      ConvCoarseChannel *channel = &plane->channels[j];
+
+      if (channel->offset == j)
+        lay_out_channel (picture, channel, picture->set_of[i][j],
+            find_filtered_cells (plane, channel), &scratch);
+      else
+        *channel = plane->channels[channel->offset];
+    }
+    lay_out_tiles (plane);
+  }
+  return scratch.used;
+}

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the parts of the tensor-core kernel share within a block. */
+#pragma once
+
+#include <type_traits>
+
+#include "cuda/common/vectors.cuh"
+#include "cuda/paths/separable_mma/pixels.cuh"
+
+/* An instance's ConvTensorShape, and what follows from it. */
+template <int N_SAMPLE_BYTES, int N_CHANNELS, int N_BANDS, bool IS_NARROW>
+struct TensorShape {
+  static constexpr int CHANNELS = N_CHANNELS;
+  static constexpr int BANDS = N_BANDS;
+  static constexpr ConvTensorShape SHAPE = { N_SAMPLE_BYTES, CHANNELS, BANDS,
+    IS_NARROW };
+  static constexpr int PIXEL_BYTES = conv_tensor_pixel_bytes (SHAPE);
+  static constexpr int TABLES = CHANNELS == 2 ? 2 : 1;
+
+  using Pixels =
+      std::conditional_t<N_SAMPLE_BYTES == 1, BytePixels<CHANNELS>, WordPixels>;
+
+  static constexpr int HALO = conv_tensor_halo (BANDS);
+  static constexpr int WARP_BYTES = conv_tensor_warp_bytes (SHAPE);
+  static constexpr int STRIP = conv_tensor_strip_bytes (SHAPE);
+  static constexpr int MARGIN = conv_tensor_margin_bytes (SHAPE);
+  static constexpr int PITCH = conv_tensor_pitch (SHAPE);
+};
+
+/* The part of the output that a block writes. */
+struct Segment {
+  int left; /* in bytes */
+  int top, bottom;
+};
+
+/* The first and the last strip have borders and ragged ends to see to, and the
+ * launch ends with its slowest block. So their segments are halved, and the
+ * grid's two extra columns take the lower halves. The result may be empty. */
+template <typename Shape>
+__device__ __forceinline__ Segment
+find_segment (const ConvTensorPlane &plane, int rows)
+{
+  constexpr int STRIP = Shape::STRIP;
+  const int first = plane.frames.left / STRIP;
+  const int last = (plane.frames.right - 1) / STRIP;
+  const int strip = first + (int) blockIdx.x;
+  const int top =
+      (plane.frames.top & -CONV_TENSOR_STEP) + (int) blockIdx.y * rows;
+  const int middle = top + ((rows + CONV_TENSOR_STEP) / 2 & -CONV_TENSOR_STEP);
+  const int bottom = min (top + rows, plane.frames.bottom);
+
+  if (strip == first || strip == last)
+    return { strip * STRIP, top, min (middle, bottom) };
+  if (strip == last + 1)
+    return { first * STRIP, middle, bottom };
+  if (strip == last + 2 && last > first)
+    return { last * STRIP, middle, bottom };
+  return { strip * STRIP, top, bottom };
+}
+
+template <typename Shape>
+__device__ __forceinline__ Segment
+place_listed (const ConvTensorPlane &plane, ConvListedSegment listed)
+{
+  return { listed.strip * Shape::STRIP, listed.first_step * CONV_TENSOR_STEP,
+    min ((listed.last_step + 1) * CONV_TENSOR_STEP, plane.frames.bottom) };
+}
+
+/* Keeps a value in its register, by a shuffle that changes nothing. The
+ * compiler would rather compute it anew in each step. */
+template <typename T>
+__device__ __forceinline__ T
+pinned (T value)
+{
+  return __shfl_xor_sync (~0U, value, 0);
+}
+
+/* The offsets of the tiles of input in shared memory. */
+template <typename Shape>
+class Ring {
+public:
+  __device__ explicit Ring (int mixes)
+      : size (conv_tensor_ring_tiles (Shape::BANDS, mixes) * TILE_BYTES)
+  {
+  }
+
+  /* The tile that is `steps` after the current one. */
+  __device__ int tile (int steps) const
+  {
+    const int offset = current + steps * TILE_BYTES;
+
+    if (steps > 0 && offset >= size)
+      return offset - size;
+    return steps < 0 && offset < 0 ? offset + size : offset;
+  }
+
+  __device__ void advance ()
+  {
+    current = tile (1);
+  }
+
+private:
+  static constexpr int TILE_BYTES = CONV_TENSOR_STEP * Shape::PITCH;
+
+  const int size;
+  int current = 0;
+};

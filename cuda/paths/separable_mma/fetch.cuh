@@ -1,0 +1,310 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Brings a strip of the input into shared memory, a tile of 16 rows at a time,
+ * with the border filled in. */
+#pragma once
+
+#include "cuda/paths/separable_mma/block.cuh"
+
+/* A few lanes of one warp share each row of a tile. Bytes that no tap reaches
+ * are left as they are: they meet only zeros, and any byte is a finite number.
+ * Tiles are named by their offset in `ring`. */
+template <typename Shape>
+class Fetcher {
+public:
+  __device__ Fetcher (const ConvTensorPlane &plane, const Segment &segment,
+      uint8_t *ring, const ConvTensorTables *tables)
+      : plane (plane), ring (ring), tables (tables), left (segment.left),
+        top (segment.top - plane.reach_rows),
+        rows (min (segment.bottom, plane.height) + plane.reach_rows - top)
+  {
+    const int row_bytes = plane.width * pixel_bytes ();
+    const int reach = plane.reach_pixels * pixel_bytes ();
+    const int first = first_line () + 16 * part ();
+    const int pieces_end = plane.frames.in_aligned ? row_bytes & -16 : 0;
+
+    first_row = pinned (segment.top - Shape::HALO + row_in_tile ());
+    source = (const uint8_t *) pinned ((uintptr_t) plane.frames.in + first);
+    target =
+        pinned ((uint32_t) __cvta_generic_to_shared (ring + line ()) + first);
+    piece_bytes = pinned (min (left + STRIP + reach, pieces_end) - first);
+    skips_first = pinned (first < first_piece ());
+
+    const bool at_side = left == 0 || left + STRIP + reach > row_bytes;
+
+    has_words = pieces_end < min (left + STRIP + reach, row_bytes) ||
+        (at_side && plane.wraps_by_words);
+    has_border = (at_side && !plane.wraps_by_words) ||
+        (plane.border == CONV_BORDER_ZERO &&
+            (top < 0 || top + rows > plane.height));
+  }
+
+  /* Starts to copy what lies in the frame. */
+  __device__ __forceinline__ void request (int step, int tile) const
+  {
+    const int row = source_row (step);
+
+    if (row >= 0)
+      request_pieces (row, tile);
+    if (UNLIKELY (has_words)) {
+      if (!plane.frames.in_aligned)
+        request_unaligned (row, tile);
+      if (row >= 0)
+        request_rest (row, tile);
+    }
+    asm volatile ("cp.async.commit_group;" ::: "memory");
+  }
+
+  /* Waits for the oldest request, and adds the border to it. */
+  __device__ __forceinline__ void complete (int step, int tile) const
+  {
+    asm volatile ("cp.async.wait_group %0;" ::"n"(CONV_TENSOR_AHEAD - 1)
+        : "memory");
+    if (UNLIKELY (has_border))
+      add_border (ring + tile + line (), source_row (step));
+  }
+
+private:
+  static constexpr int CHANNELS = Shape::CHANNELS;
+  static constexpr int PER_ROW = CONV_TENSOR_THREADS / CONV_TENSOR_STEP;
+  static constexpr int STRIP = Shape::STRIP;
+  static constexpr int MARGIN = Shape::MARGIN;
+  static constexpr int UNUSED = CONV_OUTSIDE - 1;
+
+  /* A row's lanes ask for one line of the cache at a time, since requests that
+   * straddle two are slower. */
+  static constexpr int LINE = 16 * PER_ROW;
+  static constexpr int MAX_SPAN = STRIP + MARGIN +
+      (STRIP % LINE ? MARGIN + LINE - 16 : (MARGIN + LINE - 1) / LINE * LINE);
+
+  static __device__ int part ()
+  {
+    return threadIdx.x % PER_ROW;
+  }
+
+  static __device__ int row_in_tile ()
+  {
+    return threadIdx.x / PER_ROW;
+  }
+
+  __device__ int pixel_bytes () const
+  {
+    return CHANNELS == 1 ? plane.pixel_bytes : CHANNELS;
+  }
+
+  __device__ int to_pixels (int bytes) const
+  {
+    return CHANNELS == 1 ? bytes >> plane.pixel_bytes / 2 : bytes / CHANNELS;
+  }
+
+  __device__ int first_piece () const
+  {
+    return max (left - plane.reach_pixels * pixel_bytes (), 0) & -16;
+  }
+
+  __device__ int first_line () const
+  {
+    return first_piece () & -LINE;
+  }
+
+  /* Where in a tile this row's byte 0 would be. */
+  __device__ int line () const
+  {
+    return row_in_tile () * Shape::PITCH + MARGIN - left;
+  }
+
+  __device__ int source_row (int step) const
+  {
+    const int y = first_row + step * CONV_TENSOR_STEP;
+    const bool used = (unsigned) (y - top) < (unsigned) rows;
+    int row = used ? y : UNUSED;
+
+    if (used && (unsigned) y >= (unsigned) plane.height) {
+      const int beyond = y < 0 ? y : y - plane.height;
+
+      __builtin_assume (
+          beyond >= -CONV_TENSOR_MAX_REACH && beyond < CONV_TENSOR_MAX_REACH);
+      row = plane.border_rows[CONV_TENSOR_MAX_REACH + beyond];
+    }
+    return row;
+  }
+
+  __device__ __forceinline__ void request_pieces (int row, int tile) const
+  {
+    const uint8_t *from = source + (int64_t) row * plane.frames.in_stride;
+
+#pragma unroll
+    for (int i = 0; i < MAX_SPAN; i += LINE) {
+      if (i < piece_bytes && (i > 0 || !skips_first))
+        copy_piece (target + tile + i, from + i);
+    }
+  }
+
+  /* With a word for each lane, it takes the whole warp to ask for a line. */
+  __device__ __forceinline__ void request_unaligned (
+      int own_row, int tile) const
+  {
+    constexpr int WARP_ROWS = 32 / PER_ROW;
+    const int first = first_piece () + 4 * (int) (threadIdx.x % 32);
+    const int bytes = min (left + STRIP + plane.reach_pixels * pixel_bytes (),
+                          plane.width * pixel_bytes () & -4) -
+        first;
+    const auto to = (uint32_t) __cvta_generic_to_shared (ring + tile + line () -
+        row_in_tile () % WARP_ROWS * Shape::PITCH + first);
+
+#pragma unroll
+    for (int turn = 0; turn < WARP_ROWS; turn++) {
+      const int row = __shfl_sync (~0U, own_row, turn * PER_ROW);
+      const uint8_t *from =
+          plane.frames.in + first + (int64_t) row * plane.frames.in_stride;
+
+#pragma unroll
+      for (int i = 0; i < STRIP + 2 * MARGIN; i += 4 * 32) {
+        if (row >= 0 && i < bytes)
+          copy_word (to + turn * Shape::PITCH + i, from + i, 4);
+      }
+    }
+  }
+
+  /* What is left: the end of a row, and the wrap border. */
+  __device__ void request_rest (int row, int tile) const
+  {
+    const uint8_t *from =
+        plane.frames.in + (int64_t) row * plane.frames.in_stride;
+    const auto to = (uint32_t) __cvta_generic_to_shared (ring + tile + line ());
+    const int row_bytes = plane.width * pixel_bytes ();
+    const int reach = plane.reach_pixels * pixel_bytes ();
+    const int end = min (left + STRIP, row_bytes) + reach;
+    auto copy_words = [&] (int first, int limit, int shift) {
+#pragma unroll 1
+      for (int x = first + 4 * part (); x < limit; x += 4 * PER_ROW)
+        copy_word (to + x, from + x + shift, min (limit - x, 4));
+    };
+
+    copy_words (row_bytes & (plane.frames.in_aligned ? -16 : -4),
+        min (end, row_bytes), 0);
+    if (plane.wraps_by_words) {
+      copy_words ((left - reach) & -4, 0, row_bytes);
+      copy_words (row_bytes, end, -row_bytes);
+    }
+  }
+
+  __device__ bool pixels_are (int bytes) const
+  {
+    /* One channel may be two, with a gap between taps. */
+    return (bytes == Shape::PIXEL_BYTES ||
+               (CHANNELS == 1 && bytes == 2 * Shape::PIXEL_BYTES)) &&
+        pixel_bytes () == bytes;
+  }
+
+  __device__ uint32_t read_pixel (const uint8_t *pixels, int x) const
+  {
+    if (x == CONV_OUTSIDE)
+      return plane.zero_pixel;
+    if (pixels_are (4))
+      return reinterpret_cast<const uint32_t *> (pixels)[x];
+    if (pixels_are (3))
+      return pixels[3 * x] | pixels[3 * x + 1] << 8 | pixels[3 * x + 2] << 16;
+    return pixels_are (1) ? pixels[x]
+                          : reinterpret_cast<const uint16_t *> (pixels)[x];
+  }
+
+  __device__ void write_pixel (uint8_t *pixels, int x, uint32_t pixel) const
+  {
+    if (pixels_are (4)) {
+      reinterpret_cast<uint32_t *> (pixels)[x] = pixel;
+    } else if (pixels_are (3)) {
+      pixels[3 * x] = pixel;
+      pixels[3 * x + 1] = pixel >> 8;
+      pixels[3 * x + 2] = pixel >> 16;
+    } else if (pixels_are (1)) {
+      pixels[x] = pixel;
+    } else {
+      reinterpret_cast<uint16_t *> (pixels)[x] = pixel;
+    }
+  }
+
+  /* For an entry of the border's tables. */
+  __device__ uint32_t read_border (const uint8_t *pixels, int entry) const
+  {
+    const uint32_t pixel = read_pixel (pixels, tables[0].border_columns[entry]);
+
+    if (Shape::TABLES == 1)
+      return pixel;
+    return __byte_perm (
+        pixel, read_pixel (pixels, tables[1].border_columns[entry]), 0x50);
+  }
+
+  __device__ void add_border (uint8_t *pixels, int row) const
+  {
+    __syncwarp ();
+    if (row == CONV_OUTSIDE)
+      fill_with_zero (pixels);
+    else if (row != UNUSED)
+      extend_row (pixels, row);
+  }
+
+  __device__ void fill_with_zero (uint8_t *pixels) const
+  {
+    const int end = to_pixels (left + STRIP) + plane.reach_pixels;
+
+#pragma unroll 1
+    for (int x = to_pixels (left) - plane.reach_pixels + part (); x < end;
+        x += PER_ROW)
+      write_pixel (pixels, x, plane.zero_pixel);
+  }
+
+  /* Fills `count` pixels from `x` on, by the border's entries from `first` on.
+   * All reads come first, so that their latencies overlap: a block at the edge
+   * that is slower than the others holds up the whole launch. */
+  __device__ void fill_side (
+      uint8_t *pixels, const uint8_t *inside, int x, int first, int count) const
+  {
+    constexpr int TURNS = (Shape::HALO + PER_ROW - 1) / PER_ROW;
+    uint32_t values[TURNS];
+
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++) {
+      const int i = turn * PER_ROW + part ();
+
+      values[turn] = i < count ? read_border (inside, first + i) : 0;
+    }
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++) {
+      if (turn * PER_ROW + part () < count)
+        write_pixel (pixels, x + turn * PER_ROW + part (), values[turn]);
+    }
+  }
+
+  __device__ void extend_row (uint8_t *pixels, int row) const
+  {
+    /* Every other border repeats pixels that the tile holds, unless a larger
+     * output's strip starts past the input. */
+    const uint8_t *inside =
+        plane.border == CONV_BORDER_WRAP || to_pixels (left) >= plane.width
+        ? plane.frames.in + (int64_t) row * plane.frames.in_stride
+        : pixels;
+    const int reach = plane.reach_pixels;
+    const int after = reach + min (to_pixels (left + STRIP) - plane.width, 0);
+
+    /* A strip is wider than any reach. */
+    if (left == 0)
+      fill_side (pixels, inside, -reach, CONV_TENSOR_MAX_REACH - reach, reach);
+    if (after > 0)
+      fill_side (pixels, inside, plane.width, CONV_TENSOR_MAX_REACH, after);
+  }
+
+  const ConvTensorPlane &plane;
+  uint8_t *const ring;
+  const ConvTensorTables *const tables;
+  const int left;
+  const int top, rows; /* that the taps reach */
+  int first_row;       /* this thread's */
+
+  /* This thread's first piece of 16 bytes, in row 0 and in the first tile, and
+   * how far from there the pieces go. */
+  const uint8_t *source;
+  uint32_t target;
+  int piece_bytes;
+  bool skips_first, has_words, has_border;
+};

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Carries a frame that kernels cannot use to the device and back. It goes in
+ * bands, so that staging, upload, kernels and download overlap within the one
+ * frame. */
+#pragma once
+
+#include "core/plan/plan.h"
+#include "cuda/runtime/device.h"
+
+typedef struct ConvRelay ConvRelay;
+
+/* Queues the kernels for a window on the device's stream. Any thread may call
+ * it, one at a time. */
+typedef gboolean (*ConvRelayFunc) (gpointer data, const ConvFrame *in,
+    const ConvFrame *out, ConvRect window, GError **error);
+
+typedef struct {
+  const ConvPlan *plan;
+  const ConvFrame *in, *out;
+  gboolean copies_in, copies_out; /* to and from a frame of the relay's */
+  ConvRect window;
+  gint slack; /* as for conv_bands_cut */
+  ConvRelayFunc func;
+  gpointer data;
+} ConvRelayJob;
+
+/* All three need the context entered. */
+ConvRelay *conv_relay_new (
+    const ConvCudaDevice *device, guint n_threads, GError **error);
+void conv_relay_free (ConvRelay *relay);
+
+/* With a frame in host memory, all work is over on return, after a failure too.
+ */
+gboolean conv_relay_run (
+    ConvRelay *relay, const ConvRelayJob *job, GError **error);

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Frames between host and device. Calls need the context entered. */
+#pragma once
+
+#include "core/picture/frame.h"
+#include "cuda/runtime/device.h"
+
+#define CONV_CUDA_ROW_ALIGNMENT 128 /* a line of the GPU's cache */
+
+/* Lays a frame out from `base` on, with rows aligned for the tuned kernels.
+ * Returns its size, for which `base` may be NULL. */
+gsize conv_cuda_frame_lay_out (
+    const ConvLayout *layout, guint8 *base, ConvFrame *frame);
+
+/* The same in `buffer`. */
+gboolean conv_cuda_frame_reserve (const ConvCudaDevice *device,
+    ConvCudaBuffer *buffer, const ConvLayout *layout, ConvFrame *frame,
+    GError **error);
+
+/* A frame's way from one place to another. */
+typedef struct {
+  const ConvLayout *layout;
+  ConvFrame from, to;
+} ConvCopy;
+
+/* Queues a copy of a window of pixels, in any direction. */
+gboolean conv_cuda_frame_copy (const ConvCudaDevice *device,
+    const ConvCopy *copy, ConvRect pixels, CUstream stream, GError **error);
+
+/* The same for a rectangle of one plane's bytes, which needs no layout. */
+gboolean conv_cuda_plane_copy (const ConvCudaDevice *device,
+    const ConvCopy *copy, gint plane, ConvRect bytes, CUstream stream,
+    GError **error);

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Small data, such as taps, on its way to device memory. Calls need the context
+ * entered. */
+#pragma once
+
+#include "cuda/runtime/device.h"
+
+/* Start it zeroed. */
+typedef struct {
+  ConvCudaBuffer buffer;
+  GQueue sources; /* that the stream may still read, oldest first */
+} ConvCudaUpload;
+
+/* Fills the buffer with `data`, which the caller may change on return. The copy
+ * waits its turn on the stream, behind kernels that use the old contents. */
+gboolean conv_cuda_upload_send (ConvCudaUpload *upload,
+    const ConvCudaDevice *device, gconstpointer data, gsize size,
+    GError **error);
+
+/* No queued work may use it any more. */
+void conv_cuda_upload_clear (
+    ConvCudaUpload *upload, const ConvCudaDevice *device);

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# The installed plugin and library, found as a user would find them.
+set -euo pipefail
+
+tests=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/..
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+unset GST_PLUGIN_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH
+
+for sigma in 0 2; do
+  gst-launch-1.0 -q videotestsrc num-buffers=3 ! video/x-raw,format=NV12 ! \
+    cudaconvfilter sigma=$sigma ! filesink location=$sigma.yuv
+done
+if [[ ! -s 2.yuv ]] || cmp -s 0.yuv 2.yuv; then
+  echo "FAIL: sigma=2 blurs nothing" >&2
+  exit 1
+fi
+
+read -ra flags <<<"$(pkg-config --cflags --libs cudaconv)"
+cc -std=c99 -pedantic -Wall -Werror "$tests/../pipelines/gradient.c" "${flags[@]}" -o gradient
+"$tests/library/example.sh" ./gradient
+
+c++ -pedantic -Wall -Wextra -Werror -x c++ - "${flags[@]}" -o length <<'TEXT'
+#include <cudaconv.h>
+int main () {
+  const CudaconvConvParams params = CUDACONV_CONV_PARAMS_INIT;
+  return cudaconv_output_length (6, 2, params.shape) != 7;
+}
+TEXT
+./length
+echo "The installed plugin and library work."
