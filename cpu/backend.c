@@ -28,8 +28,8 @@
 
 /* Of the windows around boxes. Narrower rows would not fill the vector loops.
  */
-#define COVER_CELL_WIDTH 64
-#define COVER_CELL_HEIGHT 8
+#define REGION_TILE_WIDTH 64
+#define REGION_TILE_HEIGHT 8
 
 typedef struct {
   ConvBackend parent;
@@ -40,7 +40,7 @@ typedef struct {
   /* Each is one part of a run. A last, NULL one stands for the general path. */
   ConvRecipe *recipes[MAX_RECIPES + 1];
   gint n_parts;
-  ConvScratch fractions;
+  ConvScratch residuals;
 } CpuBackend;
 
 typedef struct {
@@ -215,13 +215,13 @@ blend_band (gpointer data, gint index, gint thread, GError **error)
 }
 
 static gboolean
-add_fractions (CpuBackend *self, ConvFrame *out, GError **error)
+add_residuals (CpuBackend *self, ConvFrame *out, GError **error)
 {
   const ConvLayout *layout = &self->parent.plan->out;
   const guint8 *memory = conv_scratch_reserve (
-      &self->fractions, conv_frame_add_fractions (out, layout, NULL), error);
+      &self->residuals, conv_frame_add_residuals (out, layout, NULL), error);
 
-  conv_frame_add_fractions (out, layout, memory);
+  conv_frame_add_residuals (out, layout, memory);
   return memory != NULL;
 }
 
@@ -232,13 +232,13 @@ run_masked (CpuBackend *self, const ConvFrame *in, ConvFrame out,
 {
   const ConvPlan *plan = self->parent.plan;
   const ConvMask *mask = self->parent.mask;
-  const ConvCoverGrid grid = { { COVER_CELL_WIDTH, COVER_CELL_HEIGHT },
+  const ConvRegionTiles grid = { { REGION_TILE_WIDTH, REGION_TILE_HEIGHT },
     most_tap_rows (plan) / 2 };
 
-  if (conv_mask_is_soft (mask) && !add_fractions (self, &out, error))
+  if (conv_mask_is_soft (mask) && !add_residuals (self, &out, error))
     return FALSE;
 
-  g_autoptr (GArray) windows = conv_cover_windows (mask, window, grid);
+  g_autoptr (GArray) windows = conv_region_windows (mask, window, grid);
   Job job = { self, in, &out,
     .blend = conv_mask_bind (mask, &plan->out, in, &out, window),
     .first_band = window.y / CONV_BLEND_BAND_ROWS };
@@ -276,7 +276,7 @@ free_backend (ConvBackend *backend)
     conv_scratch_clear (&self->threads[i].planes);
     conv_scratch_clear (&self->threads[i].line);
   }
-  conv_scratch_clear (&self->fractions);
+  conv_scratch_clear (&self->residuals);
   g_free (self->threads);
   g_free (self);
 }

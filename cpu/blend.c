@@ -113,15 +113,15 @@ blend_row (const ConvBlendPlane *plane, const gfloat *restrict weights,
   const guint8 *restrict in = plane->in + bytes.y * plane->in_stride + bytes.x;
   guint8 *restrict out = plane->out + bytes.y * plane->out_stride + bytes.x;
   /* Without a feather there are none, and any bytes will do. */
-  const guint8 *restrict fractions =
-      plane->to_fraction ? out + plane->to_fraction : in;
+  const guint8 *restrict residuals =
+      plane->to_residual ? out + plane->to_residual : in;
 
   for (gint i = 0; i < bytes.width / size; i++) {
     const gint x = i * size;
     const gint from = read_word (in + x, size);
     const gint filtered = read_word (out + x, size);
     const gint between =
-        conv_blend_words (&coding, weights[i], from, filtered, fractions[x]);
+        conv_blend_words (&coding, weights[i], from, filtered, residuals[x]);
     const gint touched = weights[i] == 1 ? filtered : between;
     const gint word = weights[i] == 0 ? from : touched;
 

@@ -16,34 +16,34 @@
 
 /* One more window costs about as much as filtering this many pixels. */
 #define PIXELS_PER_WINDOW (1 << 20)
-#define COVER_CELL_SIDE 32
+#define REGION_TILE_SIDE 32
 
 typedef struct {
   ConvBackend parent;
   ConvCudaDevice device;
   ConvCudaStages stages;
-  ConvTensor *tensor;
-  ConvDense *dense;
-  ConvCoarse *coarse;
+  ConvSeparableMma *tensor;
+  ConvTiled *dense;
+  ConvDownsampled *coarse;
   ConvBundles *bundles;
   ConvCudaBlend blend;
   guint alignment; /* that the plan's kernels need of rows */
-  ConvRelay *relay;
+  ConvTransferPipeline *relay;
 } CudaBackend;
 
 /* Returns the alignment that the taker needs, or 0 if all decline. */
 static guint
-offer_fusion (CudaBackend *self, const ConvFusion *fusion)
+offer_fusion (CudaBackend *self, const ConvPlaneOperation *fusion)
 {
-  /* The kernels for matrices write no fractions. */
+  /* The kernels for matrices write no residuals. */
   const gboolean is_soft = conv_mask_is_soft (self->parent.mask);
 
-  if (conv_tensor_take (self->tensor, fusion))
+  if (conv_separable_mma_take (self->tensor, fusion))
     return CONV_CUDA_BYTE_ALIGNMENT;
-  if (conv_coarse_take (self->coarse, fusion))
+  if (conv_downsampled_take (self->coarse, fusion))
     return CONV_CUDA_BYTE_ALIGNMENT *
         conv_sample_bytes (&fusion->geometry.coding);
-  if (!is_soft && conv_dense_take (self->dense, fusion))
+  if (!is_soft && conv_tiled_take (self->dense, fusion))
     return CONV_CUDA_BYTE_ALIGNMENT;
   return 0;
 }
@@ -52,12 +52,12 @@ offer_fusion (CudaBackend *self, const ConvFusion *fusion)
 static ConvStageSet
 offer_fusions (CudaBackend *self, ConvStageSet stores)
 {
-  ConvFusion fusion;
+  ConvPlaneOperation fusion;
 
   for (ConvStageSet left = stores; left;
       left = conv_rest_of (left) & ~fusion.stores) {
     const guint alignment =
-        conv_fusion_match_any (self->parent.plan, conv_first_of (left), &fusion)
+        conv_plane_match_any (self->parent.plan, conv_first_of (left), &fusion)
         ? offer_fusion (self, &fusion)
         : 0;
 
@@ -74,10 +74,10 @@ offer_bundles (CudaBackend *self, ConvStageSet stores)
   ConvBundle bundle;
 
   for (ConvStageSet left = stores; left; left &= ~bundle.stores) {
-    if (conv_bundle_match (self->parent.plan, left, &bundle) &&
+    if (conv_pixel_match (self->parent.plan, left, &bundle) &&
         conv_bundles_take (self->bundles, &bundle)) {
       stores &= ~bundle.stores;
-      self->alignment = MAX (self->alignment, CONV_BUNDLE_ALIGNMENT);
+      self->alignment = MAX (self->alignment, CONV_PIXEL_ALIGNMENT);
     }
   }
   return stores;
@@ -90,9 +90,9 @@ prepare (ConvBackend *backend, gboolean may_tune)
   const ConvStageSet stores = conv_plan_stores (backend->plan);
 
   conv_cuda_stages_set_plan (&self->stages, backend->plan);
-  conv_tensor_reset (self->tensor, conv_mask_is_soft (backend->mask));
-  conv_dense_reset (self->dense);
-  conv_coarse_reset (self->coarse, backend->plan);
+  conv_separable_mma_reset (self->tensor, conv_mask_is_soft (backend->mask));
+  conv_tiled_reset (self->dense);
+  conv_downsampled_reset (self->coarse, backend->plan);
   conv_bundles_reset (self->bundles, backend->plan);
   self->alignment = 1;
   return may_tune ? offer_bundles (self, offer_fusions (self, stores)) : stores;
@@ -108,8 +108,8 @@ filter_window (
 
   return conv_general_run (
              &general, self->parent.general_stores, window, error) &&
-      conv_dense_run (self->dense, job->in, job->out, window, error) &&
-      conv_coarse_run (self->coarse, job->in, job->out, window, error);
+      conv_tiled_run (self->dense, job->in, job->out, window, error) &&
+      conv_downsampled_run (self->coarse, job->in, job->out, window, error);
 }
 
 static gboolean
@@ -126,14 +126,15 @@ saves_work (const GArray *windows, ConvRect bounds)
 static gboolean
 filter_windows (CudaBackend *self, const ConvCudaJob *job, GError **error)
 {
-  static const ConvCoverGrid grid = { { COVER_CELL_SIDE, COVER_CELL_SIDE } };
+  static const ConvRegionTiles grid = { { REGION_TILE_SIDE,
+      REGION_TILE_SIDE } };
 
-  if (!self->parent.general_stores && conv_dense_is_idle (self->dense) &&
-      conv_coarse_is_idle (self->coarse))
+  if (!self->parent.general_stores && conv_tiled_is_idle (self->dense) &&
+      conv_downsampled_is_idle (self->coarse))
     return TRUE;
 
   g_autoptr (GArray) windows =
-      job->mask ? conv_cover_windows (job->mask, job->pixels, grid) : NULL;
+      job->mask ? conv_region_windows (job->mask, job->pixels, grid) : NULL;
 
   if (!windows || !saves_work (windows, job->pixels))
     return filter_window (self, job, job->pixels, error);
@@ -148,7 +149,7 @@ static gboolean
 filter (CudaBackend *self, const ConvCudaJob *job, GError **error)
 {
   return filter_windows (self, job, error) &&
-      conv_tensor_run (self->tensor, job, error) &&
+      conv_separable_mma_run (self->tensor, job, error) &&
       conv_bundles_run (self->bundles, job, error);
 }
 
@@ -158,10 +159,10 @@ filter_and_blend (CudaBackend *self, const ConvFrame *in, ConvFrame out,
 {
   const ConvLayout *layout = &self->parent.plan->out;
   ConvMask *mask = self->parent.mask;
-  const ConvCudaJob job = { in, &out, conv_cover_bounds (mask, window), mask };
+  const ConvCudaJob job = { in, &out, conv_region_bounds (mask, window), mask };
 
   if (conv_mask_is_soft (mask) &&
-      !conv_cuda_blend_add_fractions (&self->blend, &out, layout, error))
+      !conv_cuda_blend_add_residuals (&self->blend, &out, layout, error))
     return FALSE;
 
   const ConvBlend blend = conv_mask_bind (mask, layout, in, &out, window);
@@ -198,15 +199,15 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
 {
   CudaBackend *self = (CudaBackend *) backend;
   const ConvPlan *plan = backend->plan;
-  const ConvRelayJob job = { plan, in, out, needs_copy (self, in, &plan->in),
-    needs_copy (self, out, &plan->out), window,
-    conv_coarse_slack (self->coarse), run_on_device, self };
+  const ConvTransferPipelineJob job = { plan, in, out,
+    needs_copy (self, in, &plan->in), needs_copy (self, out, &plan->out),
+    window, conv_downsampled_slack (self->coarse), run_on_device, self };
 
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;
 
   const gboolean ok = job.copies_in || job.copies_out
-      ? conv_relay_run (self->relay, &job, error)
+      ? conv_transfer_pipeline_run (self->relay, &job, error)
       : run_on_device (self, in, out, window, error);
 
   conv_cuda_device_leave (&self->device);
@@ -234,15 +235,15 @@ make_resources (CudaBackend *self, guint n_threads, GError **error)
     return FALSE;
   if (conv_cuda_stages_init (&self->stages, &self->device, error) &&
       conv_cuda_blend_init (&self->blend, &self->device, error))
-    self->tensor = conv_tensor_new (&self->device, error);
+    self->tensor = conv_separable_mma_new (&self->device, error);
   if (self->tensor)
-    self->dense = conv_dense_new (&self->device, error);
+    self->dense = conv_tiled_new (&self->device, error);
   if (self->dense)
-    self->coarse = conv_coarse_new (&self->device, error);
+    self->coarse = conv_downsampled_new (&self->device, error);
   if (self->coarse)
     self->bundles = conv_bundles_new (&self->device, error);
   if (self->bundles)
-    self->relay = conv_relay_new (&self->device, n_threads, error);
+    self->relay = conv_transfer_pipeline_new (&self->device, n_threads, error);
   conv_cuda_device_leave (&self->device);
   return self->relay != NULL;
 }
@@ -254,11 +255,11 @@ release_resources (CudaBackend *self)
   const gboolean entered = conv_cuda_device_enter (&self->device, NULL);
 
   conv_cuda_device_wait (&self->device, NULL);
-  g_clear_pointer (&self->relay, conv_relay_free);
+  g_clear_pointer (&self->relay, conv_transfer_pipeline_free);
   g_clear_pointer (&self->bundles, conv_bundles_free);
-  g_clear_pointer (&self->coarse, conv_coarse_free);
-  g_clear_pointer (&self->dense, conv_dense_free);
-  g_clear_pointer (&self->tensor, conv_tensor_free);
+  g_clear_pointer (&self->coarse, conv_downsampled_free);
+  g_clear_pointer (&self->dense, conv_tiled_free);
+  g_clear_pointer (&self->tensor, conv_separable_mma_free);
   conv_cuda_blend_clear (&self->blend);
   conv_cuda_stages_clear (&self->stages);
   if (entered)

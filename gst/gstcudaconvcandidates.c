@@ -10,14 +10,15 @@ static GstCudaConvOutline
 outline_of (const ConvSettings *settings)
 {
   return (GstCudaConvOutline) { .has_growth = TRUE,
-    .growth = conv_settings_growth (settings),
+    .growth = conv_settings_size_change (settings),
     .maps = conv_settings_maps (settings) };
 }
 
 static gboolean
 has_outline (const ConvSettings *settings, GstCudaConvOutline outline)
 {
-  return conv_size_equal (conv_settings_growth (settings), outline.growth) &&
+  return conv_size_equal (
+             conv_settings_size_change (settings), outline.growth) &&
       conv_settings_maps (settings) == outline.maps;
 }
 

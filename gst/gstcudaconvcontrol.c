@@ -116,7 +116,7 @@ keep_last_filter (
     const GstCudaConvControl *control, const ConvSettings *negotiated)
 {
   const GstVideoInfo *in = &control->filter->in_info;
-  const ConvSize growth = conv_settings_growth (negotiated);
+  const ConvSize growth = conv_settings_size_change (negotiated);
   ConvSettings last = control->settings;
   ConvSettings result;
 

@@ -73,10 +73,10 @@ gst_cuda_conv_judge_request (GstCudaConvJudge *judge, GstElement *element,
 
 /* A curve only passes through the value that would raise the doubt. */
 static gboolean
-depends_on_a_curve (GstElement *element, ConvDoubt doubt)
+depends_on_a_curve (GstElement *element, ConvWarning doubt)
 {
-  return (doubt == CONV_DOUBT_IDLE_RADIUS ||
-             doubt == CONV_DOUBT_BRIGHT_KERNEL) &&
+  return (doubt == CONV_WARNING_IDLE_RADIUS ||
+             doubt == CONV_WARNING_BRIGHT_KERNEL) &&
       gst_object_has_active_control_bindings (GST_OBJECT (element));
 }
 
@@ -84,10 +84,10 @@ void
 gst_cuda_conv_judge_doubts (
     GstCudaConvJudge *judge, GstElement *element, const ConvSettings *settings)
 {
-  for (ConvDoubt doubt = 0; doubt < CONV_N_DOUBTS; doubt++) {
+  for (ConvWarning doubt = 0; doubt < CONV_N_WARNINGS; doubt++) {
     g_autofree gchar *text = judge->doubts & 1U << doubt
         ? NULL
-        : conv_settings_doubt (settings, doubt);
+        : conv_settings_warning (settings, doubt);
 
     if (text && !depends_on_a_curve (element, doubt)) {
       judge->doubts |= 1U << doubt;

@@ -46,7 +46,7 @@ leads_to (const ConvSettings *settings, const GstVideoInfo *in,
     const GstVideoInfo *out)
 {
   return conv_size_equal (
-             conv_settings_growth (settings), growth_between (in, out)) &&
+             conv_settings_size_change (settings), growth_between (in, out)) &&
       gst_cuda_conv_maps_fit (conv_settings_maps (settings), in, out);
 }
 
@@ -69,8 +69,8 @@ static gboolean
 awaits_size (const GstCudaConvOffers *offers)
 {
   return offers->has_request &&
-      !conv_size_equal (conv_settings_growth (&offers->requested),
-          conv_settings_growth (&offers->applied));
+      !conv_size_equal (conv_settings_size_change (&offers->requested),
+          conv_settings_size_change (&offers->applied));
 }
 
 /* Where a color step is refused, the other settings apply without it. */
@@ -151,7 +151,7 @@ void
 gst_cuda_conv_offers_explain_refusal (
     GstCudaConvOffers *offers, const GstCaps *caps)
 {
-  const ConvSize growth = conv_settings_growth (&offers->wanted);
+  const ConvSize growth = conv_settings_size_change (&offers->wanted);
   GstVideoInfo info;
 
   if (!offers->has_settings || offers->wanted.shape == CONV_SHAPE_SAME ||
@@ -286,8 +286,8 @@ static gchar *
 describe_refusal (const GstCudaConvOffers *offers)
 {
   const GstVideoInfo *in = &offers->filter->in_info;
-  const ConvSize out = conv_size_add (
-      gst_cuda_conv_info_size (in), conv_settings_growth (&offers->wanted));
+  const ConvSize out = conv_size_add (gst_cuda_conv_info_size (in),
+      conv_settings_size_change (&offers->wanted));
   g_autofree gchar *formats = gst_cuda_conv_maps_name_formats (
       conv_settings_maps (&offers->wanted), in);
 
@@ -369,7 +369,7 @@ static gboolean
 fit_wanted (const GstCudaConvOffers *offers, const ConvSettings *fitting,
     ConvSettings *result)
 {
-  const ConvSize growth = conv_settings_growth (fitting);
+  const ConvSize growth = conv_settings_size_change (fitting);
   ConvSettings asked = offers->wanted;
 
   if (!has_wanted_format (offers))

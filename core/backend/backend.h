@@ -13,7 +13,7 @@ typedef struct ConvBackend ConvBackend;
 typedef struct {
   /* Prepares for backend->plan. Returns the stores that no tuned path takes
    * over, which are all unless `may_tune`. With a soft mask, a path must write
-   * fractions. */
+   * residuals. */
   ConvStageSet (*prepare) (ConvBackend *backend, gboolean may_tune);
   gboolean (*run) (ConvBackend *backend, const ConvFrame *in,
       const ConvFrame *out, ConvRect window, GError **error);

@@ -106,7 +106,7 @@ conv_settings_maps (const ConvSettings *settings)
 }
 
 ConvSize
-conv_settings_growth (const ConvSettings *settings)
+conv_settings_size_change (const ConvSettings *settings)
 {
   const ConvKernel *kernel = settings->kernel;
   const gint sign = settings->shape == CONV_SHAPE_FULL ? 1 : -1;

@@ -82,7 +82,7 @@ gboolean conv_settings_lose_filter (
 gint conv_settings_maps (const ConvSettings *settings);
 
 /* How much larger the output is than the input. */
-ConvSize conv_settings_growth (const ConvSettings *settings);
+ConvSize conv_settings_size_change (const ConvSettings *settings);
 
 /* Whether the kernel is turned half round before it is laid on the picture. */
 gboolean conv_settings_flip (const ConvSettings *settings);

@@ -49,7 +49,8 @@ check_fields (const ConvSettings *settings, ConvInput input, GError **error)
 static gboolean
 check_shape (const ConvSettings *settings, ConvSize frame, GError **error)
 {
-  const ConvSize out = conv_size_add (frame, conv_settings_growth (settings));
+  const ConvSize out =
+      conv_size_add (frame, conv_settings_size_change (settings));
 
   if (settings->shape != CONV_SHAPE_VALID || (out.width > 0 && out.height > 0))
     return TRUE;
@@ -108,7 +109,8 @@ conv_settings_reconcile (const ConvSettings *asked, const ConvSettings *last,
     result->anchor_y = (taken & ANCHOR_Y ? asked : last)->anchor_y;
     result->response = (taken & RESPONSE ? asked : last)->response;
     if (conv_settings_check (result, input, NULL) &&
-        (!growth || conv_size_equal (*growth, conv_settings_growth (result))))
+        (!growth ||
+            conv_size_equal (*growth, conv_settings_size_change (result))))
       return TRUE;
   }
   return FALSE;
@@ -163,13 +165,13 @@ doubt_brightness (const ConvSettings *settings)
 }
 
 gchar *
-conv_settings_doubt (const ConvSettings *settings, ConvDoubt doubt)
+conv_settings_warning (const ConvSettings *settings, ConvWarning doubt)
 {
-  static gchar *(*const doubts[CONV_N_DOUBTS]) (const ConvSettings *) = {
-    [CONV_DOUBT_IDLE_RADIUS] = doubt_radius,
-    [CONV_DOUBT_IDLE_SHAPE] = doubt_shape,
-    [CONV_DOUBT_IDLE_ANCHOR] = doubt_anchor,
-    [CONV_DOUBT_BRIGHT_KERNEL] = doubt_brightness,
+  static gchar *(*const doubts[CONV_N_WARNINGS]) (const ConvSettings *) = {
+    [CONV_WARNING_IDLE_RADIUS] = doubt_radius,
+    [CONV_WARNING_IDLE_SHAPE] = doubt_shape,
+    [CONV_WARNING_IDLE_ANCHOR] = doubt_anchor,
+    [CONV_WARNING_BRIGHT_KERNEL] = doubt_brightness,
   };
 
   return doubts[doubt](settings);

@@ -7,12 +7,12 @@
 #include "core/filter/settings.h"
 
 typedef enum {
-  CONV_DOUBT_IDLE_RADIUS,
-  CONV_DOUBT_IDLE_SHAPE,
-  CONV_DOUBT_IDLE_ANCHOR,
-  CONV_DOUBT_BRIGHT_KERNEL,
-  CONV_N_DOUBTS,
-} ConvDoubt;
+  CONV_WARNING_IDLE_RADIUS,
+  CONV_WARNING_IDLE_SHAPE,
+  CONV_WARNING_IDLE_ANCHOR,
+  CONV_WARNING_BRIGHT_KERNEL,
+  CONV_N_WARNINGS,
+} ConvWarning;
 
 /* What the rules need to know of the input. */
 typedef struct {
@@ -31,4 +31,4 @@ gboolean conv_settings_reconcile (const ConvSettings *asked,
     ConvSettings *result);
 
 /* A sentence or two for the user, or NULL if there is no such doubt. */
-gchar *conv_settings_doubt (const ConvSettings *settings, ConvDoubt doubt);
+gchar *conv_settings_warning (const ConvSettings *settings, ConvWarning doubt);

@@ -65,7 +65,7 @@ count_rows (const gchar *line)
 }
 
 gboolean
-conv_outline_check_names (
+conv_labels_check_names (
     const ConvTable *table, ConvTitles titles, GError **error)
 {
   const Fields names = split_names (titles);
@@ -189,7 +189,7 @@ check_empty_rows (const ConvTable *table, ConvTitles titles, GError **error)
 }
 
 gboolean
-conv_outline_check_values (
+conv_labels_check_values (
     const ConvTable *table, ConvTitles titles, GError **error)
 {
   const gchar *rest = conv_next_line (titles.matrix);

@@ -9,8 +9,8 @@
 #include "core/parse/titles.h"
 
 /* Before the table is read, which an empty column can mislead. */
-gboolean conv_outline_check_names (
+gboolean conv_labels_check_names (
     const ConvTable *table, ConvTitles titles, GError **error);
 
-gboolean conv_outline_check_values (
+gboolean conv_labels_check_values (
     const ConvTable *table, ConvTitles titles, GError **error);

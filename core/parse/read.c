@@ -46,9 +46,9 @@ read_matrix (ConvTable *table, const ConvOctaveHeader *header,
     return conv_brackets_read (table, titles.matrix, error);
   if (header->order == CONV_OCTAVE_ROWS)
     return conv_plain_read (table, titles.matrix, error);
-  return conv_outline_check_names (table, titles, error) &&
+  return conv_labels_check_names (table, titles, error) &&
       conv_plain_read (table, titles.matrix, error) &&
-      conv_outline_check_values (table, titles, error) &&
+      conv_labels_check_values (table, titles, error) &&
       (kind != CONV_TEXT_TYPED || check_not_flattened (table, error));
 }
 

@@ -111,7 +111,7 @@ conv_frame_rows (const ConvFrame *frame, const ConvComponent *component)
 }
 
 gsize
-conv_frame_add_fractions (
+conv_frame_add_residuals (
     ConvFrame *frame, const ConvLayout *layout, const guint8 *memory)
 {
   gsize size = 0;
@@ -122,7 +122,7 @@ conv_frame_add_fractions (
     const gint64 last_row = frame->stride[i] * (bytes.height - 1);
     const guintptr first_row = (guintptr) memory + size + MAX (-last_row, 0);
 
-    frame->to_fraction[i] = (gint64) (first_row - (guintptr) frame->data[i]);
+    frame->to_residual[i] = (gint64) (first_row - (guintptr) frame->data[i]);
     size += ((ABS (last_row) + bytes.width) / PLANE_ALIGNMENT + 1) *
         PLANE_ALIGNMENT;
   }
@@ -144,6 +144,6 @@ conv_frame_view (
     .width = size.width,
     .height = size.height,
     .coding = info->coding,
-    .to_fraction = frame->to_fraction[info->plane],
+    .to_residual = frame->to_residual[info->plane],
   };
 }

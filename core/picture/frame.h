@@ -60,7 +60,7 @@ typedef struct {
   ConvMemory memory;
   guint8 *data[CONV_MAX_PLANES];
   gint64 stride[CONV_MAX_PLANES];
-  gint64 to_fraction[CONV_MAX_PLANES]; /* as in ConvView; a backend's own */
+  gint64 to_residual[CONV_MAX_PLANES]; /* as in ConvView; a backend's own */
 } ConvFrame;
 
 static inline gint
@@ -169,9 +169,9 @@ typedef struct {
 ConvRows conv_frame_rows (
     const ConvFrame *frame, const ConvComponent *component);
 
-/* Gives the frame's samples fractions in `memory`, in rows that are aligned
+/* Gives the frame's samples residuals in `memory`, in rows that are aligned
  * like its own. Returns the bytes needed, for which `memory` may be NULL. */
-gsize conv_frame_add_fractions (
+gsize conv_frame_add_residuals (
     ConvFrame *frame, const ConvLayout *layout, const guint8 *memory);
 
 ConvView conv_frame_view (

@@ -16,10 +16,10 @@
 
 #define CONV_MAX_PLANES 4
 
-/* The soft edge of a region needs more than a sample's code. Its fraction is
+/* The soft edge of a region needs more than a sample's code. Its residual is
  * the lowest byte of the clamped value, counted in this many steps to a code.
  */
-#define CONV_FRACTION_STEPS 128
+#define CONV_RESIDUAL_STEPS 128
 
 /* The values are public: they are those of the `border` property. */
 typedef enum {
@@ -61,7 +61,7 @@ typedef struct {
   int64_t step_x, step_y;
   int width, height;
   ConvCoding coding;
-  int64_t to_fraction; /* from a sample to its fraction, or 0 for none */
+  int64_t to_residual; /* from a sample to its residual, or 0 for none */
 } ConvView;
 
 /* The part `window` of a plane of width x height unrounded values. They count
@@ -171,18 +171,18 @@ conv_round_code (float value, float max)
 }
 
 CONV_INLINE uint8_t
-conv_fraction (float value, float max)
+conv_residual (float value, float max)
 {
   return (uint8_t) conv_round_code (
-      value * CONV_FRACTION_STEPS, max * CONV_FRACTION_STEPS);
+      value * CONV_RESIDUAL_STEPS, max * CONV_RESIDUAL_STEPS);
 }
 
-/* What rounding to `code` took from a value with that fraction. */
+/* What rounding to `code` took from a value with that residual. */
 CONV_INLINE float
-conv_rounding_loss (int code, int fraction)
+conv_rounding_loss (int code, int residual)
 {
-  return (float) (int8_t) (fraction - code * CONV_FRACTION_STEPS) /
-      CONV_FRACTION_STEPS;
+  return (float) (int8_t) (residual - code * CONV_RESIDUAL_STEPS) /
+      CONV_RESIDUAL_STEPS;
 }
 
 CONV_INLINE float
@@ -208,9 +208,9 @@ conv_view_read (const ConvView *view, int x, int y)
 }
 
 CONV_INLINE uint8_t
-conv_encode_fraction (const ConvCoding *coding, float value)
+conv_encode_residual (const ConvCoding *coding, float value)
 {
-  return conv_fraction (value + (float) coding->zero, (float) coding->max);
+  return conv_residual (value + (float) coding->zero, (float) coding->max);
 }
 
 CONV_INLINE void
@@ -222,6 +222,6 @@ conv_view_write (const ConvView *view, int x, int y, float value)
   bytes[0] = (uint8_t) word;
   if (view->coding.type == CONV_SAMPLE_U16)
     bytes[1] = (uint8_t) (word >> 8);
-  if (view->to_fraction)
-    bytes[view->to_fraction] = conv_encode_fraction (&view->coding, value);
+  if (view->to_residual)
+    bytes[view->to_residual] = conv_encode_residual (&view->coding, value);
 }

@@ -122,8 +122,7 @@ choose_border (ConvBundle *bundle, ConvSize out)
 }
 
 gboolean
-conv_bundle_match (
-    const ConvPlan *plan, ConvStageSet stores, ConvBundle *bundle)
+conv_pixel_match (const ConvPlan *plan, ConvStageSet stores, ConvBundle *bundle)
 {
   const gint lead = conv_first_of (stores);
 

@@ -29,5 +29,5 @@ typedef struct {
 
 /* Bundles the first of `stores` with those that go with it. The result points
  * into the plan. It has its `stores` even if they do not have this form. */
-gboolean conv_bundle_match (
+gboolean conv_pixel_match (
     const ConvPlan *plan, ConvStageSet stores, ConvBundle *bundle);

@@ -24,7 +24,7 @@ share_rows (const ConvComponent *a, const ConvComponent *b)
 /* Mixing colors and filtering commute, so the mix may come last. */
 static gboolean
 trace_gray (const ConvPlan *plan, const ConvSource *source, gint store,
-    ConvFusion *fusion)
+    ConvPlaneOperation *fusion)
 {
   const ConvRgb mix = source->map.kind == CONV_MAP_NONE ? (ConvRgb) { 1, 0, 0 }
                                                         : source->map.weights;
@@ -44,8 +44,8 @@ trace_gray (const ConvPlan *plan, const ConvSource *source, gint store,
 }
 
 static gboolean
-trace_component (
-    const ConvPlan *plan, gint store, ConvFusion *fusion, Component *component)
+trace_component (const ConvPlan *plan, gint store, ConvPlaneOperation *fusion,
+    Component *component)
 {
   const ConvStage *stage = &plan->stages[store];
 
@@ -88,7 +88,8 @@ place_component (const ConvPlan *plan, gint store, const Component *component,
 }
 
 static gboolean
-trace_plane (const ConvPlan *plan, ConvFusion *fusion, Component *period)
+trace_plane (
+    const ConvPlan *plan, ConvPlaneOperation *fusion, Component *period)
 {
   guint placed = 0;
 
@@ -101,7 +102,7 @@ trace_plane (const ConvPlan *plan, ConvFusion *fusion, Component *period)
     if (target->plane != fusion->geometry.plane ||
         target->grid.field != fusion->geometry.grid.field)
       continue;
-    if (!(fusion->is_paired ||
+    if (!(fusion->is_packed_422 ||
             conv_grid_equal (&target->grid, &fusion->geometry.grid)) ||
         !trace_component (plan, store, fusion, &component))
       return FALSE;
@@ -147,7 +148,8 @@ sums_alike (const Component *a, const Component *b)
 }
 
 static gboolean
-keep_channel (ConvFusion *fusion, gint channel, const Component *component)
+keep_channel (
+    ConvPlaneOperation *fusion, gint channel, const Component *component)
 {
   const ConvStencil tap = conv_sum_extent (&component->chain.sum);
 
@@ -161,7 +163,7 @@ keep_channel (ConvFusion *fusion, gint channel, const Component *component)
 
 static gboolean
 take_channels (
-    ConvFusion *fusion, const Component *period, const Component *lead)
+    ConvPlaneOperation *fusion, const Component *period, const Component *lead)
 {
   Component chroma = *lead;
 
@@ -173,7 +175,7 @@ take_channels (
     const Component *own = &period[i];
 
     if (!sums_alike (
-            own, conv_fusion_is_pairs_chroma (fusion, i) ? &chroma : lead) &&
+            own, conv_plane_is_422_chroma (fusion, i) ? &chroma : lead) &&
         !keep_channel (fusion, i, own))
       return FALSE;
     fusion->bytes[i] = (i == fusion->kept ? lead : own)->channel;
@@ -187,11 +189,11 @@ take_channels (
 
 /* The component whose sum the others must have. */
 static const Component *
-find_lead (const ConvFusion *fusion, const Component *period)
+find_lead (const ConvPlaneOperation *fusion, const Component *period)
 {
   const Component *lead = period;
 
-  if (fusion->is_paired)
+  if (fusion->is_packed_422)
     return &period[fusion->geometry.offset];
   for (gint i = 1; i < fusion->channels && is_copy (lead); i++)
     lead = &period[i];
@@ -199,19 +201,20 @@ find_lead (const ConvFusion *fusion, const Component *period)
 }
 
 gboolean
-conv_fusion_match_any (const ConvPlan *plan, gint store, ConvFusion *fusion)
+conv_plane_match_any (
+    const ConvPlan *plan, gint store, ConvPlaneOperation *fusion)
 {
   const ConvComponent *target = conv_plan_target (plan, store);
   Component period[CONV_CHANNEL_PERIOD] = { 0 };
 
-  *fusion = (ConvFusion) {
+  *fusion = (ConvPlaneOperation) {
     .channels = target->step / conv_sample_bytes (&target->coding),
     .out = conv_plan_stage_size (plan, store),
     .geometry = *target,
     .kept = CONV_NO_CHANNEL,
-    .is_paired = target->grid.unit_shift > 0,
+    .is_packed_422 = target->grid.unit_shift > 0,
   };
-  if (fusion->channels > (fusion->is_paired ? 2 : CONV_MAX_CHANNELS) ||
+  if (fusion->channels > (fusion->is_packed_422 ? 2 : CONV_MAX_CHANNELS) ||
       !trace_plane (plan, fusion, period))
     return FALSE;
 
@@ -222,50 +225,50 @@ conv_fusion_match_any (const ConvPlan *plan, gint store, ConvFusion *fusion)
   fusion->sum = lead->chain.sum;
   fusion->has_cross = has_cross (lead);
   fusion->cross = lead->chain.cross;
-  if (fusion->is_paired)
+  if (fusion->is_packed_422)
     fusion->chroma = period[1 - target->offset].chain.sum;
   return take_channels (fusion, period, lead) &&
       conv_sum_whole_gain (&fusion->sum) *
-          MAX (conv_fusion_peak_gain (fusion), 1) <=
+          MAX (conv_plane_peak_gain (fusion), 1) <=
       MAX_WHOLE_GAIN;
 }
 
 gboolean
-conv_fusion_is_plain (const ConvFusion *fusion)
+conv_plane_is_plain (const ConvPlaneOperation *fusion)
 {
-  return fusion->geometry.coding.type == CONV_SAMPLE_U8 && !fusion->is_paired &&
-      !fusion->gray_channels;
+  return fusion->geometry.coding.type == CONV_SAMPLE_U8 &&
+      !fusion->is_packed_422 && !fusion->gray_channels;
 }
 
 gboolean
-conv_fusion_match (const ConvPlan *plan, gint store, ConvFusion *fusion)
+conv_plane_match (const ConvPlan *plan, gint store, ConvPlaneOperation *fusion)
 {
-  return conv_fusion_match_any (plan, store, fusion) &&
-      conv_fusion_is_plain (fusion);
+  return conv_plane_match_any (plan, store, fusion) &&
+      conv_plane_is_plain (fusion);
 }
 
 gboolean
-conv_fusion_is_pairs_chroma (const ConvFusion *fusion, gint sample)
+conv_plane_is_422_chroma (const ConvPlaneOperation *fusion, gint sample)
 {
-  return fusion->is_paired && sample % 2 != fusion->geometry.offset;
+  return fusion->is_packed_422 && sample % 2 != fusion->geometry.offset;
 }
 
 ConvSum
-conv_fusion_sum_of (const ConvFusion *fusion, gint sample)
+conv_plane_sum_of (const ConvPlaneOperation *fusion, gint sample)
 {
-  return conv_fusion_is_pairs_chroma (fusion, sample) ? fusion->chroma
-                                                      : fusion->sum;
+  return conv_plane_is_422_chroma (fusion, sample) ? fusion->chroma
+                                                   : fusion->sum;
 }
 
 ConvStencil
-conv_fusion_extent (const ConvFusion *fusion)
+conv_plane_extent (const ConvPlaneOperation *fusion)
 {
   return conv_stencil_union (
       conv_sum_extent (&fusion->sum), conv_sum_extent (&fusion->cross));
 }
 
 gboolean
-conv_fusion_is_linear (const ConvFusion *fusion)
+conv_plane_is_linear (const ConvPlaneOperation *fusion)
 {
   for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
     if (fusion->bytes[i].response != CONV_RESPONSE_LINEAR)
@@ -275,7 +278,7 @@ conv_fusion_is_linear (const ConvFusion *fusion)
 }
 
 gboolean
-conv_fusion_keeps_in_place (const ConvFusion *fusion)
+conv_plane_keeps_in_place (const ConvPlaneOperation *fusion)
 {
   return fusion->kept == CONV_NO_CHANNEL ||
       (conv_size_equal (fusion->in, fusion->out) && fusion->kept_shift.x == 0 &&
@@ -283,7 +286,7 @@ conv_fusion_keeps_in_place (const ConvFusion *fusion)
 }
 
 gdouble
-conv_fusion_peak_gain (const ConvFusion *fusion)
+conv_plane_peak_gain (const ConvPlaneOperation *fusion)
 {
   gdouble peak = 0;
 
@@ -293,7 +296,7 @@ conv_fusion_peak_gain (const ConvFusion *fusion)
 }
 
 guint32
-conv_fusion_zero_word (const ConvFusion *fusion)
+conv_plane_zero_word (const ConvPlaneOperation *fusion)
 {
   const ConvCoding *coding = &fusion->geometry.coding;
   const gint bits = 8 * conv_sample_bytes (coding);

@@ -36,45 +36,46 @@ typedef struct {
 
   /* In YUY2 a pixel is luma, which is the geometry, and one of its pair's two
    * chroma samples. Their sum has a row of its own, or else a matrix. */
-  gboolean is_paired;
+  gboolean is_packed_422;
   ConvSum chroma;
 
   /* A gray picture from RGB: these channels, as bits, are all written as the
    * weighted mean of their results. */
   guint gray_channels;
   gfloat gray_weights[CONV_CHANNEL_PERIOD];
-} ConvFusion;
+} ConvPlaneOperation;
 
 gboolean conv_channel_equal (const ConvChannel *a, const ConvChannel *b);
 
 /* Whether the stages behind the rows that `store` writes to have that form. The
  * result points into the plan. */
-gboolean conv_fusion_match_any (
-    const ConvPlan *plan, gint store, ConvFusion *fusion);
+gboolean conv_plane_match_any (
+    const ConvPlan *plan, gint store, ConvPlaneOperation *fusion);
 
 /* Whether its samples are bytes, and it is neither paired nor makes gray. */
-gboolean conv_fusion_is_plain (const ConvFusion *fusion);
+gboolean conv_plane_is_plain (const ConvPlaneOperation *fusion);
 
 /* Matches only plain ones. */
-gboolean conv_fusion_match (
-    const ConvPlan *plan, gint store, ConvFusion *fusion);
+gboolean conv_plane_match (
+    const ConvPlan *plan, gint store, ConvPlaneOperation *fusion);
 
 /* Whether that sample of the period is the chroma of a paired fusion. */
-gboolean conv_fusion_is_pairs_chroma (const ConvFusion *fusion, gint sample);
+gboolean conv_plane_is_422_chroma (
+    const ConvPlaneOperation *fusion, gint sample);
 
 /* The sum for that sample of the period. */
-ConvSum conv_fusion_sum_of (const ConvFusion *fusion, gint sample);
+ConvSum conv_plane_sum_of (const ConvPlaneOperation *fusion, gint sample);
 
 /* The offsets that its sums read, without weights. */
-ConvStencil conv_fusion_extent (const ConvFusion *fusion);
+ConvStencil conv_plane_extent (const ConvPlaneOperation *fusion);
 
-gboolean conv_fusion_is_linear (const ConvFusion *fusion);
+gboolean conv_plane_is_linear (const ConvPlaneOperation *fusion);
 
 /* Whether a kept channel, if any, comes from the very pixel that is written. */
-gboolean conv_fusion_keeps_in_place (const ConvFusion *fusion);
+gboolean conv_plane_keeps_in_place (const ConvPlaneOperation *fusion);
 
 /* The largest magnitude among the channels' gains. */
-gdouble conv_fusion_peak_gain (const ConvFusion *fusion);
+gdouble conv_plane_peak_gain (const ConvPlaneOperation *fusion);
 
 /* The first four bytes of a row of the zero border, lowest first. */
-guint32 conv_fusion_zero_word (const ConvFusion *fusion);
+guint32 conv_plane_zero_word (const ConvPlaneOperation *fusion);

@@ -21,7 +21,7 @@
 
 /* Coarse taps, with zeros to either side. */
 typedef struct {
-  gdouble at[PADDING + CONV_COARSE_MAX_TAPS + PADDING];
+  gdouble at[PADDING + CONV_DOWNSAMPLED_MAX_TAPS + PADDING];
 } Line;
 
 static gint
@@ -33,7 +33,7 @@ first_offset (const ConvStencil *taps)
 /* Each tap is shared out to the two nearest cells, which keeps their sum and
  * their centre. */
 static Line
-share_out (const ConvStencil *taps, const ConvCoarseAxis *axis)
+share_out (const ConvStencil *taps, const ConvDownsampledAxis *axis)
 {
   const gint cell = 1 << axis->shift;
   Line line = { 0 };
@@ -64,7 +64,7 @@ curvature (const Line *line, gint count)
  * cell's width. This undoes that, by the first terms of the inverse's series in
  * the second difference. */
 static void
-sharpen (Line *line, const ConvCoarseAxis *axis)
+sharpen (Line *line, const ConvDownsampledAxis *axis)
 {
   const gdouble boxes = 2 + 2 * CONV_SPLINE_CELLS;
   const gdouble fine = ldexp (1, -2 * axis->shift);
@@ -89,8 +89,8 @@ exact_tap (const ConvStencil *taps, gint offset)
 
 /* Compares the filter that the three steps make for an output at `phase`. */
 static void
-measure_phase (ConvCoarseAxis *axis, const Line *line, const ConvStencil *taps,
-    const ConvSplineWeights *weights, gint phase)
+measure_phase (ConvDownsampledAxis *axis, const Line *line,
+    const ConvStencil *taps, const ConvSplineWeights *weights, gint phase)
 {
   const gint cell = 1 << axis->shift;
   const gfloat *out = weights[phase].of;
@@ -120,10 +120,10 @@ measure_phase (ConvCoarseAxis *axis, const Line *line, const ConvStencil *taps,
 }
 
 static void
-measure (ConvCoarseAxis *axis, const Line *line, const ConvStencil *taps)
+measure (ConvDownsampledAxis *axis, const Line *line, const ConvStencil *taps)
 {
   const gint cell = 1 << axis->shift;
-  ConvSplineWeights weights[1 << CONV_COARSE_MAX_SHIFT];
+  ConvSplineWeights weights[1 << CONV_DOWNSAMPLED_MAX_SHIFT];
 
   for (gint i = 0; i < cell; i++)
     weights[i] = conv_spline_weights ((gfloat) i, (gfloat) cell);
@@ -133,15 +133,15 @@ measure (ConvCoarseAxis *axis, const Line *line, const ConvStencil *taps)
 
 /* Returns FALSE if there would be too many taps. */
 static gboolean
-make_axis (const ConvStencil *taps, gint shift, ConvCoarseAxis *axis)
+make_axis (const ConvStencil *taps, gint shift, ConvDownsampledAxis *axis)
 {
   const gint reach = shift > 0 ? SHARPENING_REACH : 0;
   const gint last = first_offset (taps) + conv_stencil_count (taps) - 1;
   const gint first = (first_offset (taps) >> shift) - reach;
 
-  *axis =
-      (ConvCoarseAxis) { shift, first, -(-last >> shift) + reach - first + 1 };
-  if (axis->count > CONV_COARSE_MAX_TAPS)
+  *axis = (ConvDownsampledAxis) { shift, first,
+    -(-last >> shift) + reach - first + 1 };
+  if (axis->count > CONV_DOWNSAMPLED_MAX_TAPS)
     return FALSE;
 
   Line line = share_out (taps, axis);
@@ -158,7 +158,7 @@ largest_shift (gint n_taps)
 {
   gint shift = 0;
 
-  while (shift < CONV_COARSE_MAX_SHIFT &&
+  while (shift < CONV_DOWNSAMPLED_MAX_SHIFT &&
       (shift < USUAL_SHIFT ? n_taps >> (shift + 1) >= FEWEST_TAPS
                            : n_taps >> shift > MANY_TAPS))
     shift++;
@@ -167,7 +167,7 @@ largest_shift (gint n_taps)
 
 /* `share` is of the taps' magnitudes. */
 static gboolean
-fit_axis (const ConvStencil *taps, gdouble share, ConvCoarseAxis *axis)
+fit_axis (const ConvStencil *taps, gdouble share, ConvDownsampledAxis *axis)
 {
   const gdouble allowed = share * conv_stencil_absolute_sum (taps);
 
@@ -191,7 +191,7 @@ sum_squares (const ConvStencil *taps)
 
 /* Of one sample, on its way through an axis. */
 static gint
-count_additions (const ConvCoarseAxis *axis)
+count_additions (const ConvDownsampledAxis *axis)
 {
   return axis->count + CONV_SPLINE_CELLS * ((1 << axis->shift) + 1);
 }
@@ -199,10 +199,10 @@ count_additions (const ConvCoarseAxis *axis)
 /* The errors of an axis sum to 0, so only half the codes' range counts, and
  * nothing drifts. */
 static ConvErrors
-find_errors (const ConvSum *sum, gint max, const ConvCoarseTaps *coarse)
+find_errors (const ConvSum *sum, gint max, const ConvDownsampledTaps *coarse)
 {
-  const ConvCoarseAxis *x = &coarse->across;
-  const ConvCoarseAxis *y = &coarse->down;
+  const ConvDownsampledAxis *x = &coarse->across;
+  const ConvDownsampledAxis *y = &coarse->down;
   const gdouble x_sum = conv_stencil_absolute_sum (&sum->across) + x->error_sum;
   const gdouble y_sum = conv_stencil_absolute_sum (&sum->down) + y->error_sum;
   const gdouble rounding = (count_additions (x) + count_additions (y)) *
@@ -218,8 +218,8 @@ find_errors (const ConvSum *sum, gint max, const ConvCoarseTaps *coarse)
 }
 
 gboolean
-conv_coarse_fit (
-    const ConvSum *sum, gint max, gdouble gain, ConvCoarseTaps *coarse)
+conv_downsampled_fit (
+    const ConvSum *sum, gint max, gdouble gain, ConvDownsampledTaps *coarse)
 {
   const gdouble whole_gain = gain * fabsf (sum->gain);
   const gdouble share = AXIS_ERROR /

@@ -8,28 +8,29 @@
 
 #include "core/filter/filter.h"
 
-#define CONV_COARSE_MAX_SHIFT 5
-#define CONV_COARSE_MAX_TAPS 256
+#define CONV_DOWNSAMPLED_MAX_SHIFT 5
+#define CONV_DOWNSAMPLED_MAX_TAPS 256
 
 /* The three steps read up to this many cells beyond the taps that they replace.
  */
-#define CONV_COARSE_SLACK_CELLS 6
+#define CONV_DOWNSAMPLED_SLACK_CELLS 6
 
 typedef struct {
-  gint shift;                        /* a cell has 1 << shift samples */
-  gint first, count;                 /* the taps' offsets, in cells */
-  gfloat taps[CONV_COARSE_MAX_TAPS]; /* for sums over a cell, and not means */
+  gint shift;        /* a cell has 1 << shift samples */
+  gint first, count; /* the taps' offsets, in cells */
+  gfloat
+      taps[CONV_DOWNSAMPLED_MAX_TAPS]; /* for sums over a cell, and not means */
 
   /* Of the difference to the exact taps, at the worst place in a cell. */
   gdouble error_sum, error_squares;
-} ConvCoarseAxis;
+} ConvDownsampledAxis;
 
 typedef struct {
-  ConvCoarseAxis across, down;
-} ConvCoarseTaps;
+  ConvDownsampledAxis across, down;
+} ConvDownsampledTaps;
 
 /* For a separable sum over codes of 0..max, whose result is multiplied by
  * `gain`. Returns FALSE if no grid has few enough taps and keeps the promise.
  */
-gboolean conv_coarse_fit (
-    const ConvSum *sum, gint max, gdouble gain, ConvCoarseTaps *coarse);
+gboolean conv_downsampled_fit (
+    const ConvSum *sum, gint max, gdouble gain, ConvDownsampledTaps *coarse);

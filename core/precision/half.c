@@ -104,7 +104,7 @@ round_axis (const ConvStencil *taps, ConvHalfAxis *axis)
 
 gboolean
 conv_half_round_taps (
-    const ConvFusion *fusion, const ConvSum *sum, ConvHalfTaps *taps)
+    const ConvPlaneOperation *fusion, const ConvSum *sum, ConvHalfTaps *taps)
 {
   if (fusion->geometry.coding.max >= CONV_HALF_BIAS ||
       MAX (conv_stencil_count (&sum->across), conv_stencil_count (&sum->down)) >
@@ -132,12 +132,12 @@ conv_half_round_taps (
   };
 
   return conv_errors_fit (
-      errors, fabsf (sum->gain) * conv_fusion_peak_gain (fusion));
+      errors, fabsf (sum->gain) * conv_plane_peak_gain (fusion));
 }
 
 gboolean
-conv_half_round_matrix (
-    const ConvFusion *fusion, const ConvTaps *matrix, ConvHalfAxis *rounded)
+conv_half_round_matrix (const ConvPlaneOperation *fusion,
+    const ConvTaps *matrix, ConvHalfAxis *rounded)
 {
   gfloat weights[CONV_HALF_MAX_TAPS];
   const ConvStencil stencil = { weights, 0, 0, matrix->columns, matrix->rows };
@@ -158,5 +158,5 @@ conv_half_round_matrix (
     .drift = amplitude * fabs (norms.rounded_flat - norms.flat) + cut_off / 2,
   };
 
-  return conv_errors_fit (errors, conv_fusion_peak_gain (fusion));
+  return conv_errors_fit (errors, conv_plane_peak_gain (fusion));
 }

@@ -38,14 +38,14 @@ typedef struct {
 /* Rounds the taps of a separable sum, which takes the place of the fusion's.
  * Returns whether they fit, and keep the promise. */
 gboolean conv_half_round_taps (
-    const ConvFusion *fusion, const ConvSum *sum, ConvHalfTaps *taps);
+    const ConvPlaneOperation *fusion, const ConvSum *sum, ConvHalfTaps *taps);
 
 /* The same for the fusion's sum as one matrix, row by row. */
-gboolean conv_half_round_matrix (
-    const ConvFusion *fusion, const ConvTaps *matrix, ConvHalfAxis *rounded);
+gboolean conv_half_round_matrix (const ConvPlaneOperation *fusion,
+    const ConvTaps *matrix, ConvHalfAxis *rounded);
 
 static inline gint
-conv_half_middle (const ConvFusion *fusion)
+conv_half_middle (const ConvPlaneOperation *fusion)
 {
   return (fusion->geometry.coding.max + 1) / 2;
 }

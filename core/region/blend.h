@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
   const uint8_t *in;
   uint8_t *out;
-  int64_t in_stride, out_stride, to_fraction;
+  int64_t in_stride, out_stride, to_residual;
   int left, right, top, bottom; /* the window, in bytes and rows */
   ConvCoding coding;
   ConvBlendUnit unit;
@@ -187,11 +187,11 @@ conv_blend_advance (ConvBlendCursor *at, int sample_bytes)
  * unused bits. */
 CONV_INLINE int
 conv_blend_words (
-    const ConvCoding *coding, float weight, int in, int filtered, int fraction)
+    const ConvCoding *coding, float weight, int in, int filtered, int residual)
 {
   const float from = conv_decode (coding, in);
   const float change = conv_decode (coding, filtered) - from +
-      conv_rounding_loss (filtered >> coding->shift, fraction);
+      conv_rounding_loss (filtered >> coding->shift, residual);
 
   return conv_encode (coding, from + weight * change);
 }

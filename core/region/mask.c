@@ -198,7 +198,7 @@ conv_mask_bind (const ConvMask *mask, const ConvLayout *layout,
     plane->out = out->data[i];
     plane->in_stride = in->stride[i];
     plane->out_stride = out->stride[i];
-    plane->to_fraction = out->to_fraction[i];
+    plane->to_residual = out->to_residual[i];
   }
   return blend;
 }

@@ -64,7 +64,7 @@ find_mark (const Cells *cells, gint column, gint row, guint8 value)
 
 static void
 add_column (GArray *runs, const Cells *cells, gint column, ConvRect window,
-    ConvCoverGrid grid)
+    ConvRegionTiles grid)
 {
   const ConvSize cell = grid.cell;
   const gint rows = cells->range.height;
@@ -87,7 +87,8 @@ add_column (GArray *runs, const Cells *cells, gint column, ConvRect window,
 }
 
 GArray *
-conv_cover_columns (const ConvMask *mask, ConvRect window, ConvCoverGrid grid)
+conv_region_columns (
+    const ConvMask *mask, ConvRect window, ConvRegionTiles grid)
 {
   const ConvRect range = cells_touched (window, grid.cell);
   g_autofree guint8 *marks = g_malloc0_n (range.width, range.height);
@@ -115,9 +116,10 @@ compare_rows_first (gconstpointer a, gconstpointer b)
 }
 
 GArray *
-conv_cover_windows (const ConvMask *mask, ConvRect window, ConvCoverGrid grid)
+conv_region_windows (
+    const ConvMask *mask, ConvRect window, ConvRegionTiles grid)
 {
-  GArray *runs = conv_cover_columns (mask, window, grid);
+  GArray *runs = conv_region_columns (mask, window, grid);
   ConvRect *rects = (gpointer) runs->data;
   guint count = 0;
 
@@ -135,7 +137,7 @@ conv_cover_windows (const ConvMask *mask, ConvRect window, ConvCoverGrid grid)
 }
 
 ConvRect
-conv_cover_bounds (const ConvMask *mask, ConvRect window)
+conv_region_bounds (const ConvMask *mask, ConvRect window)
 {
   ConvRect bounds = { 0 };
 

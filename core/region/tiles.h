@@ -10,15 +10,15 @@
 typedef struct {
   ConvSize cell;
   gint bridge;
-} ConvCoverGrid;
+} ConvRegionTiles;
 
 /* Each returns ConvRect that do not overlap, and hold all samples of the window
  * whose weight is above 0. Columns are one cell wide. Windows are columns that
  * have been joined with their like beside them. */
-GArray *conv_cover_columns (
-    const ConvMask *mask, ConvRect window, ConvCoverGrid grid);
-GArray *conv_cover_windows (
-    const ConvMask *mask, ConvRect window, ConvCoverGrid grid);
+GArray *conv_region_columns (
+    const ConvMask *mask, ConvRect window, ConvRegionTiles grid);
+GArray *conv_region_windows (
+    const ConvMask *mask, ConvRect window, ConvRegionTiles grid);
 
 /* One rectangle that does. It may be empty. */
-ConvRect conv_cover_bounds (const ConvMask *mask, ConvRect window);
+ConvRect conv_region_bounds (const ConvMask *mask, ConvRect window);

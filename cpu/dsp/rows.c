@@ -116,17 +116,17 @@ narrow (guint8 *restrict out, const gfloat *restrict in,
 }
 
 static void
-fractions (guint8 *restrict out, const gfloat *restrict in,
+residuals (guint8 *restrict out, const gfloat *restrict in,
     const ConvRowScale *restrict scale, gint count)
 {
   gint x = 0;
 
   for (; x + CONV_CHANNEL_PERIOD <= count; x += CONV_CHANNEL_PERIOD) {
     for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++)
-      out[x + i] = conv_fraction (scale_sum (in[x + i], scale, i), G_MAXUINT8);
+      out[x + i] = conv_residual (scale_sum (in[x + i], scale, i), G_MAXUINT8);
   }
   for (gint i = 0; x + i < count; i++)
-    out[x + i] = conv_fraction (scale_sum (in[x + i], scale, i), G_MAXUINT8);
+    out[x + i] = conv_residual (scale_sum (in[x + i], scale, i), G_MAXUINT8);
 }
 
 static void
@@ -227,9 +227,9 @@ weigh_int32 (gpointer out, const gconstpointer *sources, gconstpointer taps,
 }
 
 #ifdef CONV_ROWS_AVX2
-const ConvRowFuncs conv_rows_avx2 = { widen, respond, narrow, fractions, merge,
+const ConvRowFuncs conv_rows_avx2 = { widen, respond, narrow, residuals, merge,
   weigh, weigh_float64, weigh_int32 };
 #else
-const ConvRowFuncs conv_rows_portable = { widen, respond, narrow, fractions,
+const ConvRowFuncs conv_rows_portable = { widen, respond, narrow, residuals,
   merge, weigh, weigh_float64, weigh_int32 };
 #endif

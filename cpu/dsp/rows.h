@@ -37,8 +37,8 @@ typedef struct {
   /* Scales, clamps and rounds, ties to even. */
   void (*narrow) (
       guint8 *out, const gfloat *in, const ConvRowScale *scale, gint count);
-  /* The same, to what conv_fraction gives. */
-  void (*fractions) (
+  /* The same, to what conv_residual gives. */
+  void (*residuals) (
       guint8 *out, const gfloat *in, const ConvRowScale *scale, gint count);
   /* Copies `count` pixels of four bytes, but takes one channel from `kept`. */
   void (*merge) (guint8 *out, const guint8 *in, const guint8 *kept,

@@ -215,18 +215,18 @@ write_run (
 }
 
 static void
-write_fractions (
+write_residuals (
     const ConvStore *store, gint x, gint y, const gfloat *values, gint count)
 {
   const ConvCoding coding = store->views[0].coding;
   guint16 words[RUN];
 
   for (gint i = 0; i < count; i++)
-    words[i] = conv_encode_fraction (&coding, values[i] + store->finish.bias);
+    words[i] = conv_encode_residual (&coding, values[i] + store->finish.bias);
   for (gint i = 0; i < store->n_views; i++) {
     ConvView view = store->views[i];
 
-    view.base += view.to_fraction;
+    view.base += view.to_residual;
     write_run (&view, x, y, words, count);
   }
 }
@@ -249,8 +249,8 @@ store_run (const ConvStore *store, gint x, gint y, gint count)
     words[i] = (guint16) conv_encode (&coding, values[i] + store->finish.bias);
   for (gint i = 0; i < store->n_views; i++)
     write_run (&store->views[i], x, y, words, count);
-  if (store->views[0].to_fraction)
-    write_fractions (store, x, y, values, count);
+  if (store->views[0].to_residual)
+    write_residuals (store, x, y, values, count);
   return count;
 }
 

@@ -98,7 +98,7 @@ convolve (ConvMatrixBackend *backend, const ConvMatrixFilter *filter,
                   conv_matrix_convolution (self->rows, filter, &source, out) };
   const ConvLines *lines = &job.convolution.out;
   const gint height = TILE_HEIGHT +
-      (filter->is_separable ? TILE_ROWS_PER_TAP * job.convolution.reach.height
+      (filter->is_separable ? TILE_ROWS_PER_TAP * job.convolution.extent.height
                             : 0);
 
   job.tiling = (ConvTiling) { { 0, 0, lines->length, lines->count }, TILE_WIDTH,

@@ -194,8 +194,8 @@ static gboolean
 reserve_work (const ConvMatrixConvolution *job, ConvRect tile,
     ConvScratch *scratch, Work *work, GError **error)
 {
-  const ConvRect read = { tile.x + job->reach.x, tile.y + job->reach.y,
-    tile.width + job->reach.width - 1, tile.height + job->reach.height - 1 };
+  const ConvRect read = { tile.x + job->extent.x, tile.y + job->extent.y,
+    tile.width + job->extent.width - 1, tile.height + job->extent.height - 1 };
   const gsize pitch =
       padded_bytes (job->first.taps ? tile.width : read.width, job->bytes);
   const gsize spare_at = MIN (read.height, job->in.count + 1) * pitch;

@@ -22,7 +22,7 @@ typedef struct {
   ConvLines in, out;
   gboolean is_transposed;
   ConvBorder border;
-  ConvRect reach; /* what the output at (0, 0) reads */
+  ConvRect extent; /* what the output at (0, 0) reads */
 
   /* The taps as the filter has them. A separable one has a first pass along
    * each line; otherwise `first` has no taps. */

@@ -217,7 +217,7 @@ pair_down (const Rounded *taps, gint ring_rows, gint channels, gdouble unit)
 }
 
 ConvPairing *
-conv_pairing_new (const ConvFusion *fusion)
+conv_pairing_new (const ConvPlaneOperation *fusion)
 {
   const ConvSum *sum = &fusion->sum;
   const gboolean has_row_pass = conv_sum_is_separable (sum);
@@ -230,7 +230,7 @@ conv_pairing_new (const ConvFusion *fusion)
 
   if (are_nearly_whole (&sum->across) || are_nearly_whole (&sum->down) ||
       !conv_errors_fit (bound_errors (across, has_row_pass ? step : 0, down),
-          fabsf (sum->gain) * conv_fusion_peak_gain (fusion)))
+          fabsf (sum->gain) * conv_plane_peak_gain (fusion)))
     return NULL;
 
   ConvPairing *pairing = g_new0 (ConvPairing, 1);

@@ -15,5 +15,5 @@ typedef struct {
 
 /* For the fusion's sum without its `source_gain`. NULL if it would be too
  * coarse. */
-ConvPairing *conv_pairing_new (const ConvFusion *fusion);
+ConvPairing *conv_pairing_new (const ConvPlaneOperation *fusion);
 void conv_pairing_free (ConvPairing *pairing);

@@ -10,7 +10,7 @@ ConvTile
 conv_tile_bind (const ConvRecipe *recipe, const ConvRowFuncs *rows,
     const ConvFrame *in, const ConvFrame *out, ConvRect rect)
 {
-  const ConvFusion *fusion = &recipe->fusion;
+  const ConvPlaneOperation *fusion = &recipe->fusion;
   const gint begin = rect.x + recipe->across.left + recipe->ring.left;
 
   return (ConvTile) {
@@ -18,7 +18,7 @@ conv_tile_bind (const ConvRecipe *recipe, const ConvRowFuncs *rows,
     .rows = rows,
     .in = conv_frame_rows (in, &fusion->geometry),
     .out = conv_frame_rows (out, &fusion->geometry),
-    .to_fraction = out->to_fraction[fusion->geometry.plane],
+    .to_residual = out->to_residual[fusion->geometry.plane],
     .rect = rect,
     .samples = rect.width * fusion->channels,
     .begin = begin,
@@ -29,8 +29,8 @@ conv_tile_bind (const ConvRecipe *recipe, const ConvRowFuncs *rows,
 
 /* Pixels begin..end-1 of a row, or of the zero border if `row` is NULL. */
 static void
-read_border (const ConvFusion *fusion, const guint8 *row, gint begin, gint end,
-    guint8 *line)
+read_border (const ConvPlaneOperation *fusion, const guint8 *row, gint begin,
+    gint end, guint8 *line)
 {
   const gint channels = fusion->channels;
 
@@ -48,7 +48,7 @@ read_border (const ConvFusion *fusion, const guint8 *row, gint begin, gint end,
 const guint8 *
 conv_tile_read (const ConvTile *tile, gint y, guint8 *room)
 {
-  const ConvFusion *fusion = &tile->recipe->fusion;
+  const ConvPlaneOperation *fusion = &tile->recipe->fusion;
   const gint64 channels = fusion->channels;
   const gint begin = tile->begin;
   const gint end = tile->end;
@@ -76,7 +76,7 @@ conv_tile_read (const ConvTile *tile, gint y, guint8 *room)
 void
 conv_tile_prefetch (const ConvTile *tile, gint in_y, gint out_y)
 {
-  const ConvFusion *fusion = &tile->recipe->fusion;
+  const ConvPlaneOperation *fusion = &tile->recipe->fusion;
   const gint64 start = (gint64) tile->rect.x * fusion->channels;
   const guint8 *in =
       tile->in.data + CLAMP (in_y, 0, fusion->in.height - 1) * tile->in.stride;
@@ -108,7 +108,7 @@ static void
 merge_kept_channel (
     const ConvTile *tile, gint y, guint8 *out, const guint8 *codes)
 {
-  const ConvFusion *fusion = &tile->recipe->fusion;
+  const ConvPlaneOperation *fusion = &tile->recipe->fusion;
   const gint64 channels = fusion->channels;
   const gint row = CLAMP (y + fusion->kept_shift.y, 0, fusion->in.height - 1);
   const guint8 *in = tile->in.data + row * tile->in.stride;
@@ -127,16 +127,16 @@ merge_kept_channel (
 }
 
 static void
-write_fractions (const ConvTile *tile, guint8 *out, const gfloat *sums)
+write_residuals (const ConvTile *tile, guint8 *out, const gfloat *sums)
 {
-  const ConvFusion *fusion = &tile->recipe->fusion;
-  guint8 *fractions = out + tile->to_fraction;
+  const ConvPlaneOperation *fusion = &tile->recipe->fusion;
+  guint8 *residuals = out + tile->to_residual;
 
-  tile->rows->fractions (fractions, sums, &tile->recipe->scale, tile->samples);
+  tile->rows->residuals (residuals, sums, &tile->recipe->scale, tile->samples);
   if (fusion->kept == CONV_NO_CHANNEL)
     return;
   for (gint i = fusion->kept; i < tile->samples; i += fusion->channels)
-    fractions[i] = conv_fraction (out[i], G_MAXUINT8);
+    residuals[i] = conv_residual (out[i], G_MAXUINT8);
 }
 
 void
@@ -144,7 +144,7 @@ conv_tile_write (const ConvTile *tile, gint y, gfloat *sums,
     const gfloat *cross, gfloat *spare)
 {
   const ConvRecipe *recipe = tile->recipe;
-  const ConvFusion *fusion = &recipe->fusion;
+  const ConvPlaneOperation *fusion = &recipe->fusion;
   guint8 *out = tile->out.data + y * tile->out.stride +
       (gint64) tile->rect.x * fusion->channels;
   /* Not merged in place: a display's memory can be very slow to read. */
@@ -152,11 +152,11 @@ conv_tile_write (const ConvTile *tile, gint y, gfloat *sums,
 
   if (recipe->source_gain != 0)
     add_source (tile, y, sums, spare);
-  if (!conv_fusion_is_linear (fusion))
+  if (!conv_plane_is_linear (fusion))
     tile->rows->respond (sums, cross, &recipe->response, tile->samples);
   tile->rows->narrow (codes, sums, &recipe->scale, tile->samples);
   if (codes != out)
     merge_kept_channel (tile, y, out, codes);
-  if (tile->to_fraction)
-    write_fractions (tile, out, sums);
+  if (tile->to_residual)
+    write_residuals (tile, out, sums);
 }

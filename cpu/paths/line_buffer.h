@@ -11,7 +11,7 @@ typedef struct {
   const ConvRecipe *recipe;
   const ConvRowFuncs *rows;
   ConvRows in, out;
-  gint64 to_fraction;
+  gint64 to_residual;
   ConvRect rect;   /* in the plane's pixels */
   gint samples;    /* in a row of it */
   gint begin, end; /* the pixels of a row that its taps reach */

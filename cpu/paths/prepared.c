@@ -29,9 +29,9 @@ list_terms (const ConvRecipe *recipe, const ConvSum *sum)
 static gboolean
 arrange_magnitude (ConvRecipe *recipe)
 {
-  const ConvFusion *fusion = &recipe->fusion;
+  const ConvPlaneOperation *fusion = &recipe->fusion;
 
-  recipe->ring = conv_fusion_extent (fusion);
+  recipe->ring = conv_plane_extent (fusion);
   if (conv_sum_is_separable (&fusion->sum) &&
       MAX (recipe->ring.columns, recipe->ring.rows) > MAX_EXPANDED_SIDE)
     return FALSE;
@@ -60,9 +60,9 @@ arrange_sum (ConvRecipe *recipe, gboolean may_pair)
 static void
 arrange_finish (ConvRecipe *recipe)
 {
-  const ConvFusion *fusion = &recipe->fusion;
+  const ConvPlaneOperation *fusion = &recipe->fusion;
   const gdouble flat = conv_sum_flat_gain (&fusion->sum);
-  const gboolean is_linear = conv_fusion_is_linear (fusion);
+  const gboolean is_linear = conv_plane_is_linear (fusion);
 
   for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
     const ConvChannel *channel = &fusion->bytes[i];
@@ -82,10 +82,10 @@ conv_recipe_new (const ConvPlan *plan, gint store, gboolean may_pair)
 {
   ConvRecipe recipe = { .across = { NULL, 0, 0, 1, 1 } };
 
-  if (!conv_fusion_match (plan, store, &recipe.fusion))
+  if (!conv_plane_match (plan, store, &recipe.fusion))
     return NULL;
 
-  const ConvStencil extent = conv_fusion_extent (&recipe.fusion);
+  const ConvStencil extent = conv_plane_extent (&recipe.fusion);
 
   if (MAX (extent.columns, extent.rows) > CONV_SWEEP_MAX_TAPS)
     return NULL;

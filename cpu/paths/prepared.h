@@ -20,7 +20,7 @@ typedef struct {
 } ConvTerm;
 
 typedef struct {
-  ConvFusion fusion;
+  ConvPlaneOperation fusion;
   ConvStencil across; /* without weights if there is no row pass */
   ConvStencil ring;   /* the offsets that the ring holds, after that pass */
   GArray *terms,

@@ -29,20 +29,20 @@ void
 conv_cuda_blend_clear (ConvCudaBlend *blend)
 {
   g_clear_pointer (&blend->uploaded, conv_mask_unref);
-  conv_cuda_buffer_clear (&blend->fractions, blend->device);
+  conv_cuda_buffer_clear (&blend->residuals, blend->device);
   conv_cuda_upload_clear (&blend->boxes, blend->device);
   conv_cuda_device_unload (blend->device, blend->module);
   *blend = (ConvCudaBlend) { 0 };
 }
 
 gboolean
-conv_cuda_blend_add_fractions (ConvCudaBlend *blend, ConvFrame *out,
+conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
     const ConvLayout *layout, GError **error)
 {
-  if (!conv_cuda_buffer_reserve (&blend->fractions, blend->device,
-          conv_frame_add_fractions (out, layout, NULL), error))
+  if (!conv_cuda_buffer_reserve (&blend->residuals, blend->device,
+          conv_frame_add_residuals (out, layout, NULL), error))
     return FALSE;
-  conv_frame_add_fractions (out, layout, blend->fractions.data);
+  conv_frame_add_residuals (out, layout, blend->residuals.data);
   return TRUE;
 }
 
@@ -75,7 +75,7 @@ pass_boxes (ConvCudaBlend *blend, ConvMask *mask, ConvBlendParams *params,
 static gint
 list_tiles (const ConvMask *mask, ConvRect tiles, ConvBlendTile *list)
 {
-  static const ConvCoverGrid grid = { { CONV_BLEND_TILE_WIDTH,
+  static const ConvRegionTiles grid = { { CONV_BLEND_TILE_WIDTH,
       CONV_BLEND_TILE_HEIGHT } };
   ConvMask inside = *mask;
   gint count = 0;
@@ -84,7 +84,7 @@ list_tiles (const ConvMask *mask, ConvRect tiles, ConvBlendTile *list)
     return 0;
   inside.weighting.is_outside = FALSE;
 
-  g_autoptr (GArray) columns = conv_cover_columns (&inside, tiles, grid);
+  g_autoptr (GArray) columns = conv_region_columns (&inside, tiles, grid);
 
   for (guint i = 0; i < columns->len; i++) {
     const ConvRect run = g_array_index (columns, ConvRect, i);

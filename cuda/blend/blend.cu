@@ -10,7 +10,7 @@
 
 namespace {
 
-constexpr int PIECE = CONV_BLEND_ALIGNMENT;
+constexpr int VECTOR = CONV_BLEND_ALIGNMENT;
 constexpr int PER_ROW = THREADS / HEIGHT; /* threads */
 
 /* Copying needs many reads in flight. Turing cards have room for fewer. */
@@ -20,25 +20,25 @@ constexpr int RESIDENT_BLOCKS = 6;
 constexpr int RESIDENT_BLOCKS = 4;
 #endif
 
-/* A thread has a piece of its row in each turn, as far as the tile goes. */
-class Piece {
+/* A thread has a vector of its row in each turn, as far as the tile goes. */
+class Vector {
 public:
-  __device__ Piece (const ConvBlendPlane &plane, ConvBox tile, int turn)
+  __device__ Vector (const ConvBlendPlane &plane, ConvBox tile, int turn)
       : plane (plane)
   {
     const int row = threadIdx.x / PER_ROW;
-    const int byte = (turn * PER_ROW + (int) threadIdx.x % PER_ROW) * PIECE;
+    const int byte = (turn * PER_ROW + (int) threadIdx.x % PER_ROW) * VECTOR;
 
     x = (tile.left >> plane.unit.shift) * plane.unit.bytes + byte;
     y = (tile.top >> plane.y_shift) + row;
     exists = byte < row_bytes (plane) && row < HEIGHT >> plane.y_shift &&
-        x + PIECE > plane.left && x < plane.right && y >= plane.top &&
+        x + VECTOR > plane.left && x < plane.right && y >= plane.top &&
         y < plane.bottom;
   }
 
   static __device__ bool has_turn (const ConvBlendPlane &plane, int turn)
   {
-    return turn * PER_ROW * PIECE < row_bytes (plane);
+    return turn * PER_ROW * VECTOR < row_bytes (plane);
   }
 
   __device__ uint4 read_input () const
@@ -54,9 +54,9 @@ public:
 
   __device__ void write (uint4 bytes) const
   {
-    if (UNLIKELY (x < plane.left || x + PIECE > plane.right))
+    if (UNLIKELY (x < plane.left || x + VECTOR > plane.right))
       write_part (output (), bytes, max (plane.left - x, 0),
-          min (plane.right - x, PIECE));
+          min (plane.right - x, VECTOR));
     else
       *reinterpret_cast<uint4 *> (output ()) = bytes;
   }
@@ -80,26 +80,26 @@ private:
   }
 };
 
-/* Copies the pieces from turn `first` on. All reads come first, so that their
+/* Copies the vectors from turn `first` on. All reads come first, so that their
  * latencies overlap. */
 template <int PLANES, int TURNS>
 __device__ __forceinline__ void
-copy_pieces (const ConvBlend &blend, ConvBox tile, int first)
+copy_vectors (const ConvBlend &blend, ConvBox tile, int first)
 {
-  auto piece = [&] (int i) {
-    return Piece (blend.planes[i / TURNS], tile, first + i % TURNS);
+  auto vector = [&] (int i) {
+    return Vector (blend.planes[i / TURNS], tile, first + i % TURNS);
   };
   uint4 bytes[PLANES * TURNS] = {};
 
 #pragma unroll
   for (int i = 0; i < PLANES * TURNS; i++) {
-    if (piece (i).exists)
-      bytes[i] = piece (i).read_input ();
+    if (vector (i).exists)
+      bytes[i] = vector (i).read_input ();
   }
 #pragma unroll
   for (int i = 0; i < PLANES * TURNS; i++) {
-    if (piece (i).exists)
-      piece (i).write (bytes[i]);
+    if (vector (i).exists)
+      vector (i).write (bytes[i]);
   }
 }
 
@@ -109,8 +109,8 @@ __device__ __forceinline__ void
 copy_planes (const ConvBlend &blend, ConvBox tile)
 {
 #pragma unroll 1
-  for (int turn = 0; Piece::has_turn (blend.planes[0], turn); turn += TURNS)
-    copy_pieces<PLANES, TURNS> (blend, tile, turn);
+  for (int turn = 0; Vector::has_turn (blend.planes[0], turn); turn += TURNS)
+    copy_vectors<PLANES, TURNS> (blend, tile, turn);
 }
 
 __device__ __forceinline__ void
@@ -128,7 +128,7 @@ copy_tile (const ConvBlend &blend, ConvBox tile)
 template <int SAMPLE_BYTES, bool IS_SOFT>
 __device__ __forceinline__ uint32_t
 blend_bytes (const ConvCoding &coding, ConvBlendCursor &at, uint32_t in,
-    uint32_t filtered, uint32_t fractions)
+    uint32_t filtered, uint32_t residuals)
 {
   constexpr int BITS = 8 * SAMPLE_BYTES;
   uint32_t result = 0;
@@ -140,7 +140,7 @@ blend_bytes (const ConvCoding &coding, ConvBlendCursor &at, uint32_t in,
     };
     const float weight = conv_blend_advance (&at, SAMPLE_BYTES);
     const int between = conv_blend_words (
-        &coding, weight, sample (in), sample (filtered), sample (fractions));
+        &coding, weight, sample (in), sample (filtered), sample (residuals));
     const int touched = IS_SOFT && weight < 1 ? between : sample (filtered);
 
     result |= (uint32_t) (weight == 0 ? sample (in) : touched) << bit;
@@ -150,24 +150,25 @@ blend_bytes (const ConvCoding &coding, ConvBlendCursor &at, uint32_t in,
 
 template <int SAMPLE_BYTES, bool IS_SOFT>
 __device__ __forceinline__ void
-blend_piece (const Weights &weights, ConvBox tile, const Piece &piece)
+blend_vector (const Weights &weights, ConvBox tile, const Vector &vector)
 {
-  const ConvCoding coding = piece.plane.coding;
-  uint4 in = piece.read_input ();
-  uint4 out = piece.read_output (0);
-  uint4 fractions = IS_SOFT ? piece.read_output (piece.plane.to_fraction) : out;
+  const ConvCoding coding = vector.plane.coding;
+  uint4 in = vector.read_input ();
+  uint4 out = vector.read_output (0);
+  uint4 residuals =
+      IS_SOFT ? vector.read_output (vector.plane.to_residual) : out;
   ConvBlendCursor at = conv_blend_cursor (
-      &piece.plane, tile, weights.of_pixels, PITCH, piece.x, piece.y);
+      &vector.plane, tile, weights.of_pixels, PITCH, vector.x, vector.y);
 
 #pragma unroll 1
-  for (int i = 0; i < PIECE; i += 4) {
+  for (int i = 0; i < VECTOR; i += 4) {
     out = { out.y, out.z, out.w,
       blend_bytes<SAMPLE_BYTES, IS_SOFT> (
-          coding, at, in.x, out.x, fractions.x) };
+          coding, at, in.x, out.x, residuals.x) };
     in = { in.y, in.z, in.w, 0 };
-    fractions = { fractions.y, fractions.z, fractions.w, 0 };
+    residuals = { residuals.y, residuals.z, residuals.w, 0 };
   }
-  piece.write (out);
+  vector.write (out);
 }
 
 template <bool IS_SOFT>
@@ -175,13 +176,13 @@ __device__ __forceinline__ void
 blend_plane (const Weights &weights, const ConvBlendPlane &plane, ConvBox tile)
 {
 #pragma unroll 1
-  for (int turn = 0; Piece::has_turn (plane, turn); turn++) {
-    const Piece piece (plane, tile, turn);
+  for (int turn = 0; Vector::has_turn (plane, turn); turn++) {
+    const Vector vector (plane, tile, turn);
 
-    if (piece.exists && plane.coding.type == CONV_SAMPLE_U8)
-      blend_piece<1, IS_SOFT> (weights, tile, piece);
-    else if (piece.exists)
-      blend_piece<2, IS_SOFT> (weights, tile, piece);
+    if (vector.exists && plane.coding.type == CONV_SAMPLE_U8)
+      blend_vector<1, IS_SOFT> (weights, tile, vector);
+    else if (vector.exists)
+      blend_vector<2, IS_SOFT> (weights, tile, vector);
   }
 }
 
@@ -198,7 +199,7 @@ extern "C" __global__ void
 __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
     blend_tiles (const __grid_constant__ ConvBlendParams params)
 {
-  wait_for_turn ();
+  wait_for_prior_kernel ();
 
   __shared__ Weights weights;
   const ConvBlend &blend = params.blend;

@@ -13,7 +13,7 @@ typedef struct {
   const ConvCudaDevice *device;
   CUmodule module;
   ConvCudaKernel kernel;
-  ConvCudaBuffer fractions;
+  ConvCudaBuffer residuals;
   ConvCudaUpload boxes;
   ConvMask *uploaded; /* whose boxes those are */
 } ConvCudaBlend;
@@ -23,7 +23,7 @@ gboolean conv_cuda_blend_init (
     ConvCudaBlend *blend, const ConvCudaDevice *device, GError **error);
 void conv_cuda_blend_clear (ConvCudaBlend *blend);
 
-gboolean conv_cuda_blend_add_fractions (ConvCudaBlend *blend, ConvFrame *out,
+gboolean conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
     const ConvLayout *layout, GError **error);
 
 /* `work` is the mask bound to `pixels`, in frames whose rows are aligned to

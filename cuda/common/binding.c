@@ -21,7 +21,7 @@ conv_cuda_can_bind (const ConvFrame *frame, gint n_planes, guint alignment)
 }
 
 ConvPlaneFrames
-conv_cuda_bind (const ConvFusion *fusion, const ConvFrame *in,
+conv_cuda_bind (const ConvPlaneOperation *fusion, const ConvFrame *in,
     const ConvFrame *out, ConvRect pixels)
 {
   const ConvRows source = conv_frame_rows (in, &fusion->geometry);

@@ -22,5 +22,5 @@ gboolean conv_cuda_can_bind (
     const ConvFrame *frame, gint n_planes, guint alignment);
 
 /* For a window of frame pixels. */
-ConvPlaneFrames conv_cuda_bind (const ConvFusion *fusion, const ConvFrame *in,
-    const ConvFrame *out, ConvRect pixels);
+ConvPlaneFrames conv_cuda_bind (const ConvPlaneOperation *fusion,
+    const ConvFrame *in, const ConvFrame *out, ConvRect pixels);

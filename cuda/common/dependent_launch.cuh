@@ -7,7 +7,7 @@
 #pragma once
 
 __device__ __forceinline__ void
-wait_for_turn ()
+wait_for_prior_kernel ()
 {
 #if __CUDA_ARCH__ >= 900
   asm volatile ("griddepcontrol.wait;" ::: "memory");

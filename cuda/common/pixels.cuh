@@ -71,13 +71,13 @@ round_to_word (int first, Value value)
 
 template <typename Value>
 __device__ __forceinline__ uint32_t
-fractions_to_word (int first, Value value)
+residuals_to_word (int first, Value value)
 {
   uint32_t bytes = 0;
 
 #pragma unroll
   for (int i = 0; i < 4; i++)
-    bytes |= (uint32_t) conv_fraction (value (first + i), UINT8_MAX) << 8 * i;
+    bytes |= (uint32_t) conv_residual (value (first + i), UINT8_MAX) << 8 * i;
   return bytes;
 }
 
@@ -93,13 +93,13 @@ round_to_pair (float first, float second, float max)
 }
 
 __device__ __forceinline__ uint32_t
-fractions_to_pair (float first, float second, float max)
+residuals_to_pair (float first, float second, float max)
 {
-  return conv_fraction (first, max) |
-      (uint32_t) conv_fraction (second, max) << 16;
+  return conv_residual (first, max) |
+      (uint32_t) conv_residual (second, max) << 16;
 }
 
-/* Within a float's last place or two, at a fraction of sqrtf's cost. */
+/* Within a float's last place or two, at a residual of sqrtf's cost. */
 __device__ __forceinline__ float
 magnitude (float v, float w)
 {

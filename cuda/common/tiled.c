@@ -17,21 +17,21 @@ extern const unsigned long long conv_conv2d_mma_f16_fatbin[];
 extern const unsigned long long conv_conv2d_mma_i8_fatbin[];
 
 typedef struct {
-  ConvFusion fusion;
-  ConvDenseLaunch launch;
+  ConvPlaneOperation fusion;
+  ConvTiledLaunch launch;
   ConvCudaKernel kernel;    /* found when the launch is ready */
   ConvCudaUpload fragments; /* kept from plan to plan */
 } Plane;
 
-struct ConvDense {
+struct ConvTiled {
   const ConvCudaDevice *device;
   CUmodule modules[CONV_DENSE_N_KINDS];
   gint n_planes;
   Plane planes[MAX_PLANES];
 };
 
-ConvDense *
-conv_dense_new (const ConvCudaDevice *device, GError **error)
+ConvTiled *
+conv_tiled_new (const ConvCudaDevice *device, GError **error)
 {
   static const gconstpointer fatbins[CONV_DENSE_N_KINDS] = {
     conv_conv2d_f32_fatbin, conv_separable_f32_fatbin,
@@ -39,13 +39,13 @@ conv_dense_new (const ConvCudaDevice *device, GError **error)
   };
   const gint kinds =
       device->has_tensor_cores ? CONV_DENSE_N_KINDS : CONV_DENSE_HALF;
-  ConvDense *dense = g_new0 (ConvDense, 1);
+  ConvTiled *dense = g_new0 (ConvTiled, 1);
 
   dense->device = device;
   for (gint i = 0; i < kinds; i++) {
     if (!conv_cuda_device_load (
             device, fatbins[i], &dense->modules[i], error)) {
-      conv_dense_free (dense);
+      conv_tiled_free (dense);
       return NULL;
     }
   }
@@ -53,9 +53,9 @@ conv_dense_new (const ConvCudaDevice *device, GError **error)
 }
 
 void
-conv_dense_free (ConvDense *dense)
+conv_tiled_free (ConvTiled *dense)
 {
-  conv_dense_reset (dense);
+  conv_tiled_reset (dense);
   for (gint i = 0; i < MAX_PLANES; i++)
     conv_cuda_upload_clear (&dense->planes[i].fragments, dense->device);
   for (gint i = 0; i < CONV_DENSE_N_KINDS; i++)
@@ -64,7 +64,7 @@ conv_dense_free (ConvDense *dense)
 }
 
 void
-conv_dense_reset (ConvDense *dense)
+conv_tiled_reset (ConvTiled *dense)
 {
   for (gint i = 0; i < dense->n_planes; i++)
     g_clear_pointer (&dense->planes[i].launch.fragments, g_array_unref);
@@ -72,23 +72,23 @@ conv_dense_reset (ConvDense *dense)
 }
 
 static gboolean
-choose_launch (
-    const ConvDense *dense, ConvDenseLaunch *launch, const ConvFusion *fusion)
+choose_launch (const ConvTiled *dense, ConvTiledLaunch *launch,
+    const ConvPlaneOperation *fusion)
 {
   const gboolean has_tensor_cores = dense->device->has_tensor_cores;
 
-  if (!conv_fusion_is_plain (fusion))
-    return fusion->is_paired &&
-        conv_dense_launch_small (launch, fusion, CONV_SMALL_MAX_RADIUS);
-  return (has_tensor_cores && conv_dense_launch_half (launch, fusion)) ||
-      conv_dense_launch_small (launch, fusion, BEST_SMALL_RADIUS) ||
-      conv_dense_launch_separable (launch, fusion) ||
-      (has_tensor_cores && conv_dense_launch_large (launch, fusion)) ||
-      conv_dense_launch_small (launch, fusion, CONV_SMALL_MAX_RADIUS);
+  if (!conv_plane_is_plain (fusion))
+    return fusion->is_packed_422 &&
+        conv_tiled_launch_small (launch, fusion, CONV_2D_F32_MAX_RADIUS);
+  return (has_tensor_cores && conv_tiled_launch_half (launch, fusion)) ||
+      conv_tiled_launch_small (launch, fusion, BEST_SMALL_RADIUS) ||
+      conv_tiled_launch_separable (launch, fusion) ||
+      (has_tensor_cores && conv_tiled_launch_large (launch, fusion)) ||
+      conv_tiled_launch_small (launch, fusion, CONV_2D_F32_MAX_RADIUS);
 }
 
 gboolean
-conv_dense_take (ConvDense *dense, const ConvFusion *fusion)
+conv_tiled_take (ConvTiled *dense, const ConvPlaneOperation *fusion)
 {
   Plane *plane = &dense->planes[dense->n_planes];
 
@@ -101,7 +101,7 @@ conv_dense_take (ConvDense *dense, const ConvFusion *fusion)
 }
 
 static gboolean
-make_ready (const ConvDense *dense, Plane *plane, GError **error)
+make_ready (const ConvTiled *dense, Plane *plane, GError **error)
 {
   GArray *fragments = plane->launch.fragments;
 
@@ -119,15 +119,15 @@ make_ready (const ConvDense *dense, Plane *plane, GError **error)
 }
 
 static gboolean
-launch_plane (const ConvDense *dense, Plane *plane, GError **error)
+launch_plane (const ConvTiled *dense, Plane *plane, GError **error)
 {
-  ConvDenseLaunch *own = &plane->launch;
+  ConvTiledLaunch *own = &plane->launch;
   const ConvPlaneFrames *frames = &own->params.plane.frames;
   const ConvCudaLaunch launch = {
     .kernel = plane->kernel,
     .grid = { conv_cells_touched (frames->left, frames->right, own->tile_bytes),
         conv_cells_touched (
-            frames->top, frames->bottom, CONV_DENSE_TILES * own->tile_rows),
+            frames->top, frames->bottom, CONV_TILES_PER_BLOCK * own->tile_rows),
         1 },
     .threads = own->threads,
     .shared_bytes = own->shared_bytes,
@@ -139,13 +139,13 @@ launch_plane (const ConvDense *dense, Plane *plane, GError **error)
 }
 
 gboolean
-conv_dense_is_idle (const ConvDense *dense)
+conv_tiled_is_idle (const ConvTiled *dense)
 {
   return dense->n_planes == 0;
 }
 
 gboolean
-conv_dense_run (ConvDense *dense, const ConvFrame *in, const ConvFrame *out,
+conv_tiled_run (ConvTiled *dense, const ConvFrame *in, const ConvFrame *out,
     ConvRect pixels, GError **error)
 {
   for (gint i = 0; i < dense->n_planes; i++) {

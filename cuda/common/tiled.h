@@ -7,20 +7,20 @@
 #include "core/plan/plane.h"
 #include "cuda/runtime/device.h"
 
-typedef struct ConvDense ConvDense;
+typedef struct ConvTiled ConvTiled;
 
-ConvDense *conv_dense_new (const ConvCudaDevice *device, GError **error);
-void conv_dense_free (ConvDense *dense);
+ConvTiled *conv_tiled_new (const ConvCudaDevice *device, GError **error);
+void conv_tiled_free (ConvTiled *dense);
 
 /* Forgets the planes that it has taken. */
-void conv_dense_reset (ConvDense *dense);
+void conv_tiled_reset (ConvTiled *dense);
 
 /* Returns FALSE if it declines. */
-gboolean conv_dense_take (ConvDense *dense, const ConvFusion *fusion);
+gboolean conv_tiled_take (ConvTiled *dense, const ConvPlaneOperation *fusion);
 
 /* Whether it has taken no plane. */
-gboolean conv_dense_is_idle (const ConvDense *dense);
+gboolean conv_tiled_is_idle (const ConvTiled *dense);
 
 /* Writes those planes. Both frames are in device memory, and can be bound. */
-gboolean conv_dense_run (ConvDense *dense, const ConvFrame *in,
+gboolean conv_tiled_run (ConvTiled *dense, const ConvFrame *in,
     const ConvFrame *out, ConvRect pixels, GError **error);

@@ -26,13 +26,13 @@ struct Tile {
 
 template <bool ALIGNED>
 __device__ __forceinline__ void
-fetch_piece (uint8_t *to, const uint8_t *from)
+fetch_vector (uint8_t *to, const uint8_t *from)
 {
 #if __CUDA_ARCH__ >= 800
   const auto shared = (uint32_t) __cvta_generic_to_shared (to);
 
   if (ALIGNED)
-    copy_piece (shared, from);
+    copy_vector (shared, from);
 #pragma unroll
   for (int i = 0; !ALIGNED && i < 16; i += 4)
     copy_word (shared + i, from + i, 4);
@@ -45,11 +45,11 @@ fetch_piece (uint8_t *to, const uint8_t *from)
 #endif
 }
 
-/* The whole pieces of each row. A thread keeps to one column of them. */
+/* The whole vectors of each row. A thread keeps to one column of them. */
 template <int THREADS>
-class Pieces {
+class Vectors {
 public:
-  __device__ Pieces (const Tile &tile, int whole)
+  __device__ Vectors (const Tile &tile, int whole)
   {
     const int begin = max (tile.begin & -16, 0);
     const int end = min ((tile.end + 15) & -16, whole);
@@ -63,7 +63,7 @@ public:
   }
 
   __device__ __forceinline__ void fetch (
-      const Tile &tile, const ConvDensePlane &plane) const
+      const Tile &tile, const ConvTiledPlane &plane) const
   {
     const int64_t stride = plane.frames.in_stride;
 
@@ -77,12 +77,12 @@ public:
 
 #pragma unroll 2
     for (int i = first; i < tile.rows; i += at_once, from += at_once * stride)
-      fetch_piece<true> (tile.at (x, i), from);
+      fetch_vector<true> (tile.at (x, i), from);
   }
 
 private:
   __device__ __forceinline__ void fetch_through_border (
-      const Tile &tile, const ConvDensePlane &plane) const
+      const Tile &tile, const ConvTiledPlane &plane) const
   {
     const uint32_t zero = plane.zero_word;
 
@@ -97,9 +97,9 @@ private:
         *reinterpret_cast<uint4 *> (
             tile.at (x, i)) = { zero, zero, zero, zero };
       else if (plane.frames.in_aligned)
-        fetch_piece<true> (tile.at (x, i), from);
+        fetch_vector<true> (tile.at (x, i), from);
       else
-        fetch_piece<false> (tile.at (x, i), from);
+        fetch_vector<false> (tile.at (x, i), from);
     }
   }
 
@@ -110,7 +110,7 @@ private:
  */
 template <int CHANNELS, int THREADS>
 __device__ __forceinline__ void
-fetch_side (const Tile &tile, const ConvDensePlane &plane, int begin, int end)
+fetch_side (const Tile &tile, const ConvTiledPlane &plane, int begin, int end)
 {
   using Unit = std::conditional_t<CHANNELS == 4, uint32_t, uint8_t>;
   constexpr int UNIT = sizeof (Unit);
@@ -139,12 +139,12 @@ class Fetcher {
 public:
   /* Byte `origin` of the plane lies at the start of the tiles' rows. */
   __device__ Fetcher (
-      const ConvDensePlane &plane, const ConvRect &strip, int origin, int pitch)
+      const ConvTiledPlane &plane, const ConvRect &strip, int origin, int pitch)
       : plane (plane),
-        shape{ nullptr, pitch, origin, strip.x + plane.reach.x * CHANNELS,
+        shape{ nullptr, pitch, origin, strip.x + plane.extent.x * CHANNELS,
           min (strip.x + strip.width, plane.frames.right) +
-              (plane.reach.x + plane.reach.width - 1) * CHANNELS },
-        pieces (shape, whole_bytes ())
+              (plane.extent.x + plane.extent.width - 1) * CHANNELS },
+        vectors (shape, whole_bytes ())
   {
   }
 
@@ -157,7 +157,7 @@ public:
     tile.memory = memory;
     tile.top = top;
     tile.rows = rows;
-    pieces.fetch (tile, plane);
+    vectors.fetch (tile, plane);
     if (UNLIKELY (tile.begin < 0))
       fetch_side<CHANNELS, THREADS> (
           tile, plane, tile.begin, min (tile.end, 0));
@@ -180,7 +180,7 @@ private:
     return plane.width * CHANNELS & -16;
   }
 
-  const ConvDensePlane &plane;
+  const ConvTiledPlane &plane;
   const Tile shape;
-  const Pieces<THREADS> pieces;
+  const Vectors<THREADS> vectors;
 };

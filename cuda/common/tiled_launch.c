@@ -2,16 +2,16 @@
 
 #include "cuda/common/tiled_launch.h"
 
-ConvDensePlane
-conv_dense_describe_plane (
-    const ConvFusion *fusion, ConvRect reach, gdouble flat, gint exponent)
+ConvTiledPlane
+conv_tiled_describe_plane (const ConvPlaneOperation *fusion, ConvRect extent,
+    gdouble flat, gint exponent)
 {
-  ConvDensePlane plane = {
+  ConvTiledPlane plane = {
     .width = fusion->in.width,
     .height = fusion->in.height,
-    .reach = reach,
+    .extent = extent,
     .border = fusion->border,
-    .zero_word = conv_fusion_zero_word (fusion),
+    .zero_word = conv_plane_zero_word (fusion),
     .kept_mask =
         fusion->kept == CONV_NO_CHANNEL ? 0 : 0xffU << 8 * fusion->kept,
     .kept_x = fusion->kept_shift.x,
@@ -31,9 +31,9 @@ conv_dense_describe_plane (
 }
 
 ConvRect
-conv_dense_find_square (const ConvFusion *fusion)
+conv_tiled_find_square (const ConvPlaneOperation *fusion)
 {
-  const ConvStencil extent = conv_fusion_extent (fusion);
+  const ConvStencil extent = conv_plane_extent (fusion);
   const gint radius = MAX (conv_stencil_reach (&extent), 1);
 
   return (ConvRect) { -radius, -radius, 2 * radius + 1, 2 * radius + 1 };

@@ -12,37 +12,37 @@ typedef enum {
   CONV_DENSE_HALF, /* from here on they need tensor cores */
   CONV_DENSE_LARGE,
   CONV_DENSE_N_KINDS,
-} ConvDenseKind;
+} ConvTiledKind;
 
 /* All but the frames, and where the fragments lie on the device. */
 typedef struct {
-  ConvDenseKind kind;
+  ConvTiledKind kind;
   gchar name[32];
   gint threads, shared_bytes;
   gint tile_bytes, tile_rows;
   GArray *fragments; /* the taps that do not travel with the launch, or NULL */
   union {
-    ConvDensePlane plane; /* the first member of each */
-    ConvSmallParams small;
-    ConvSeparableParams separable;
-    ConvLargeParams large;
+    ConvTiledPlane plane; /* the first member of each */
+    Conv2dF32Params small;
+    ConvSeparableF32Params separable;
+    ConvMmaI8Params large;
   } params;
-} ConvDenseLaunch;
+} ConvTiledLaunch;
 
 /* Each returns FALSE, and leaves `launch` alone, if its kernel will not do. */
-gboolean conv_dense_launch_small (
-    ConvDenseLaunch *launch, const ConvFusion *fusion, gint max_radius);
-gboolean conv_dense_launch_separable (
-    ConvDenseLaunch *launch, const ConvFusion *fusion);
-gboolean conv_dense_launch_half (
-    ConvDenseLaunch *launch, const ConvFusion *fusion);
-gboolean conv_dense_launch_large (
-    ConvDenseLaunch *launch, const ConvFusion *fusion);
+gboolean conv_tiled_launch_small (
+    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion, gint max_radius);
+gboolean conv_tiled_launch_separable (
+    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion);
+gboolean conv_tiled_launch_half (
+    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion);
+gboolean conv_tiled_launch_large (
+    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion);
 
 /* For those. `flat` is the sum of the taps, and `exponent` scales the kernel's
  * sums. */
-ConvDensePlane conv_dense_describe_plane (
-    const ConvFusion *fusion, ConvRect reach, gdouble flat, gint exponent);
+ConvTiledPlane conv_tiled_describe_plane (const ConvPlaneOperation *fusion,
+    ConvRect extent, gdouble flat, gint exponent);
 
 /* The least square around the output that holds the taps, of at least 3x3. */
-ConvRect conv_dense_find_square (const ConvFusion *fusion);
+ConvRect conv_tiled_find_square (const ConvPlaneOperation *fusion);

@@ -15,7 +15,7 @@ constexpr int PITCH = CONV_SQUARE_TILE_BYTES + 2 * MARGIN;
  * `corner` is that byte of the first row that they read. */
 template <int CHANNELS, int RADIUS, int ROWS, typename Filter>
 __device__ __forceinline__ void
-walk_strip (const ConvDensePlane &plane, Filter filter)
+walk_strip (const ConvTiledPlane &plane, Filter filter)
 {
   constexpr int TILE_BYTES = (ROWS + 2 * RADIUS) * PITCH;
   __shared__ uint4 two_tiles[2 * TILE_BYTES / 16];

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns sums into pieces of the output, and writes them. */
+/* Turns sums into vectors of the output, and writes them. */
 #pragma once
 
 #include "cuda/common/pixels.cuh"
@@ -9,7 +9,7 @@
 
 /* The unrounded code for a value, which includes its start. */
 __device__ __forceinline__ float
-finish (const ConvDensePlane &plane, int byte, float value)
+finish (const ConvTiledPlane &plane, int byte, float value)
 {
   return fmaf (
       __uint_as_float (__float_as_uint (value) & plane.sign_mask[byte % 4]),
@@ -17,19 +17,19 @@ finish (const ConvDensePlane &plane, int byte, float value)
 }
 
 __device__ __forceinline__ uint4
-keep_channel (const ConvDensePlane &plane, uint4 piece, uint4 source)
+keep_channel (const ConvTiledPlane &plane, uint4 vector, uint4 source)
 {
   auto merge = [&] (uint32_t filtered, uint32_t kept) {
     return (filtered & ~plane.kept_mask) | (kept & plane.kept_mask);
   };
 
-  return { merge (piece.x, source.x), merge (piece.y, source.y),
-    merge (piece.z, source.z), merge (piece.w, source.w) };
+  return { merge (vector.x, source.x), merge (vector.y, source.y),
+    merge (vector.z, source.z), merge (vector.w, source.w) };
 }
 
-/* Writes what lies in the window of the piece at byte `x` of row `y`. */
+/* Writes what lies in the window of the vector at byte `x` of row `y`. */
 __device__ __forceinline__ void
-write_piece (const ConvPlaneFrames &frames, int x, int y, uint4 piece)
+write_vector (const ConvPlaneFrames &frames, int x, int y, uint4 vector)
 {
   uint8_t *to = frames.out + (int64_t) y * frames.out_stride + x;
   const int begin = max (frames.left - x, 0);
@@ -39,26 +39,26 @@ write_piece (const ConvPlaneFrames &frames, int x, int y, uint4 piece)
   if (y < frames.top || y >= frames.bottom || begin >= end)
     return;
   if (UNLIKELY (end - begin < 16 || !frames.out_aligned))
-    write_part (to, piece, begin, end);
+    write_part (to, vector, begin, end);
   else
-    *reinterpret_cast<uint4 *> (to) = piece;
+    *reinterpret_cast<uint4 *> (to) = vector;
 }
 
-/* Writes the piece at byte `x` of row `y`. sum (byte) gives its values, and
- * `source` is the same piece of the input. */
+/* Writes the vector at byte `x` of row `y`. sum (byte) gives its values, and
+ * `source` is the same vector of the input. */
 template <int CHANNELS, typename Sum>
 __device__ __forceinline__ void
-finish_piece (
-    const ConvDensePlane &plane, int x, int y, const uint8_t *source, Sum sum)
+finish_vector (
+    const ConvTiledPlane &plane, int x, int y, const uint8_t *source, Sum sum)
 {
   auto code = [&] (int byte) { return finish (plane, byte, sum (byte)); };
-  uint4 piece = { round_to_word (0, code), round_to_word (4, code),
+  uint4 vector = { round_to_word (0, code), round_to_word (4, code),
     round_to_word (8, code), round_to_word (12, code) };
 
   if (CHANNELS == 4)
-    piece =
-        keep_channel (plane, piece, *reinterpret_cast<const uint4 *> (source));
-  write_piece (plane.frames, x, y, piece);
+    vector =
+        keep_channel (plane, vector, *reinterpret_cast<const uint4 *> (source));
+  write_vector (plane.frames, x, y, vector);
 }
 
 /* The part of the output that this block writes, in bytes and rows. Strips lie
@@ -67,7 +67,7 @@ finish_piece (
 __device__ __forceinline__ ConvRect
 find_strip (const ConvPlaneFrames &frames, int bytes, int tile_rows)
 {
-  const int rows = CONV_DENSE_TILES * tile_rows;
+  const int rows = CONV_TILES_PER_BLOCK * tile_rows;
   const int top = (frames.top / rows + (int) blockIdx.y) * rows;
 
   return { (frames.left / bytes + (int) blockIdx.x) * bytes, top, bytes,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Moving pieces of 16 bytes between frames and a block. */
+/* Moving vectors of 16 bytes between frames and a block. */
 #pragma once
 
 #include <stdint.h>
@@ -20,7 +20,7 @@ tile_memory ()
 
 /* These two only start the copy. */
 __device__ __forceinline__ void
-copy_piece (uint32_t shared, const uint8_t *global)
+copy_vector (uint32_t shared, const uint8_t *global)
 {
   asm volatile (
       "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global)
@@ -41,7 +41,7 @@ copy_word (uint32_t shared, const uint8_t *global, int size)
 /* In as few stores as fit, since each costs the cache as much as a whole one.
  */
 __device__ __forceinline__ void
-write_unaligned (uint8_t *to, uint4 piece)
+write_unaligned (uint8_t *to, uint4 vector)
 {
   auto *words = reinterpret_cast<uint32_t *> (to);
   auto write_two = [&] (int at, uint32_t first, uint32_t second) {
@@ -49,34 +49,34 @@ write_unaligned (uint8_t *to, uint4 piece)
   };
 
   if ((uintptr_t) to % 16 == 0) {
-    *reinterpret_cast<uint4 *> (to) = piece;
+    *reinterpret_cast<uint4 *> (to) = vector;
   } else if ((uintptr_t) to % 8 == 0) {
-    write_two (0, piece.x, piece.y);
-    write_two (2, piece.z, piece.w);
+    write_two (0, vector.x, vector.y);
+    write_two (2, vector.z, vector.w);
   } else {
-    words[0] = piece.x;
-    write_two (1, piece.y, piece.z);
-    words[3] = piece.w;
+    words[0] = vector.x;
+    write_two (1, vector.y, vector.z);
+    words[3] = vector.w;
   }
 }
 
-/* Writes the piece's bytes begin..end-1. `to` is aligned to 4 bytes. */
+/* Writes the vector's bytes begin..end-1. `to` is aligned to 4 bytes. */
 __device__ __forceinline__ void
-write_part (uint8_t *to, uint4 piece, int begin, int end)
+write_part (uint8_t *to, uint4 vector, int begin, int end)
 {
   if (end - begin == 16) {
-    write_unaligned (to, piece);
+    write_unaligned (to, vector);
     return;
   }
 #pragma unroll 1
   for (int word = 0; word < end; word += 4) {
     if (word >= begin && word + 4 <= end) {
-      *reinterpret_cast<uint32_t *> (to + word) = piece.x;
+      *reinterpret_cast<uint32_t *> (to + word) = vector.x;
     } else {
 #pragma unroll 1
       for (int i = max (word, begin); i < min (word + 4, end); i++)
-        to[i] = piece.x >> 8 * (i - word);
+        to[i] = vector.x >> 8 * (i - word);
     }
-    piece = { piece.y, piece.z, piece.w, 0 };
+    vector = { vector.y, vector.z, vector.w, 0 };
   }
 }

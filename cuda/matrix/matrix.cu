@@ -366,7 +366,7 @@ convolve_thin (const ConvMatrixParams &params)
       CONV_MATRIX_THREADS, MIN_BLOCKS (blocks)) \
       name (const __grid_constant__ ConvMatrixParams params) \
   { \
-    wait_for_turn (); \
+    wait_for_prior_kernel (); \
     (function) (params); \
   }
 
@@ -390,7 +390,7 @@ INSTANCE (matrix_thin_int32, convolve_thin<uint32_t>, 6)
 extern "C" __global__ void
 matrix_map (const __grid_constant__ ConvMatrixMap map)
 {
-  wait_for_turn ();
+  wait_for_prior_kernel ();
 
   constexpr int ROWS = CONV_MATRIX_MAP_ROWS;
   const ConvRect tile = find_tile (map.in, CONV_MATRIX_THREADS, ROWS);

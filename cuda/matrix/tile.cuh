@@ -145,20 +145,20 @@ find_inner (ConvRect part, int width, int height)
     max (min (part.height, height - part.y) - y, 0) };
 }
 
-/* Returns where in `tile` the part's corner will be. Aligned rows go in pieces
+/* Returns where in `tile` the part's corner will be. Aligned rows go in vectors
  * of 16 bytes. */
 template <int PITCH, typename T>
 __device__ __forceinline__ const T *
 start_tile (T *tile, const ConvMatrixParams &params, ConvRect part)
 {
-  constexpr int PIECE = count_numbers<T> (sizeof (uint4));
+  constexpr int VECTOR = count_numbers<T> (sizeof (uint4));
   const ConvMatrix &in = params.in;
-  const int shift = part.x & (PIECE - 1);
+  const int shift = part.x & (VECTOR - 1);
 
   part.x -= shift;
   part.width += shift;
 
-  const ConvRect inner = find_inner (part, in.width & -PIECE, in.height);
+  const ConvRect inner = find_inner (part, in.width & -VECTOR, in.height);
   const ConvRect source = { part.x + inner.x, part.y + inner.y, inner.width,
     inner.height };
   T *to = &tile[inner.y * PITCH + inner.x];

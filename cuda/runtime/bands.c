@@ -122,7 +122,7 @@ conv_bands_cut (const ConvPlan *plan, ConvRect window, gint rows, gint slack,
 }
 
 gint
-conv_bands_reach (const ConvPlan *plan)
+conv_bands_input_rows (const ConvPlan *plan)
 {
   const ConvRect middle = { 0, plan->out.height / 2, plan->out.width, 1 };
   const Span rows = add_needed_rows ((Span) { 0, 0 }, plan, middle);

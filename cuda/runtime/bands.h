@@ -23,4 +23,4 @@ gint conv_bands_cut (const ConvPlan *plan, ConvRect window, gint rows,
     gint slack, ConvBand bands[CONV_MAX_BANDS]);
 
 /* About how many rows of the input one row of the output needs. */
-gint conv_bands_reach (const ConvPlan *plan);
+gint conv_bands_input_rows (const ConvPlan *plan);

@@ -3,7 +3,7 @@
 #include "cuda/runtime/device.h"
 
 #define TENSOR_CAPABILITY 80
-#define EARLY_START_CAPABILITY 90
+#define DEPENDENT_LAUNCH_CAPABILITY 90
 #define T4_SHARED_BYTES (64 << 10)
 
 static gboolean
@@ -160,8 +160,8 @@ conv_cuda_device_find_kernel (const ConvCudaDevice *device, CUmodule module,
           !CONV_CUDA_CALL (device->driver, error, cuFuncSetAttribute, function,
               CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes)))
     return FALSE;
-  *kernel =
-      (ConvCudaKernel) { function, compiled_for >= EARLY_START_CAPABILITY };
+  *kernel = (ConvCudaKernel) { function,
+    compiled_for >= DEPENDENT_LAUNCH_CAPABILITY };
   return TRUE;
 }
 
@@ -182,7 +182,7 @@ gboolean
 conv_cuda_device_launch (const ConvCudaDevice *device,
     const ConvCudaLaunch *launch, gpointer params, GError **error)
 {
-  CUlaunchAttribute early_start = {
+  CUlaunchAttribute dependent_launch = {
     .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
     .value.programmaticStreamSerializationAllowed = 1,
   };
@@ -195,8 +195,8 @@ conv_cuda_device_launch (const ConvCudaDevice *device,
     .blockDimZ = 1,
     .sharedMemBytes = launch->shared_bytes,
     .hStream = device->stream,
-    .attrs = &early_start,
-    .numAttrs = launch->kernel.starts_early ? 1 : 0,
+    .attrs = &dependent_launch,
+    .numAttrs = launch->kernel.has_dependent_launch ? 1 : 0,
   };
 
   return CONV_CUDA_CALL (device->driver, error, cuLaunchKernelEx, &config,

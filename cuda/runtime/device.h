@@ -29,8 +29,8 @@ typedef struct {
 } ConvCudaBuffer;
 
 typedef struct {
-  CUfunction function;   /* NULL until it is found */
-  gboolean starts_early; /* see kernels/turn.cuh */
+  CUfunction function;           /* NULL until it is found */
+  gboolean has_dependent_launch; /* see kernels/turn.cuh */
 } ConvCudaKernel;
 
 typedef struct {

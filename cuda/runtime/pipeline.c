@@ -16,7 +16,7 @@
 #define AUTO_THREADS 8
 #define MAX_THREADS 64
 
-struct ConvRelay {
+struct ConvTransferPipeline {
   const ConvCudaDevice *device;
   CUstream up, down;
   CUevent link; /* a wait takes its state at that moment, so one serves all */
@@ -29,8 +29,8 @@ struct ConvRelay {
 
 /* One frame on its way. */
 typedef struct {
-  ConvRelay *relay;
-  const ConvRelayJob *job;
+  ConvTransferPipeline *relay;
+  const ConvTransferPipelineJob *job;
   ConvCopy stage, upload, download, unstage;
   gboolean stages, unstages;
   CUstream up, down;
@@ -44,7 +44,7 @@ typedef struct {
 } Trip;
 
 static gboolean
-create_event (const ConvRelay *relay, CUevent *event, GError **error)
+create_event (const ConvTransferPipeline *relay, CUevent *event, GError **error)
 {
   CUevent made = NULL;
 
@@ -56,7 +56,8 @@ create_event (const ConvRelay *relay, CUevent *event, GError **error)
 }
 
 static gboolean
-create_stream (const ConvRelay *relay, CUstream *stream, GError **error)
+create_stream (
+    const ConvTransferPipeline *relay, CUstream *stream, GError **error)
 {
   CUstream made = NULL;
 
@@ -67,10 +68,11 @@ create_stream (const ConvRelay *relay, CUstream *stream, GError **error)
   return TRUE;
 }
 
-ConvRelay *
-conv_relay_new (const ConvCudaDevice *device, guint n_threads, GError **error)
+ConvTransferPipeline *
+conv_transfer_pipeline_new (
+    const ConvCudaDevice *device, guint n_threads, GError **error)
 {
-  ConvRelay *relay = g_new0 (ConvRelay, 1);
+  ConvTransferPipeline *relay = g_new0 (ConvTransferPipeline, 1);
 
   relay->device = device;
   relay->n_threads =
@@ -80,12 +82,12 @@ conv_relay_new (const ConvCudaDevice *device, guint n_threads, GError **error)
       create_stream (relay, &relay->down, error) &&
       create_event (relay, &relay->link, error))
     return relay;
-  conv_relay_free (relay);
+  conv_transfer_pipeline_free (relay);
   return NULL;
 }
 
 void
-conv_relay_free (ConvRelay *relay)
+conv_transfer_pipeline_free (ConvTransferPipeline *relay)
 {
   const ConvCudaDriver *driver = relay->device->driver;
 
@@ -104,8 +106,8 @@ conv_relay_free (ConvRelay *relay)
 
 /* What is queued on `later` from now on follows what is on `earlier`. */
 static gboolean
-link_streams (
-    const ConvRelay *relay, CUstream earlier, CUstream later, GError **error)
+link_streams (const ConvTransferPipeline *relay, CUstream earlier,
+    CUstream later, GError **error)
 {
   const ConvCudaDriver *driver = relay->device->driver;
 
@@ -131,7 +133,7 @@ queue_upload (const Trip *trip, const ConvBand *band, GError **error)
 static gboolean
 queue_download (const Trip *trip, gint band, GError **error)
 {
-  ConvRelay *relay = trip->relay;
+  ConvTransferPipeline *relay = trip->relay;
   CUevent *done = &relay->downloaded[band];
 
   if (!link_streams (relay, relay->device->stream, trip->down, error) ||
@@ -147,7 +149,7 @@ queue_download (const Trip *trip, gint band, GError **error)
 static gboolean
 queue_band (const Trip *trip, gint band, GError **error)
 {
-  const ConvRelayJob *job = trip->job;
+  const ConvTransferPipelineJob *job = trip->job;
 
   return (!job->copies_in || queue_upload (trip, &trip->bands[band], error)) &&
       job->func (job->data, &trip->upload.to, &trip->download.from,
@@ -220,7 +222,7 @@ unstage_part (gpointer data, gint task, gint thread, GError **error)
 static gboolean
 run_parts (Trip *trip, ConvTaskFunc func, GError **error)
 {
-  ConvRelay *relay = trip->relay;
+  ConvTransferPipeline *relay = trip->relay;
   const gint n_tasks = trip->n_bands * trip->n_parts;
 
   if (n_tasks == 1)
@@ -251,8 +253,8 @@ travel (Trip *trip, GError **error)
 static gboolean
 find_frames (Trip *trip, GError **error)
 {
-  ConvRelay *relay = trip->relay;
-  const ConvRelayJob *job = trip->job;
+  ConvTransferPipeline *relay = trip->relay;
+  const ConvTransferPipelineJob *job = trip->job;
   const ConvLayout *in = &job->plan->in;
   const ConvLayout *out = &job->plan->out;
 
@@ -276,7 +278,7 @@ find_frames (Trip *trip, GError **error)
 
 /* Of the larger frame in host memory, as far as the window goes. */
 static gsize
-count_host_bytes (const ConvRelayJob *job)
+count_host_bytes (const ConvTransferPipelineJob *job)
 {
   const ConvPlan *plan = job->plan;
   ConvFrame unused;
@@ -293,7 +295,7 @@ count_host_bytes (const ConvRelayJob *job)
 /* Each band repeats the row pass for the rows that its taps reach, so tall
  * filters get tall bands. */
 static gint
-choose_band_rows (const ConvRelayJob *job, gsize bytes)
+choose_band_rows (const ConvTransferPipelineJob *job, gsize bytes)
 {
   const gchar *forced = g_getenv ("CUDACONV_BAND_ROWS");
   const gint count =
@@ -304,15 +306,15 @@ choose_band_rows (const ConvRelayJob *job, gsize bytes)
       g_ascii_string_to_unsigned (forced, 10, 1, G_MAXINT16, &rows, NULL))
     return (gint) rows;
   return conv_round_up (MAX (conv_divide_up (job->window.height, count),
-                            conv_bands_reach (job->plan)),
+                            conv_bands_input_rows (job->plan)),
       BAND_ALIGNMENT);
 }
 
 static void
 cut_bands (Trip *trip, gboolean crosses_bus)
 {
-  const ConvRelay *relay = trip->relay;
-  const ConvRelayJob *job = trip->job;
+  const ConvTransferPipeline *relay = trip->relay;
+  const ConvTransferPipelineJob *job = trip->job;
   const gsize bytes = count_host_bytes (job);
   const gint rows =
       crosses_bus ? choose_band_rows (job, bytes) : job->window.height;
@@ -344,7 +346,8 @@ wait_for_streams (const Trip *trip, gboolean ok, GError **error)
 }
 
 gboolean
-conv_relay_run (ConvRelay *relay, const ConvRelayJob *job, GError **error)
+conv_transfer_pipeline_run (ConvTransferPipeline *relay,
+    const ConvTransferPipelineJob *job, GError **error)
 {
   const gboolean crosses_bus = job->in->memory == CONV_MEMORY_HOST ||
       job->out->memory == CONV_MEMORY_HOST;

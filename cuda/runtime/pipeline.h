@@ -8,12 +8,12 @@
 #include "core/plan/plan.h"
 #include "cuda/runtime/device.h"
 
-typedef struct ConvRelay ConvRelay;
+typedef struct ConvTransferPipeline ConvTransferPipeline;
 
 /* Queues the kernels for a window on the device's stream. Any thread may call
  * it, one at a time. */
-typedef gboolean (*ConvRelayFunc) (gpointer data, const ConvFrame *in,
-    const ConvFrame *out, ConvRect window, GError **error);
+typedef gboolean (*ConvTransferPipelineFunc) (gpointer data,
+    const ConvFrame *in, const ConvFrame *out, ConvRect window, GError **error);
 
 typedef struct {
   const ConvPlan *plan;
@@ -21,16 +21,16 @@ typedef struct {
   gboolean copies_in, copies_out; /* to and from a frame of the relay's */
   ConvRect window;
   gint slack; /* as for conv_bands_cut */
-  ConvRelayFunc func;
+  ConvTransferPipelineFunc func;
   gpointer data;
-} ConvRelayJob;
+} ConvTransferPipelineJob;
 
 /* All three need the context entered. */
-ConvRelay *conv_relay_new (
+ConvTransferPipeline *conv_transfer_pipeline_new (
     const ConvCudaDevice *device, guint n_threads, GError **error);
-void conv_relay_free (ConvRelay *relay);
+void conv_transfer_pipeline_free (ConvTransferPipeline *relay);
 
 /* With a frame in host memory, all work is over on return, after a failure too.
  */
-gboolean conv_relay_run (
-    ConvRelay *relay, const ConvRelayJob *job, GError **error);
+gboolean conv_transfer_pipeline_run (ConvTransferPipeline *relay,
+    const ConvTransferPipelineJob *job, GError **error);

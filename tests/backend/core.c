@@ -45,7 +45,7 @@ half_suffices (gdouble sigma, gdouble amount)
 
   blur.amount = amount;
 
-  const ConvFusion fusion = backend_fuse_gray (backend, &blur);
+  const ConvPlaneOperation fusion = backend_fuse_gray (backend, &blur);
 
   return conv_half_round_taps (&fusion, &fusion.sum, &taps);
 }
@@ -65,7 +65,7 @@ runs_as_two_passes (const Kernel *kernel)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   const Effect effect = effect_with_kernel (kernel);
-  const ConvFusion fusion = backend_fuse_gray (backend, &effect);
+  const ConvPlaneOperation fusion = backend_fuse_gray (backend, &effect);
 
   return conv_sum_is_separable (&fusion.sum);
 }

@@ -19,7 +19,7 @@ processor_has_pairs (void)
 }
 
 static gboolean
-is_paired (const Effect *effect)
+is_packed_422 (const Effect *effect)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   const GstVideoInfo info = video_info ("RGBA", 64, 64);
@@ -87,13 +87,13 @@ GST_START_TEST (takes_everyday_filters)
   for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {
     const Effect blur = blur_with_sigma (sigmas[i]);
 
-    fail_unless (is_paired (&blur), "sigma %g", sigmas[i]);
+    fail_unless (is_packed_422 (&blur), "sigma %g", sigmas[i]);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (sides); i++) {
     g_autoptr (Kernel) kernel = kernel_new_noise (sides[i], sides[i]);
     const Effect effect = effect_with_kernel (kernel);
 
-    fail_unless (is_paired (&effect), "side %d", sides[i]);
+    fail_unless (is_packed_422 (&effect), "side %d", sides[i]);
   }
 }
 GST_END_TEST
@@ -107,12 +107,12 @@ GST_START_TEST (gives_way_before_gain_shows_its_errors)
 
   (kernel->taps ? kernel->taps : kernel->down)[4] -= 1;
   kernel->bias = 0.5;
-  fail_unless (is_paired (&effect));
+  fail_unless (is_packed_422 (&effect));
   for (gint gain = 1; gain <= 256; gain *= 2) {
     kernel->gain = gain;
     check_on_noise (&effect);
   }
-  fail_if (is_paired (&effect));
+  fail_if (is_packed_422 (&effect));
 }
 GST_END_TEST
 
@@ -152,7 +152,7 @@ GST_START_TEST (whole_taps_round_ties_to_even)
   const GstVideoInfo info = video_info ("GRAY8", 2000, 1);
 
   kernel->gain = 0.5;
-  fail_unless (is_paired (&effect));
+  fail_unless (is_packed_422 (&effect));
 
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 100);
   g_autoptr (Picture) out = apply_whole (&effect, in);
@@ -190,7 +190,7 @@ check_extremes (Kernel *kernel)
   kernel->correlate = TRUE;
   kernel->gain = 0.4;
   kernel->bias = 0.3;
-  fail_unless (is_paired (&effect));
+  fail_unless (is_packed_422 (&effect));
   for (gint sign = -1; sign <= 1; sign += 2) {
     g_autoptr (Picture) in = picture_new_extreme (kernel, sign);
     g_autoptr (Picture) out = apply_whole (&effect, in);
@@ -228,7 +228,7 @@ GST_START_TEST (either_row_of_a_pair_gives_the_same_bytes)
     g_autoptr (Picture) by_rows = apply (&effect, in, info.width, 1);
     g_autoptr (Picture) by_columns = apply (&effect, in, 1, 3);
 
-    fail_unless (is_paired (&effect));
+    fail_unless (is_packed_422 (&effect));
     assert_within_a_code (&effect, in, whole);
     fail_unless (pictures_equal (whole, by_rows));
     fail_unless (pictures_equal (whole, by_columns));

@@ -29,7 +29,7 @@ run_frame (ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
     frame.data[i] = memory;
     frame.stride[i] = 1 << 16;
   }
-  fake_driver.launches = fake_driver.early_launches = 0;
+  fake_driver.launches = fake_driver.dependent_launches = 0;
   backend_set_effect (backend, effect, info);
   backend_run_frame (backend, &frame, &frame);
   return fake_driver.launches;
@@ -58,18 +58,18 @@ static const Choice choices[] = {
   { "NV12", NULL, 40, 0, 80, 4, "expand_bytes" },
   { "YUY2", NULL, 40, 0, 80, 4, "expand_bytes" },
   { "P010_10LE", NULL, 40, 0, 80, 4, "expand_words" },
-  { "RGBA", NULL, 0, 3, 80, 1, "half_channels4" },
-  { "GRAY8", NULL, 0, 9, 80, 1, "half_channels1" },
-  { "YUY2", NULL, 0, 5, 80, 1, "small_yuyv" },
-  { "UYVY", NULL, 0, 8, 80, 1, "small_uyvy" },
-  { "RGBA", NULL, 0, 11, 80, 1, "large_channels4" },
+  { "RGBA", NULL, 0, 3, 80, 1, "mma_f16_channels4" },
+  { "GRAY8", NULL, 0, 9, 80, 1, "mma_f16_channels1" },
+  { "YUY2", NULL, 0, 5, 80, 1, "f32_yuyv" },
+  { "UYVY", NULL, 0, 8, 80, 1, "f32_uyvy" },
+  { "RGBA", NULL, 0, 11, 80, 1, "mma_i8_channels4" },
   { "RGBA", NULL, 2, 0, 75, 1, "separable_channels4" },
   { "RGB", NULL, -8, 0, 75, 1, "separable_channels3" },
   { "NV12", NULL, 2, 0, 75, 2, "separable_channels2" },
   { "P010_10LE", NULL, 2, 0, 75, 2, "filter_" },
   { "RGBA", NULL, 8.1, 0, 75, 4, "expand_bytes" },
   { "RGBA", NULL, 16, 0, 75, 4, "expand_bytes" },
-  { "RGBA", NULL, 0, 9, 75, 1, "small_channels4" },
+  { "RGBA", NULL, 0, 9, 75, 1, "f32_channels4" },
   { "GRAY8", NULL, 0, 15, 75, 1, "filter_" },
 };
 
@@ -95,7 +95,7 @@ GST_START_TEST (each_filter_takes_its_kernel)
 GST_END_TEST
 
 /* Older code does not wait for the kernel before it, even on a newer card. */
-GST_START_TEST (only_code_that_waits_its_turn_starts_early)
+GST_START_TEST (only_code_that_waits_its_turn_has_dependent_launch)
 {
   g_autoptr (ConvBackend) backend = backend_on_card (90);
   const GstVideoInfo info = video_info ("RGBA", 64, 64);
@@ -103,7 +103,7 @@ GST_START_TEST (only_code_that_waits_its_turn_starts_early)
 
   fake_driver.compiled_for = __i__ ? 90 : 80;
   assert_equals_int (run_frame (backend, &blur, &info), 1);
-  assert_equals_int (fake_driver.early_launches, __i__);
+  assert_equals_int (fake_driver.dependent_launches, __i__);
 }
 GST_END_TEST
 
@@ -137,7 +137,8 @@ paths_suite (void)
   tcase_add_checked_fixture (tcase, fake_driver_install, fake_driver_remove);
   tcase_add_loop_test (
       tcase, each_filter_takes_its_kernel, 0, G_N_ELEMENTS (choices));
-  tcase_add_loop_test (tcase, only_code_that_waits_its_turn_starts_early, 0, 2);
+  tcase_add_loop_test (
+      tcase, only_code_that_waits_its_turn_has_dependent_launch, 0, 2);
   /* The last layout has 16 bits, for which a coarse grid errs too much. */
   tcase_add_loop_test (tcase, wide_blurs_keep_their_scratch_within_three_frames,
       0, N_LAYOUTS - 1);

@@ -83,7 +83,7 @@ GST_END_TEST
 /* What reducing, the coarse taps and interpolating give at `to` for a 1 at
  * `from`. */
 static gdouble
-respond (const ConvCoarseAxis *axis, gint from, gint to)
+respond (const ConvDownsampledAxis *axis, gint from, gint to)
 {
   const gint cell = 1 << axis->shift;
   const ConvSplineWeights in =
@@ -106,9 +106,9 @@ respond (const ConvCoarseAxis *axis, gint from, gint to)
 
 /* In shares of white, on the worst picture and at the worst place. */
 static gdouble
-worst_error (const ConvCoarseAxis *axis, const ConvStencil *row)
+worst_error (const ConvDownsampledAxis *axis, const ConvStencil *row)
 {
-  const gint slack = CONV_COARSE_SLACK_CELLS << axis->shift;
+  const gint slack = CONV_DOWNSAMPLED_SLACK_CELLS << axis->shift;
   gdouble worst = 0;
 
   for (gint to = 0; to < 1 << axis->shift; to++) {
@@ -132,10 +132,11 @@ GST_START_TEST (the_grid_holds_every_gaussian_on_any_picture)
 
   for (gint sigma = __i__ ? 19 : 8; sigma <= 1024; sigma += 1 + sigma / 16) {
     const Effect blur = blur_with_sigma (sigma);
-    const ConvFusion fusion = backend_fuse_gray (backend, &blur);
-    ConvCoarseTaps taps;
+    const ConvPlaneOperation fusion = backend_fuse_gray (backend, &blur);
+    ConvDownsampledTaps taps;
 
-    fail_unless (conv_coarse_fit (&fusion.sum, max, 1, &taps), "%d", sigma);
+    fail_unless (
+        conv_downsampled_fit (&fusion.sum, max, 1, &taps), "%d", sigma);
     fail_unless (taps.across.shift > 0);
     fail_unless (
         2 * max * worst_error (&taps.across, &fusion.sum.across) < 0.45);
@@ -148,10 +149,10 @@ GST_START_TEST (the_grid_declines_taps_that_are_not_smooth)
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   g_autoptr (Kernel) kernel = kernel_new_noise_axes (301, 301);
   const Effect effect = effect_with_kernel (kernel);
-  const ConvFusion fusion = backend_fuse_gray (backend, &effect);
-  ConvCoarseTaps taps;
+  const ConvPlaneOperation fusion = backend_fuse_gray (backend, &effect);
+  ConvDownsampledTaps taps;
 
-  fail_if (conv_coarse_fit (&fusion.sum, 255, 1, &taps));
+  fail_if (conv_downsampled_fit (&fusion.sum, 255, 1, &taps));
 }
 GST_END_TEST
 

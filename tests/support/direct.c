@@ -136,15 +136,15 @@ backend_path (const ConvBackend *backend)
   return (computed & ~backend->general_stores) == 0 ? "general" : "mixed";
 }
 
-ConvFusion
+ConvPlaneOperation
 backend_fuse_gray (ConvBackend *backend, const Effect *effect)
 {
   const GstVideoInfo info = video_info ("GRAY8", 8, 8);
-  ConvFusion fusion;
+  ConvPlaneOperation fusion;
 
   backend_set_effect (backend, effect, &info);
   g_assert_true (
-      conv_fusion_match (backend->plan, backend->plan->n_stages - 1, &fusion));
+      conv_plane_match (backend->plan, backend->plan->n_stages - 1, &fusion));
   return fusion;
 }
 

@@ -25,6 +25,7 @@ const gchar *backend_path (const ConvBackend *backend);
 
 /* Sets the effect for GRAY8 frames, whose plan must be one fusion. The result
  * points into that plan. */
-ConvFusion backend_fuse_gray (ConvBackend *backend, const Effect *effect);
+ConvPlaneOperation backend_fuse_gray (
+    ConvBackend *backend, const Effect *effect);
 
 ConvFrame picture_as_frame (const Picture *picture);

@@ -299,7 +299,7 @@ launch (const CUlaunchConfig *config, CUfunction function, void **params,
 {
   fake_driver.last_kernel = (const gchar *) function;
   fake_driver.last_stream = config->hStream;
-  fake_driver.early_launches += (gint) config->numAttrs;
+  fake_driver.dependent_launches += (gint) config->numAttrs;
   return attempt ("cuLaunchKernel", &fake_driver.launches);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
   /* What has been made or entered, less what has been freed or left. */
   gint resources, contexts, pushes;
   gsize pinned_bytes;
-  gint allocations, pinnings, launches, early_launches, pageable_copies;
+  gint allocations, pinnings, launches, dependent_launches, pageable_copies;
   gsize bytes_up, bytes_down, largest_allocation;
   gint waits, uploads;
   gint spoilt_uploads; /* whose source changed while they were queued */

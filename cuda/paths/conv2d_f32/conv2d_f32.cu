@@ -2,7 +2,7 @@
 
 /* Matrices of up to 9x9 in float32, for every card.
  *
- * A thread walks down a column of pieces. It unpacks each row of input once,
+ * A thread walks down a column of vectors. It unpacks each row of input once,
  * and adds it to the sums of all the rows of output that it reaches. Channels
  * stay interleaved: they only space the taps out. */
 
@@ -11,20 +11,20 @@
 
 namespace {
 
-using Taps = float[CONV_SMALL_MAX_SIDE][CONV_SMALL_MAX_SIDE];
+using Taps = float[CONV_2D_F32_MAX_SIDE][CONV_2D_F32_MAX_SIDE];
 
-/* A piece, and HALO bytes to either side, each as a float. */
+/* A vector, and HALO bytes to either side, each as a float. */
 template <int HALO>
 struct Samples {
   float values[16 + 2 * HALO];
 
-  __device__ __forceinline__ explicit Samples (const uint8_t *piece)
+  __device__ __forceinline__ explicit Samples (const uint8_t *vector)
   {
     using Side = Group<HALO <= 8 ? 2 : 4>;
     constexpr int SIDE = sizeof (Side);
-    const Side before = *reinterpret_cast<const Side *> (piece - SIDE);
-    const Group<4> own = *reinterpret_cast<const Group<4> *> (piece);
-    const Side after = *reinterpret_cast<const Side *> (piece + 16);
+    const Side before = *reinterpret_cast<const Side *> (vector - SIDE);
+    const Group<4> own = *reinterpret_cast<const Group<4> *> (vector);
+    const Side after = *reinterpret_cast<const Side *> (vector + 16);
 
 #pragma unroll
     for (int i = 0; i < HALO; i++) {
@@ -40,10 +40,10 @@ struct Samples {
 };
 
 /* The sums of a thread's rows. Only those that the taps span are live. */
-template <int CHANNELS, int RADIUS, ConvPairs PAIRS>
+template <int CHANNELS, int RADIUS, ConvPacking422 PACKING>
 struct Sums {
-  static constexpr int ROWS = conv_small_warp_rows (RADIUS);
-  static constexpr int HALO = PAIRS == CONV_PAIRS_NONE
+  static constexpr int ROWS = conv_2d_f32_warp_rows (RADIUS);
+  static constexpr int HALO = PACKING == CONV_NOT_422
       ? RADIUS * CHANNELS
       : 4 * conv_chroma_radius (RADIUS);
 
@@ -59,7 +59,7 @@ struct Sums {
     return sum;
   }
 
-  __device__ __forceinline__ void add_row (const ConvSmallParams &params,
+  __device__ __forceinline__ void add_row (const Conv2dF32Params &params,
       const Taps &taps, int row, const Samples<HALO> &samples)
   {
 #pragma unroll
@@ -71,7 +71,7 @@ struct Sums {
         const float sum = j == 0 ? params.plane.start[x % 4] : of[row - j][x];
         const float *centre = &samples.values[HALO + x];
 
-        of[row - j][x] = conv_is_chroma (PAIRS, x)
+        of[row - j][x] = conv_is_chroma (PACKING, x)
             ? add_taps<HALO / 4, 4> (sum, params.chroma_taps[j], centre)
             : add_taps<RADIUS, CHANNELS> (sum, taps[j], centre);
       }
@@ -79,18 +79,18 @@ struct Sums {
   }
 };
 
-template <int CHANNELS, int RADIUS, bool CROSS, ConvPairs PAIRS>
+template <int CHANNELS, int RADIUS, bool CROSS, ConvPacking422 PACKING>
 __device__ __forceinline__ void
 filter_column (
-    const ConvSmallParams &params, const uint8_t *column, int x, int y)
+    const Conv2dF32Params &params, const uint8_t *column, int x, int y)
 {
-  const ConvDensePlane &plane = params.plane;
-  using Own = Sums<CHANNELS, RADIUS, PAIRS>;
+  const ConvTiledPlane &plane = params.plane;
+  using Own = Sums<CHANNELS, RADIUS, PACKING>;
   Own sums;
   Own cross;
 
 #pragma unroll
-  for (int row = 0; row < conv_small_warp_rows (RADIUS) + 2 * RADIUS; row++) {
+  for (int row = 0; row < conv_2d_f32_warp_rows (RADIUS) + 2 * RADIUS; row++) {
     const Samples<Own::HALO> samples (column + row * PITCH);
     const int done = row - 2 * RADIUS;
 
@@ -100,7 +100,7 @@ filter_column (
     if (done < 0)
       continue;
 
-    finish_piece<CHANNELS> (
+    finish_vector<CHANNELS> (
         plane, x, y + done, column + (done + RADIUS) * PITCH, [&] (int byte) {
           const float v = sums.of[done][byte];
 
@@ -109,17 +109,17 @@ filter_column (
   }
 }
 
-template <int CHANNELS, int RADIUS, bool CROSS, ConvPairs PAIRS>
+template <int CHANNELS, int RADIUS, bool CROSS, ConvPacking422 PACKING>
 __device__ __forceinline__ void
-filter_strip (const ConvSmallParams &params)
+filter_strip (const Conv2dF32Params &params)
 {
-  constexpr int WARP_ROWS = conv_small_warp_rows (RADIUS);
+  constexpr int WARP_ROWS = conv_2d_f32_warp_rows (RADIUS);
   const int x = 16 * (int) (threadIdx.x % 32);
   const int y = (int) threadIdx.x / 32 * WARP_ROWS;
 
   walk_strip<CHANNELS, RADIUS, CONV_SQUARE_WARPS * WARP_ROWS> (
       params.plane, [&] (const uint8_t *corner, int left, int top) {
-        filter_column<CHANNELS, RADIUS, CROSS, PAIRS> (
+        filter_column<CHANNELS, RADIUS, CROSS, PACKING> (
             params, corner + (y * PITCH + x), left + x, top + y);
       });
 }
@@ -128,26 +128,24 @@ filter_strip (const ConvSmallParams &params)
 
 #define INSTANCE(name, ...) \
   extern "C" __global__ void __launch_bounds__ (THREADS) \
-      name (const __grid_constant__ ConvSmallParams params) \
+      name (const __grid_constant__ Conv2dF32Params params) \
   { \
-    wait_for_turn (); \
+    wait_for_prior_kernel (); \
     filter_strip<__VA_ARGS__> (params); \
   }
 
 #define INSTANCES(radius) \
-  INSTANCE (small_channels1_radius##radius, 1, radius, false, CONV_PAIRS_NONE) \
-  INSTANCE (small_channels2_radius##radius, 2, radius, false, CONV_PAIRS_NONE) \
-  INSTANCE (small_channels3_radius##radius, 3, radius, false, CONV_PAIRS_NONE) \
-  INSTANCE (small_channels4_radius##radius, 4, radius, false, CONV_PAIRS_NONE) \
-  INSTANCE ( \
-      small_yuyv_radius##radius, 2, radius, false, CONV_PAIRS_LUMA_FIRST) \
-  INSTANCE ( \
-      small_uyvy_radius##radius, 2, radius, false, CONV_PAIRS_CHROMA_FIRST)
+  INSTANCE (f32_channels1_radius##radius, 1, radius, false, CONV_NOT_422) \
+  INSTANCE (f32_channels2_radius##radius, 2, radius, false, CONV_NOT_422) \
+  INSTANCE (f32_channels3_radius##radius, 3, radius, false, CONV_NOT_422) \
+  INSTANCE (f32_channels4_radius##radius, 4, radius, false, CONV_NOT_422) \
+  INSTANCE (f32_yuyv_radius##radius, 2, radius, false, CONV_422_LUMA_FIRST) \
+  INSTANCE (f32_uyvy_radius##radius, 2, radius, false, CONV_422_CHROMA_FIRST)
 
 INSTANCES (1)
 INSTANCES (2)
 INSTANCES (3)
 INSTANCES (4)
-INSTANCE (small_channels1_magnitude, 1, 1, true, CONV_PAIRS_NONE)
-INSTANCE (small_channels3_magnitude, 3, 1, true, CONV_PAIRS_NONE)
-INSTANCE (small_channels4_magnitude, 4, 1, true, CONV_PAIRS_NONE)
+INSTANCE (f32_channels1_magnitude, 1, 1, true, CONV_NOT_422)
+INSTANCE (f32_channels3_magnitude, 3, 1, true, CONV_NOT_422)
+INSTANCE (f32_channels4_magnitude, 4, 1, true, CONV_NOT_422)

@@ -17,7 +17,7 @@ find_tap_exponent (gdouble magnitudes)
 }
 
 static void
-place_small_taps (gfloat (*square)[CONV_SMALL_MAX_SIDE], gint radius,
+place_small_taps (gfloat (*square)[CONV_2D_F32_MAX_SIDE], gint radius,
     const ConvSum *sum, gint exponent)
 {
   g_autoptr (ConvTaps) taps = conv_sum_to_taps (sum);
@@ -33,63 +33,65 @@ place_small_taps (gfloat (*square)[CONV_SMALL_MAX_SIDE], gint radius,
 /* Chroma's taps count whole pairs, so the reach is an even number of pixels, as
  * the widths must be. */
 static void
-add_pairs (ConvDenseLaunch *launch, const ConvFusion *fusion, gint radius,
-    gint exponent)
+add_pairs (ConvTiledLaunch *launch, const ConvPlaneOperation *fusion,
+    gint radius, gint exponent)
 {
-  ConvDensePlane *plane = &launch->params.plane;
+  ConvTiledPlane *plane = &launch->params.plane;
   const gboolean starts_with_luma = fusion->geometry.offset == 0;
 
-  plane->pairs =
-      starts_with_luma ? CONV_PAIRS_LUMA_FIRST : CONV_PAIRS_CHROMA_FIRST;
-  plane->reach.x = -2 * conv_chroma_radius (radius);
-  plane->reach.width = 1 - 2 * plane->reach.x;
+  plane->packing =
+      starts_with_luma ? CONV_422_LUMA_FIRST : CONV_422_CHROMA_FIRST;
+  plane->extent.x = -2 * conv_chroma_radius (radius);
+  plane->extent.width = 1 - 2 * plane->extent.x;
   place_small_taps (
       launch->params.small.chroma_taps, radius, &fusion->chroma, exponent);
-  g_snprintf (launch->name, sizeof launch->name, "small_%s_radius%d",
+  g_snprintf (launch->name, sizeof launch->name, "f32_%s_radius%d",
       starts_with_luma ? "yuyv" : "uyvy", radius);
 }
 
 gboolean
-conv_dense_launch_small (
-    ConvDenseLaunch *launch, const ConvFusion *fusion, gint max_radius)
+conv_tiled_launch_small (
+    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion, gint max_radius)
 {
-  const ConvRect square = conv_dense_find_square (fusion);
+  const ConvRect square = conv_tiled_find_square (fusion);
   const gint radius = -square.x;
   const gint exponent = find_tap_exponent (conv_sum_whole_gain (&fusion->sum));
 
-  if (radius > max_radius || !conv_fusion_keeps_in_place (fusion) ||
+  if (radius > max_radius || !conv_plane_keeps_in_place (fusion) ||
       (fusion->has_cross && (radius > 1 || fusion->channels == 2)) ||
-      (fusion->is_paired && (fusion->in.width | fusion->out.width) % 2 != 0))
+      (fusion->is_packed_422 &&
+          (fusion->in.width | fusion->out.width) % 2 != 0))
     return FALSE;
 
-  *launch = (ConvDenseLaunch) {
+  *launch = (ConvTiledLaunch) {
     .kind = CONV_DENSE_SMALL,
     .threads = 32 * CONV_SQUARE_WARPS,
     .tile_bytes = CONV_SQUARE_TILE_BYTES,
-    .tile_rows = CONV_SQUARE_WARPS * conv_small_warp_rows (radius),
-    .params.small.plane = conv_dense_describe_plane (fusion, square,
+    .tile_rows = CONV_SQUARE_WARPS * conv_2d_f32_warp_rows (radius),
+    .params.small.plane = conv_tiled_describe_plane (fusion, square,
         conv_sum_flat_gain (&fusion->sum), exponent + CONV_SUBNORMAL_EXPONENT),
   };
   place_small_taps (launch->params.small.taps, radius, &fusion->sum, exponent);
   place_small_taps (
       launch->params.small.cross_taps, radius, &fusion->cross, exponent);
-  if (fusion->is_paired)
+  if (fusion->is_packed_422)
     add_pairs (launch, fusion, radius, exponent);
   else if (fusion->has_cross)
-    g_snprintf (launch->name, sizeof launch->name, "small_channels%d_magnitude",
+    g_snprintf (launch->name, sizeof launch->name, "f32_channels%d_magnitude",
         fusion->channels);
   else
-    g_snprintf (launch->name, sizeof launch->name, "small_channels%d_radius%d",
+    g_snprintf (launch->name, sizeof launch->name, "f32_channels%d_radius%d",
         fusion->channels, radius);
   return TRUE;
 }
 
 /* The least that dense_separable.cu has instances for, or 0. */
 static gint
-find_separable_radius (const ConvFusion *fusion)
+find_separable_radius (const ConvPlaneOperation *fusion)
 {
-  static const gint radii[] = { 3, 6, 9, 12, 16, CONV_SEPARABLE_MAX_RADIUS };
-  const gint reach = -conv_dense_find_square (fusion).x;
+  static const gint radii[] = { 3, 6, 9, 12, 16,
+    CONV_SEPARABLE_F32_MAX_RADIUS };
+  const gint reach = -conv_tiled_find_square (fusion).x;
 
   for (gsize i = 0; i < G_N_ELEMENTS (radii); i++) {
     if (reach <= radii[i])
@@ -106,26 +108,27 @@ place_axis (gfloat *centre, const ConvStencil *axis, gdouble gain)
 }
 
 gboolean
-conv_dense_launch_separable (ConvDenseLaunch *launch, const ConvFusion *fusion)
+conv_tiled_launch_separable (
+    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion)
 {
   const ConvSum *sum = &fusion->sum;
   const gint radius = find_separable_radius (fusion);
   const ConvRect square = { -radius, -radius, 2 * radius + 1, 2 * radius + 1 };
-  ConvSeparableParams *params = &launch->params.separable;
+  ConvSeparableF32Params *params = &launch->params.separable;
   const gint exponent = find_tap_exponent (conv_sum_whole_gain (sum));
   const gint down_exponent =
       find_tap_exponent (conv_stencil_absolute_sum (&sum->down));
 
   if (radius == 0 || !conv_sum_is_separable (sum) || fusion->has_cross ||
-      !conv_fusion_keeps_in_place (fusion))
+      !conv_plane_keeps_in_place (fusion))
     return FALSE;
 
-  *launch = (ConvDenseLaunch) {
+  *launch = (ConvTiledLaunch) {
     .kind = CONV_DENSE_SEPARABLE,
-    .threads = CONV_SEPARABLE_THREADS,
-    .tile_bytes = conv_separable_strip (fusion->channels, radius),
-    .tile_rows = CONV_SEPARABLE_TILE_ROWS,
-    .params.separable = { conv_dense_describe_plane (fusion, square,
+    .threads = CONV_SEPARABLE_F32_THREADS,
+    .tile_bytes = conv_separable_f32_strip (fusion->channels, radius),
+    .tile_rows = CONV_SEPARABLE_F32_TILE_ROWS,
+    .params.separable = { conv_tiled_describe_plane (fusion, square,
                               conv_sum_flat_gain (sum),
                               exponent + CONV_SUBNORMAL_EXPONENT),
         .source_gain = ldexpf (sum->source_gain, exponent) },

@@ -4,7 +4,7 @@
  *
  * One column of taps is a product with a banded (Toeplitz) matrix, which turns
  * 16 rows of input into 8 of output. The product's other axis may hold any
- * samples, so a lane keeps to its own piece of two rows. The next column of
+ * samples, so a lane keeps to its own vector of two rows. The next column of
  * taps then only takes other registers, and channels stay interleaved. */
 
 #include "cuda/common/dependent_launch.cuh"
@@ -16,7 +16,7 @@ namespace {
 constexpr int STEP = 8;         /* rows of output in one product */
 constexpr int APART = STEP / 2; /* the two rows of a lane */
 
-/* A piece, and HALO bytes to either side, in two rows: a pair of halves for
+/* A vector, and HALO bytes to either side, in two rows: a pair of halves for
  * each byte. */
 template <int HALO>
 struct Pairs {
@@ -25,20 +25,20 @@ struct Pairs {
   __device__ __forceinline__ void read (
       const uint8_t *upper, const uint8_t *lower)
   {
-    Group<4> pieces[2][3];
+    Group<4> vectors[2][3];
 
 #pragma unroll
     for (int i = 0; i < 3; i++) {
-      pieces[0][i] = reinterpret_cast<const Group<4> *> (upper)[i - 1];
-      pieces[1][i] = reinterpret_cast<const Group<4> *> (lower)[i - 1];
+      vectors[0][i] = reinterpret_cast<const Group<4> *> (upper)[i - 1];
+      vectors[1][i] = reinterpret_cast<const Group<4> *> (lower)[i - 1];
     }
 #pragma unroll
     for (int i = 0; i < 16 + 2 * HALO; i++) {
       const int byte = 16 - HALO + i;
       /* Two bytes share this shuffle. */
       const uint32_t two =
-          __byte_perm (pieces[0][byte / 16].words[byte / 4 % 4],
-              pieces[1][byte / 16].words[byte / 4 % 4],
+          __byte_perm (vectors[0][byte / 16].words[byte / 4 % 4],
+              vectors[1][byte / 16].words[byte / 4 % 4],
               byte % 4 < 2 ? 0x5140 : 0x7362);
 
       of[i] = bytes_to_halves (two, byte % 2 * 2, byte % 2 * 2 + 1);
@@ -49,7 +49,7 @@ struct Pairs {
 template <int CHANNELS, int RADIUS>
 class Filter {
 public:
-  __device__ explicit Filter (const ConvDensePlane &plane)
+  __device__ explicit Filter (const ConvTiledPlane &plane)
       : plane (plane), x (16 * (int) (threadIdx.x / 4)), lane (threadIdx.x % 4)
   {
 #pragma unroll
@@ -79,7 +79,7 @@ public:
       for (int i = 0; i < 2; i++) {
         const int row = first + i * APART + lane;
 
-        finish_piece<CHANNELS> (plane, left + x, top + row,
+        finish_vector<CHANNELS> (plane, left + x, top + row,
             corner + ((row + RADIUS) * PITCH + x), [&] (int byte) {
               return sums[product_of (byte)][byte / PARTNER % 2 * 2 + i];
             });
@@ -89,10 +89,10 @@ public:
 
 private:
   static constexpr int SIDE = 2 * RADIUS + 1;
-  static constexpr int ROWS = CONV_HALF_TILE_ROWS;
+  static constexpr int ROWS = CONV_MMA_F16_TILE_ROWS;
 
-  /* A product takes two bytes of the piece, this far apart. That way most pairs
-   * of them come up again under other taps. */
+  /* A product takes two bytes of the vector, this far apart. That way most
+   * pairs of them come up again under other taps. */
   static constexpr int PARTNER = CHANNELS % 2 == 0 ? 1 : 8;
   static constexpr int PRODUCTS = 8;
 
@@ -146,8 +146,8 @@ private:
     }
   }
 
-  const ConvDensePlane &plane;
-  const int x, lane; /* the piece in the tile, the lane in its quad */
+  const ConvTiledPlane &plane;
+  const int x, lane; /* the vector in the tile, the lane in its quad */
   Halves taps[SIDE];
 };
 
@@ -155,26 +155,26 @@ private:
 
 #define INSTANCE(name, channels, radius) \
   extern "C" __global__ void __launch_bounds__ (THREADS) \
-      name (const __grid_constant__ ConvDensePlane plane) \
+      name (const __grid_constant__ ConvTiledPlane plane) \
   { \
-    wait_for_turn (); \
-    walk_strip<channels, radius, CONV_HALF_TILE_ROWS> ( \
+    wait_for_prior_kernel (); \
+    walk_strip<channels, radius, CONV_MMA_F16_TILE_ROWS> ( \
         plane, Filter<channels, radius> (plane)); \
   }
 
-INSTANCE (half_channels1_radius1, 1, 1)
-INSTANCE (half_channels2_radius1, 2, 1)
-INSTANCE (half_channels3_radius1, 3, 1)
-INSTANCE (half_channels4_radius1, 4, 1)
-INSTANCE (half_channels1_radius2, 1, 2)
-INSTANCE (half_channels2_radius2, 2, 2)
-INSTANCE (half_channels3_radius2, 3, 2)
-INSTANCE (half_channels4_radius2, 4, 2)
-INSTANCE (half_channels1_radius3, 1, 3)
-INSTANCE (half_channels2_radius3, 2, 3)
-INSTANCE (half_channels3_radius3, 3, 3)
-INSTANCE (half_channels4_radius3, 4, 3)
-INSTANCE (half_channels1_radius4, 1, 4)
-INSTANCE (half_channels2_radius4, 2, 4)
-INSTANCE (half_channels3_radius4, 3, 4)
-INSTANCE (half_channels4_radius4, 4, 4)
+INSTANCE (mma_f16_channels1_radius1, 1, 1)
+INSTANCE (mma_f16_channels2_radius1, 2, 1)
+INSTANCE (mma_f16_channels3_radius1, 3, 1)
+INSTANCE (mma_f16_channels4_radius1, 4, 1)
+INSTANCE (mma_f16_channels1_radius2, 1, 2)
+INSTANCE (mma_f16_channels2_radius2, 2, 2)
+INSTANCE (mma_f16_channels3_radius2, 3, 2)
+INSTANCE (mma_f16_channels4_radius2, 4, 2)
+INSTANCE (mma_f16_channels1_radius3, 1, 3)
+INSTANCE (mma_f16_channels2_radius3, 2, 3)
+INSTANCE (mma_f16_channels3_radius3, 3, 3)
+INSTANCE (mma_f16_channels4_radius3, 4, 3)
+INSTANCE (mma_f16_channels1_radius4, 1, 4)
+INSTANCE (mma_f16_channels2_radius4, 2, 4)
+INSTANCE (mma_f16_channels3_radius4, 3, 4)
+INSTANCE (mma_f16_channels4_radius4, 4, 4)

@@ -7,11 +7,11 @@
 
 namespace {
 
-constexpr int THREADS = 32 * CONV_LARGE_WARPS;
+constexpr int THREADS = 32 * CONV_MMA_I8_WARPS;
 
-/* The input for a kept channel of the piece at byte `x` of row `y`. */
+/* The input for a kept channel of the vector at byte `x` of row `y`. */
 __device__ __forceinline__ uint4
-read_kept (const ConvDensePlane &plane, int x, int y)
+read_kept (const ConvTiledPlane &plane, int x, int y)
 {
   auto clamp = [] (int position, int length) {
     return max (min (position, length - 1), 0);
@@ -29,7 +29,7 @@ read_kept (const ConvDensePlane &plane, int x, int y)
 /* Writes a warp's `rows` from byte `left` of row `top` on. */
 template <int CHANNELS>
 __device__ __forceinline__ void
-write_rows (const ConvDensePlane &plane, const uint8_t *rows, int left, int top)
+write_rows (const ConvTiledPlane &plane, const uint8_t *rows, int left, int top)
 {
   const int x = 16 * (int) (threadIdx.x % 4);
 
@@ -38,13 +38,13 @@ write_rows (const ConvDensePlane &plane, const uint8_t *rows, int left, int top)
 #pragma unroll
   for (int half = 0; half < 2; half++) {
     const int row = 8 * half + (int) threadIdx.x % 32 / 4;
-    uint4 piece =
+    uint4 vector =
         *reinterpret_cast<const uint4 *> (rows + (row * EXCHANGE_PITCH + x));
 
     if (CHANNELS == 4 && plane.kept_mask != 0)
-      piece =
-          keep_channel (plane, piece, read_kept (plane, left + x, top + row));
-    write_piece (plane.frames, left + x, top + row, piece);
+      vector =
+          keep_channel (plane, vector, read_kept (plane, left + x, top + row));
+    write_vector (plane.frames, left + x, top + row, vector);
   }
 }
 
@@ -53,17 +53,17 @@ write_rows (const ConvDensePlane &plane, const uint8_t *rows, int left, int top)
 template <int CHANNELS, int DIGITS>
 class Walk {
 public:
-  __device__ explicit Walk (const ConvLargeParams &params)
-      : params (params), reach (params.plane.reach),
+  __device__ explicit Walk (const ConvMmaI8Params &params)
+      : params (params), extent (params.plane.extent),
         strip (find_strip (
-            params.plane.frames, CONV_LARGE_WARPS * WARP_BYTES, ROWS)),
+            params.plane.frames, CONV_MMA_I8_WARPS * WARP_BYTES, ROWS)),
         fetcher (params.plane, strip, first_band () & -16, params.pitch)
   {
   }
 
   __device__ __forceinline__ void run () const
   {
-    __shared__ uint4 exchange[CONV_LARGE_WARPS][ROWS * EXCHANGE_PITCH / 16];
+    __shared__ uint4 exchange[CONV_MMA_I8_WARPS][ROWS * EXCHANGE_PITCH / 16];
     auto *rows = reinterpret_cast<uint8_t *> (exchange[threadIdx.x / 32]);
 
     request (0, 0);
@@ -81,7 +81,7 @@ public:
 
 private:
   static constexpr int WARP_BYTES = conv_warp_bytes (CHANNELS);
-  static constexpr int ROWS = CONV_LARGE_TILE_ROWS;
+  static constexpr int ROWS = CONV_MMA_I8_TILE_ROWS;
 
   static __device__ int warp_offset ()
   {
@@ -90,19 +90,19 @@ private:
 
   __device__ int first_band () const
   {
-    return strip.x + conv_large_origin (reach.x) * CHANNELS;
+    return strip.x + conv_mma_i8_origin (extent.x) * CHANNELS;
   }
 
   __device__ int chunk_rows (int first) const
   {
-    return min (params.chunk_rows, reach.height - first);
+    return min (params.chunk_rows, extent.height - first);
   }
 
   /* For the tile at row `y` of the strip, and the taps from row `first` on. */
   __device__ __forceinline__ void request (int y, int first) const
   {
     if (y < strip.height) {
-      fetcher.request (tile_memory (), strip.y + y + reach.y + first,
+      fetcher.request (tile_memory (), strip.y + y + extent.y + first,
           min (ROWS, strip.height - y) + chunk_rows (first) - 1);
     }
   }
@@ -115,16 +115,16 @@ private:
         tile_memory () + ((first_band () & 15) + warp_offset ());
 
 #pragma unroll 1
-    for (int first = 0; first < reach.height; first += params.chunk_rows) {
-      const bool is_last = first + params.chunk_rows >= reach.height;
+    for (int first = 0; first < extent.height; first += params.chunk_rows) {
+      const bool is_last = first + params.chunk_rows >= extent.height;
 
       fetcher.wait ();
 #pragma unroll 1
       for (int band = 0; band < params.bands; band++) {
-        filter.add_band (input + band * CONV_LARGE_BAND * CHANNELS,
+        filter.add_band (input + band * CONV_MMA_I8_BAND * CHANNELS,
             params.pitch,
-            static_cast<const ConvFragment *> (params.plane.fragments) +
-                (band * reach.height + first) * DIGITS * 32,
+            static_cast<const ConvMmaI8Fragment *> (params.plane.fragments) +
+                (band * extent.height + first) * DIGITS * 32,
             chunk_rows (first));
       }
       __syncthreads ();
@@ -132,8 +132,8 @@ private:
     }
   }
 
-  const ConvLargeParams &params;
-  const ConvRect &reach;
+  const ConvMmaI8Params &params;
+  const ConvRect &extent;
   const ConvRect strip;
   const Fetcher<CHANNELS, THREADS> fetcher;
 };
@@ -150,21 +150,21 @@ resident_blocks (int digits)
 #define INSTANCE(name, channels, digits) \
   extern "C" __global__ void __launch_bounds__ ( \
       THREADS, resident_blocks (digits)) \
-      name (const __grid_constant__ ConvLargeParams params) \
+      name (const __grid_constant__ ConvMmaI8Params params) \
   { \
-    wait_for_turn (); \
+    wait_for_prior_kernel (); \
     Walk<channels, digits> (params).run (); \
   }
 
-INSTANCE (large_channels1_digits1, 1, 1)
-INSTANCE (large_channels1_digits2, 1, 2)
-INSTANCE (large_channels1_digits3, 1, 3)
-INSTANCE (large_channels2_digits1, 2, 1)
-INSTANCE (large_channels2_digits2, 2, 2)
-INSTANCE (large_channels2_digits3, 2, 3)
-INSTANCE (large_channels3_digits1, 3, 1)
-INSTANCE (large_channels3_digits2, 3, 2)
-INSTANCE (large_channels3_digits3, 3, 3)
-INSTANCE (large_channels4_digits1, 4, 1)
-INSTANCE (large_channels4_digits2, 4, 2)
-INSTANCE (large_channels4_digits3, 4, 3)
+INSTANCE (mma_i8_channels1_digits1, 1, 1)
+INSTANCE (mma_i8_channels1_digits2, 1, 2)
+INSTANCE (mma_i8_channels1_digits3, 1, 3)
+INSTANCE (mma_i8_channels2_digits1, 2, 1)
+INSTANCE (mma_i8_channels2_digits2, 2, 2)
+INSTANCE (mma_i8_channels2_digits3, 2, 3)
+INSTANCE (mma_i8_channels3_digits1, 3, 1)
+INSTANCE (mma_i8_channels3_digits2, 3, 2)
+INSTANCE (mma_i8_channels3_digits3, 3, 3)
+INSTANCE (mma_i8_channels4_digits1, 4, 1)
+INSTANCE (mma_i8_channels4_digits2, 4, 2)
+INSTANCE (mma_i8_channels4_digits3, 4, 3)

@@ -11,7 +11,7 @@
 #include "cuda/common/tiled_fetch.cuh"
 #include "cuda/common/tiled_store.cuh"
 
-/* A row of a warp's output in shared memory: an odd number of pieces. */
+/* A row of a warp's output in shared memory: an odd number of vectors. */
 constexpr int EXCHANGE_PITCH = 80;
 
 /* One channel of the group's four pixels. */
@@ -63,7 +63,7 @@ public:
 
   /* `input` is the warp's first byte of a band, in its first row. */
   __device__ __forceinline__ void add_band (const uint8_t *input, int pitch,
-      const ConvFragment *fragments, int tap_rows)
+      const ConvMmaI8Fragment *fragments, int tap_rows)
   {
     const uint4 *taps =
         reinterpret_cast<const uint4 *> (fragments) + threadIdx.x % 32;
@@ -89,7 +89,7 @@ public:
 
   /* Rounds the sums into rows of shared memory. */
   __device__ __forceinline__ void round (
-      const ConvLargeParams &params, uint8_t *rows) const
+      const ConvMmaI8Params &params, uint8_t *rows) const
   {
     uint8_t *corner =
         rows + (4 * lane () * EXCHANGE_PITCH + 2 * CHANNELS * quad ());
@@ -154,7 +154,7 @@ private:
   /* The results lie the other way round: a lane has four rows, and its quad's
    * two pixels of each block. */
   __device__ __forceinline__ float code (
-      const ConvLargeParams &params, int row, int block, int byte) const
+      const ConvMmaI8Params &params, int row, int block, int byte) const
   {
     const int channel = byte % CHANNELS;
     float value = params.plane.start[channel];

@@ -15,8 +15,8 @@ constexpr int RUN = CONV_PASS_RUN;
 /* Slides a window of registers along the taps, for the outputs from `first` on.
  */
 __device__ __forceinline__ void
-sum_run (const ConvCoarsePass &pass, const float *taps, int line, int first,
-    float (&sums)[RUN])
+sum_run (const ConvDownsampledPass &pass, const float *taps, int line,
+    int first, float (&sums)[RUN])
 {
   /* Values past the last one meet only zeros, but must be numbers. */
   const int last = pass.outputs + pass.n_taps - 2;
@@ -48,7 +48,7 @@ template <bool TRANSPOSES>
 __device__ __forceinline__ void
 filter_lines (const ConvPassParams &params)
 {
-  const ConvCoarsePass &pass = params.passes[blockIdx.z];
+  const ConvDownsampledPass &pass = params.passes[blockIdx.z];
   const int line = (int) (blockIdx.x * 32 + threadIdx.x % 32);
   const int first =
       RUN * (int) (blockIdx.y * CONV_PASS_WARPS + threadIdx.x / 32);
@@ -76,19 +76,19 @@ filter_lines (const ConvPassParams &params)
   extern "C" __global__ void __launch_bounds__ (threads) \
       name (const __grid_constant__ Params params) \
   { \
-    wait_for_turn (); \
+    wait_for_prior_kernel (); \
     call; \
   }
 
-INSTANCE (reduce_bytes, CONV_REDUCE_THREADS, ConvCoarseParams,
+INSTANCE (reduce_bytes, CONV_REDUCE_THREADS, ConvDownsampledParams,
     reduce_tile<1> (params.planes[blockIdx.z]))
-INSTANCE (reduce_words, CONV_REDUCE_THREADS, ConvCoarseParams,
+INSTANCE (reduce_words, CONV_REDUCE_THREADS, ConvDownsampledParams,
     reduce_tile<2> (params.planes[blockIdx.z]))
 INSTANCE (pass_rows, 32 * CONV_PASS_WARPS, ConvPassParams,
     filter_lines<true> (params))
 INSTANCE (pass_columns, 32 * CONV_PASS_WARPS, ConvPassParams,
     filter_lines<false> (params))
-INSTANCE (expand_bytes, CONV_EXPAND_THREADS, ConvCoarseParams,
+INSTANCE (expand_bytes, CONV_EXPAND_THREADS, ConvDownsampledParams,
     expand_tile<1> (params.planes[blockIdx.z]))
-INSTANCE (expand_words, CONV_EXPAND_THREADS, ConvCoarseParams,
+INSTANCE (expand_words, CONV_EXPAND_THREADS, ConvDownsampledParams,
     expand_tile<2> (params.planes[blockIdx.z]))

@@ -15,9 +15,9 @@ public:
 
   /* It starts at the coarse row `top`. */
   __device__ Interpolator (
-      const ConvCoarseChannel &channel, int sample, int top)
+      const ConvDownsampledChannel &channel, int sample, int top)
   {
-    const ConvCoarseGrid &grid = channel.filtered;
+    const ConvDownsampledGrid &grid = channel.filtered;
     const int cell = 1 << channel.shift;
     const int x = divide_down (sample, channel.step);
     const ConvSplineWeights spline =
@@ -63,7 +63,7 @@ private:
 template <int BYTES>
 class Target {
 public:
-  __device__ Target (const ConvCoarsePlane &plane, int first)
+  __device__ Target (const ConvDownsampledPlane &plane, int first)
       : plane (plane), first (first),
         begin (max (plane.frames.left / BYTES - first, 0)),
         end (min (plane.frames.right / BYTES - first, 4))
@@ -88,8 +88,8 @@ public:
     if (has_source)
       add_source (y, values);
     store (to, pack<false> (values));
-    if (UNLIKELY (plane.to_fraction))
-      store (to + plane.to_fraction, pack<true> (values));
+    if (UNLIKELY (plane.to_residual))
+      store (to + plane.to_residual, pack<true> (values));
   }
 
 private:
@@ -115,19 +115,19 @@ private:
     }
   }
 
-  template <bool FRACTIONS>
+  template <bool RESIDUALS>
   __device__ __forceinline__ Group<BYTES> pack (const float (&values)[4]) const
   {
     const auto max = (float) plane.coding.max;
     auto value = [&] (int i) { return values[i]; };
     auto pair = [&] (int i) {
-      return FRACTIONS
-          ? fractions_to_pair (values[i], values[i + 1], max)
+      return RESIDUALS
+          ? residuals_to_pair (values[i], values[i + 1], max)
           : round_to_pair (values[i], values[i + 1], max) << plane.coding.shift;
     };
 
     if constexpr (BYTES == 1)
-      return { FRACTIONS ? fractions_to_word (0, value)
+      return { RESIDUALS ? residuals_to_word (0, value)
                          : round_to_word (0, value) };
     else
       return { pair (0), pair (2) };
@@ -144,7 +144,7 @@ private:
       *reinterpret_cast<Group<BYTES> *> (to) = group;
   }
 
-  const ConvCoarsePlane &plane;
+  const ConvDownsampledPlane &plane;
   const int first, begin, end;
   float source_gains[4];
   bool has_source = false;
@@ -152,7 +152,7 @@ private:
 
 template <int BYTES>
 __device__ __forceinline__ void
-expand_tile (const ConvCoarsePlane &plane)
+expand_tile (const ConvDownsampledPlane &plane)
 {
   const int first = (plane.frames.left / BYTES & -CONV_EXPAND_SAMPLES) +
       (int) blockIdx.x * CONV_EXPAND_SAMPLES + 4 * (int) threadIdx.x;

@@ -11,9 +11,9 @@
 #include "core/precision/spline.h"
 #include "cuda/common/plane_params.h"
 
-#define CONV_COARSE_MAX_PLANES 3
-#define CONV_COARSE_MAX_GRIDS 4 /* of a picture */
-#define CONV_COARSE_PERIOD 4
+#define CONV_DOWNSAMPLED_MAX_PLANES 3
+#define CONV_DOWNSAMPLED_MAX_GRIDS 4 /* of a picture */
+#define CONV_DOWNSAMPLED_PERIOD 4
 
 #define CONV_REDUCE_THREADS 128
 #define CONV_REDUCE_SAMPLES (4 * CONV_REDUCE_THREADS) /* of a tile's row */
@@ -30,7 +30,7 @@ typedef struct {
   float *data;
   int pitch;
   ConvRect cells;
-} ConvCoarseGrid;
+} ConvDownsampledGrid;
 
 /* Its samples are those at offset + x * step. */
 typedef struct {
@@ -38,16 +38,16 @@ typedef struct {
   int width; /* of the input */
   int shift; /* a cell is 1 << shift of them wide */
   uint32_t zero_sample;
-  ConvCoarseGrid reduced;  /* column by column */
-  ConvCoarseGrid filtered; /* row by row */
+  ConvDownsampledGrid reduced;  /* column by column */
+  ConvDownsampledGrid filtered; /* row by row */
 
   /* out = bias + gain * filtered + source_gain * in */
   float bias, gain, source_gain;
-} ConvCoarseChannel;
+} ConvDownsampledChannel;
 
 typedef struct {
   ConvPlaneFrames frames;
-  int64_t to_fraction; /* as in ConvView */
+  int64_t to_residual; /* as in ConvView */
   ConvCoding coding;
   ConvBorder border;
   int height;    /* of the input */
@@ -60,13 +60,13 @@ typedef struct {
 
   /* By a sample's place in the period. The luma of YUY2 is there twice. */
   int period;
-  ConvCoarseChannel channels[CONV_COARSE_PERIOD];
-} ConvCoarsePlane;
+  ConvDownsampledChannel channels[CONV_DOWNSAMPLED_PERIOD];
+} ConvDownsampledPlane;
 
 /* The grid's third axis is the plane. */
 typedef struct {
-  ConvCoarsePlane planes[CONV_COARSE_MAX_PLANES];
-} ConvCoarseParams;
+  ConvDownsampledPlane planes[CONV_DOWNSAMPLED_MAX_PLANES];
+} ConvDownsampledParams;
 
 #define CONV_PASS_WARPS 4
 #define CONV_PASS_RUN 8 /* a thread's outputs */
@@ -80,11 +80,11 @@ typedef struct {
   int in_pitch, out_pitch;
   int lines, outputs;
   int tap_set, n_taps;
-} ConvCoarsePass;
+} ConvDownsampledPass;
 
 /* The grid's third axis is the pass. */
 typedef struct {
-  ConvCoarsePass passes[CONV_COARSE_MAX_GRIDS];
+  ConvDownsampledPass passes[CONV_DOWNSAMPLED_MAX_GRIDS];
   float taps[CONV_PASS_TAP_SETS][CONV_PASS_MAX_TAPS]
       __attribute__ ((aligned (16)));
 } ConvPassParams;

@@ -12,7 +12,7 @@
 #define MAX_SCRATCH_FRAMES 3
 #define SMALL_SCRATCH_BYTES ((gsize) 64 << 20)
 
-G_STATIC_ASSERT (sizeof (ConvCoarseParams) <= CONV_CUDA_MAX_PARAM_BYTES);
+G_STATIC_ASSERT (sizeof (ConvDownsampledParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 G_STATIC_ASSERT (sizeof (ConvPassParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_downsampled_fatbin[];
@@ -30,19 +30,19 @@ typedef enum {
 static const gchar *const kernel_names[N_KERNELS] = { "reduce_bytes",
   "reduce_words", "pass_rows", "pass_columns", "expand_bytes", "expand_words" };
 
-struct ConvCoarse {
+struct ConvDownsampled {
   const ConvCudaDevice *device;
   CUmodule module;
   ConvCudaKernel kernels[N_KERNELS];
   ConvCudaBuffer scratch; /* the pictures take turns in it */
   const ConvLayout *out;
-  ConvCoarsePicture pictures[CONV_MAX_FIELDS];
+  ConvDownsampledPicture pictures[CONV_MAX_FIELDS];
 };
 
-ConvCoarse *
-conv_coarse_new (const ConvCudaDevice *device, GError **error)
+ConvDownsampled *
+conv_downsampled_new (const ConvCudaDevice *device, GError **error)
 {
-  g_autofree ConvCoarse *coarse = g_new0 (ConvCoarse, 1);
+  g_autofree ConvDownsampled *coarse = g_new0 (ConvDownsampled, 1);
 
   coarse->device = device;
   if (!conv_cuda_device_load (
@@ -52,7 +52,7 @@ conv_coarse_new (const ConvCudaDevice *device, GError **error)
 }
 
 void
-conv_coarse_free (ConvCoarse *coarse)
+conv_downsampled_free (ConvDownsampled *coarse)
 {
   conv_cuda_buffer_clear (&coarse->scratch, coarse->device);
   conv_cuda_device_unload (coarse->device, coarse->module);
@@ -60,30 +60,30 @@ conv_coarse_free (ConvCoarse *coarse)
 }
 
 void
-conv_coarse_reset (ConvCoarse *coarse, const ConvPlan *plan)
+conv_downsampled_reset (ConvDownsampled *coarse, const ConvPlan *plan)
 {
   coarse->out = &plan->out;
   for (gint i = 0; i < CONV_MAX_FIELDS; i++)
-    conv_coarse_picture_reset (&coarse->pictures[i]);
+    conv_downsampled_picture_reset (&coarse->pictures[i]);
 }
 
 /* Returns the bytes of scratch that the window needs. */
 static gsize
-bind_planes (ConvCoarsePicture *picture, const ConvFrame *in,
+bind_planes (ConvDownsampledPicture *picture, const ConvFrame *in,
     const ConvFrame *out, ConvRect pixels)
 {
   for (gint i = 0; i < picture->n_planes; i++) {
-    const ConvFusion *fusion = &picture->fusions[i];
-    ConvCoarsePlane *plane = &picture->params.planes[i];
+    const ConvPlaneOperation *fusion = &picture->fusions[i];
+    ConvDownsampledPlane *plane = &picture->params.planes[i];
 
     plane->frames = conv_cuda_bind (fusion, in, out, pixels);
-    plane->to_fraction = out->to_fraction[fusion->geometry.plane];
+    plane->to_residual = out->to_residual[fusion->geometry.plane];
   }
-  return conv_coarse_picture_lay_out (picture, NULL) * sizeof (gfloat);
+  return conv_downsampled_picture_lay_out (picture, NULL) * sizeof (gfloat);
 }
 
 static gboolean
-scratch_fits (const ConvCoarse *coarse, ConvCoarsePicture *picture)
+scratch_fits (const ConvDownsampled *coarse, ConvDownsampledPicture *picture)
 {
   const ConvRect whole = conv_layout_rect (coarse->out);
   guint8 byte = 0;
@@ -98,23 +98,25 @@ scratch_fits (const ConvCoarse *coarse, ConvCoarsePicture *picture)
 }
 
 static gboolean
-can_run (const ConvFusion *fusion)
+can_run (const ConvPlaneOperation *fusion)
 {
   const ConvSum *sum = &fusion->sum;
   const ConvStencil extent = conv_sum_extent (sum);
 
-  return conv_sum_is_separable (sum) && conv_fusion_is_linear (fusion) &&
-      conv_fusion_keeps_in_place (fusion) && !fusion->gray_channels &&
+  return conv_sum_is_separable (sum) && conv_plane_is_linear (fusion) &&
+      conv_plane_keeps_in_place (fusion) && !fusion->gray_channels &&
       conv_stencil_reach (&extent) >= MIN_REACH;
 }
 
 gboolean
-conv_coarse_take (ConvCoarse *coarse, const ConvFusion *fusion)
+conv_downsampled_take (
+    ConvDownsampled *coarse, const ConvPlaneOperation *fusion)
 {
-  ConvCoarsePicture *picture = &coarse->pictures[fusion->geometry.grid.field];
+  ConvDownsampledPicture *picture =
+      &coarse->pictures[fusion->geometry.grid.field];
 
-  if (picture->n_planes == CONV_COARSE_MAX_PLANES || !can_run (fusion) ||
-      !conv_coarse_picture_add (picture, fusion))
+  if (picture->n_planes == CONV_DOWNSAMPLED_MAX_PLANES || !can_run (fusion) ||
+      !conv_downsampled_picture_add (picture, fusion))
     return FALSE;
   if (scratch_fits (coarse, picture))
     return TRUE;
@@ -123,24 +125,24 @@ conv_coarse_take (ConvCoarse *coarse, const ConvFusion *fusion)
 }
 
 gboolean
-conv_coarse_is_idle (const ConvCoarse *coarse)
+conv_downsampled_is_idle (const ConvDownsampled *coarse)
 {
   return coarse->pictures[0].n_planes + coarse->pictures[1].n_planes == 0;
 }
 
 gint
-conv_coarse_slack (const ConvCoarse *coarse)
+conv_downsampled_slack (const ConvDownsampled *coarse)
 {
   gint slack = 0;
 
   for (gint field = 0; field < CONV_MAX_FIELDS; field++) {
-    const ConvCoarsePicture *picture = &coarse->pictures[field];
+    const ConvDownsampledPicture *picture = &coarse->pictures[field];
 
     for (gint i = 0; i < picture->n_planes; i++) {
       const ConvGrid *grid = &picture->fusions[i].geometry.grid;
 
       slack = MAX (slack,
-          CONV_COARSE_SLACK_CELLS << (picture->params.planes[i].row_shift +
+          CONV_DOWNSAMPLED_SLACK_CELLS << (picture->params.planes[i].row_shift +
               grid->y_shift + grid->field_shift));
     }
   }
@@ -149,8 +151,8 @@ conv_coarse_slack (const ConvCoarse *coarse)
 
 /* `launch` lacks only its kernel. */
 static gboolean
-start (ConvCoarse *coarse, Kernel index, ConvCudaLaunch launch, gpointer params,
-    GError **error)
+start (ConvDownsampled *coarse, Kernel index, ConvCudaLaunch launch,
+    gpointer params, GError **error)
 {
   ConvCudaKernel *kernel = &coarse->kernels[index];
 
@@ -177,12 +179,12 @@ cover (ConvCudaLaunch *launch, gint columns, gint rows)
 }
 
 static ConvCudaLaunch
-size_reduce (const ConvCoarsePicture *picture)
+size_reduce (const ConvDownsampledPicture *picture)
 {
   ConvCudaLaunch launch = new_launch (CONV_REDUCE_THREADS, picture->n_planes);
 
   for (gint i = 0; i < picture->n_planes; i++) {
-    const ConvCoarsePlane *plane = &picture->params.planes[i];
+    const ConvDownsampledPlane *plane = &picture->params.planes[i];
 
     cover (&launch, conv_divide_up (plane->end - plane->begin, plane->advance),
         conv_divide_up (
@@ -192,7 +194,7 @@ size_reduce (const ConvCoarsePicture *picture)
 }
 
 static ConvCudaLaunch
-size_pass (const ConvCoarsePicture *picture, const ConvPassParams *params)
+size_pass (const ConvDownsampledPicture *picture, const ConvPassParams *params)
 {
   ConvCudaLaunch launch = new_launch (32 * CONV_PASS_WARPS, picture->n_passes);
 
@@ -205,12 +207,12 @@ size_pass (const ConvCoarsePicture *picture, const ConvPassParams *params)
 }
 
 static ConvCudaLaunch
-size_expand (const ConvCoarsePicture *picture)
+size_expand (const ConvDownsampledPicture *picture)
 {
   ConvCudaLaunch launch = new_launch (CONV_EXPAND_THREADS, picture->n_planes);
 
   for (gint i = 0; i < picture->n_planes; i++) {
-    const ConvCoarsePlane *plane = &picture->params.planes[i];
+    const ConvDownsampledPlane *plane = &picture->params.planes[i];
     const ConvPlaneFrames *frames = &plane->frames;
 
     cover (&launch,
@@ -222,12 +224,13 @@ size_expand (const ConvCoarsePicture *picture)
 }
 
 static gboolean
-run_picture (ConvCoarse *coarse, ConvCoarsePicture *picture, GError **error)
+run_picture (
+    ConvDownsampled *coarse, ConvDownsampledPicture *picture, GError **error)
 {
-  ConvCoarseParams *params = &picture->params;
+  ConvDownsampledParams *params = &picture->params;
   const gboolean has_words = params->planes[0].coding.type == CONV_SAMPLE_U16;
 
-  conv_coarse_picture_lay_out (picture, (gpointer) coarse->scratch.data);
+  conv_downsampled_picture_lay_out (picture, (gpointer) coarse->scratch.data);
   return start (coarse, has_words ? REDUCE_WORDS : REDUCE_BYTES,
              size_reduce (picture), params, error) &&
       start (coarse, PASS_ROWS, size_pass (picture, &picture->rows),
@@ -239,11 +242,11 @@ run_picture (ConvCoarse *coarse, ConvCoarsePicture *picture, GError **error)
 }
 
 gboolean
-conv_coarse_run (ConvCoarse *coarse, const ConvFrame *in, const ConvFrame *out,
-    ConvRect pixels, GError **error)
+conv_downsampled_run (ConvDownsampled *coarse, const ConvFrame *in,
+    const ConvFrame *out, ConvRect pixels, GError **error)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    ConvCoarsePicture *picture = &coarse->pictures[i];
+    ConvDownsampledPicture *picture = &coarse->pictures[i];
 
     if (picture->n_planes > 0 &&
         (!conv_cuda_buffer_reserve (&coarse->scratch, coarse->device,

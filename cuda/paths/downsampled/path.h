@@ -7,22 +7,24 @@
 #include "cuda/common/binding.h"
 #include "cuda/runtime/device.h"
 
-typedef struct ConvCoarse ConvCoarse;
+typedef struct ConvDownsampled ConvDownsampled;
 
-ConvCoarse *conv_coarse_new (const ConvCudaDevice *device, GError **error);
-void conv_coarse_free (ConvCoarse *coarse);
+ConvDownsampled *conv_downsampled_new (
+    const ConvCudaDevice *device, GError **error);
+void conv_downsampled_free (ConvDownsampled *coarse);
 
 /* Forgets the planes that it has taken. The next ones are those of `plan`. */
-void conv_coarse_reset (ConvCoarse *coarse, const ConvPlan *plan);
+void conv_downsampled_reset (ConvDownsampled *coarse, const ConvPlan *plan);
 
 /* Returns FALSE if it declines. */
-gboolean conv_coarse_take (ConvCoarse *coarse, const ConvFusion *fusion);
+gboolean conv_downsampled_take (
+    ConvDownsampled *coarse, const ConvPlaneOperation *fusion);
 
-gboolean conv_coarse_is_idle (const ConvCoarse *coarse);
+gboolean conv_downsampled_is_idle (const ConvDownsampled *coarse);
 
 /* How many rows of the frame it reads beyond those that the taps reach. */
-gint conv_coarse_slack (const ConvCoarse *coarse);
+gint conv_downsampled_slack (const ConvDownsampled *coarse);
 
 /* Writes those planes, in a window of frame pixels. */
-gboolean conv_coarse_run (ConvCoarse *coarse, const ConvFrame *in,
+gboolean conv_downsampled_run (ConvDownsampled *coarse, const ConvFrame *in,
     const ConvFrame *out, ConvRect pixels, GError **error);

@@ -6,32 +6,33 @@
 
 #define OVERLAP (CONV_SPLINE_CELLS - 1)
 
-G_STATIC_ASSERT (CONV_COARSE_MAX_TAPS == CONV_PASS_MAX_TAPS);
-G_STATIC_ASSERT (CONV_COARSE_MAX_SHIFT == CONV_REDUCE_MAX_SHIFT);
-G_STATIC_ASSERT (CONV_CHANNEL_PERIOD == CONV_COARSE_PERIOD);
-G_STATIC_ASSERT ((CONV_SPLINE_CELLS * CONV_COARSE_PERIOD
-                     << CONV_COARSE_MAX_SHIFT) <= CONV_REDUCE_SAMPLES);
+G_STATIC_ASSERT (CONV_DOWNSAMPLED_MAX_TAPS == CONV_PASS_MAX_TAPS);
+G_STATIC_ASSERT (CONV_DOWNSAMPLED_MAX_SHIFT == CONV_REDUCE_MAX_SHIFT);
+G_STATIC_ASSERT (CONV_CHANNEL_PERIOD == CONV_DOWNSAMPLED_PERIOD);
+G_STATIC_ASSERT ((CONV_SPLINE_CELLS * CONV_DOWNSAMPLED_PERIOD
+                     << CONV_DOWNSAMPLED_MAX_SHIFT) <= CONV_REDUCE_SAMPLES);
 
 void
-conv_coarse_picture_reset (ConvCoarsePicture *picture)
+conv_downsampled_picture_reset (ConvDownsampledPicture *picture)
 {
   picture->n_planes = picture->n_sets = 0;
 }
 
 /* Returns its index, or -1. */
 static gint
-find_set (
-    ConvCoarsePicture *picture, const ConvFusion *fusion, const ConvSum *sum)
+find_set (ConvDownsampledPicture *picture, const ConvPlaneOperation *fusion,
+    const ConvSum *sum)
 {
-  const gdouble gain = conv_fusion_peak_gain (fusion);
-  ConvCoarseSet *set = picture->sets;
+  const gdouble gain = conv_plane_peak_gain (fusion);
+  ConvDownsampledSet *set = picture->sets;
 
   for (gint i = 0; i < picture->n_sets; i++, set++) {
     if (conv_sum_equal (&set->sum, sum) && gain <= set->gain)
       return i;
   }
   if (picture->n_sets == CONV_PASS_TAP_SETS ||
-      !conv_coarse_fit (sum, fusion->geometry.coding.max, gain, &set->taps))
+      !conv_downsampled_fit (
+          sum, fusion->geometry.coding.max, gain, &set->taps))
     return -1;
   set->sum = *sum;
   set->gain = gain;
@@ -43,14 +44,14 @@ find_set (
 }
 
 /* The grids hold codes, which count from 0 and not from black. */
-static ConvCoarseChannel
+static ConvDownsampledChannel
 describe_channel (
-    const ConvFusion *fusion, gint index, const ConvCoarseSet *set)
+    const ConvPlaneOperation *fusion, gint index, const ConvDownsampledSet *set)
 {
   const ConvChannel *own = &fusion->bytes[index];
-  const gint unit = conv_fusion_is_pairs_chroma (fusion, index) ? 2 : 1;
+  const gint unit = conv_plane_is_422_chroma (fusion, index) ? 2 : 1;
   const gint step = unit * fusion->channels;
-  ConvCoarseChannel channel = {
+  ConvDownsampledChannel channel = {
     .offset = index % step,
     .step = step,
     .width = conv_divide_up (fusion->in.width, unit),
@@ -69,18 +70,20 @@ describe_channel (
 }
 
 gboolean
-conv_coarse_picture_add (ConvCoarsePicture *picture, const ConvFusion *fusion)
+conv_downsampled_picture_add (
+    ConvDownsampledPicture *picture, const ConvPlaneOperation *fusion)
 {
-  ConvCoarsePlane *plane = &picture->params.planes[picture->n_planes];
+  ConvDownsampledPlane *plane = &picture->params.planes[picture->n_planes];
 
-  *plane = (ConvCoarsePlane) {
+  *plane = (ConvDownsampledPlane) {
     .coding = fusion->geometry.coding,
     .border = fusion->border,
     .height = fusion->in.height,
-    .period = fusion->is_paired ? CONV_COARSE_PERIOD : fusion->channels,
+    .period =
+        fusion->is_packed_422 ? CONV_DOWNSAMPLED_PERIOD : fusion->channels,
   };
   for (gint i = 0; i < plane->period; i++) {
-    const ConvSum sum = conv_fusion_sum_of (fusion, i);
+    const ConvSum sum = conv_plane_sum_of (fusion, i);
     const gint set = find_set (picture, fusion, &sum);
 
     /* The channels of a plane share their rows of cells. */
@@ -98,7 +101,7 @@ conv_coarse_picture_add (ConvCoarsePicture *picture, const ConvFusion *fusion)
 /* The coarse values that the plane's window is interpolated from. */
 static ConvRect
 find_filtered_cells (
-    const ConvCoarsePlane *plane, const ConvCoarseChannel *channel)
+    const ConvDownsampledPlane *plane, const ConvDownsampledChannel *channel)
 {
   const ConvPlaneFrames *frames = &plane->frames;
   const gint bytes = conv_sample_bytes (&plane->coding) * channel->step
@@ -126,11 +129,11 @@ take_floats (Scratch *scratch, gsize count)
 
 /* The filtered grid takes the place of the reduced one. */
 static void
-lay_out_channel (ConvCoarsePicture *picture, ConvCoarseChannel *channel,
-    gint set, ConvRect out, Scratch *scratch)
+lay_out_channel (ConvDownsampledPicture *picture,
+    ConvDownsampledChannel *channel, gint set, ConvRect out, Scratch *scratch)
 {
-  const ConvCoarseAxis *across = &picture->sets[set].taps.across;
-  const ConvCoarseAxis *down = &picture->sets[set].taps.down;
+  const ConvDownsampledAxis *across = &picture->sets[set].taps.across;
+  const ConvDownsampledAxis *down = &picture->sets[set].taps.down;
   const ConvRect in = { out.x + across->first, out.y + down->first,
     out.width + across->count - 1, out.height + down->count - 1 };
   const gint in_pitch = conv_round_up (in.height, CONV_PASS_RUN);
@@ -139,23 +142,24 @@ lay_out_channel (ConvCoarsePicture *picture, ConvCoarseChannel *channel,
       scratch, (gsize) in_pitch * conv_round_up (in.width, CONV_PASS_RUN));
   gfloat *between = take_floats (scratch, (gsize) in.height * out_pitch);
 
-  channel->reduced = (ConvCoarseGrid) { ends, in_pitch, in };
-  channel->filtered = (ConvCoarseGrid) { ends, out_pitch, out };
-  picture->rows.passes[picture->n_passes] = (ConvCoarsePass) { ends, between,
-    in_pitch, out_pitch, in.height, out.width, set, across->count };
-  picture->columns.passes[picture->n_passes++] = (ConvCoarsePass) { between,
-    ends, out_pitch, out_pitch, out.width, out.height, set, down->count };
+  channel->reduced = (ConvDownsampledGrid) { ends, in_pitch, in };
+  channel->filtered = (ConvDownsampledGrid) { ends, out_pitch, out };
+  picture->rows.passes[picture->n_passes] = (ConvDownsampledPass) { ends,
+    between, in_pitch, out_pitch, in.height, out.width, set, across->count };
+  picture->columns.passes[picture->n_passes++] =
+      (ConvDownsampledPass) { between, ends, out_pitch, out_pitch, out.width,
+        out.height, set, down->count };
 }
 
 static void
-lay_out_tiles (ConvCoarsePlane *plane)
+lay_out_tiles (ConvDownsampledPlane *plane)
 {
   gint begin = G_MAXINT;
   gint unit = 1; /* the samples of the widest cell */
 
   plane->end = G_MININT;
   for (gint i = 0; i < plane->period; i++) {
-    const ConvCoarseChannel *channel = &plane->channels[i];
+    const ConvDownsampledChannel *channel = &plane->channels[i];
     const ConvRect *cells = &channel->reduced.cells;
     const gint own = channel->step << channel->shift;
 
@@ -172,17 +176,18 @@ lay_out_tiles (ConvCoarsePlane *plane)
 }
 
 gsize
-conv_coarse_picture_lay_out (ConvCoarsePicture *picture, gfloat *memory)
+conv_downsampled_picture_lay_out (
+    ConvDownsampledPicture *picture, gfloat *memory)
 {
   Scratch scratch = { .used = 0 };
 
   scratch.memory = memory;
   picture->n_passes = 0;
   for (gint i = 0; i < picture->n_planes; i++) {
-    ConvCoarsePlane *plane = &picture->params.planes[i];
+    ConvDownsampledPlane *plane = &picture->params.planes[i];
 
     for (gint j = 0; j < plane->period; j++) {
-      ConvCoarseChannel *channel = &plane->channels[j];
+      ConvDownsampledChannel *channel = &plane->channels[j];
 
       if (channel->offset == j)
         lay_out_channel (picture, channel, picture->set_of[i][j],

@@ -11,25 +11,27 @@
 typedef struct {
   ConvSum sum;
   gdouble gain;
-  ConvCoarseTaps taps;
-} ConvCoarseSet;
+  ConvDownsampledTaps taps;
+} ConvDownsampledSet;
 
 /* The planes of a picture, which share their launches. */
 typedef struct {
   gint n_planes, n_sets, n_passes;
-  ConvFusion fusions[CONV_COARSE_MAX_PLANES];
-  ConvCoarseSet sets[CONV_PASS_TAP_SETS];
-  gint set_of[CONV_COARSE_MAX_PLANES][CONV_COARSE_PERIOD]; /* by channel */
-  ConvCoarseParams params;
+  ConvPlaneOperation fusions[CONV_DOWNSAMPLED_MAX_PLANES];
+  ConvDownsampledSet sets[CONV_PASS_TAP_SETS];
+  gint set_of[CONV_DOWNSAMPLED_MAX_PLANES]
+             [CONV_DOWNSAMPLED_PERIOD]; /* by channel */
+  ConvDownsampledParams params;
   ConvPassParams rows, columns;
-} ConvCoarsePicture;
+} ConvDownsampledPicture;
 
-void conv_coarse_picture_reset (ConvCoarsePicture *picture);
+void conv_downsampled_picture_reset (ConvDownsampledPicture *picture);
 
 /* Returns FALSE if no coarse grid will do. */
-gboolean conv_coarse_picture_add (
-    ConvCoarsePicture *picture, const ConvFusion *fusion);
+gboolean conv_downsampled_picture_add (
+    ConvDownsampledPicture *picture, const ConvPlaneOperation *fusion);
 
 /* Lays out the grids for the planes' frames, which the caller has bound.
  * Returns the floats needed, for which `memory` may be NULL. */
-gsize conv_coarse_picture_lay_out (ConvCoarsePicture *picture, gfloat *memory);
+gsize conv_downsampled_picture_lay_out (
+    ConvDownsampledPicture *picture, gfloat *memory);

@@ -9,13 +9,13 @@
 
 template <int BYTES>
 __device__ __forceinline__ Column<BYTES>
-find_column (const ConvCoarsePlane &plane, int first)
+find_column (const ConvDownsampledPlane &plane, int first)
 {
   const Group<BYTES> zero = join_samples<BYTES> (
       [&] (int i) { return find_channel (plane, first + i).zero_sample; });
 
   return Column<BYTES> (plane.frames, zero, [&] (int i) {
-    const ConvCoarseChannel &channel = find_channel (plane, first + i);
+    const ConvDownsampledChannel &channel = find_channel (plane, first + i);
     const int x = conv_border_position (
         plane.border, divide_down (first + i, channel.step), channel.width);
 
@@ -77,7 +77,7 @@ private:
 
 template <int BYTES>
 __device__ __forceinline__ void
-sum_columns (const ConvCoarsePlane &plane, int first, const int *rows,
+sum_columns (const ConvDownsampledPlane &plane, int first, const int *rows,
     int n_rows, ColumnSums &sums)
 {
   /* Enough loads in flight to keep memory busy. */
@@ -97,7 +97,7 @@ sum_columns (const ConvCoarsePlane &plane, int first, const int *rows,
 }
 
 __device__ __forceinline__ float
-sum_cells (const ConvCoarseChannel &channel, const float *samples)
+sum_cells (const ConvDownsampledChannel &channel, const float *samples)
 {
   const int cell = 1 << channel.shift;
   const int apart = cell * channel.step;
@@ -117,10 +117,11 @@ sum_cells (const ConvCoarseChannel &channel, const float *samples)
 
 /* The tile starts at sample `left`, and at row `top` of the channel's grid. */
 __device__ __forceinline__ void
-sum_rows (const ConvCoarsePlane &plane, const ConvCoarseChannel &channel,
-    int left, int top, const ColumnSums &sums)
+sum_rows (const ConvDownsampledPlane &plane,
+    const ConvDownsampledChannel &channel, int left, int top,
+    const ColumnSums &sums)
 {
-  const ConvCoarseGrid &grid = channel.reduced;
+  const ConvDownsampledGrid &grid = channel.reduced;
   const int first =
       (divide_down (left, channel.step) >> channel.shift) - grid.cells.x;
   const int count =
@@ -140,7 +141,7 @@ sum_rows (const ConvCoarsePlane &plane, const ConvCoarseChannel &channel,
 
 template <int BYTES>
 __device__ __forceinline__ void
-reduce_tile (const ConvCoarsePlane &plane)
+reduce_tile (const ConvDownsampledPlane &plane)
 {
   __shared__ alignas (8) ColumnSums sums;
   __shared__ alignas (16) int rows[CONV_REDUCE_CELLS << CONV_REDUCE_MAX_SHIFT];

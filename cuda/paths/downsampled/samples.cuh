@@ -16,8 +16,8 @@ divide_down (int value, int divisor)
                       : value >> divisor / 2;
 }
 
-__device__ __forceinline__ const ConvCoarseChannel &
-find_channel (const ConvCoarsePlane &plane, int sample)
+__device__ __forceinline__ const ConvDownsampledChannel &
+find_channel (const ConvDownsampledPlane &plane, int sample)
 {
   return plane
       .channels[sample - divide_down (sample, plane.period) * plane.period];

@@ -243,7 +243,7 @@ move_window (const ConvRect &window, Read read, Write write)
 extern "C" __global__ void
 general_load (const __grid_constant__ ConvLoadParams params)
 {
-  wait_for_turn ();
+  wait_for_prior_kernel ();
 
   const ConvWorkPlane &out = params.out;
   auto read = [&] (int column, int row) {
@@ -260,21 +260,21 @@ general_load (const __grid_constant__ ConvLoadParams params)
 extern "C" __global__ void
 general_convolve_wide (const __grid_constant__ ConvConvolveParams params)
 {
-  wait_for_turn ();
+  wait_for_prior_kernel ();
   convolve_tile<true> (params);
 }
 
 extern "C" __global__ void
 general_convolve_tall (const __grid_constant__ ConvConvolveParams params)
 {
-  wait_for_turn ();
+  wait_for_prior_kernel ();
   convolve_tile<false> (params);
 }
 
 extern "C" __global__ void
 general_store (const __grid_constant__ ConvStoreParams params)
 {
-  wait_for_turn ();
+  wait_for_prior_kernel ();
 
   const ConvRect &window = params.window;
   auto read = [&] (int column, int row) {

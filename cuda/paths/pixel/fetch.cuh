@@ -9,7 +9,7 @@
 #include "cuda/common/pixels.cuh"
 #include "cuda/paths/pixel/params.h"
 
-constexpr int GROUP = CONV_BUNDLE_GROUP;
+constexpr int GROUP = CONV_PIXEL_GROUP;
 
 /* __byte_perm, without its masking of the selector. */
 __device__ __forceinline__ uint32_t
@@ -24,7 +24,7 @@ select_bytes (uint32_t low, uint32_t high, uint32_t selector)
 }
 
 __device__ __forceinline__ float
-select_sample (const ConvBundleSource &source, uint32_t low, uint32_t high,
+select_sample (const ConvPixelSource &source, uint32_t low, uint32_t high,
     uint32_t selector)
 {
   return __uint_as_float (
@@ -34,7 +34,7 @@ select_sample (const ConvBundleSource &source, uint32_t low, uint32_t high,
 
 /* Pixels left of this can be read in groups, without reading past a row. */
 __device__ __forceinline__ int
-grouped_width (const ConvBundleSource &source)
+grouped_width (const ConvPixelSource &source)
 {
   return source.width & -16;
 }
@@ -48,7 +48,7 @@ find_left (const ConvRect &window, int cell)
 }
 
 __device__ __forceinline__ bool
-has_map (const ConvBundleSource &source)
+has_map (const ConvPixelSource &source)
 {
   return source.map.kind != CONV_MAP_NONE;
 }
@@ -58,10 +58,10 @@ template <int BYTES>
 class PackedGroup {
 public:
   __device__ __forceinline__ void fetch (
-      const ConvBundleSource &source, int x, int y)
+      const ConvPixelSource &source, int x, int y)
   {
     using Unit = std::conditional_t<BYTES == 3, uint32_t, uint4>;
-    const ConvBundleInput &input = source.inputs[0];
+    const ConvPixelInput &input = source.inputs[0];
     const auto *from = reinterpret_cast<const Unit *> (
         input.rows + (unsigned) (x * BYTES) + (int64_t) y * input.stride);
 
@@ -71,7 +71,7 @@ public:
   }
 
   __device__ __forceinline__ float sample (
-      const ConvBundleSource &source, int input, int pixel) const
+      const ConvPixelSource &source, int input, int pixel) const
   {
     const uint32_t selector =
         source.inputs[input].selectors[BYTES == 3 ? pixel : 0];
@@ -94,11 +94,11 @@ template <int OWN>
 class NarrowGroup {
 public:
   __device__ __forceinline__ void fetch (
-      const ConvBundleSource &source, int x, int y)
+      const ConvPixelSource &source, int x, int y)
   {
 #pragma unroll
     for (int i = 0; i < 3; i++) {
-      const ConvBundleInput &input = source.inputs[i];
+      const ConvPixelInput &input = source.inputs[i];
       const unsigned byte = (x >> input.x_shift) * input.step;
       const int row =
           i == 0 ? y : conv_subsampled_row (&input.view, y, input.y_shift);
@@ -113,7 +113,7 @@ public:
 
   /* A group that starts within its pair takes no more than a word. */
   __device__ __forceinline__ float sample (
-      const ConvBundleSource &source, int input, int pixel) const
+      const ConvPixelSource &source, int input, int pixel) const
   {
     const uint2 pair = pairs[input];
 

@@ -12,10 +12,10 @@ class Filler {
 public:
   /* Rows outside top..bottom-1 reach no output. */
   __device__ Filler (
-      const ConvBundleParams &params, int left, int top, int bottom)
+      const ConvPixelParams &params, int left, int top, int bottom)
       : params (params), source (params.ends.source), left (left), top (top),
         bottom (bottom),
-        inner (min (max (grouped_width (source) - left, 0), CONV_BUNDLE_STRIP))
+        inner (min (max (grouped_width (source) - left, 0), CONV_PIXEL_STRIP))
   {
   }
 
@@ -82,14 +82,14 @@ private:
   /* The groups that the taps reach to either side of the inner ones. */
   __device__ __forceinline__ void fill_sides (const Ring &ring, int y) const
   {
-    constexpr int AT_ONCE = GROUP * CONV_BUNDLE_THREADS / CONV_BUNDLE_STEP;
+    constexpr int AT_ONCE = GROUP * CONV_PIXEL_THREADS / CONV_PIXEL_STEP;
     const ConvRect &window = params.ends.target.window;
-    const int end = min (window.x + window.width - left, CONV_BUNDLE_STRIP) +
-        params.reach.x + params.reach.width - 1;
-    const int row = threadIdx.x % CONV_BUNDLE_STEP;
+    const int end = min (window.x + window.width - left, CONV_PIXEL_STRIP) +
+        params.extent.x + params.extent.width - 1;
+    const int row = threadIdx.x % CONV_PIXEL_STEP;
 
 #pragma unroll 1
-    for (int i = params.origin + (int) threadIdx.x / CONV_BUNDLE_STEP * GROUP;
+    for (int i = params.origin + (int) threadIdx.x / CONV_PIXEL_STEP * GROUP;
         i < max (end - inner, 0); i += AT_ONCE) {
       const int x = i < 0 ? i : inner + i;
       Rows<1> channels;
@@ -127,8 +127,8 @@ private:
     }
   }
 
-  const ConvBundleParams &params;
-  const ConvBundleSource &source;
+  const ConvPixelParams &params;
+  const ConvPixelSource &source;
   const int left, top, bottom;
   const int
       inner; /* the strip's pixels that lie in whole groups of the frame */

@@ -20,7 +20,7 @@ lead_input (const ConvPlan *plan, const ConvBundle *bundle)
 }
 
 const gchar *
-conv_bundle_reader_name (const ConvPlan *plan, const ConvBundle *bundle)
+conv_pixel_reader_name (const ConvPlan *plan, const ConvBundle *bundle)
 {
   const gint step = lead_input (plan, bundle)->step;
 
@@ -31,17 +31,17 @@ conv_bundle_reader_name (const ConvPlan *plan, const ConvBundle *bundle)
   return step == 4 ? "packed4" : "packed8";
 }
 
-static ConvBundleInput
+static ConvPixelInput
 describe_input (const ConvComponent *component, const ConvComponent *lead)
 {
   const gint second_byte = component->coding.type == CONV_SAMPLE_U16;
-  ConvBundleInput input = {
+  ConvPixelInput input = {
     .step = component->step,
     .x_shift = component->grid.x_shift - lead->grid.x_shift,
     .y_shift = component->grid.y_shift - lead->grid.y_shift,
   };
 
-  for (gint i = 0; i < CONV_BUNDLE_GROUP; i++) {
+  for (gint i = 0; i < CONV_PIXEL_GROUP; i++) {
     /* A wider pixel's pair of words starts with the one that it starts in. */
     const gint start = (i >> input.x_shift) * component->step;
     const guint32 byte =
@@ -56,11 +56,11 @@ describe_input (const ConvComponent *component, const ConvComponent *lead)
   return input;
 }
 
-static ConvBundleSource
+static ConvPixelSource
 describe_source (const ConvPlan *plan, const ConvBundle *bundle)
 {
   const ConvComponent *lead = lead_input (plan, bundle);
-  ConvBundleSource source = {
+  ConvPixelSource source = {
     .width = bundle->in.width,
     .height = bundle->in.height,
     .code_bits = lead->coding.max << lead->coding.shift,
@@ -93,8 +93,7 @@ target_planes (const ConvPlan *plan, const ConvBundle *bundle)
 }
 
 static void
-place_channel (
-    ConvBundlePlane *plane, const ConvComponent *target, gint channel)
+place_channel (ConvPixelPlane *plane, const ConvComponent *target, gint channel)
 {
   const gint bytes = target->coding.type == CONV_SAMPLE_U16 ? 2 : 1;
 
@@ -107,7 +106,7 @@ place_channel (
 }
 
 static void
-describe_channel (ConvBundleTarget *target, const ConvPlan *plan,
+describe_channel (ConvPixelTarget *target, const ConvPlan *plan,
     const ConvBundle *bundle, gint channel)
 {
   const gint store = bundle->channel_stores[channel];
@@ -145,11 +144,11 @@ pointwise_gain (const ConvChain *chain, ConvResponse response)
   return (gfloat) (response == CONV_RESPONSE_LINEAR ? tap : fabs (tap));
 }
 
-ConvBundleEnds
-conv_bundle_ends (const ConvPlan *plan, const ConvBundle *bundle)
+ConvPixelEnds
+conv_pixel_ends (const ConvPlan *plan, const ConvBundle *bundle)
 {
-  ConvBundleEnds ends = { describe_source (plan, bundle) };
-  ConvBundleTarget *target = &ends.target;
+  ConvPixelEnds ends = { describe_source (plan, bundle) };
+  ConvPixelTarget *target = &ends.target;
 
   target->n_planes = __builtin_popcount (target_planes (plan, bundle));
   for (gint i = 0; i < bundle->n_channels; i++) {
@@ -163,14 +162,14 @@ conv_bundle_ends (const ConvPlan *plan, const ConvBundle *bundle)
 }
 
 void
-conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
+conv_pixel_bind (ConvPixelEnds *ends, const ConvPlan *plan,
     const ConvBundle *bundle, const ConvFrame *in, const ConvFrame *out)
 {
-  ConvBundlePlane *plane = ends->target.planes;
+  ConvPixelPlane *plane = ends->target.planes;
 
   for (gint i = 0; i < CONV_MAX_CHANNELS; i++) {
     const gint component = input_component (bundle, i);
-    ConvBundleInput *input = &ends->source.inputs[i];
+    ConvPixelInput *input = &ends->source.inputs[i];
 
     input->view = conv_frame_view (in, &plan->in, component);
     input->rows = conv_frame_rows (in, &plan->in.components[component]).data;
@@ -186,23 +185,23 @@ conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
   }
 }
 
-/* With finer levels, the lowest byte of a code is its fraction. */
+/* With finer levels, the lowest byte of a code is its residual. */
 void
-conv_bundle_aim_at_fractions (ConvBundleTarget *target, const ConvPlan *plan,
+conv_pixel_aim_at_residuals (ConvPixelTarget *target, const ConvPlan *plan,
     const ConvBundle *bundle, const ConvFrame *out)
 {
-  ConvBundlePlane *plane = target->planes;
+  ConvPixelPlane *plane = target->planes;
 
   for (guint left = target_planes (plan, bundle); left;
       left = conv_rest_of (left), plane++)
-    plane->rows += out->to_fraction[conv_first_of (left)];
+    plane->rows += out->to_residual[conv_first_of (left)];
   target->constants[0] = target->constants[1] = 0;
   for (gint i = 0; i < bundle->n_channels; i++) {
     const gfloat constant = target->finishes[i].bias * target->levels;
 
     target->constants[i / 2] |=
-        (guint32) conv_fraction (constant, target->levels - 1) << i % 2 * 16;
+        (guint32) conv_residual (constant, target->levels - 1) << i % 2 * 16;
   }
-  target->levels *= CONV_FRACTION_STEPS;
+  target->levels *= CONV_RESIDUAL_STEPS;
   target->unit = 1;
 }

@@ -7,16 +7,15 @@
 #include "cuda/paths/pixel/params.h"
 
 /* Everything but the frames and the window. */
-ConvBundleEnds conv_bundle_ends (
-    const ConvPlan *plan, const ConvBundle *bundle);
+ConvPixelEnds conv_pixel_ends (const ConvPlan *plan, const ConvBundle *bundle);
 
-void conv_bundle_bind (ConvBundleEnds *ends, const ConvPlan *plan,
+void conv_pixel_bind (ConvPixelEnds *ends, const ConvPlan *plan,
     const ConvBundle *bundle, const ConvFrame *in, const ConvFrame *out);
 
 /* How the kernels that can read the bundle are named. */
-const gchar *conv_bundle_reader_name (
+const gchar *conv_pixel_reader_name (
     const ConvPlan *plan, const ConvBundle *bundle);
 
-/* Makes a bound target that of the output's fractions. */
-void conv_bundle_aim_at_fractions (ConvBundleTarget *target,
-    const ConvPlan *plan, const ConvBundle *bundle, const ConvFrame *out);
+/* Makes a bound target that of the output's residuals. */
+void conv_pixel_aim_at_residuals (ConvPixelTarget *target, const ConvPlan *plan,
+    const ConvBundle *bundle, const ConvFrame *out);

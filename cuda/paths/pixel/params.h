@@ -10,11 +10,11 @@
 #include "core/general/stage.h"
 #include "cuda/common/segment.h"
 
-#define CONV_BUNDLE_ALIGNMENT 16 /* of rows */
-#define CONV_BUNDLE_GROUP 4
-#define CONV_BUNDLE_WARPS 4
-#define CONV_BUNDLE_THREADS (32 * CONV_BUNDLE_WARPS)
-#define CONV_BUNDLE_MAX_PLANES 3
+#define CONV_PIXEL_ALIGNMENT 16 /* of rows */
+#define CONV_PIXEL_GROUP 4
+#define CONV_PIXEL_WARPS 4
+#define CONV_PIXEL_THREADS (32 * CONV_PIXEL_WARPS)
+#define CONV_PIXEL_MAX_PLANES 3
 
 /* A byte selector, here and below, has a hex digit for each byte of the result,
  * which counts bytes in a pair of words. */
@@ -23,12 +23,12 @@ typedef struct {
   const uint8_t *rows; /* the view's base, less its offset */
   int stride, step;
   int x_shift, y_shift; /* 1 where it has half the size of the first input */
-  uint32_t selectors[CONV_BUNDLE_GROUP]; /* of each pixel's sample */
-} ConvBundleInput;
+  uint32_t selectors[CONV_PIXEL_GROUP]; /* of each pixel's sample */
+} ConvPixelInput;
 
 /* core/plan/bundle.h says how inputs make channels. */
 typedef struct {
-  ConvBundleInput inputs[CONV_MAX_CHANNELS];
+  ConvPixelInput inputs[CONV_MAX_CHANNELS];
   int width, height;
 
   /* With a sample's bits set into the float 2^23, its value is scale * that
@@ -38,7 +38,7 @@ typedef struct {
   float scale, starts[CONV_MAX_CHANNELS];
 
   ConvMap map;
-} ConvBundleSource;
+} ConvPixelSource;
 
 /* A pixel's bytes are selected from the channels' codes, of two bytes each. */
 typedef struct {
@@ -47,10 +47,10 @@ typedef struct {
   int is_whole;     /* whether the bundle writes all of those bytes */
   uint32_t written; /* the bytes, as bits */
   uint32_t selector;
-} ConvBundlePlane;
+} ConvPixelPlane;
 
 typedef struct {
-  ConvBundlePlane planes[CONV_BUNDLE_MAX_PLANES];
+  ConvPixelPlane planes[CONV_PIXEL_MAX_PLANES];
   int n_planes;
   ConvRect window;
   uint32_t constants[2]; /* that pair of words, for the channels that are not
@@ -61,64 +61,64 @@ typedef struct {
   ConvFinish finishes[CONV_MAX_CHANNELS];
   float levels, top; /* the number of codes, and the largest one's share */
   uint32_t unit;     /* what the code 1 is stored as */
-} ConvBundleTarget;
+} ConvPixelTarget;
 
 typedef struct {
-  ConvBundleSource source;
-  ConvBundleTarget target;
-} ConvBundleEnds;
+  ConvPixelSource source;
+  ConvPixelTarget target;
+} ConvPixelEnds;
 
 /* A block of the pointwise kernel covers this many pixels. */
 #define CONV_POINTWISE_ROWS 3
-#define CONV_POINTWISE_WIDTH (CONV_BUNDLE_THREADS * CONV_BUNDLE_GROUP)
+#define CONV_POINTWISE_WIDTH (CONV_PIXEL_THREADS * CONV_PIXEL_GROUP)
 
 /* A block of the filtering kernel walks down a strip, some rows a step. */
-#define CONV_BUNDLE_STRIP (32 * CONV_BUNDLE_GROUP)
-#define CONV_BUNDLE_STEP CONV_SEGMENT_STEP
-#define CONV_BUNDLE_RUN 16 /* outputs of a thread in the first pass */
-#define CONV_BUNDLE_MAX_TAPS 640
-#define CONV_BUNDLE_MAX_LISTED 80
-#define CONV_BUNDLE_MAX_TERMS (2 * CONV_MAX_CHANNELS)
+#define CONV_PIXEL_STRIP (32 * CONV_PIXEL_GROUP)
+#define CONV_PIXEL_STEP CONV_SEGMENT_STEP
+#define CONV_PIXEL_RUN 16 /* outputs of a thread in the first pass */
+#define CONV_PIXEL_MAX_TAPS 640
+#define CONV_PIXEL_MAX_LISTED 80
+#define CONV_PIXEL_MAX_TERMS (2 * CONV_MAX_CHANNELS)
 
 /* An odd number of groups, so that rows do not meet in a bank. */
-#define CONV_BUNDLE_SUMS_PITCH (CONV_BUNDLE_STRIP + CONV_BUNDLE_GROUP)
+#define CONV_PIXEL_SUMS_PITCH (CONV_PIXEL_STRIP + CONV_PIXEL_GROUP)
 
 /* Taps of one pass. Its place counts from the corner of all terms' extent. */
 typedef struct {
   int first_tap; /* a multiple of 4, as is each row's length there */
   int left, top, columns, rows;
-} ConvBundlePass;
+} ConvPixelPass;
 
 /* A matrix or a row, from a channel's ring of input into a ring of sums, and
  * then a column over those. Rings are named by their offset in shared memory,
  * in floats. */
 typedef struct {
   int input, sums;
-  ConvBundlePass matrix, column;
-} ConvBundleTerm;
+  ConvPixelPass matrix, column;
+} ConvPixelTerm;
 
 /* A channel's second term is added to its first, or makes a magnitude with it.
  */
 typedef struct {
   int input;
   int first_term, n_terms;
-} ConvBundleChannel;
+} ConvPixelChannel;
 
 typedef struct {
-  ConvBundleEnds ends;
+  ConvPixelEnds ends;
   ConvBorder border;
-  int segment_rows; /* of a block; a multiple of CONV_BUNDLE_STEP */
+  int segment_rows; /* of a block; a multiple of CONV_PIXEL_STEP */
   int n_listed;
 
   /* The offsets that the terms read, and how many of those rows are the first
    * passes' to cover. A row of input starts at the offset `origin`. */
-  ConvRect reach;
+  ConvRect extent;
   int matrix_rows;
   int origin, pitch;
 
-  ConvBundleChannel channels[CONV_MAX_CHANNELS];
+  ConvPixelChannel channels[CONV_MAX_CHANNELS];
   int n_terms;
-  ConvBundleTerm terms[CONV_BUNDLE_MAX_TERMS];
-  float taps[CONV_BUNDLE_MAX_TAPS] __attribute__ ((aligned (16)));
-  ConvListedSegment listed[CONV_BUNDLE_MAX_LISTED];
-} ConvBundleParams;
+  ConvPixelTerm terms[CONV_PIXEL_MAX_TERMS];
+  float taps[CONV_PIXEL_MAX_TAPS] __attribute__ ((aligned (16)));
+  ConvListedSegment listed[CONV_PIXEL_MAX_LISTED];
+} ConvPixelParams;

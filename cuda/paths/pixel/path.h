@@ -19,6 +19,6 @@ void conv_bundles_reset (ConvBundles *bundles, const ConvPlan *plan);
 /* Returns FALSE if it declines. */
 gboolean conv_bundles_take (ConvBundles *bundles, const ConvBundle *bundle);
 
-/* The frames' rows are aligned to CONV_BUNDLE_ALIGNMENT. */
+/* The frames' rows are aligned to CONV_PIXEL_ALIGNMENT. */
 gboolean conv_bundles_run (
     ConvBundles *bundles, const ConvCudaJob *job, GError **error);

@@ -12,10 +12,10 @@
 namespace {
 
 __device__ __forceinline__ void
-finish_channel (const ConvBundleParams &params, int index, const Ring &sums,
+finish_channel (const ConvPixelParams &params, int index, const Ring &sums,
     Codes<WARP_ROWS> &codes)
 {
-  const ConvBundleChannel &channel = params.channels[index];
+  const ConvPixelChannel &channel = params.channels[index];
   const bool is_magnitude =
       params.ends.target.finishes[index].response == CONV_RESPONSE_MAGNITUDE;
   float values[GROUP * WARP_ROWS] = {};
@@ -36,7 +36,7 @@ finish_channel (const ConvBundleParams &params, int index, const Ring &sums,
 
 template <int CHANNELS>
 __device__ __forceinline__ void
-write_step (const ConvBundleParams &params, const Ring &sums, int left, int y,
+write_step (const ConvPixelParams &params, const Ring &sums, int left, int y,
     int bottom)
 {
   Codes<WARP_ROWS> codes (params.ends.target);
@@ -54,39 +54,40 @@ struct Segment {
 };
 
 __device__ __forceinline__ Segment
-find_segment (const ConvBundleParams &params)
+find_segment (const ConvPixelParams &params)
 {
   const ConvRect &window = params.ends.target.window;
   const int top = window.y + (int) blockIdx.y * params.segment_rows;
   const int end = window.y + window.height;
 
   if (params.n_listed == 0)
-    return { find_left (window, CONV_BUNDLE_STRIP), top,
+    return { find_left (window, CONV_PIXEL_STRIP), top,
       min (top + params.segment_rows, end) };
 
   const ConvListedSegment listed = params.listed[blockIdx.x];
 
-  return { listed.strip * CONV_BUNDLE_STRIP,
-    max (listed.first_step * CONV_BUNDLE_STEP, window.y),
-    min ((listed.last_step + 1) * CONV_BUNDLE_STEP, end) };
+  return { listed.strip * CONV_PIXEL_STRIP,
+    max (listed.first_step * CONV_PIXEL_STEP, window.y),
+    min ((listed.last_step + 1) * CONV_PIXEL_STEP, end) };
 }
 
 template <typename Fetch, int CHANNELS>
 __device__ __forceinline__ void
-filter_segment (const ConvBundleParams &params)
+filter_segment (const ConvPixelParams &params)
 {
   const auto [left, top, bottom] = find_segment (params);
-  const int lead = params.reach.y + params.reach.height - 1; /* of the input */
+  const int lead =
+      params.extent.y + params.extent.height - 1; /* of the input */
   const int warm_up =
-      (params.reach.height + CONV_BUNDLE_STEP - 2) & -CONV_BUNDLE_STEP;
+      (params.extent.height + CONV_PIXEL_STEP - 2) & -CONV_PIXEL_STEP;
   const Filler<Fetch, CHANNELS> filler (
-      params, left, top + params.reach.y, bottom + lead);
+      params, left, top + params.extent.y, bottom + lead);
   Ring input (params.matrix_rows, params.pitch);
   Ring sums (
-      params.reach.height - params.matrix_rows + 1, CONV_BUNDLE_SUMS_PITCH);
+      params.extent.height - params.matrix_rows + 1, CONV_PIXEL_SUMS_PITCH);
 
 #pragma unroll 1
-  for (int y = top - warm_up; y < bottom; y += CONV_BUNDLE_STEP) {
+  for (int y = top - warm_up; y < bottom; y += CONV_PIXEL_STEP) {
     filler.fill (input, y + lead);
     __syncthreads ();
 #pragma unroll 1
@@ -113,10 +114,10 @@ resident_blocks (int channels)
 
 #define INSTANCE(name, Fetch, channels) \
   extern "C" __global__ void __launch_bounds__ ( \
-      CONV_BUNDLE_THREADS, resident_blocks (channels)) \
-      name (const __grid_constant__ ConvBundleParams params) \
+      CONV_PIXEL_THREADS, resident_blocks (channels)) \
+      name (const __grid_constant__ ConvPixelParams params) \
   { \
-    wait_for_turn (); \
+    wait_for_prior_kernel (); \
     filter_segment<Fetch, channels> (params); \
   }
 

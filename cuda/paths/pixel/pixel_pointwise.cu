@@ -14,7 +14,7 @@ constexpr int ROWS = CONV_POINTWISE_ROWS;
 
 template <typename Fetch, int CHANNELS, int HEIGHT>
 __device__ __forceinline__ void
-write_channels (const ConvBundleTarget &target,
+write_channels (const ConvPixelTarget &target,
     const Channels<Fetch, CHANNELS, HEIGHT> &channels, int x, int y)
 {
   Codes<HEIGHT> codes (target);
@@ -28,9 +28,9 @@ write_channels (const ConvBundleTarget &target,
 /* For the last few pixels of some rows. */
 template <typename Fetch, int CHANNELS>
 __device__ __forceinline__ void
-convert_ends (const ConvBundleEnds &ends, int x, int top)
+convert_ends (const ConvPixelEnds &ends, int x, int top)
 {
-  const ConvBundleSource &source = ends.source;
+  const ConvPixelSource &source = ends.source;
   const int last = source.width - 1;
   const int columns[] = { min (x, last), min (x + 1, last), min (x + 2, last),
     min (x + 3, last) };
@@ -53,9 +53,9 @@ find_corner (const ConvRect &window)
 
 template <typename Fetch, int CHANNELS>
 __device__ __forceinline__ void
-convert_groups (const ConvBundleEnds &ends)
+convert_groups (const ConvPixelEnds &ends)
 {
-  const ConvBundleSource &source = ends.source;
+  const ConvPixelSource &source = ends.source;
   const ConvRect &window = ends.target.window;
   const auto [x, y] = find_corner (window);
 
@@ -80,9 +80,9 @@ convert_groups (const ConvBundleEnds &ends)
 
 /* Constants alone. */
 extern "C" __global__ void
-pointwise_narrow_channels0 (const __grid_constant__ ConvBundleEnds ends)
+pointwise_narrow_channels0 (const __grid_constant__ ConvPixelEnds ends)
 {
-  wait_for_turn ();
+  wait_for_prior_kernel ();
 
   const ConvRect &window = ends.target.window;
   const auto [x, y] = find_corner (window);
@@ -91,10 +91,10 @@ pointwise_narrow_channels0 (const __grid_constant__ ConvBundleEnds ends)
 }
 
 #define INSTANCE(name, Fetch, channels) \
-  extern "C" __global__ void __launch_bounds__ (CONV_BUNDLE_THREADS) \
-      name (const __grid_constant__ ConvBundleEnds ends) \
+  extern "C" __global__ void __launch_bounds__ (CONV_PIXEL_THREADS) \
+      name (const __grid_constant__ ConvPixelEnds ends) \
   { \
-    wait_for_turn (); \
+    wait_for_prior_kernel (); \
     convert_groups<Fetch, channels> (ends); \
   }
 

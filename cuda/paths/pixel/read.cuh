@@ -13,7 +13,7 @@ struct Channels {
   float of[CHANNELS][N];
 
   __device__ __forceinline__ void unpack (
-      const ConvBundleSource &source, const Fetch (&groups)[ROWS])
+      const ConvPixelSource &source, const Fetch (&groups)[ROWS])
   {
     convert (source, [&] (int input, int i) {
       return fmaf (groups[i / GROUP].sample (source, input, i % GROUP),
@@ -23,11 +23,11 @@ struct Channels {
 
   /* The slow way, for one row and any columns in it. */
   __device__ __forceinline__ void read (
-      const ConvBundleSource &source, const int (&columns)[GROUP], int y)
+      const ConvPixelSource &source, const int (&columns)[GROUP], int y)
   {
     static_assert (ROWS == 1, "one row");
     convert (source, [&] (int index, int i) {
-      const ConvBundleInput &input = source.inputs[index];
+      const ConvPixelInput &input = source.inputs[index];
 
       return conv_view_read (&input.view, columns[i] >> input.x_shift,
           conv_subsampled_row (&input.view, y, input.y_shift));
@@ -39,7 +39,7 @@ private:
    * over the pixels, where they cost least. */
   template <typename Value>
   __device__ __forceinline__ void convert (
-      const ConvBundleSource &source, Value value)
+      const ConvPixelSource &source, Value value)
   {
     if constexpr (can_map<Fetch>) {
       if (has_map (source)) {
@@ -54,7 +54,7 @@ private:
 
   template <typename Value>
   __device__ __forceinline__ void map_inputs (
-      const ConvBundleSource &source, Value value)
+      const ConvPixelSource &source, Value value)
   {
     ConvRgb colors[N];
 

@@ -2,7 +2,7 @@
 
 /* A bundle's channels in shared memory, on their way through two passes.
  *
- * Each step adds CONV_BUNDLE_STEP rows to the rings of input, turns as many
+ * Each step adds CONV_PIXEL_STEP rows to the rings of input, turns as many
  * into rows of sums, and as many of those into output. */
 #pragma once
 
@@ -10,7 +10,7 @@
 #include "cuda/paths/pixel/fetch.cuh"
 
 /* The rows of a step that one warp reads and writes. */
-constexpr int WARP_ROWS = CONV_BUNDLE_STEP / CONV_BUNDLE_WARPS;
+constexpr int WARP_ROWS = CONV_PIXEL_STEP / CONV_PIXEL_WARPS;
 
 /* Where the rows of equal rings lie: those that a pass needs for one step. */
 class Ring {
@@ -18,7 +18,7 @@ public:
   /* `pitch` is in floats, and places are in bytes from the ring's start. */
   __device__ Ring (int tap_rows, int pitch)
       : pitch (pitch * sizeof (float)), kept (tap_rows - 1),
-        size ((kept + CONV_BUNDLE_STEP) * this->pitch)
+        size ((kept + CONV_PIXEL_STEP) * this->pitch)
   {
   }
 
@@ -40,7 +40,7 @@ public:
 
   __device__ __forceinline__ void advance ()
   {
-    oldest = row (CONV_BUNDLE_STEP);
+    oldest = row (CONV_PIXEL_STEP);
   }
 
 private:

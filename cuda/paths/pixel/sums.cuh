@@ -6,10 +6,9 @@
 
 #include "cuda/paths/pixel/rings.cuh"
 
-constexpr int RUN = CONV_BUNDLE_RUN;
+constexpr int RUN = CONV_PIXEL_RUN;
 
-static_assert (
-    CONV_BUNDLE_STRIP / RUN * CONV_BUNDLE_STEP == CONV_BUNDLE_THREADS,
+static_assert (CONV_PIXEL_STRIP / RUN * CONV_PIXEL_STEP == CONV_PIXEL_THREADS,
     "a run each");
 
 /* Taps of 0 are skipped: they may lie on memory that holds no number. */
@@ -46,12 +45,12 @@ add_tap_row (
 
 /* Lanes lie in different rows, where their runs do not meet in a bank. */
 __device__ __forceinline__ void
-pass_matrix (const ConvBundleParams &params, const ConvBundleTerm &term,
+pass_matrix (const ConvPixelParams &params, const ConvPixelTerm &term,
     const Ring &input, const Ring &sums)
 {
-  const ConvBundlePass &pass = term.matrix;
-  const int row = threadIdx.x % CONV_BUNDLE_STEP;
-  const int x = threadIdx.x / CONV_BUNDLE_STEP * RUN;
+  const ConvPixelPass &pass = term.matrix;
+  const int row = threadIdx.x % CONV_PIXEL_STEP;
+  const int x = threadIdx.x / CONV_PIXEL_STEP * RUN;
   const int tap_pitch = (pass.columns + GROUP - 1) & -GROUP;
   float totals[RUN] = {};
 
@@ -70,10 +69,10 @@ pass_matrix (const ConvBundleParams &params, const ConvBundleTerm &term,
 
 /* For this thread's group in its warp's rows. */
 __device__ __forceinline__ void
-pass_column (const ConvBundleParams &params, const ConvBundleTerm &term,
+pass_column (const ConvPixelParams &params, const ConvPixelTerm &term,
     const Ring &sums, float (&totals)[GROUP * WARP_ROWS])
 {
-  const ConvBundlePass &pass = term.column;
+  const ConvPixelPass &pass = term.column;
   const int x = term.sums + GROUP * (int) (threadIdx.x % 32);
   unsigned place = sums.row (pass.top + (int) threadIdx.x / 32 * WARP_ROWS);
   float window[WARP_ROWS][GROUP];

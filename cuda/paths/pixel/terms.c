@@ -17,10 +17,10 @@ typedef struct {
 } Term;
 
 typedef struct {
-  ConvBundleParams *params;
+  ConvPixelParams *params;
   const ConvBundle *bundle;
   gint n_terms;
-  Term terms[CONV_BUNDLE_MAX_TERMS];
+  Term terms[CONV_PIXEL_MAX_TERMS];
   ConvStencil matrices, columns; /* the offsets that all terms read */
   gint n_taps;
   gint n_floats; /* of shared memory */
@@ -32,7 +32,7 @@ list_term (Arrangement *all, gint channel, const ConvSum *sum)
   const gboolean is_separable = conv_sum_is_separable (sum);
   const Term term = { channel, is_separable ? sum->across : sum->down,
     is_separable ? sum->down : conv_stencil_identity, sum->gain };
-  ConvBundleChannel *own = &all->params->channels[channel];
+  ConvPixelChannel *own = &all->params->channels[channel];
 
   if (own->n_terms++ == 0)
     own->first_term = all->n_terms;
@@ -59,7 +59,7 @@ static gboolean
 list_channel (Arrangement *all, gint channel)
 {
   const ConvChain *chain = &all->bundle->chains[channel];
-  const ConvBundleTarget *target = &all->params->ends.target;
+  const ConvPixelTarget *target = &all->params->ends.target;
   const ConvFinish *finish = &target->finishes[channel];
   const ConvSum source = { conv_stencil_identity, conv_stencil_identity,
     chain->sum.source_gain };
@@ -91,7 +91,7 @@ add_taps (Arrangement *all, const ConvStencil *rows, gint skip, gfloat gain)
     if (memcmp (pool + first, padded, count * sizeof *padded) == 0)
       return first;
   }
-  if (all->n_taps + count > CONV_BUNDLE_MAX_TAPS)
+  if (all->n_taps + count > CONV_PIXEL_MAX_TAPS)
     return -1;
   memcpy (pool + all->n_taps, padded, count * sizeof *padded);
   all->n_taps += count;
@@ -104,27 +104,27 @@ add_ring (Arrangement *all, gint rows, gint pitch)
 {
   const gint start = all->n_floats;
 
-  all->n_floats += (CONV_BUNDLE_STEP + rows - 1) * pitch;
+  all->n_floats += (CONV_PIXEL_STEP + rows - 1) * pitch;
   return start;
 }
 
 /* The first pass reads whole groups, so its rows start with zeros. */
 static gboolean
-place_term (Arrangement *all, const Term *term, ConvBundleTerm *placed)
+place_term (Arrangement *all, const Term *term, ConvPixelTerm *placed)
 {
   const ConvStencil *matrix = &term->matrix;
   const ConvStencil *column = &term->column;
   const ConvStencil column_as_row = { column->weights, 0, 0, column->rows, 1 };
   const gint left = matrix->left - all->params->origin;
-  const gint skip = left % CONV_BUNDLE_GROUP;
+  const gint skip = left % CONV_PIXEL_GROUP;
 
   placed->input = all->params->channels[term->channel].input;
-  placed->sums = add_ring (all, all->columns.rows, CONV_BUNDLE_SUMS_PITCH);
+  placed->sums = add_ring (all, all->columns.rows, CONV_PIXEL_SUMS_PITCH);
   placed->matrix =
-      (ConvBundlePass) { add_taps (all, matrix, skip, 1), left - skip,
+      (ConvPixelPass) { add_taps (all, matrix, skip, 1), left - skip,
         matrix->top - all->matrices.top, skip + matrix->columns, matrix->rows };
   placed->column =
-      (ConvBundlePass) { add_taps (all, &column_as_row, 0, term->gain), 0,
+      (ConvPixelPass) { add_taps (all, &column_as_row, 0, term->gain), 0,
         column->top - all->columns.top, 1, column->rows };
   return placed->matrix.first_tap >= 0 && placed->column.first_tap >= 0;
 }
@@ -133,25 +133,26 @@ static void
 describe_reach (const Arrangement *all)
 {
   const ConvStencil *matrices = &all->matrices;
-  ConvBundleParams *params = all->params;
+  ConvPixelParams *params = all->params;
 
-  params->reach = (ConvRect) { matrices->left, matrices->top + all->columns.top,
-    matrices->columns, matrices->rows + all->columns.rows - 1 };
+  params->extent =
+      (ConvRect) { matrices->left, matrices->top + all->columns.top,
+        matrices->columns, matrices->rows + all->columns.rows - 1 };
   params->matrix_rows = matrices->rows;
-  params->origin = matrices->left & -CONV_BUNDLE_GROUP;
+  params->origin = matrices->left & -CONV_PIXEL_GROUP;
 
   /* The first pass reads a group beyond its last taps. */
   const gint floats =
-      CONV_BUNDLE_STRIP + matrices->left + matrices->columns - params->origin;
+      CONV_PIXEL_STRIP + matrices->left + matrices->columns - params->origin;
 
   /* An odd number of groups, as for the sums. */
   params->pitch =
-      (conv_divide_up (floats, CONV_BUNDLE_GROUP) | 1) * CONV_BUNDLE_GROUP;
+      (conv_divide_up (floats, CONV_PIXEL_GROUP) | 1) * CONV_PIXEL_GROUP;
 }
 
 gboolean
-conv_bundle_terms (
-    ConvBundleParams *params, const ConvBundle *bundle, gint *shared_bytes)
+conv_pixel_terms (
+    ConvPixelParams *params, const ConvBundle *bundle, gint *shared_bytes)
 {
   Arrangement all = { params, bundle, .matrices = conv_stencil_identity,
     .columns = conv_stencil_identity };
@@ -171,5 +172,5 @@ conv_bundle_terms (
       return FALSE;
   }
   *shared_bytes = all.n_floats * (gint) sizeof (gfloat);
-  return params->reach.height <= MAX_ROWS;
+  return params->extent.height <= MAX_ROWS;
 }

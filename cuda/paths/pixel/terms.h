@@ -8,5 +8,5 @@
 
 /* Fills in all but the ends and the segments. Returns FALSE if the taps or the
  * terms are too many, for its memory, its precision or its speed. */
-gboolean conv_bundle_terms (
-    ConvBundleParams *params, const ConvBundle *bundle, gint *shared_bytes);
+gboolean conv_pixel_terms (
+    ConvPixelParams *params, const ConvBundle *bundle, gint *shared_bytes);

@@ -11,7 +11,7 @@ class Codes {
 public:
   static constexpr int N = GROUP * ROWS;
 
-  __device__ explicit Codes (const ConvBundleTarget &target) : target (target)
+  __device__ explicit Codes (const ConvPixelTarget &target) : target (target)
   {
 #pragma unroll
     for (int i = 0; i < 2 * N; i++)
@@ -38,7 +38,7 @@ public:
 
 #pragma unroll 1
     for (int i = 0; i < target.n_planes; i++) {
-      const ConvBundlePlane &plane = target.planes[i];
+      const ConvPixelPlane &plane = target.planes[i];
       const Place place = { plane,
         plane.rows + (unsigned) (x * plane.pixel_bytes) +
             (int64_t) y * plane.stride,
@@ -53,7 +53,7 @@ public:
 
 private:
   struct Place {
-    const ConvBundlePlane &plane;
+    const ConvPixelPlane &plane;
     uint8_t *corner;
     int rows;
   };
@@ -147,7 +147,7 @@ private:
    * bundle's to write. */
   __device__ __forceinline__ void write_bytes (const Place &place, int x) const
   {
-    const ConvBundlePlane &plane = place.plane;
+    const ConvPixelPlane &plane = place.plane;
 
     /* The shuffle keeps the comparisons below out of the fast path. */
     const int begin = target.window.x - __shfl_xor_sync (__activemask (), x, 0);
@@ -170,6 +170,6 @@ private:
     }
   }
 
-  const ConvBundleTarget &target;
+  const ConvPixelTarget &target;
   uint32_t words[N][2]; /* of each pixel, with two channels in each */
 };

@@ -5,7 +5,7 @@
  * For the column, a thread walks down one word of the rows, and keeps the words
  * in reach in its registers. Only eight rows of those sums are ever in shared
  * memory, so several blocks fit the little that a T4 has. For the row, a thread
- * takes a piece of them. Channels stay interleaved: they only space taps out.
+ * takes a vector of them. Channels stay interleaved: they only space taps out.
  */
 
 #include "cuda/common/column.cuh"
@@ -15,7 +15,7 @@
 
 namespace {
 
-constexpr int THREADS = CONV_SEPARABLE_THREADS;
+constexpr int THREADS = CONV_SEPARABLE_F32_THREADS;
 constexpr int STEP = 8; /* rows */
 
 /* Rows are an odd number of 16 bytes apart, so that they do not meet in a bank.
@@ -28,12 +28,12 @@ struct Between {
 template <int CHANNELS, int RADIUS>
 class Filter {
 public:
-  static constexpr int MARGIN = conv_separable_margin (CHANNELS, RADIUS);
-  static constexpr int STRIP = conv_separable_strip (CHANNELS, RADIUS);
+  static constexpr int MARGIN = conv_separable_f32_margin (CHANNELS, RADIUS);
+  static constexpr int STRIP = conv_separable_f32_strip (CHANNELS, RADIUS);
   /* The rows that are read before those of the first step. */
   static constexpr int LEAD = (2 * RADIUS + STEP - 1) / STEP * STEP;
 
-  __device__ Filter (const ConvSeparableParams &params, Between &between)
+  __device__ Filter (const ConvSeparableF32Params &params, Between &between)
       : params (params), between (between)
   {
   }
@@ -83,14 +83,14 @@ public:
 
       start (sums, *reinterpret_cast<const Group<4> *> (source));
       add_row (sums, &between.sums[row][x / 4]);
-      finish_piece<CHANNELS> (params.plane, left + x, top + row,
+      finish_vector<CHANNELS> (params.plane, left + x, top + row,
           reinterpret_cast<const uint8_t *> (source),
           [&] (int byte) { return sums[byte]; });
     }
   }
 
 private:
-  static constexpr int SKEW = MARGIN % 16; /* aligns the sources' pieces */
+  static constexpr int SKEW = MARGIN % 16; /* aligns the sources' vectors */
 
   __device__ __forceinline__ void start (
       float (&sums)[16], const Group<4> &source) const
@@ -106,7 +106,7 @@ private:
           code_as_subnormal (source.words[i / 4], i % 4), sums[i]);
   }
 
-  /* `groups` starts a margin before the piece. */
+  /* `groups` starts a margin before the vector. */
   __device__ __forceinline__ void add_row (
       float (&sums)[16], const float4 *groups) const
   {
@@ -130,7 +130,7 @@ private:
     }
   }
 
-  const ConvSeparableParams &params;
+  const ConvSeparableF32Params &params;
   Between &between;
   uint32_t words[LEAD + STEP] = {};
 };
@@ -138,10 +138,10 @@ private:
 /* `x` is the word's first byte, and may lie outside the plane. */
 template <int CHANNELS>
 __device__ __forceinline__ Column<1, CHANNELS == 4>
-find_column (const ConvDensePlane &plane, int x)
+find_column (const ConvTiledPlane &plane, int x)
 {
   /* Any word will do for one that no output needs. */
-  if (x >= plane.frames.right - plane.reach.x * CHANNELS)
+  if (x >= plane.frames.right - plane.extent.x * CHANNELS)
     x = 0;
 
   const bool is_inside = x >= 0 && x + 4 <= plane.width * CHANNELS;
@@ -159,7 +159,7 @@ find_row (ConvBorder border, int y, int height)
 }
 
 __device__ __forceinline__ void
-find_rows (const ConvDensePlane &plane, int top, int (&rows)[STEP])
+find_rows (const ConvTiledPlane &plane, int top, int (&rows)[STEP])
 {
 #pragma unroll
   for (int i = 0; i < STEP; i++)
@@ -173,12 +173,12 @@ find_rows (const ConvDensePlane &plane, int top, int (&rows)[STEP])
 
 template <int CHANNELS, int RADIUS>
 __device__ __forceinline__ void
-filter_strip (const ConvSeparableParams &params)
+filter_strip (const ConvSeparableF32Params &params)
 {
   using Own = Filter<CHANNELS, RADIUS>;
   __shared__ Between between;
-  const ConvRect strip =
-      find_strip (params.plane.frames, Own::STRIP, CONV_SEPARABLE_TILE_ROWS);
+  const ConvRect strip = find_strip (
+      params.plane.frames, Own::STRIP, CONV_SEPARABLE_F32_TILE_ROWS);
   const int bottom = strip.y + strip.height;
   const auto column = find_column<CHANNELS> (
       params.plane, strip.x - Own::MARGIN + 4 * (int) threadIdx.x);
@@ -209,9 +209,9 @@ filter_strip (const ConvSeparableParams &params)
 #define INSTANCE(channels, radius) \
   extern "C" __global__ void __launch_bounds__ (THREADS, 4) \
       separable_channels##channels##_radius##radius ( \
-          const __grid_constant__ ConvSeparableParams params) \
+          const __grid_constant__ ConvSeparableF32Params params) \
   { \
-    wait_for_turn (); \
+    wait_for_prior_kernel (); \
     filter_strip<channels, radius> (params); \
   }
 

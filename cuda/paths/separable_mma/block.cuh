@@ -8,24 +8,24 @@
 #include "cuda/common/vectors.cuh"
 #include "cuda/paths/separable_mma/pixels.cuh"
 
-/* An instance's ConvTensorShape, and what follows from it. */
+/* An instance's ConvSeparableMmaShape, and what follows from it. */
 template <int N_SAMPLE_BYTES, int N_CHANNELS, int N_BANDS, bool IS_NARROW>
 struct TensorShape {
   static constexpr int CHANNELS = N_CHANNELS;
   static constexpr int BANDS = N_BANDS;
-  static constexpr ConvTensorShape SHAPE = { N_SAMPLE_BYTES, CHANNELS, BANDS,
-    IS_NARROW };
-  static constexpr int PIXEL_BYTES = conv_tensor_pixel_bytes (SHAPE);
+  static constexpr ConvSeparableMmaShape SHAPE = { N_SAMPLE_BYTES, CHANNELS,
+    BANDS, IS_NARROW };
+  static constexpr int PIXEL_BYTES = conv_separable_mma_pixel_bytes (SHAPE);
   static constexpr int TABLES = CHANNELS == 2 ? 2 : 1;
 
   using Pixels =
       std::conditional_t<N_SAMPLE_BYTES == 1, BytePixels<CHANNELS>, WordPixels>;
 
-  static constexpr int HALO = conv_tensor_halo (BANDS);
-  static constexpr int WARP_BYTES = conv_tensor_warp_bytes (SHAPE);
-  static constexpr int STRIP = conv_tensor_strip_bytes (SHAPE);
-  static constexpr int MARGIN = conv_tensor_margin_bytes (SHAPE);
-  static constexpr int PITCH = conv_tensor_pitch (SHAPE);
+  static constexpr int HALO = conv_separable_mma_halo (BANDS);
+  static constexpr int WARP_BYTES = conv_separable_mma_warp_bytes (SHAPE);
+  static constexpr int STRIP = conv_separable_mma_strip_bytes (SHAPE);
+  static constexpr int MARGIN = conv_separable_mma_margin_bytes (SHAPE);
+  static constexpr int PITCH = conv_separable_mma_pitch (SHAPE);
 };
 
 /* The part of the output that a block writes. */
@@ -39,15 +39,16 @@ struct Segment {
  * grid's two extra columns take the lower halves. The result may be empty. */
 template <typename Shape>
 __device__ __forceinline__ Segment
-find_segment (const ConvTensorPlane &plane, int rows)
+find_segment (const ConvSeparableMmaPlane &plane, int rows)
 {
   constexpr int STRIP = Shape::STRIP;
   const int first = plane.frames.left / STRIP;
   const int last = (plane.frames.right - 1) / STRIP;
   const int strip = first + (int) blockIdx.x;
   const int top =
-      (plane.frames.top & -CONV_TENSOR_STEP) + (int) blockIdx.y * rows;
-  const int middle = top + ((rows + CONV_TENSOR_STEP) / 2 & -CONV_TENSOR_STEP);
+      (plane.frames.top & -CONV_SEPARABLE_MMA_STEP) + (int) blockIdx.y * rows;
+  const int middle =
+      top + ((rows + CONV_SEPARABLE_MMA_STEP) / 2 & -CONV_SEPARABLE_MMA_STEP);
   const int bottom = min (top + rows, plane.frames.bottom);
 
   if (strip == first || strip == last)
@@ -61,10 +62,12 @@ find_segment (const ConvTensorPlane &plane, int rows)
 
 template <typename Shape>
 __device__ __forceinline__ Segment
-place_listed (const ConvTensorPlane &plane, ConvListedSegment listed)
+place_listed (const ConvSeparableMmaPlane &plane, ConvListedSegment listed)
 {
-  return { listed.strip * Shape::STRIP, listed.first_step * CONV_TENSOR_STEP,
-    min ((listed.last_step + 1) * CONV_TENSOR_STEP, plane.frames.bottom) };
+  return {
+    listed.strip * Shape::STRIP, listed.first_step * CONV_SEPARABLE_MMA_STEP,
+    min ((listed.last_step + 1) * CONV_SEPARABLE_MMA_STEP, plane.frames.bottom)
+  };
 }
 
 /* Keeps a value in its register, by a shuffle that changes nothing. The
@@ -81,7 +84,7 @@ template <typename Shape>
 class Ring {
 public:
   __device__ explicit Ring (int mixes)
-      : size (conv_tensor_ring_tiles (Shape::BANDS, mixes) * TILE_BYTES)
+      : size (conv_separable_mma_ring_tiles (Shape::BANDS, mixes) * TILE_BYTES)
   {
   }
 
@@ -101,7 +104,7 @@ public:
   }
 
 private:
-  static constexpr int TILE_BYTES = CONV_TENSOR_STEP * Shape::PITCH;
+  static constexpr int TILE_BYTES = CONV_SEPARABLE_MMA_STEP * Shape::PITCH;
 
   const int size;
   int current = 0;

@@ -12,27 +12,28 @@
 template <typename Shape>
 class Fetcher {
 public:
-  __device__ Fetcher (const ConvTensorPlane &plane, const Segment &segment,
-      uint8_t *ring, const ConvTensorTables *tables)
+  __device__ Fetcher (const ConvSeparableMmaPlane &plane,
+      const Segment &segment, uint8_t *ring,
+      const ConvSeparableMmaTables *tables)
       : plane (plane), ring (ring), tables (tables), left (segment.left),
-        top (segment.top - plane.reach_rows),
-        rows (min (segment.bottom, plane.height) + plane.reach_rows - top)
+        top (segment.top - plane.radius_y),
+        rows (min (segment.bottom, plane.height) + plane.radius_y - top)
   {
     const int row_bytes = plane.width * pixel_bytes ();
-    const int reach = plane.reach_pixels * pixel_bytes ();
+    const int reach = plane.radius_x * pixel_bytes ();
     const int first = first_line () + 16 * part ();
-    const int pieces_end = plane.frames.in_aligned ? row_bytes & -16 : 0;
+    const int vectors_end = plane.frames.in_aligned ? row_bytes & -16 : 0;
 
     first_row = pinned (segment.top - Shape::HALO + row_in_tile ());
     source = (const uint8_t *) pinned ((uintptr_t) plane.frames.in + first);
     target =
         pinned ((uint32_t) __cvta_generic_to_shared (ring + line ()) + first);
-    piece_bytes = pinned (min (left + STRIP + reach, pieces_end) - first);
-    skips_first = pinned (first < first_piece ());
+    vector_bytes = pinned (min (left + STRIP + reach, vectors_end) - first);
+    skips_first = pinned (first < first_vector ());
 
     const bool at_side = left == 0 || left + STRIP + reach > row_bytes;
 
-    has_words = pieces_end < min (left + STRIP + reach, row_bytes) ||
+    has_words = vectors_end < min (left + STRIP + reach, row_bytes) ||
         (at_side && plane.wraps_by_words);
     has_border = (at_side && !plane.wraps_by_words) ||
         (plane.border == CONV_BORDER_ZERO &&
@@ -45,7 +46,7 @@ public:
     const int row = source_row (step);
 
     if (row >= 0)
-      request_pieces (row, tile);
+      request_vectors (row, tile);
     if (UNLIKELY (has_words)) {
       if (!plane.frames.in_aligned)
         request_unaligned (row, tile);
@@ -58,7 +59,7 @@ public:
   /* Waits for the oldest request, and adds the border to it. */
   __device__ __forceinline__ void complete (int step, int tile) const
   {
-    asm volatile ("cp.async.wait_group %0;" ::"n"(CONV_TENSOR_AHEAD - 1)
+    asm volatile ("cp.async.wait_group %0;" ::"n"(CONV_SEPARABLE_MMA_AHEAD - 1)
         : "memory");
     if (UNLIKELY (has_border))
       add_border (ring + tile + line (), source_row (step));
@@ -66,7 +67,8 @@ public:
 
 private:
   static constexpr int CHANNELS = Shape::CHANNELS;
-  static constexpr int PER_ROW = CONV_TENSOR_THREADS / CONV_TENSOR_STEP;
+  static constexpr int PER_ROW =
+      CONV_SEPARABLE_MMA_THREADS / CONV_SEPARABLE_MMA_STEP;
   static constexpr int STRIP = Shape::STRIP;
   static constexpr int MARGIN = Shape::MARGIN;
   static constexpr int UNUSED = CONV_OUTSIDE - 1;
@@ -97,14 +99,14 @@ private:
     return CHANNELS == 1 ? bytes >> plane.pixel_bytes / 2 : bytes / CHANNELS;
   }
 
-  __device__ int first_piece () const
+  __device__ int first_vector () const
   {
-    return max (left - plane.reach_pixels * pixel_bytes (), 0) & -16;
+    return max (left - plane.radius_x * pixel_bytes (), 0) & -16;
   }
 
   __device__ int first_line () const
   {
-    return first_piece () & -LINE;
+    return first_vector () & -LINE;
   }
 
   /* Where in a tile this row's byte 0 would be. */
@@ -115,28 +117,28 @@ private:
 
   __device__ int source_row (int step) const
   {
-    const int y = first_row + step * CONV_TENSOR_STEP;
+    const int y = first_row + step * CONV_SEPARABLE_MMA_STEP;
     const bool used = (unsigned) (y - top) < (unsigned) rows;
     int row = used ? y : UNUSED;
 
     if (used && (unsigned) y >= (unsigned) plane.height) {
       const int beyond = y < 0 ? y : y - plane.height;
 
-      __builtin_assume (
-          beyond >= -CONV_TENSOR_MAX_REACH && beyond < CONV_TENSOR_MAX_REACH);
-      row = plane.border_rows[CONV_TENSOR_MAX_REACH + beyond];
+      __builtin_assume (beyond >= -CONV_SEPARABLE_MMA_MAX_RADIUS &&
+          beyond < CONV_SEPARABLE_MMA_MAX_RADIUS);
+      row = plane.border_rows[CONV_SEPARABLE_MMA_MAX_RADIUS + beyond];
     }
     return row;
   }
 
-  __device__ __forceinline__ void request_pieces (int row, int tile) const
+  __device__ __forceinline__ void request_vectors (int row, int tile) const
   {
     const uint8_t *from = source + (int64_t) row * plane.frames.in_stride;
 
 #pragma unroll
     for (int i = 0; i < MAX_SPAN; i += LINE) {
-      if (i < piece_bytes && (i > 0 || !skips_first))
-        copy_piece (target + tile + i, from + i);
+      if (i < vector_bytes && (i > 0 || !skips_first))
+        copy_vector (target + tile + i, from + i);
     }
   }
 
@@ -145,8 +147,8 @@ private:
       int own_row, int tile) const
   {
     constexpr int WARP_ROWS = 32 / PER_ROW;
-    const int first = first_piece () + 4 * (int) (threadIdx.x % 32);
-    const int bytes = min (left + STRIP + plane.reach_pixels * pixel_bytes (),
+    const int first = first_vector () + 4 * (int) (threadIdx.x % 32);
+    const int bytes = min (left + STRIP + plane.radius_x * pixel_bytes (),
                           plane.width * pixel_bytes () & -4) -
         first;
     const auto to = (uint32_t) __cvta_generic_to_shared (ring + tile + line () -
@@ -173,7 +175,7 @@ private:
         plane.frames.in + (int64_t) row * plane.frames.in_stride;
     const auto to = (uint32_t) __cvta_generic_to_shared (ring + tile + line ());
     const int row_bytes = plane.width * pixel_bytes ();
-    const int reach = plane.reach_pixels * pixel_bytes ();
+    const int reach = plane.radius_x * pixel_bytes ();
     const int end = min (left + STRIP, row_bytes) + reach;
     auto copy_words = [&] (int first, int limit, int shift) {
 #pragma unroll 1
@@ -246,10 +248,10 @@ private:
 
   __device__ void fill_with_zero (uint8_t *pixels) const
   {
-    const int end = to_pixels (left + STRIP) + plane.reach_pixels;
+    const int end = to_pixels (left + STRIP) + plane.radius_x;
 
 #pragma unroll 1
-    for (int x = to_pixels (left) - plane.reach_pixels + part (); x < end;
+    for (int x = to_pixels (left) - plane.radius_x + part (); x < end;
         x += PER_ROW)
       write_pixel (pixels, x, plane.zero_pixel);
   }
@@ -284,27 +286,29 @@ private:
         plane.border == CONV_BORDER_WRAP || to_pixels (left) >= plane.width
         ? plane.frames.in + (int64_t) row * plane.frames.in_stride
         : pixels;
-    const int reach = plane.reach_pixels;
+    const int reach = plane.radius_x;
     const int after = reach + min (to_pixels (left + STRIP) - plane.width, 0);
 
     /* A strip is wider than any reach. */
     if (left == 0)
-      fill_side (pixels, inside, -reach, CONV_TENSOR_MAX_REACH - reach, reach);
+      fill_side (
+          pixels, inside, -reach, CONV_SEPARABLE_MMA_MAX_RADIUS - reach, reach);
     if (after > 0)
-      fill_side (pixels, inside, plane.width, CONV_TENSOR_MAX_REACH, after);
+      fill_side (
+          pixels, inside, plane.width, CONV_SEPARABLE_MMA_MAX_RADIUS, after);
   }
 
-  const ConvTensorPlane &plane;
+  const ConvSeparableMmaPlane &plane;
   uint8_t *const ring;
-  const ConvTensorTables *const tables;
+  const ConvSeparableMmaTables *const tables;
   const int left;
   const int top, rows; /* that the taps reach */
   int first_row;       /* this thread's */
 
-  /* This thread's first piece of 16 bytes, in row 0 and in the first tile, and
-   * how far from there the pieces go. */
+  /* This thread's first vector of 16 bytes, in row 0 and in the first tile, and
+   * how far from there the vectors go. */
   const uint8_t *source;
   uint32_t target;
-  int piece_bytes;
+  int vector_bytes;
   bool skips_first, has_words, has_border;
 };

@@ -66,7 +66,7 @@ public:
 
   /* Here and in `plane`, a second entry is that of the second channel. */
   __device__ Filter (
-      const ConvTensorPlane &plane, const ConvTensorTables *tables)
+      const ConvSeparableMmaPlane &plane, const ConvSeparableMmaTables *tables)
       : plane (plane), quad (threadIdx.x % 32 / 4), lane (threadIdx.x % 4)
   {
     /* The row pass's matrix is permuted, so that a lane's four inputs, and in
@@ -79,7 +79,7 @@ public:
         lane * sizeof (Four));
 #pragma unroll
     for (int band = 0; band < BANDS; band++) {
-      const int first = CONV_TENSOR_TAPS / 2 + 16 * band - HALO;
+      const int first = CONV_SEPARABLE_MMA_TAPS / 2 + 16 * band - HALO;
 
 #pragma unroll
       for (int i = 0; i < TABLES; i++)
@@ -125,7 +125,7 @@ public:
   }
 
   /* The input for these rows starts at `row` of `tile`. */
-  template <bool FRACTIONS>
+  template <bool RESIDUALS>
   __device__ __forceinline__ uint4 mix (
       int half, int tile, int row, int gray_channels) const
   {
@@ -145,7 +145,7 @@ public:
       }
       if constexpr (CHANNELS >= 3)
         make_gray (codes, gray_channels);
-      return Pixels::template join<FRACTIONS> (plane,
+      return Pixels::template join<RESIDUALS> (plane,
           [&] (int pixel, int channel) { return codes[pixel][channel]; });
     });
   }
@@ -207,8 +207,8 @@ private:
 
   __device__ __forceinline__ uint4 *exchange_row () const
   {
-    /* Rows of an odd number of pieces do not meet in a bank. */
-    __shared__ uint4 exchange[CONV_TENSOR_WARPS][8][BYTES / 16 | 1];
+    /* Rows of an odd number of vectors do not meet in a bank. */
+    __shared__ uint4 exchange[CONV_SEPARABLE_MMA_WARPS][8][BYTES / 16 | 1];
 
     return exchange[threadIdx.x / 32][quad];
   }
@@ -234,7 +234,7 @@ private:
     }
   }
 
-  const ConvTensorPlane &plane;
+  const ConvSeparableMmaPlane &plane;
   const int quad, lane; /* the quad in its warp, the lane in its quad */
   uint32_t first_group; /* its address in shared memory */
   uint4 row_taps[TABLES][BANDS], column_taps[BANDS];

@@ -13,17 +13,17 @@
 #include "cuda/common/plane_params.h"
 #include "cuda/common/segment.h"
 
-#define CONV_TENSOR_WARPS 4
-#define CONV_TENSOR_THREADS (32 * CONV_TENSOR_WARPS)
-#define CONV_TENSOR_STEP CONV_SEGMENT_STEP
-#define CONV_TENSOR_AHEAD 2        /* steps whose input is on its way */
-#define CONV_TENSOR_EXTRA_STRIPS 2 /* of the grid; see find_segment */
-#define CONV_TENSOR_MAX_PLANES 3
-#define CONV_TENSOR_MAX_LISTED 240
-#define CONV_TENSOR_MAX_REACH 48
-#define CONV_TENSOR_TAPS 128 /* for the offsets -64..63 */
+#define CONV_SEPARABLE_MMA_WARPS 4
+#define CONV_SEPARABLE_MMA_THREADS (32 * CONV_SEPARABLE_MMA_WARPS)
+#define CONV_SEPARABLE_MMA_STEP CONV_SEGMENT_STEP
+#define CONV_SEPARABLE_MMA_AHEAD 2        /* steps whose input is on its way */
+#define CONV_SEPARABLE_MMA_EXTRA_STRIPS 2 /* of the grid; see find_segment */
+#define CONV_SEPARABLE_MMA_MAX_PLANES 3
+#define CONV_SEPARABLE_MMA_MAX_LISTED 240
+#define CONV_SEPARABLE_MMA_MAX_RADIUS 48
+#define CONV_SEPARABLE_MMA_TAPS 128 /* for the offsets -64..63 */
 
-#define CONV_TENSOR_WORD_MAX 1023
+#define CONV_SEPARABLE_MMA_WORD_MAX 1023
 
 /* Tables that lanes index each in its own way. Blocks copy them to shared
  * memory, which is faster at that than parameters are.
@@ -32,16 +32,16 @@
  * an axis and then for those after it. Looking it up keeps divisions and
  * branches out of the kernel's loop. */
 typedef struct {
-  uint16_t row_taps[CONV_TENSOR_TAPS]; /* in half precision */
-  uint16_t column_taps[CONV_TENSOR_TAPS];
-  int16_t border_columns[2 * CONV_TENSOR_MAX_REACH];
-} __attribute__ ((aligned (8))) ConvTensorTables;
+  uint16_t row_taps[CONV_SEPARABLE_MMA_TAPS]; /* in half precision */
+  uint16_t column_taps[CONV_SEPARABLE_MMA_TAPS];
+  int16_t border_columns[2 * CONV_SEPARABLE_MMA_MAX_RADIUS];
+} __attribute__ ((aligned (8))) ConvSeparableMmaTables;
 
 typedef struct {
   ConvPlaneFrames frames;
-  int64_t to_fraction;            /* as in ConvView; only with mixing */
+  int64_t to_residual;            /* as in ConvView; only with mixing */
   int width, height, pixel_bytes; /* of the input */
-  int reach_pixels, reach_rows;   /* of the taps, and of a larger output */
+  int radius_x, radius_y;         /* of the taps, and of a larger output */
   ConvBorder border;
   uint8_t
       wraps_by_words;  /* the side borders are whole words of the other side */
@@ -53,9 +53,9 @@ typedef struct {
   float row_start;
   /* By channel, out = offset + gain * filtered + source_gain * in. */
   float offset[4], gain[4], source_gain[4];
-  ConvTensorTables tables;
-  int16_t border_rows[2 * CONV_TENSOR_MAX_REACH];
-} ConvTensorPlane;
+  ConvSeparableMmaTables tables;
+  int16_t border_rows[2 * CONV_SEPARABLE_MMA_MAX_RADIUS];
+} ConvSeparableMmaPlane;
 
 /* The grid is strips x segments x planes, unless segments are listed. Taps
  * travel with the launch, so new ones need no upload and cannot overwrite any
@@ -64,17 +64,17 @@ typedef struct {
  * With two channels there is one plane. The second entry then has the tables
  * and the row's start of its second channel. */
 typedef struct {
-  int segment_rows;  /* a multiple of CONV_TENSOR_STEP */
+  int segment_rows;  /* a multiple of CONV_SEPARABLE_MMA_STEP */
   int mixes;         /* whether channels differ, or take from the source */
   int gray_channels; /* as bits: with mixing, each gets the sum of all three */
   int n_listed;
-  ConvTensorPlane planes[CONV_TENSOR_MAX_PLANES];
-  ConvListedSegment listed[CONV_TENSOR_MAX_LISTED];
-} ConvTensorParams;
+  ConvSeparableMmaPlane planes[CONV_SEPARABLE_MMA_MAX_PLANES];
+  ConvListedSegment listed[CONV_SEPARABLE_MMA_MAX_LISTED];
+} ConvSeparableMmaParams;
 
 /* How far the taps may reach, in rows and in samples of a channel. */
 CONV_CONSTEXPR int
-conv_tensor_halo (int bands)
+conv_separable_mma_halo (int bands)
 {
   return 8 * (bands - 1);
 }
@@ -82,59 +82,60 @@ conv_tensor_halo (int bands)
 typedef struct {
   int sample_bytes, channels, bands;
   int is_narrow; /* only with one channel of bytes */
-} ConvTensorShape;
+} ConvSeparableMmaShape;
 
 /* Of what the kernel takes for a pixel. */
 CONV_CONSTEXPR int
-conv_tensor_pixel_bytes (ConvTensorShape shape)
+conv_separable_mma_pixel_bytes (ConvSeparableMmaShape shape)
 {
   return shape.sample_bytes * shape.channels;
 }
 
 CONV_CONSTEXPR int
-conv_tensor_warp_bytes (ConvTensorShape shape)
+conv_separable_mma_warp_bytes (ConvSeparableMmaShape shape)
 {
   return shape.is_narrow ? 16 : conv_warp_bytes (shape.channels);
 }
 
 CONV_CONSTEXPR int
-conv_tensor_strip_bytes (ConvTensorShape shape)
+conv_separable_mma_strip_bytes (ConvSeparableMmaShape shape)
 {
-  return CONV_TENSOR_WARPS * conv_tensor_warp_bytes (shape);
+  return CONV_SEPARABLE_MMA_WARPS * conv_separable_mma_warp_bytes (shape);
 }
 
 /* What a tile holds to either side of its strip. */
 CONV_CONSTEXPR int
-conv_tensor_margin_bytes (ConvTensorShape shape)
+conv_separable_mma_margin_bytes (ConvSeparableMmaShape shape)
 {
-  return (conv_tensor_halo (shape.bands) * conv_tensor_pixel_bytes (shape) +
+  return (conv_separable_mma_halo (shape.bands) *
+                 conv_separable_mma_pixel_bytes (shape) +
              15) /
       16 * 16;
 }
 
-/* An odd number of the pieces that a warp reads from each row at once, so that
+/* An odd number of the vectors that a warp reads from each row at once, so that
  * rows do not meet in a bank. */
 CONV_CONSTEXPR int
-conv_tensor_pitch (ConvTensorShape shape)
+conv_separable_mma_pitch (ConvSeparableMmaShape shape)
 {
-  const int piece =
-      shape.channels == 3 ? 16 : 16 * conv_tensor_pixel_bytes (shape);
-  const int bytes =
-      conv_tensor_strip_bytes (shape) + 2 * conv_tensor_margin_bytes (shape);
+  const int vector =
+      shape.channels == 3 ? 16 : 16 * conv_separable_mma_pixel_bytes (shape);
+  const int bytes = conv_separable_mma_strip_bytes (shape) +
+      2 * conv_separable_mma_margin_bytes (shape);
 
-  return (((bytes + piece - 1) / piece) | 1) * piece;
+  return (((bytes + vector - 1) / vector) | 1) * vector;
 }
 
 /* Tiles in shared memory. Mixing keeps the input until its rows come out. */
 CONV_CONSTEXPR int
-conv_tensor_ring_tiles (int bands, int mixes)
+conv_separable_mma_ring_tiles (int bands, int mixes)
 {
-  return CONV_TENSOR_AHEAD + 1 + (mixes ? bands / 2 : 0);
+  return CONV_SEPARABLE_MMA_AHEAD + 1 + (mixes ? bands / 2 : 0);
 }
 
 CONV_CONSTEXPR int
-conv_tensor_ring_bytes (ConvTensorShape shape, int mixes)
+conv_separable_mma_ring_bytes (ConvSeparableMmaShape shape, int mixes)
 {
-  return conv_tensor_ring_tiles (shape.bands, mixes) * CONV_TENSOR_STEP *
-      conv_tensor_pitch (shape);
+  return conv_separable_mma_ring_tiles (shape.bands, mixes) *
+      CONV_SEPARABLE_MMA_STEP * conv_separable_mma_pitch (shape);
 }

@@ -9,7 +9,7 @@
 /* An upper bound on the kernels' shared memory besides the ring. */
 #define STATIC_SHARED_BYTES 8192
 
-G_STATIC_ASSERT (sizeof (ConvTensorParams) <= CONV_CUDA_MAX_PARAM_BYTES);
+G_STATIC_ASSERT (sizeof (ConvSeparableMmaParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_separable_mma_fatbin[];
 
@@ -21,24 +21,24 @@ typedef struct {
 
 /* All planes of a picture that the path takes go in one launch. */
 typedef struct {
-  ConvTensorShape shape; /* never narrow */
+  ConvSeparableMmaShape shape; /* never narrow */
   gint n_planes;
-  ConvFusion fusions[CONV_TENSOR_MAX_PLANES];
-  ConvTensorParams params;
+  ConvPlaneOperation fusions[CONV_SEPARABLE_MMA_MAX_PLANES];
+  ConvSeparableMmaParams params;
 } Batch;
 
-struct ConvTensor {
+struct ConvSeparableMma {
   const ConvCudaDevice *device;
   CUmodule module;
   /* By the members of their shape. */
-  Instance instances[2][CONV_MAX_CHANNELS][CONV_TENSOR_MAX_BANDS + 1][2];
+  Instance instances[2][CONV_MAX_CHANNELS][CONV_SEPARABLE_MMA_MAX_BANDS + 1][2];
   Batch batches[CONV_MAX_FIELDS];
 };
 
-ConvTensor *
-conv_tensor_new (const ConvCudaDevice *device, GError **error)
+ConvSeparableMma *
+conv_separable_mma_new (const ConvCudaDevice *device, GError **error)
 {
-  g_autofree ConvTensor *tensor = g_new0 (ConvTensor, 1);
+  g_autofree ConvSeparableMma *tensor = g_new0 (ConvSeparableMma, 1);
 
   tensor->device = device;
   if (device->has_tensor_cores &&
@@ -49,46 +49,47 @@ conv_tensor_new (const ConvCudaDevice *device, GError **error)
 }
 
 void
-conv_tensor_free (ConvTensor *tensor)
+conv_separable_mma_free (ConvSeparableMma *tensor)
 {
   conv_cuda_device_unload (tensor->device, tensor->module);
   g_free (tensor);
 }
 
 void
-conv_tensor_reset (ConvTensor *tensor, gboolean writes_fractions)
+conv_separable_mma_reset (ConvSeparableMma *tensor, gboolean writes_residuals)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
     tensor->batches[i].n_planes = 0;
     tensor->batches[i].shape.bands = 0;
-    tensor->batches[i].params.mixes = writes_fractions;
+    tensor->batches[i].params.mixes = writes_residuals;
   }
 }
 
 /* Only planes of one channel share a launch. */
 static gboolean
-has_room (const Batch *batch, ConvTensorShape shape)
+has_room (const Batch *batch, ConvSeparableMmaShape shape)
 {
   return batch->n_planes == 0 ||
-      (batch->n_planes < CONV_TENSOR_MAX_PLANES && shape.channels == 1 &&
+      (batch->n_planes < CONV_SEPARABLE_MMA_MAX_PLANES && shape.channels == 1 &&
           batch->shape.channels == 1 &&
           shape.sample_bytes == batch->shape.sample_bytes);
 }
 
 gboolean
-conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
+conv_separable_mma_take (
+    ConvSeparableMma *tensor, const ConvPlaneOperation *fusion)
 {
   Batch *batch = &tensor->batches[fusion->geometry.grid.field];
   const gboolean mixing =
-      batch->params.mixes || conv_tensor_plane_mixes (fusion);
-  ConvTensorShape shape = conv_tensor_plane_shape (fusion);
+      batch->params.mixes || conv_separable_mma_plane_mixes (fusion);
+  ConvSeparableMmaShape shape = conv_separable_mma_plane_shape (fusion);
 
   if (!tensor->module || shape.bands == 0 || !has_room (batch, shape))
     return FALSE;
   shape.bands = MAX (shape.bands, batch->shape.bands);
-  if (conv_tensor_ring_bytes (shape, mixing) + STATIC_SHARED_BYTES >
+  if (conv_separable_mma_ring_bytes (shape, mixing) + STATIC_SHARED_BYTES >
           tensor->device->max_shared_bytes ||
-      !conv_tensor_plane_describe (
+      !conv_separable_mma_plane_describe (
           &batch->params.planes[batch->n_planes], fusion))
     return FALSE;
 
@@ -100,7 +101,7 @@ conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion)
 }
 
 static gboolean
-load_instance (const ConvTensor *tensor, ConvTensorShape shape,
+load_instance (const ConvSeparableMma *tensor, ConvSeparableMmaShape shape,
     Instance *instance, GError **error)
 {
   const ConvCudaDevice *device = tensor->device;
@@ -113,8 +114,9 @@ load_instance (const ConvTensor *tensor, ConvTensorShape shape,
           device->max_shared_bytes - STATIC_SHARED_BYTES, &kernel, error))
     return FALSE;
   for (gint mixing = 0; mixing < 2; mixing++) {
-    if (!conv_cuda_device_count_blocks (device, kernel, CONV_TENSOR_THREADS,
-            conv_tensor_ring_bytes (shape, mixing),
+    if (!conv_cuda_device_count_blocks (device, kernel,
+            CONV_SEPARABLE_MMA_THREADS,
+            conv_separable_mma_ring_bytes (shape, mixing),
             &instance->resident_blocks[mixing], error))
       return FALSE;
   }
@@ -123,7 +125,8 @@ load_instance (const ConvTensor *tensor, ConvTensorShape shape,
 }
 
 static const Instance *
-find_instance (ConvTensor *tensor, ConvTensorShape shape, GError **error)
+find_instance (
+    ConvSeparableMma *tensor, ConvSeparableMmaShape shape, GError **error)
 {
   Instance *instance = &tensor->instances[shape.sample_bytes -
       1][shape.channels - 1][shape.bands][shape.is_narrow];
@@ -138,7 +141,7 @@ find_instance (ConvTensor *tensor, ConvTensorShape shape, GError **error)
 static gint
 size_grid (const Batch *batch, gint steps, gint *grid)
 {
-  const gint strip = conv_tensor_strip_bytes (batch->shape);
+  const gint strip = conv_separable_mma_strip_bytes (batch->shape);
   gint blocks = 0;
 
   grid[0] = grid[1] = 1;
@@ -146,9 +149,9 @@ size_grid (const Batch *batch, gint steps, gint *grid)
   for (gint i = 0; i < batch->n_planes; i++) {
     const ConvPlaneFrames *plane = &batch->params.planes[i].frames;
     const gint strips = conv_cells_touched (plane->left, plane->right, strip) +
-        CONV_TENSOR_EXTRA_STRIPS;
+        CONV_SEPARABLE_MMA_EXTRA_STRIPS;
     const gint segments = conv_divide_up (
-        conv_cells_touched (plane->top, plane->bottom, CONV_TENSOR_STEP),
+        conv_cells_touched (plane->top, plane->bottom, CONV_SEPARABLE_MMA_STEP),
         steps);
 
     grid[0] = MAX (grid[0], strips);
@@ -173,19 +176,20 @@ choose_steps (const Batch *batch, gint resident_blocks)
 
 /* Returns whether there is a list of segments of up to that many steps. */
 static gboolean
-list_segments (Batch *batch, const ConvCudaJob *job, ConvTensorShape shape,
-    gint resident_blocks, gint steps)
+list_segments (Batch *batch, const ConvCudaJob *job,
+    ConvSeparableMmaShape shape, gint resident_blocks, gint steps)
 {
-  ConvStrips planes[CONV_TENSOR_MAX_PLANES];
+  ConvStrips planes[CONV_SEPARABLE_MMA_MAX_PLANES];
   const ConvSegmentWish wish = { job->mask, job->pixels, planes,
-    batch->n_planes, MIN (resident_blocks, CONV_TENSOR_MAX_LISTED), steps };
+    batch->n_planes, MIN (resident_blocks, CONV_SEPARABLE_MMA_MAX_LISTED),
+    steps };
 
   for (gint i = 0; i < batch->n_planes; i++) {
-    const ConvFusion *fusion = &batch->fusions[i];
+    const ConvPlaneOperation *fusion = &batch->fusions[i];
 
     planes[i] = (ConvStrips) { fusion->geometry.grid,
-      conv_tensor_strip_bytes (shape) / fusion->geometry.step,
-      2 * conv_tensor_halo (shape.bands) };
+      conv_separable_mma_strip_bytes (shape) / fusion->geometry.step,
+      2 * conv_separable_mma_halo (shape.bands) };
   }
   batch->params.n_listed = conv_segments_list (&wish, batch->params.listed);
   return batch->params.n_listed > 0;
@@ -193,14 +197,14 @@ list_segments (Batch *batch, const ConvCudaJob *job, ConvTensorShape shape,
 
 /* A few boxes leave most of the GPU idle, and then the time is that of one
  * block's steps, most of them for the halo. Narrow strips take them faster. */
-static ConvTensorShape
+static ConvSeparableMmaShape
 choose_segments (Batch *batch, const ConvCudaJob *job, gint resident_blocks)
 {
-  const ConvTensorShape narrow = { 1, 1, batch->shape.bands, TRUE };
+  const ConvSeparableMmaShape narrow = { 1, 1, batch->shape.bands, TRUE };
   const gint steps = choose_steps (batch, resident_blocks);
 
-  batch->params.segment_rows = steps * CONV_TENSOR_STEP;
-  if (conv_tensor_pixel_bytes (batch->shape) == 1 &&
+  batch->params.segment_rows = steps * CONV_SEPARABLE_MMA_STEP;
+  if (conv_separable_mma_pixel_bytes (batch->shape) == 1 &&
       narrow.bands >= MIN_NARROW_BANDS &&
       list_segments (batch, job, narrow, resident_blocks, steps + narrow.bands))
     return narrow;
@@ -212,18 +216,19 @@ static void
 bind_planes (Batch *batch, const ConvCudaJob *job)
 {
   for (gint i = 0; i < batch->n_planes; i++) {
-    const ConvFusion *fusion = &batch->fusions[i];
-    ConvTensorPlane *plane = &batch->params.planes[i];
+    const ConvPlaneOperation *fusion = &batch->fusions[i];
+    ConvSeparableMmaPlane *plane = &batch->params.planes[i];
 
     plane->frames = conv_cuda_bind (fusion, job->in, job->out, job->pixels);
-    plane->to_fraction = job->out->to_fraction[fusion->geometry.plane];
+    plane->to_residual = job->out->to_residual[fusion->geometry.plane];
   }
 }
 
 static gboolean
-start (ConvTensor *tensor, Batch *batch, ConvTensorShape shape, GError **error)
+start (ConvSeparableMma *tensor, Batch *batch, ConvSeparableMmaShape shape,
+    GError **error)
 {
-  ConvTensorParams *params = &batch->params;
+  ConvSeparableMmaParams *params = &batch->params;
   const Instance *instance = find_instance (tensor, shape, error);
 
   if (!instance)
@@ -232,18 +237,19 @@ start (ConvTensor *tensor, Batch *batch, ConvTensorShape shape, GError **error)
   ConvCudaLaunch launch = {
     .kernel = instance->kernel,
     .grid = { params->n_listed, 1, 1 },
-    .threads = CONV_TENSOR_THREADS,
-    .shared_bytes = conv_tensor_ring_bytes (shape, params->mixes),
+    .threads = CONV_SEPARABLE_MMA_THREADS,
+    .shared_bytes = conv_separable_mma_ring_bytes (shape, params->mixes),
   };
 
   if (params->n_listed == 0)
-    size_grid (batch, params->segment_rows / CONV_TENSOR_STEP, launch.grid);
+    size_grid (
+        batch, params->segment_rows / CONV_SEPARABLE_MMA_STEP, launch.grid);
   return conv_cuda_device_launch (tensor->device, &launch, params, error);
 }
 
 static gboolean
-run_batch (
-    ConvTensor *tensor, Batch *batch, const ConvCudaJob *job, GError **error)
+run_batch (ConvSeparableMma *tensor, Batch *batch, const ConvCudaJob *job,
+    GError **error)
 {
   const Instance *wide = find_instance (tensor, batch->shape, error);
 
@@ -256,7 +262,8 @@ run_batch (
 }
 
 gboolean
-conv_tensor_run (ConvTensor *tensor, const ConvCudaJob *job, GError **error)
+conv_separable_mma_run (
+    ConvSeparableMma *tensor, const ConvCudaJob *job, GError **error)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
     if (tensor->batches[i].n_planes > 0 &&

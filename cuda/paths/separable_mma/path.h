@@ -7,18 +7,21 @@
 #include "cuda/common/binding.h"
 #include "cuda/runtime/device.h"
 
-typedef struct ConvTensor ConvTensor;
+typedef struct ConvSeparableMma ConvSeparableMma;
 
 /* On a card without the kernels' instructions it declines every plane. */
-ConvTensor *conv_tensor_new (const ConvCudaDevice *device, GError **error);
-void conv_tensor_free (ConvTensor *tensor);
+ConvSeparableMma *conv_separable_mma_new (
+    const ConvCudaDevice *device, GError **error);
+void conv_separable_mma_free (ConvSeparableMma *tensor);
 
 /* Forgets the planes that it has taken. */
-void conv_tensor_reset (ConvTensor *tensor, gboolean writes_fractions);
+void conv_separable_mma_reset (
+    ConvSeparableMma *tensor, gboolean writes_residuals);
 
 /* Returns FALSE if it declines. */
-gboolean conv_tensor_take (ConvTensor *tensor, const ConvFusion *fusion);
+gboolean conv_separable_mma_take (
+    ConvSeparableMma *tensor, const ConvPlaneOperation *fusion);
 
 /* Writes those planes. */
-gboolean conv_tensor_run (
-    ConvTensor *tensor, const ConvCudaJob *job, GError **error);
+gboolean conv_separable_mma_run (
+    ConvSeparableMma *tensor, const ConvCudaJob *job, GError **error);

@@ -14,14 +14,14 @@
 /* Both kinds of pixels offer these:
  * - `split` gives each channel of a group as 1024 + code.
  * - `centred` gives one code, less the middle one.
- * - `join` makes a group of codes or of fractions. code (pixel, channel) gives
+ * - `join` makes a group of codes or of residuals. code (pixel, channel) gives
  *   an unrounded code. */
 template <int CHANNELS>
 struct BytePixels {
   using Four = Group<CHANNELS>;
 
   static __device__ __forceinline__ void split (
-      const ConvTensorPlane & /*plane*/, const Four &group,
+      const ConvSeparableMmaPlane & /*plane*/, const Four &group,
       Halves (&channels)[CHANNELS])
   {
 #pragma unroll
@@ -30,7 +30,7 @@ struct BytePixels {
   }
 
   static __device__ __forceinline__ float centred (
-      const ConvTensorPlane & /*plane*/, const Four &group, int pixel,
+      const ConvSeparableMmaPlane & /*plane*/, const Four &group, int pixel,
       int channel)
   {
     const int byte = pixel * CHANNELS + channel;
@@ -40,9 +40,9 @@ struct BytePixels {
         (WHOLE + 128);
   }
 
-  template <bool FRACTIONS, typename Code>
+  template <bool RESIDUALS, typename Code>
   static __device__ __forceinline__ Four join (
-      const ConvTensorPlane & /*plane*/, Code code)
+      const ConvSeparableMmaPlane & /*plane*/, Code code)
   {
     auto by_byte = [&] (int byte) {
       return code (byte / CHANNELS, byte % CHANNELS);
@@ -51,7 +51,7 @@ struct BytePixels {
 
 #pragma unroll
     for (int i = 0; i < CHANNELS; i++) {
-      group.words[i] = FRACTIONS ? fractions_to_word (4 * i, by_byte)
+      group.words[i] = RESIDUALS ? residuals_to_word (4 * i, by_byte)
                                  : round_to_word (4 * i, by_byte);
     }
     return group;
@@ -86,28 +86,30 @@ struct WordPixels {
   using Four = Group<2>;
 
   static __device__ __forceinline__ void split (
-      const ConvTensorPlane &plane, const Four &group, Halves (&channels)[1])
+      const ConvSeparableMmaPlane &plane, const Four &group,
+      Halves (&channels)[1])
   {
 #pragma unroll
     for (int pair = 0; pair < 2; pair++)
       channels[0].pairs[pair] = codes (plane, group, pair) | 0x64006400;
   }
 
-  static __device__ __forceinline__ float centred (const ConvTensorPlane &plane,
-      const Four &group, int pixel, int /*channel*/)
+  static __device__ __forceinline__ float centred (
+      const ConvSeparableMmaPlane &plane, const Four &group, int pixel,
+      int /*channel*/)
   {
     return __uint_as_float (__byte_perm (codes (plane, group, pixel / 2),
                __float_as_uint (WHOLE), 0x7410 + 0x22 * (pixel % 2))) -
         (WHOLE + (MAX + 1) / 2.0F);
   }
 
-  template <bool FRACTIONS, typename Code>
+  template <bool RESIDUALS, typename Code>
   static __device__ __forceinline__ Four join (
-      const ConvTensorPlane &plane, Code code)
+      const ConvSeparableMmaPlane &plane, Code code)
   {
     auto pair = [&] (int pixel) {
-      return FRACTIONS
-          ? fractions_to_pair (code (pixel, 0), code (pixel + 1, 0), MAX)
+      return RESIDUALS
+          ? residuals_to_pair (code (pixel, 0), code (pixel + 1, 0), MAX)
           : round_to_pair (code (pixel, 0), code (pixel + 1, 0), MAX)
               << plane.shift;
     };
@@ -116,10 +118,10 @@ struct WordPixels {
   }
 
 private:
-  static constexpr int MAX = CONV_TENSOR_WORD_MAX;
+  static constexpr int MAX = CONV_SEPARABLE_MMA_WORD_MAX;
 
   static __device__ __forceinline__ uint32_t codes (
-      const ConvTensorPlane &plane, const Four &group, int pair)
+      const ConvSeparableMmaPlane &plane, const Four &group, int pair)
   {
     return group.words[pair] >> plane.shift & MAX * 0x10001;
   }

@@ -4,7 +4,7 @@
 
 #include "core/precision/half.h"
 
-G_STATIC_ASSERT (2 * CONV_TENSOR_MAX_REACH < CONV_HALF_MAX_TAPS);
+G_STATIC_ASSERT (2 * CONV_SEPARABLE_MMA_MAX_RADIUS < CONV_HALF_MAX_TAPS);
 
 /* The row pass of some channels. */
 typedef struct {
@@ -15,24 +15,24 @@ typedef struct {
 
 /* The channels that run as one of the kernel's. */
 static gint
-count_joined (const ConvFusion *fusion)
+count_joined (const ConvPlaneOperation *fusion)
 {
-  return fusion->channels == 2 && !fusion->is_paired ? 2 : 1;
+  return fusion->channels == 2 && !fusion->is_packed_422 ? 2 : 1;
 }
 
 static RowPass
-find_row_pass (const ConvFusion *fusion, gint channel)
+find_row_pass (const ConvPlaneOperation *fusion, gint channel)
 {
-  const gint unit = conv_fusion_is_pairs_chroma (fusion, channel) ? 2 : 1;
+  const gint unit = conv_plane_is_422_chroma (fusion, channel) ? 2 : 1;
 
-  return (RowPass) { conv_fusion_sum_of (fusion, channel),
+  return (RowPass) { conv_plane_sum_of (fusion, channel),
     unit * count_joined (fusion), unit };
 }
 
 static gint
-count_row_passes (const ConvFusion *fusion)
+count_row_passes (const ConvPlaneOperation *fusion)
 {
-  return fusion->is_paired ? 2 : 1;
+  return fusion->is_packed_422 ? 2 : 1;
 }
 
 /* How far the kernel extends the input on an axis that grows by `growth`. */
@@ -45,7 +45,7 @@ axis_reach (const ConvStencil *taps, gint growth)
 }
 
 static ConvSize
-find_reach (const ConvFusion *fusion)
+find_reach (const ConvPlaneOperation *fusion)
 {
   const gint growth = fusion->out.width - fusion->in.width;
   ConvSize reach = { 0,
@@ -62,7 +62,7 @@ find_reach (const ConvFusion *fusion)
 }
 
 static gboolean
-channels_differ (const ConvFusion *fusion)
+channels_differ (const ConvPlaneOperation *fusion)
 {
   const gint passes = count_row_passes (fusion);
 
@@ -74,7 +74,7 @@ channels_differ (const ConvFusion *fusion)
 }
 
 static gboolean
-has_instance (const ConvFusion *fusion)
+has_instance (const ConvPlaneOperation *fusion)
 {
   const ConvCoding *coding = &fusion->geometry.coding;
 
@@ -82,38 +82,40 @@ has_instance (const ConvFusion *fusion)
   if (fusion->channels == 2 && channels_differ (fusion))
     return FALSE;
   /* The border would start in the middle of a pair. */
-  if (fusion->is_paired)
+  if (fusion->is_packed_422)
     return fusion->in.width % 2 == 0;
   return coding->type == CONV_SAMPLE_U8 ||
-      (coding->max == CONV_TENSOR_WORD_MAX && fusion->channels <= 2);
+      (coding->max == CONV_SEPARABLE_MMA_WORD_MAX && fusion->channels <= 2);
 }
 
 static gboolean
-can_run (const ConvFusion *fusion)
+can_run (const ConvPlaneOperation *fusion)
 {
   return conv_sum_is_separable (&fusion->sum) &&
-      conv_fusion_is_linear (fusion) && conv_fusion_keeps_in_place (fusion) &&
+      conv_plane_is_linear (fusion) && conv_plane_keeps_in_place (fusion) &&
       has_instance (fusion) &&
       MAX (fusion->in.width, fusion->in.height) <= G_MAXINT16;
 }
 
-ConvTensorShape
-conv_tensor_plane_shape (const ConvFusion *fusion)
+ConvSeparableMmaShape
+conv_separable_mma_plane_shape (const ConvPlaneOperation *fusion)
 {
-  static const gint built[] = { 2, 3, 4, 5, CONV_TENSOR_MAX_BANDS };
+  static const gint built[] = { 2, 3, 4, 5, CONV_SEPARABLE_MMA_MAX_BANDS };
   const gint joined = count_joined (fusion);
   const ConvSize reach = find_reach (fusion);
 
   for (gsize i = 0; i < G_N_ELEMENTS (built); i++) {
-    if (MAX (reach.width * joined, reach.height) <= conv_tensor_halo (built[i]))
-      return (ConvTensorShape) { conv_sample_bytes (&fusion->geometry.coding),
+    if (MAX (reach.width * joined, reach.height) <=
+        conv_separable_mma_halo (built[i]))
+      return (
+          ConvSeparableMmaShape) { conv_sample_bytes (&fusion->geometry.coding),
         fusion->channels / joined, can_run (fusion) ? built[i] : 0 };
   }
-  return (ConvTensorShape) { 0 };
+  return (ConvSeparableMmaShape) { 0 };
 }
 
 gboolean
-conv_tensor_plane_mixes (const ConvFusion *fusion)
+conv_separable_mma_plane_mixes (const ConvPlaneOperation *fusion)
 {
   return channels_differ (fusion) || fusion->sum.source_gain != 0 ||
       fusion->gray_channels;
@@ -123,7 +125,8 @@ static void
 place_taps (guint16 *table, const ConvStencil *taps, const ConvHalfAxis *axis,
     gint spacing)
 {
-  const gint first = CONV_TENSOR_TAPS / 2 + (taps->left + taps->top) * spacing;
+  const gint first =
+      CONV_SEPARABLE_MMA_TAPS / 2 + (taps->left + taps->top) * spacing;
 
   for (gint i = 0; i < conv_stencil_count (taps); i++)
     table[first + i * spacing] = axis->bits[i];
@@ -141,7 +144,7 @@ tabulate_border (
     const gint inside =
         conv_border_position (border, x >> shift, length >> shift);
 
-    table[CONV_TENSOR_MAX_REACH + i] =
+    table[CONV_SEPARABLE_MMA_MAX_RADIUS + i] =
         (gint16) (inside == CONV_OUTSIDE ? inside
                                          : inside * unit + (x & shift));
   }
@@ -149,8 +152,9 @@ tabulate_border (
 
 /* The kernel's sums count from the middle code, and not from black. */
 static void
-describe_channel (ConvTensorPlane *plane, const ConvFusion *fusion, gint index,
-    const ConvSum *sum, gdouble correction)
+describe_channel (ConvSeparableMmaPlane *plane,
+    const ConvPlaneOperation *fusion, gint index, const ConvSum *sum,
+    gdouble correction)
 {
   const ConvChannel *channel = &fusion->bytes[index];
   const gint middle = conv_half_middle (fusion);
@@ -170,19 +174,20 @@ describe_channel (ConvTensorPlane *plane, const ConvFusion *fusion, gint index,
 }
 
 static gboolean
-describe_row_pass (ConvTensorPlane *plane, const ConvFusion *fusion, gint index)
+describe_row_pass (
+    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *fusion, gint index)
 {
   const RowPass pass = find_row_pass (fusion, index);
-  ConvTensorTables *tables = &plane[index].tables;
+  ConvSeparableMmaTables *tables = &plane[index].tables;
   ConvHalfTaps taps;
 
   if (!conv_half_round_taps (fusion, &pass.sum, &taps))
     return FALSE;
-  *tables = (ConvTensorTables) { 0 };
+  *tables = (ConvSeparableMmaTables) { 0 };
   place_taps (tables->row_taps, &pass.sum.across, &taps.across, pass.spacing);
   place_taps (tables->column_taps, &pass.sum.down, &taps.down, 1);
   tabulate_border (tables->border_columns, fusion->border, plane->width,
-      plane->reach_pixels, pass.unit);
+      plane->radius_x, pass.unit);
   plane[index].row_start =
       (gfloat) (-(CONV_HALF_BIAS + conv_half_middle (fusion)) *
           taps.across.sum);
@@ -193,23 +198,24 @@ describe_row_pass (ConvTensorPlane *plane, const ConvFusion *fusion, gint index)
 }
 
 gboolean
-conv_tensor_plane_describe (ConvTensorPlane *plane, const ConvFusion *fusion)
+conv_separable_mma_plane_describe (
+    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *fusion)
 {
   const ConvSize size = fusion->in;
   const ConvSize reach = find_reach (fusion);
 
-  *plane = (ConvTensorPlane) {
+  *plane = (ConvSeparableMmaPlane) {
     .width = size.width,
     .height = size.height,
     .pixel_bytes = fusion->geometry.step,
-    .reach_pixels = reach.width,
-    .reach_rows = reach.height,
+    .radius_x = reach.width,
+    .radius_y = reach.height,
     .border = fusion->border,
     .wraps_by_words = fusion->border == CONV_BORDER_WRAP &&
         size.width * fusion->geometry.step % 4 == 0 &&
         size.width >= reach.width,
     .shift = fusion->geometry.coding.shift,
-    .zero_pixel = conv_fusion_zero_word (fusion),
+    .zero_pixel = conv_plane_zero_word (fusion),
   };
   tabulate_border (
       plane->border_rows, fusion->border, size.height, reach.height, 1);

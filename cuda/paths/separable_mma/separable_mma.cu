@@ -13,7 +13,7 @@
 
 namespace {
 
-template <bool FRACTIONS, typename Shape>
+template <bool RESIDUALS, typename Shape>
 __device__ __forceinline__ uint4
 mix_eight_rows (const Filter<Shape> &filter, const Ring<Shape> &ring, int half,
     int gray_channels)
@@ -22,7 +22,7 @@ mix_eight_rows (const Filter<Shape> &filter, const Ring<Shape> &ring, int half,
   const int behind = (Shape::BANDS - half) / 2;
   const int row = 16 * behind + 8 * half - Shape::HALO;
 
-  return filter.template mix<FRACTIONS> (
+  return filter.template mix<RESIDUALS> (
       half, ring.tile (-behind), row, gray_channels);
 }
 
@@ -30,37 +30,38 @@ mix_eight_rows (const Filter<Shape> &filter, const Ring<Shape> &ring, int half,
 template <typename Shape>
 __device__ __forceinline__ void
 write_rows (const Writer<Shape> &writer, const Filter<Shape> &filter,
-    const Ring<Shape> &ring, const ConvTensorParams &params, int top)
+    const Ring<Shape> &ring, const ConvSeparableMmaParams &params, int top)
 {
-  uint4 pieces[2];
+  uint4 vectors[2];
 
   if (params.mixes) {
-    if (UNLIKELY (writer.to_fraction ())) {
+    if (UNLIKELY (writer.to_residual ())) {
 #pragma unroll
       for (int half = 0; half < 2; half++)
         writer.write (top + 8 * half,
             mix_eight_rows<true> (filter, ring, half, params.gray_channels),
-            writer.to_fraction ());
+            writer.to_residual ());
     }
 #pragma unroll
     for (int half = 0; half < 2; half++)
-      pieces[half] =
+      vectors[half] =
           mix_eight_rows<false> (filter, ring, half, params.gray_channels);
   } else {
-    pieces[0] = filter.round (0);
-    pieces[1] = filter.round (1);
+    vectors[0] = filter.round (0);
+    vectors[1] = filter.round (1);
   }
-  writer.write (top, pieces[0], 0);
-  writer.write (top + 8, pieces[1], 0);
+  writer.write (top, vectors[0], 0);
+  writer.write (top + 8, vectors[1], 0);
 }
 
 __device__ __forceinline__ void
-share_tables (ConvTensorTables &shared, const ConvTensorTables &tables)
+share_tables (
+    ConvSeparableMmaTables &shared, const ConvSeparableMmaTables &tables)
 {
-  constexpr int PIECES = sizeof tables / sizeof (uint2);
+  constexpr int VECTORS = sizeof tables / sizeof (uint2);
 
-  static_assert (PIECES <= CONV_TENSOR_THREADS, "a piece each");
-  if (threadIdx.x < PIECES) {
+  static_assert (VECTORS <= CONV_SEPARABLE_MMA_THREADS, "a vector each");
+  if (threadIdx.x < VECTORS) {
     reinterpret_cast<uint2 *> (&shared)[threadIdx.x] =
         reinterpret_cast<const uint2 *> (&tables)[threadIdx.x];
   }
@@ -68,12 +69,12 @@ share_tables (ConvTensorTables &shared, const ConvTensorTables &tables)
 
 template <typename Shape>
 __device__ __forceinline__ void
-filter_segment (const ConvTensorParams &params)
+filter_segment (const ConvSeparableMmaParams &params)
 {
   const ConvListedSegment listed =
       params.listed[params.n_listed > 0 ? blockIdx.x : 0];
   const int index = params.n_listed > 0 ? listed.plane : blockIdx.z;
-  const ConvTensorPlane &plane =
+  const ConvSeparableMmaPlane &plane =
       params.planes[Shape::CHANNELS == 1 ? index : 0];
   const Segment segment = params.n_listed > 0
       ? place_listed<Shape> (plane, listed)
@@ -82,12 +83,12 @@ filter_segment (const ConvTensorParams &params)
   if (segment.left >= plane.frames.right || segment.top >= segment.bottom)
     return;
 
-  __shared__ ConvTensorTables tables[Shape::TABLES];
+  __shared__ ConvSeparableMmaTables tables[Shape::TABLES];
   const Fetcher<Shape> fetcher (plane, segment, tile_memory (), tables);
   Ring<Shape> ring (params.mixes);
 
 #pragma unroll
-  for (int step = 0; step < CONV_TENSOR_AHEAD; step++)
+  for (int step = 0; step < CONV_SEPARABLE_MMA_AHEAD; step++)
     fetcher.request (step, ring.tile (step));
 
 #pragma unroll
@@ -97,13 +98,14 @@ filter_segment (const ConvTensorParams &params)
 
   const Writer<Shape> writer (plane, segment);
   Filter<Shape> filter (plane, tables);
-  int y = segment.top - CONV_TENSOR_STEP * (Shape::BANDS - 1);
+  int y = segment.top - CONV_SEPARABLE_MMA_STEP * (Shape::BANDS - 1);
 
 #pragma unroll 1
-  for (int step = 0; y < segment.bottom; step++, y += CONV_TENSOR_STEP) {
+  for (int step = 0; y < segment.bottom; step++, y += CONV_SEPARABLE_MMA_STEP) {
     fetcher.complete (step, ring.tile (0));
     __syncthreads ();
-    fetcher.request (step + CONV_TENSOR_AHEAD, ring.tile (CONV_TENSOR_AHEAD));
+    fetcher.request (
+        step + CONV_SEPARABLE_MMA_AHEAD, ring.tile (CONV_SEPARABLE_MMA_AHEAD));
     filter.pass_rows (ring.tile (0));
     if (y >= segment.top) {
       filter.pass_columns ();
@@ -126,10 +128,10 @@ resident_blocks (int bands)
 
 #define INSTANCE(name, sample_bytes, channels, bands, is_narrow) \
   extern "C" __global__ void __launch_bounds__ ( \
-      CONV_TENSOR_THREADS, resident_blocks (bands)) \
-      name (const __grid_constant__ ConvTensorParams params) \
+      CONV_SEPARABLE_MMA_THREADS, resident_blocks (bands)) \
+      name (const __grid_constant__ ConvSeparableMmaParams params) \
   { \
-    wait_for_turn (); \
+    wait_for_prior_kernel (); \
     filter_segment< \
         TensorShape<(sample_bytes), (channels), (bands), (is_narrow)>> ( \
         params); \

@@ -5,11 +5,11 @@
 
 #include "cuda/paths/separable_mma/block.cuh"
 
-/* A thread writes a piece of 16 bytes in every eighth row. */
+/* A thread writes a vector of 16 bytes in every eighth row. */
 template <typename Shape>
 class Writer {
 public:
-  __device__ Writer (const ConvTensorPlane &plane, const Segment &segment)
+  __device__ Writer (const ConvSeparableMmaPlane &plane, const Segment &segment)
       : plane (plane), bottom (segment.bottom)
   {
     constexpr int WARP_BYTES = Shape::WARP_BYTES;
@@ -24,14 +24,14 @@ public:
         pinned (begin < end && (end - begin < 16 || !plane.frames.out_aligned));
   }
 
-  __device__ int64_t to_fraction () const
+  __device__ int64_t to_residual () const
   {
-    return plane.to_fraction;
+    return plane.to_residual;
   }
 
   /* The warp writes the eight rows from `top` on, `offset` bytes further. */
   __device__ __forceinline__ void write (
-      int top, uint4 piece, int64_t offset) const
+      int top, uint4 vector, int64_t offset) const
   {
     const int y = top + quad;
     uint8_t *to = column + (int64_t) y * plane.frames.out_stride + offset;
@@ -40,16 +40,16 @@ public:
     if (y < plane.frames.top || y >= bottom || begin >= end)
       return;
     if (UNLIKELY (in_parts))
-      write_part (to, piece, begin, end);
+      write_part (to, vector, begin, end);
     else
-      *reinterpret_cast<uint4 *> (to) = piece;
+      *reinterpret_cast<uint4 *> (to) = vector;
   }
 
 private:
-  const ConvTensorPlane &plane;
+  const ConvSeparableMmaPlane &plane;
   const int bottom;
-  uint8_t *column; /* the piece in row 0 */
+  uint8_t *column; /* the vector in row 0 */
   int quad;
-  int begin, end; /* the piece's bytes that are in the window */
+  int begin, end; /* the vector's bytes that are in the window */
   bool in_parts;
 };
