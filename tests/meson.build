@@ -26,7 +26,7 @@ support_sources = files(
 if have_cuda
   support_sources += files('support/fake_driver.c', 'support/gpu.c')
   support_sources += custom_target(
-    input: fatbins,
+    input: kernel_lists,
     output: 'modules.c',
     command: [find_program('support/list_kernels.sh'), '@INPUT@'],
     capture: true,

@@ -1,13 +1,37 @@
 # Custom targets, because Meson's own CUDA support misses header dependencies,
 # adds -G to debug builds and links the CUDA runtime.
 
+wanted_archs = get_option('cuda-archs')
+if 'native' in wanted_archs
+  nvidia_smi = find_program('nvidia-smi', required: false, native: true)
+  capabilities = []
+  if nvidia_smi.found()
+    query = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader',
+      check: false)
+    capabilities = query.returncode() == 0 ? query.stdout().split() : []
+  endif
+  foreach capability : capabilities
+    if capability.version_compare('>= 7.5')
+      wanted_archs += capability.replace('.', '')
+    else
+      warning('The kernels need compute capability 7.5, and a card here has ' + capability)
+    endif
+  endforeach
+  if wanted_archs == ['native']
+    message('Found no card to build for, so building for sm_80')
+    wanted_archs += '80'
+  endif
+endif
+
 known_archs = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
 cuda_archs = []
-foreach arch : get_option('cuda-archs')
-  if known_archs.contains('sm_' + arch)
+foreach arch : wanted_archs
+  if arch == 'native' or arch in cuda_archs
+    continue
+  elif known_archs.contains('sm_' + arch)
     cuda_archs += arch
   else
-    warning('nvcc @0@ does not know sm_@1@'.format(nvcc_version, arch))
+    warning('nvcc @0@ does not know sm_@1@, which gets no machine code'.format(nvcc_version, arch))
   endif
 endforeach
 
@@ -34,11 +58,11 @@ if get_option('werror')
   nvcc_args += '--Werror=all-warnings'
 endif
 
-# The tests read the kernels' names from the PTX, which a fatbin compresses.
-keep_args = get_option('tests').disabled() ? [] : ['--keep', '--keep-dir', '@OUTDIR@']
+compile_module = find_program('../../scripts/compile_module.sh')
+prebuilt_modules = get_option('cuda-modules')
 
 embedded_kernels = []
-fatbins = []
+kernel_lists = []
 foreach source, gencode : {
   'blend/blend.cu': older_gencode + ampere_gencode,
   'matrix/matrix.cu': older_gencode + ampere_gencode,
@@ -53,16 +77,21 @@ foreach source, gencode : {
   'paths/separable_mma/separable_mma.cu': ampere_gencode,
 }
   name = import('fs').stem(source)
-  fatbin = custom_target(name + '.fatbin',
-    input: '..' / source,
-    output: name + '.fatbin',
-    depfile: name + '.d',
-    command: [nvcc, '-fatbin', nvcc_args, gencode, keep_args,
-      '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
-  )
-  fatbins += fatbin
+  outputs = [name + '.fatbin', name + '.kernels']
+  if prebuilt_modules == ''
+    module = custom_target(name + '.fatbin',
+      input: '..' / source,
+      output: outputs,
+      depfile: name + '.d',
+      command: [compile_module, '@OUTPUT@', nvcc, nvcc_args, gencode,
+        '-MD', '-MF', '@DEPFILE@', '@INPUT@'],
+    )
+  else
+    module = files(prebuilt_modules / outputs[0], prebuilt_modules / outputs[1])
+  endif
+  kernel_lists += module[1]
   embedded_kernels += custom_target(name + '-fatbin.c',
-    input: fatbin,
+    input: module[0],
     output: name + '-fatbin.c',
     command: [bin2c, '--const', '--type', 'longlong',
       '--name', 'conv_@0@_fatbin'.format(name), '@INPUT@'],

@@ -1,18 +1,15 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# list_kernels.sh FATBIN...: prints C that names the kernels of each module.
-# It reads the PTX that nvcc kept, the newest of which is of the last build.
+# Prints C that tells the fake driver which kernels each module has.
+#
+#   list_kernels.sh MODULE.kernels...
 set -euo pipefail
 
 echo '#include "tests/support/fake_driver.h"'
 rows=()
-for fatbin; do
-  symbol=conv_$(basename "$fatbin" .fatbin)_fatbin
-  newest=
-  for ptx in "${fatbin%fatbin}"*ptx; do
-    [[ $newest -nt $ptx ]] || newest=$ptx
-  done
-  names=$(sed -n 's/^\.visible \.entry \(\w*\).*/"\1",/p' "$newest")
+for list; do
+  symbol=conv_$(basename "$list" .kernels)_fatbin
+  names=$(sed 's/.*/"&",/' "$list")
   echo "extern const unsigned long long ${symbol}[];"
   rows+=("{ $symbol, (const gchar *const[]) { $names NULL } },")
 done

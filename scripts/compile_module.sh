@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# Compiles a CUDA module, and lists the names of its kernels for the tests' fake driver.
+#
+#   compile_module.sh FATBIN KERNEL_LIST NVCC [ARGUMENT...]
+set -euo pipefail
+
+fatbin=$1
+kernel_list=$2
+shift 2
+
+# A fatbin compresses its PTX, so the names come from nvcc's intermediate files.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+"$@" -fatbin --keep --keep-dir "$work" -o "$fatbin"
+sed -n 's/^\.visible \.entry \(\w*\).*/\1/p' "$work"/*.ptx | LC_ALL=C sort -u >"$kernel_list"
