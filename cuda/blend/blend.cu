@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The blend, for every card. A block takes one tile in all planes. Most tiles
- * have one weight throughout, and are copied or left as they are. The launch
- * ends with the slowest of the others, so their samples take no branch. */
+/* Blends the filtered frame with the input, by the regions' weights, on every
+ * card. A block takes one tile in all planes. Most tiles have one weight
+ * throughout, and are copied or left as they are. The launch ends with the
+ * slowest of the other tiles, so the code for their samples has no branch. */
 
 #include "cuda/blend/weights.cuh"
 #include "cuda/common/dependent_launch.cuh"
@@ -20,14 +21,15 @@ constexpr int RESIDENT_BLOCKS = 6;
 constexpr int RESIDENT_BLOCKS = 4;
 #endif
 
-/* A thread has a vector of its row in each turn, as far as the tile goes. */
+/* A thread's 16-byte vector of a row. If the tile's rows have more vectors than
+ * threads, the threads go along them in several steps. */
 class Vector {
 public:
-  __device__ Vector (const ConvBlendPlane &plane, ConvBox tile, int turn)
+  __device__ Vector (const ConvBlendPlane &plane, ConvBox tile, int step)
       : plane (plane)
   {
     const int row = threadIdx.x / PER_ROW;
-    const int byte = (turn * PER_ROW + (int) threadIdx.x % PER_ROW) * VECTOR;
+    const int byte = (step * PER_ROW + (int) threadIdx.x % PER_ROW) * VECTOR;
 
     x = (tile.left >> plane.unit.shift) * plane.unit.bytes + byte;
     y = (tile.top >> plane.y_shift) + row;
@@ -36,9 +38,9 @@ public:
         y < plane.bottom;
   }
 
-  static __device__ bool has_turn (const ConvBlendPlane &plane, int turn)
+  static __device__ bool has_step (const ConvBlendPlane &plane, int step)
   {
-    return turn * PER_ROW * VECTOR < row_bytes (plane);
+    return step * PER_ROW * VECTOR < row_bytes (plane);
   }
 
   __device__ uint4 read_input () const
@@ -80,37 +82,37 @@ private:
   }
 };
 
-/* Copies the vectors from turn `first` on. All reads come first, so that their
- * latencies overlap. */
-template <int PLANES, int TURNS>
+/* Copies STEPS vectors of each plane, from step `first` on. All reads come
+ * first, so that their latencies overlap. */
+template <int PLANES, int STEPS>
 __device__ __forceinline__ void
 copy_vectors (const ConvBlend &blend, ConvBox tile, int first)
 {
   auto vector = [&] (int i) {
-    return Vector (blend.planes[i / TURNS], tile, first + i % TURNS);
+    return Vector (blend.planes[i / STEPS], tile, first + i % STEPS);
   };
-  uint4 bytes[PLANES * TURNS] = {};
+  uint4 bytes[PLANES * STEPS] = {};
 
 #pragma unroll
-  for (int i = 0; i < PLANES * TURNS; i++) {
+  for (int i = 0; i < PLANES * STEPS; i++) {
     if (vector (i).exists)
       bytes[i] = vector (i).read_input ();
   }
 #pragma unroll
-  for (int i = 0; i < PLANES * TURNS; i++) {
+  for (int i = 0; i < PLANES * STEPS; i++) {
     if (vector (i).exists)
       vector (i).write (bytes[i]);
   }
 }
 
 /* No plane has longer rows than the first. */
-template <int PLANES, int TURNS>
+template <int PLANES, int STEPS>
 __device__ __forceinline__ void
 copy_planes (const ConvBlend &blend, ConvBox tile)
 {
 #pragma unroll 1
-  for (int turn = 0; Vector::has_turn (blend.planes[0], turn); turn += TURNS)
-    copy_vectors<PLANES, TURNS> (blend, tile, turn);
+  for (int step = 0; Vector::has_step (blend.planes[0], step); step += STEPS)
+    copy_vectors<PLANES, STEPS> (blend, tile, step);
 }
 
 __device__ __forceinline__ void
@@ -124,7 +126,8 @@ copy_tile (const ConvBlend &blend, ConvBox tile)
     copy_planes<3, 1> (blend, tile);
 }
 
-/* Four bytes of each. */
+/* Blends four bytes of the input with the same four of the filtered frame and
+ * of its rounding residuals. IS_SOFT says that the edge is feathered. */
 template <int SAMPLE_BYTES, bool IS_SOFT>
 __device__ __forceinline__ uint32_t
 blend_bytes (const ConvCoding &coding, ConvBlendCursor &at, uint32_t in,
@@ -176,8 +179,8 @@ __device__ __forceinline__ void
 blend_plane (const Weights &weights, const ConvBlendPlane &plane, ConvBox tile)
 {
 #pragma unroll 1
-  for (int turn = 0; Vector::has_turn (plane, turn); turn++) {
-    const Vector vector (plane, tile, turn);
+  for (int step = 0; Vector::has_step (plane, step); step++) {
+    const Vector vector (plane, tile, step);
 
     if (vector.exists && plane.coding.type == CONV_SAMPLE_U8)
       blend_vector<1, IS_SOFT> (weights, tile, vector);

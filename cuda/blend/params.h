@@ -14,14 +14,14 @@
 #define CONV_BLEND_COLUMN_BITS 7
 #define CONV_BLEND_ROW_BITS 9
 
-/* Counted from the grid's first tile. */
+/* A tile's position, counted from the grid's first tile. */
 typedef struct {
   uint16_t column : CONV_BLEND_COLUMN_BITS, row : CONV_BLEND_ROW_BITS;
 } ConvBlendTile;
 
-/* Tiles on the edge of a box take longest, so they should start first. If the
- * host lists all that may be such, the grid's first rows take those, and the
- * others only tiles of one weight. */
+/* Tiles on the edge of a box take longest, so they should start first. The host
+ * can list all tiles that may lie on an edge. The grid's first rows then take
+ * the listed tiles, and its other rows only tiles that have one weight. */
 typedef struct {
   ConvBlend blend;
   int left, top; /* of the grid's first tile */

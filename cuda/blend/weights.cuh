@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From the boxes to the weights of a block's tile. */
+/* Computes the weight of each pixel of a block's tile from the boxes. */
 #pragma once
 
 #include "cuda/blend/params.h"
@@ -8,16 +8,17 @@
 constexpr int THREADS = CONV_BLEND_THREADS;
 constexpr int WIDTH = CONV_BLEND_TILE_WIDTH;
 constexpr int HEIGHT = CONV_BLEND_TILE_HEIGHT;
-constexpr int PITCH = WIDTH + 1; /* rows do not meet in a bank */
+constexpr int PITCH = WIDTH + 1; /* avoids bank conflicts between rows */
 
 static_assert (WIDTH % CONV_BLEND_GRID == 0 && HEIGHT % CONV_BLEND_GRID == 0,
     "no sample spans two tiles");
 
-/* It lives in shared memory, and all threads of the block call its functions.
- */
+/* The object lives in shared memory, and all threads of the block must call its
+ * functions together. */
 class Weights {
 public:
-  /* Returns whether the whole tile has the weight of the distance `bound`. */
+  /* Sets `bound`. Returns whether the whole tile has one weight, which is then
+   * that of the distance `bound`. */
   __device__ __forceinline__ bool survey (
       const ConvBlendParams &params, ConvBox tile)
   {
@@ -44,7 +45,7 @@ public:
     return bound == 0;
   }
 
-  /* After the survey. */
+  /* Fills `of_pixels`. Call it after survey(). */
   __device__ __forceinline__ void measure (
       const ConvBlendParams &params, ConvBox tile)
   {
@@ -82,7 +83,8 @@ private:
     return (params.many_boxes ? params.many_boxes : params.few_boxes)[index];
   }
 
-  /* Among as many boxes as there is room for, from `first` on. */
+  /* Lists the boxes that can affect the tile in `near`. It looks at as many
+   * boxes as that has room for, from `first` on. */
   __device__ __forceinline__ void find_near (
       const ConvBlendParams &params, ConvBox tile, int first)
   {
@@ -104,7 +106,8 @@ private:
     __syncthreads ();
   }
 
-  /* For the pixels from (x, y) down. */
+  /* Lowers the distances of the pixels from (x, y) down to that of the nearest
+   * box in `near`. */
   __device__ __forceinline__ void approach (
       int (&distances)[ROWS], int x, int y) const
   {

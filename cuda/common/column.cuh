@@ -7,11 +7,12 @@
 #include "cuda/common/pixels.cuh"
 #include "cuda/common/plane_params.h"
 
-/* With IS_PIXEL the four are one pixel, which no border takes apart. */
+/* IS_PIXEL says that the four samples are one pixel, so they lie either all
+ * inside the frame or all in the zero border. */
 template <int BYTES, bool IS_PIXEL = false>
 class Column {
 public:
-  /* place (i) gives each one's index in the row, or CONV_OUTSIDE. */
+  /* place (i) gives the index of sample i in the row, or CONV_OUTSIDE. */
   template <typename Place>
   __device__ Column (
       const ConvPlaneFrames &frames, Group<BYTES> zero, Place place)
@@ -56,8 +57,9 @@ private:
         frames.in + place * BYTES + (int64_t) row * frames.in_stride);
   }
 
-  /* The zero border is read somewhere too. With a branch before each load, they
-   * would wait for each other. */
+  /* A sample of the zero border is loaded too, from inside the frame, and then
+   * masked. With a branch before each load, the loads would wait for each
+   * other. */
   __device__ __forceinline__ Group<BYTES> gather (int row) const
   {
     return join_samples<BYTES> ([&] (int i) {

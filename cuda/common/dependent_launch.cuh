@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From sm_90 on, a launch's blocks may take their places while the kernel
- * before it on the stream winds down, which hides most of the gap between two
- * kernels. The host allows that for all code compiled for such cards, so every
- * kernel must call this before anything else. */
+/* Programmatic dependent launch. From sm_90 on, a launch's blocks may start
+ * while the kernel before it on the stream is still finishing, which hides most
+ * of the gap between two kernels. The host allows that for all code compiled
+ * for such cards, so every kernel must call this before anything else. */
 #pragma once
 
 __device__ __forceinline__ void

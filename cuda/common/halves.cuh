@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-/* The half 0x6400 + v is 1024 + v, so a shuffle of bytes makes one of a code.
- */
+/* In half precision the bits 0x6400 + v mean 1024 + v. So a code is converted
+ * by putting the byte 0x64 above it, which takes one byte permutation. */
 constexpr uint32_t EXPONENTS = 0x64646464;
 
 /* Bytes `first` and `second` of a word, as a pair of such halves. */
@@ -16,14 +16,15 @@ bytes_to_halves (uint32_t word, int first, int second)
   return __byte_perm (word, EXPONENTS, 0x4040 | first | second << 8);
 }
 
-/* A lane's part of a 16x8 matrix: as an operand, and as a result. */
+/* A lane's part of a 16x8 matrix: `Halves` as an operand, and `Sums` as a
+ * result. */
 struct Halves {
   uint32_t pairs[2];
 };
 
 using Sums = float[4];
 
-/* A 16x8 matrix times an 8x8 one. */
+/* Adds the product of a 16x8 matrix and an 8x8 one. */
 __device__ __forceinline__ void
 multiply_add (Sums &sums, const Halves &left, uint32_t right)
 {
@@ -33,7 +34,7 @@ multiply_add (Sums &sums, const Halves &left, uint32_t right)
       : "r"(left.pairs[0]), "r"(left.pairs[1]), "r"(right));
 }
 
-/* `left` is a lane's part of a 16x16 matrix. */
+/* Adds the product of a 16x16 matrix and a 16x8 one. */
 __device__ __forceinline__ void
 multiply_add (Sums &sums, const uint4 &left, const Halves &right)
 {

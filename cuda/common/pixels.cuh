@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Pixels in registers, and rounding to them. */
+/* Holds pixels in registers, and rounds floats to their codes. */
 #pragma once
 
 #include <type_traits>
 
 #include "core/picture/sample.h"
 
-/* From here on floats are whole numbers, with a code in their lowest bits. */
+/* Floats from 2^23 on are whole numbers. Adding this to a value rounds it, and
+ * leaves the code in the float's lowest bits. */
 constexpr float WHOLE = 0x1p23F;
 
 /* Four pixels, as they lie in memory. */
@@ -19,7 +20,7 @@ struct alignas (PIXEL_BYTES == 3 ? 4 : 4 * PIXEL_BYTES) Group {
 template <int BYTES>
 using Sample = std::conditional_t<BYTES == 1, uint8_t, uint16_t>;
 
-/* sample (i) gives the bits of each. */
+/* Packs four samples into a group. sample (i) gives the bits of sample i. */
 template <int BYTES, typename Bits>
 __device__ __forceinline__ Group<BYTES>
 join_samples (Bits sample)
@@ -40,15 +41,17 @@ pick_sample (const Group<BYTES> &group, int i)
       BYTES == 1 ? 0x4440 + i : 0x4410 + i % 2 * 0x22);
 }
 
-/* A byte's code times 2^-149, which takes one shuffle. */
+/* A byte's bits read as a float, which is its code times 2^-149. That takes one
+ * byte permutation and no conversion. */
 __device__ __forceinline__ float
 code_as_subnormal (uint32_t word, int byte)
 {
   return __uint_as_float (pick_sample (Group<1>{ { word } }, byte));
 }
 
-/* Clamps two values and rounds them, ties to even, into the two low bytes. The
- * high ones are the low ones of `rest`. On sm_90 this is one instruction. */
+/* Clamps two values and rounds them, ties to even, into the result's two low
+ * bytes. Its two high bytes are the low ones of `rest`. On sm_90 this is one
+ * instruction. */
 __device__ __forceinline__ uint32_t
 push_codes (float first, float second, uint32_t rest)
 {
@@ -69,6 +72,8 @@ round_to_word (int first, Value value)
       push_codes (value (first + 2), value (first + 3), 0));
 }
 
+/* The same for the rounding residuals: the bits below a code, which a feathered
+ * edge needs. core/picture/sample.h defines them. */
 template <typename Value>
 __device__ __forceinline__ uint32_t
 residuals_to_word (int first, Value value)
@@ -81,7 +86,7 @@ residuals_to_word (int first, Value value)
   return bytes;
 }
 
-/* These two make a pair of 16-bit samples. */
+/* The same two functions for 16-bit samples, of which two make a word. */
 __device__ __forceinline__ uint32_t
 round_to_pair (float first, float second, float max)
 {
@@ -99,7 +104,8 @@ residuals_to_pair (float first, float second, float max)
       (uint32_t) conv_residual (second, max) << 16;
 }
 
-/* Within a float's last place or two, at a residual of sqrtf's cost. */
+/* The length of (v, w). It is right to a float's last place or two, and much
+ * cheaper than with sqrtf. */
 __device__ __forceinline__ float
 magnitude (float v, float w)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What all tuned kernels take: a plane of interleaved bytes in two frames. */
+/* The part of the parameters that the kernels for plane operations share: a
+ * plane of interleaved samples, in the input and in the output. */
 #pragma once
 
 #include "core/picture/sample.h"

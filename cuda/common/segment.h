@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* For the kernels whose blocks each walk down a segment of a strip. Around
- * boxes the host lists the segments, and the grid has one block for each. */
+/* In some kernels each block walks down a segment, which is a run of rows in a
+ * vertical strip of the frame. If only regions are filtered, the host lists the
+ * segments around the boxes, and the grid has one block for each. */
 #pragma once
 
 #define CONV_SEGMENT_STEP 16 /* rows */
 #define CONV_SEGMENT_BITS 10
 
-/* Small, so that the list travels with the launch. */
+/* It is packed so that the whole list fits in the launch's parameters. */
 typedef struct {
   unsigned plane : 2;
   unsigned strip : CONV_SEGMENT_BITS;

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What stands in for the bytes to either side of a row. */
+/* Applies the border mode to the bytes left and right of a row. */
 #pragma once
 
 #include "cuda/common/tiled_params.h"
 
-/* The byte of the row for its byte `x`, or CONV_OUTSIDE. */
+/* Returns which byte of the row to read for position `x`, which may lie outside
+ * it. CONV_OUTSIDE means the zero border. */
 template <int CHANNELS>
 __device__ __forceinline__ int
 find_source_byte (const ConvTiledPlane &plane, int x)

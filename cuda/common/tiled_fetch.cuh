@@ -9,12 +9,12 @@
 #include "cuda/common/vectors.cuh"
 
 /* The part of the input that a block reads, in the plane's bytes and rows. The
- * rest of its memory is left as it is: any byte is a finite number, and meets
- * only zeros or goes to no output. */
+ * rest of the tile's memory is not cleared. That is safe, since any byte is a
+ * finite number, and is either multiplied by zero or goes to no output. */
 struct Tile {
   uint8_t *memory;
   int pitch;
-  int origin; /* the byte at the start of its rows, a multiple of 16 */
+  int origin; /* the plane's byte at which its rows start: a multiple of 16 */
   int begin, end;
   int top, rows;
 
@@ -45,7 +45,8 @@ fetch_vector (uint8_t *to, const uint8_t *from)
 #endif
 }
 
-/* The whole vectors of each row. A thread keeps to one column of them. */
+/* Fetches the 16-byte vectors that lie wholly inside the plane's rows. Each
+ * thread keeps to one column of vectors. */
 template <int THREADS>
 class Vectors {
 public:
@@ -106,8 +107,8 @@ private:
   int x, first, at_once;
 };
 
-/* The bytes begin..end-1 of each row, a byte at a time unless pixels are words.
- */
+/* Fetches the bytes begin..end-1 of each row through the border. It copies
+ * single bytes, or whole pixels if those have four. */
 template <int CHANNELS, int THREADS>
 __device__ __forceinline__ void
 fetch_side (const Tile &tile, const ConvTiledPlane &plane, int begin, int end)

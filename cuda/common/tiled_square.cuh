@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The walk of the two kernels for squares of taps. Their plane's reach holds
- * the whole square, and a kept channel stays in place. */
+/* The loop over tiles that conv2d_f32 and conv2d_mma_f16 share. Both need the
+ * plane's `extent` to be the whole square of taps, and a kept channel to have
+ * no offset. */
 #pragma once
 
 #include "cuda/common/tiled_fetch.cuh"
@@ -11,8 +12,9 @@ constexpr int THREADS = 32 * CONV_SQUARE_WARPS;
 constexpr int MARGIN = 16;
 constexpr int PITCH = CONV_SQUARE_TILE_BYTES + 2 * MARGIN;
 
-/* filter (corner, x, y) writes the ROWS rows of a tile from byte x of row y on.
- * `corner` is that byte of the first row that they read. */
+/* filter (corner, x, y) writes the ROWS rows of a tile, from byte x of row y
+ * on. `corner` points at byte x of the first row of input that they read, in
+ * shared memory. */
 template <int CHANNELS, int RADIUS, int ROWS, typename Filter>
 __device__ __forceinline__ void
 walk_strip (const ConvTiledPlane &plane, Filter filter)
@@ -26,7 +28,8 @@ walk_strip (const ConvTiledPlane &plane, Filter filter)
       plane, strip, strip.x - MARGIN, PITCH);
   int current = TILE_BYTES;
 
-  /* Each turn asks for the tile after the one that it filters. */
+  /* Each iteration starts to fetch the next tile, and filters the current one
+   * meanwhile. */
 #pragma unroll 1
   for (int next = 0; next < strip.height + ROWS; next += ROWS) {
     if (next < strip.height) {

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns sums into vectors of the output, and writes them. */
+/* Rounds sums into 16-byte vectors of the output, and writes them. */
 #pragma once
 
 #include "cuda/common/pixels.cuh"
 #include "cuda/common/tiled_params.h"
 #include "cuda/common/vectors.cuh"
 
-/* The unrounded code for a value, which includes its start. */
+/* Applies response, gain and offset to a sum that began at `plane.start`.
+ * Returns the unrounded code. */
 __device__ __forceinline__ float
 finish (const ConvTiledPlane &plane, int byte, float value)
 {
@@ -27,7 +28,7 @@ keep_channel (const ConvTiledPlane &plane, uint4 vector, uint4 source)
     merge (vector.z, source.z), merge (vector.w, source.w) };
 }
 
-/* Writes what lies in the window of the vector at byte `x` of row `y`. */
+/* Writes the vector at byte `x` of row `y`, as far as it lies in the window. */
 __device__ __forceinline__ void
 write_vector (const ConvPlaneFrames &frames, int x, int y, uint4 vector)
 {

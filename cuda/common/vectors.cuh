@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Moving vectors of 16 bytes between frames and a block. */
+/* Moves data between frames and a block. A "vector" in the kernels is a 16-byte
+ * vector: the most that a thread loads or stores in one instruction. */
 #pragma once
 
 #include <stdint.h>
@@ -38,8 +39,8 @@ copy_word (uint32_t shared, const uint8_t *global, int size)
 
 #endif
 
-/* In as few stores as fit, since each costs the cache as much as a whole one.
- */
+/* Writes a vector to an address that is aligned to 4 bytes. It takes as few
+ * stores as it can, since each costs the cache as much as one of 16 bytes. */
 __device__ __forceinline__ void
 write_unaligned (uint8_t *to, uint4 vector)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Plain matrices of any type, on every card. No tap is added as padding, since
- * 0 times NaN would spread NaN. Integers are unsigned, so that they wrap. */
+/* The library's kernels, for plain matrices of any type, on every card. Taps
+ * are never padded with zeros, since 0 times NaN would spread NaN. Integers are
+ * unsigned, so that they wrap. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/matrix/tile.cuh"
@@ -15,13 +16,15 @@ constexpr int HEIGHT = CONV_MATRIX_TILE_HEIGHT;
 constexpr int ODD_PITCH = CONV_MATRIX_ODD_PITCH;
 constexpr int SMALL_SIDE = CONV_MATRIX_SMALL_SIDE;
 
-/* Taps along a run are taken up to this many at a time. */
+/* A run is the line of neighbouring outputs that one thread sums. It takes the
+ * taps along that line in chunks of up to this many. */
 constexpr int CHUNK = 12;
 
 static_assert (WIDTH * HEIGHT == CONV_MATRIX_THREADS * RUN, "a run each");
 static_assert (HEIGHT == WARP, "a row for each lane");
 
-/* Lines of taps, and the samples that they meet at the start of a run. */
+/* `count` lines of taps, and the samples that they multiply for the first
+ * output of a run. */
 template <typename T>
 struct Lines {
   const T *samples, *taps;
@@ -72,7 +75,7 @@ find_tile (const ConvMatrix &out, int width, int height, unsigned ahead = 0)
   return { x, y, min (width, out.width - x), min (height, out.height - y) };
 }
 
-/* What a block of the taps reads for a tile of the output. */
+/* The part of the input that a block of taps reads for a tile of the output. */
 __device__ __forceinline__ ConvRect
 find_input (const ConvMatrixFilter &filter, ConvRect tile, ConvRect block)
 {
@@ -80,7 +83,7 @@ find_input (const ConvMatrixFilter &filter, ConvRect tile, ConvRect block)
     tile.width + block.width - 1, tile.height + block.height - 1 };
 }
 
-/* Where this thread's run starts in the tile. It goes down, so that a warp
+/* Where this thread's run starts in the tile. Runs are vertical, so that a warp
  * reads and writes along rows at any alignment. */
 __device__ __forceinline__ int2
 find_run ()
@@ -111,8 +114,8 @@ write_run (const ConvMatrix &out, ConvRect tile, Read read)
     write (rows);
 }
 
-/* Starts to copy a block of the taps, column by column, and what it reads.
- * Returns those for this thread's run. */
+/* Starts to copy a block of taps, column by column, and the input that it
+ * reads. Returns where this thread's run will find both. */
 template <int SIDE, typename T>
 __device__ __forceinline__ Lines<T>
 start_block (const ConvMatrixParams &params, ConvRect tile, ConvRect block)
@@ -135,8 +138,8 @@ start_block (const ConvMatrixParams &params, ConvRect tile, ConvRect block)
   return { samples + run.y * PITCH + run.x, taps, block.width };
 }
 
-/* With few taps, memory would idle while a block sums. So each one asks the
- * cache for the input of a block that starts later. */
+/* With few taps, memory would be idle while a block sums. So each block
+ * prefetches the input of one that starts later into the L2 cache. */
 template <typename T>
 __device__ __forceinline__ void
 prefetch_later_tile (const ConvMatrixParams &params)
@@ -157,7 +160,7 @@ prefetch_later_tile (const ConvMatrixParams &params)
         "prefetch.global.L2 [%0];" ::"l"(find_number<T> (params.in, x, y)));
 }
 
-/* The taps are one block and one chunk. That takes fewer registers. */
+/* For taps that fit one block and one chunk, which takes fewer registers. */
 template <typename T>
 __device__ __forceinline__ void
 convolve_small (const ConvMatrixParams &params)
@@ -221,7 +224,8 @@ convolve_dense (const ConvMatrixParams &params)
   write_run<T> (params.out, tile, [&] (int i) { return totals[i]; });
 }
 
-/* One pass for a run, from shared memory to shared memory. */
+/* Does one pass of a separable filter for a run, from shared memory to shared
+ * memory. */
 template <int IN_STEP, int OUT_STEP, typename T>
 __device__ __forceinline__ void
 filter_run (T *to, const T *from, const T *taps, int length)
@@ -238,8 +242,9 @@ filter_run (T *to, const T *from, const T *taps, int length)
     to[i * OUT_STEP] = sums[i];
 }
 
-/* Columns first. The row pass has a row for each lane, and leaves its result
- * where the input was, so that it can be written along rows. */
+/* The column pass comes first. In the row pass each lane takes a row, and
+ * leaves its result where the input was, so that it can be written along
+ * rows. */
 template <typename T>
 __device__ __forceinline__ void
 convolve_separable (const ConvMatrixParams &params)
@@ -307,8 +312,9 @@ sum_taps (const T *taps, int count, Read read)
   return total;
 }
 
-/* The sum over a row or column, from its position `first` on. On a short one
- * nearly every tap meets the border, so the usual border has its own loop. */
+/* Applies the taps to a row or a column, from its position `first` on. On a
+ * short one nearly every tap reads the border, so the usual border has its own
+ * loop. */
 template <typename T>
 __device__ __forceinline__ T
 sum_along (Axis<T> axis, int first, const ConvMatrixFilter &filter)
@@ -358,7 +364,8 @@ convolve_thin (const ConvMatrixParams &params)
 
 } // namespace
 
-/* `blocks` of a multiprocessor sets the number of registers. */
+/* `blocks` is how many must fit on a multiprocessor, which limits the number of
+ * registers. */
 #define INSTANCE(name, function, blocks) \
   static_assert (CONV_MATRIX_THREADS * (blocks) <= 1536, \
       "more threads than a multiprocessor of sm_86, sm_89 or sm_120 holds"); \
@@ -370,7 +377,7 @@ convolve_thin (const ConvMatrixParams &params)
     (function) (params); \
   }
 
-/* Turing holds no more than four. */
+/* A multiprocessor of a Turing card holds no more than four blocks. */
 #define MIN_BLOCKS(blocks) (__CUDA_ARCH__ < 800 && (blocks) > 4 ? 4 : (blocks))
 
 INSTANCE (matrix_small_float32, convolve_small<float>, 6)

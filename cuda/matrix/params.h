@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What host code and matrix.cu agree on. Sizes count numbers. */
+/* What host code and matrix.cu agree on. Sizes are in numbers, not in bytes. */
 #pragma once
 
 #include "core/matrix/matrix.h"
@@ -12,20 +12,21 @@
 /* A thread sums this many neighbouring outputs, which share most inputs. */
 #define CONV_MATRIX_RUN 16
 
-/* Shared memory starts with a square of taps: all of them in the small kernel,
- * and one block at a time in the dense one. */
+/* Shared memory starts with a square of taps. matrix_small holds all its taps
+ * there, and matrix_dense one block of them at a time. */
 #define CONV_MATRIX_SMALL_SIDE 8
 #define CONV_MATRIX_BLOCK_SIDE 32
 
-/* The separable kernel has room for this many on each axis. */
+/* matrix_separable has room for this many taps on each axis. */
 #define CONV_MATRIX_AXIS_TAPS 100
 
-/* Rows of the input follow. They hold a tile, `more` columns, and room to start
- * at an aligned address. */
+/* Rows of the input follow the taps. Each holds a tile's width, `more` columns,
+ * and room to start at an aligned address. */
 #define CONV_MATRIX_PITCH(more) (CONV_MATRIX_TILE_WIDTH + (more) + 4)
 
-/* Between those two, the separable kernel has the result of its column pass.
- * The pitch is odd, so that neither rows nor columns meet in a bank. */
+/* Between the taps and the input, matrix_separable keeps the result of its
+ * column pass. The odd pitch avoids bank conflicts along both rows and
+ * columns. */
 #define CONV_MATRIX_ODD_PITCH (CONV_MATRIX_TILE_WIDTH + 1)
 #define CONV_MATRIX_SEPARABLE_START \
   (2 * CONV_MATRIX_AXIS_TAPS + CONV_MATRIX_TILE_HEIGHT * CONV_MATRIX_ODD_PITCH)
@@ -37,6 +38,6 @@ typedef struct {
   ConvMatrixFilter filter;
   ConvMatrix in, out;
   int tile_width;  /* of the output */
-  int block_rows;  /* of taps, in the dense kernel */
-  int tiles_ahead; /* that the small kernel prefetches */
+  int block_rows;  /* of taps, in matrix_dense */
+  int tiles_ahead; /* how far ahead matrix_small prefetches */
 } ConvMatrixParams;

@@ -74,8 +74,8 @@ copy_column (
   }
 }
 
-/* Few threads would have work in the columns past a tile's width, so those are
- * shared out by rows. */
+/* Copies a part that lies inside the matrix. The columns past a tile's width
+ * would keep few threads busy, so there the threads divide the rows instead. */
 template <typename Unit, int PITCH, typename T>
 __device__ __forceinline__ void
 copy_inside (T *tile, const ConvMatrix &in, ConvRect part)
@@ -96,8 +96,9 @@ copy_inside (T *tile, const ConvMatrix &in, ConvRect part)
   }
 }
 
-/* Where in `part` the `n`th number outside `inner` is: first whole rows, then
- * the ends of the others. */
+/* The rim is what lies in `part` but not in `inner`. Returns the position of
+ * its `n`th number, counting first the whole rows above and below, and then the
+ * ends of the other rows. */
 __device__ __forceinline__ int2
 find_in_rim (ConvRect part, ConvRect inner, unsigned n)
 {
@@ -111,8 +112,9 @@ find_in_rim (ConvRect part, ConvRect inner, unsigned n)
                    : make_int2 (i, j < inner.y ? j : j + inner.height);
 }
 
-/* Copies what `inner` leaves of `part`, number by number. That is slow, and the
- * tiles at the bottom end a launch, so it gets no more than it must. */
+/* Copies the rim through the border, number by number. That is slow, and the
+ * tiles at the bottom are the last of a launch, so the rim is kept as thin as
+ * possible. */
 template <int PITCH, typename T>
 __device__ __forceinline__ void
 copy_rim (
@@ -134,7 +136,8 @@ copy_rim (
   }
 }
 
-/* What of `part` lies in a matrix of that size, from the part's corner. */
+/* The part of `part` that lies in a matrix of that size, relative to the corner
+ * of `part`. */
 __device__ __forceinline__ ConvRect
 find_inner (ConvRect part, int width, int height)
 {
@@ -145,8 +148,8 @@ find_inner (ConvRect part, int width, int height)
     max (min (part.height, height - part.y) - y, 0) };
 }
 
-/* Returns where in `tile` the part's corner will be. Aligned rows go in vectors
- * of 16 bytes. */
+/* Starts to copy `part`, and returns where in `tile` its corner will be.
+ * Aligned rows are copied in 16-byte vectors. */
 template <int PITCH, typename T>
 __device__ __forceinline__ const T *
 start_tile (T *tile, const ConvMatrixParams &params, ConvRect part)

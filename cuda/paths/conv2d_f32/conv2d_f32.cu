@@ -2,9 +2,10 @@
 
 /* Matrices of up to 9x9 in float32, for every card.
  *
- * A thread walks down a column of vectors. It unpacks each row of input once,
- * and adds it to the sums of all the rows of output that it reaches. Channels
- * stay interleaved: they only space the taps out. */
+ * A thread walks down a column of 16-byte vectors. It unpacks each row of input
+ * once, and adds it to the sums of all the output rows that read it. Channels
+ * stay interleaved, so neighbouring taps read samples that are a pixel
+ * apart. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/tiled_square.cuh"
@@ -39,7 +40,8 @@ struct Samples {
   }
 };
 
-/* The sums of a thread's rows. Only those that the taps span are live. */
+/* The sums for a thread's rows of output. Only the rows that have been started
+ * and not yet written take registers. */
 template <int CHANNELS, int RADIUS, ConvPacking422 PACKING>
 struct Sums {
   static constexpr int ROWS = conv_2d_f32_warp_rows (RADIUS);
@@ -49,12 +51,12 @@ struct Sums {
 
   float of[ROWS][16];
 
-  template <int REACH, int SPACING>
+  template <int TAP_RADIUS, int SPACING>
   static __device__ __forceinline__ float add_taps (
       float sum, const float *taps, const float *centre)
   {
 #pragma unroll
-    for (int i = -REACH; i <= REACH; i++)
+    for (int i = -TAP_RADIUS; i <= TAP_RADIUS; i++)
       sum = fmaf (taps[RADIUS + i], centre[i * SPACING], sum);
     return sum;
   }

@@ -2,10 +2,11 @@
 
 /* Matrices of up to 9x9 with taps in half precision, for sm_80 and later.
  *
- * One column of taps is a product with a banded (Toeplitz) matrix, which turns
- * 16 rows of input into 8 of output. The product's other axis may hold any
- * samples, so a lane keeps to its own vector of two rows. The next column of
- * taps then only takes other registers, and channels stay interleaved. */
+ * Applying one column of taps is a product with a banded (Toeplitz) matrix,
+ * which turns 16 rows of input into 8 of output. The product's other axis may
+ * hold any samples, so each lane keeps its own 16-byte vector from two rows.
+ * For the next column of taps it only passes other registers. No data moves
+ * between lanes, and channels stay interleaved. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/halves.cuh"
@@ -14,12 +15,12 @@
 namespace {
 
 constexpr int STEP = 8;         /* rows of output in one product */
-constexpr int APART = STEP / 2; /* the two rows of a lane */
+constexpr int APART = STEP / 2; /* between the two rows of a lane */
 
-/* A vector, and HALO bytes to either side, in two rows: a pair of halves for
- * each byte. */
+/* A vector, and HALO bytes to either side, from two rows. Each register holds
+ * the same byte of both rows, in half precision. */
 template <int HALO>
-struct Pairs {
+struct TwoRows {
   uint32_t of[16 + 2 * HALO];
 
   __device__ __forceinline__ void read (
@@ -91,12 +92,12 @@ private:
   static constexpr int SIDE = 2 * RADIUS + 1;
   static constexpr int ROWS = CONV_MMA_F16_TILE_ROWS;
 
-  /* A product takes two bytes of the vector, this far apart. That way most
-   * pairs of them come up again under other taps. */
+  /* A product takes two bytes of the vector that lie this far apart. That way
+   * most operands are used again for other taps. */
   static constexpr int PARTNER = CHANNELS % 2 == 0 ? 1 : 8;
   static constexpr int PRODUCTS = 8;
 
-  using Input = Pairs<RADIUS * CHANNELS>;
+  using Input = TwoRows<RADIUS * CHANNELS>;
 
   static constexpr __device__ int first_byte (int product)
   {
@@ -108,7 +109,8 @@ private:
     return PARTNER == 1 ? byte / 2 : byte % 8;
   }
 
-  /* Rows past the tile's last meet only zeros, so any row will do for them. */
+  /* Rows past the tile's last are only multiplied by zeros, so any row will do
+   * for them. */
   __device__ __forceinline__ void read_rows (
       Input &input, const uint8_t *corner, int first) const
   {

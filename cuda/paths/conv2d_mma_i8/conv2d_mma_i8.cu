@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Any matrix, on the tensor cores, for sm_80 and later. */
+/* A matrix of any size, in 8-bit integers on the tensor cores, for sm_80 and
+ * later. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/paths/conv2d_mma_i8/products.cuh"
@@ -9,7 +10,8 @@ namespace {
 
 constexpr int THREADS = 32 * CONV_MMA_I8_WARPS;
 
-/* The input for a kept channel of the vector at byte `x` of row `y`. */
+/* Reads the pixels from which the 16-byte vector at byte `x` of row `y` takes
+ * its kept channel. */
 __device__ __forceinline__ uint4
 read_kept (const ConvTiledPlane &plane, int x, int y)
 {
@@ -48,8 +50,8 @@ write_rows (const ConvTiledPlane &plane, const uint8_t *rows, int left, int top)
   }
 }
 
-/* A block's way down its strip. One tile of the output takes the rows of taps a
- * chunk at a time. */
+/* Walks a block down its strip. For each tile of the output it goes through the
+ * rows of taps a chunk at a time, so that their input fits in shared memory. */
 template <int CHANNELS, int DIGITS>
 class Walk {
 public:
@@ -98,7 +100,8 @@ private:
     return min (params.chunk_rows, extent.height - first);
   }
 
-  /* For the tile at row `y` of the strip, and the taps from row `first` on. */
+  /* Starts to fetch the input for the tile at row `y` of the strip, and for the
+   * taps from row `first` on. */
   __device__ __forceinline__ void request (int y, int first) const
   {
     if (y < strip.height) {
@@ -107,7 +110,8 @@ private:
     }
   }
 
-  /* It leaves the next tile's input on its way, while this one is written. */
+  /* Ends by requesting the next tile's input, which then arrives while this
+   * tile is written. */
   __device__ __forceinline__ void sum_tile (
       Filter<CHANNELS, DIGITS> &filter, int y) const
   {
@@ -138,7 +142,8 @@ private:
   const Fetcher<CHANNELS, THREADS> fetcher;
 };
 
-/* The most that leave a thread enough registers not to spill. */
+/* The most blocks on a multiprocessor that leave a thread enough registers not
+ * to spill. */
 constexpr int
 resident_blocks (int digits)
 {

@@ -2,16 +2,18 @@
 
 /* A warp's sums on the tensor cores, in integers.
  *
- * One row of taps is a product with a banded (Toeplitz) matrix. Taps come as
- * one to three digits of 8 bits (core/precision/fixed.h), and each digit has
- * its own sums. Those are exact, so no order of summing changes a byte. */
+ * Applying one row of taps is a product with a banded (Toeplitz) matrix. Each
+ * tap is split into one to three digits of 8 bits (core/precision/fixed.h), and
+ * each digit has its own sums. Those are exact, so the order of summing cannot
+ * change the output. */
 #pragma once
 
 #include "cuda/common/pixels.cuh"
 #include "cuda/common/tiled_fetch.cuh"
 #include "cuda/common/tiled_store.cuh"
 
-/* A row of a warp's output in shared memory: an odd number of vectors. */
+/* The bytes from row to row of a warp's output in shared memory. An odd number
+ * of 16-byte vectors avoids bank conflicts. */
 constexpr int EXCHANGE_PITCH = 80;
 
 /* One channel of the group's four pixels. */
@@ -50,12 +52,11 @@ multiply_add (
       "r"(second));
 }
 
-/* One warp's 16 rows of BLOCKS blocks of 16 pixels.
+/* Filters one warp's 16 rows, each of BLOCKS blocks of 16 pixels.
  *
- * A product takes one row from each quad of lanes. Quad q writes the rows 2q
- * and 2q + 1, so each row that it reads serves both, under successive rows of
- * taps.
- */
+ * A product takes one row from each quad, which is four neighbouring lanes.
+ * Quad q computes the rows 2q and 2q + 1, so each row that it reads serves
+ * both, with successive rows of taps. */
 template <int CHANNELS, int DIGITS>
 class Filter {
 public:
@@ -151,8 +152,8 @@ private:
     }
   }
 
-  /* The results lie the other way round: a lane has four rows, and its quad's
-   * two pixels of each block. */
+  /* The results are transposed: a lane has four rows, and in each block the two
+   * pixels that belong to its quad. */
   __device__ __forceinline__ float code (
       const ConvMmaI8Params &params, int row, int block, int byte) const
   {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Long separable filters on a coarse grid (core/precision/downsampled.h), in
- * float32, for every card. Cells lie on a grid fixed to the plane, so a sample
- * is summed in the same order whatever the window. */
+/* Long separable filters on a downsampled grid (core/precision/downsampled.h),
+ * in float32, for every card. The grid's cells are fixed to the plane, so a
+ * sample is summed in the same order whatever the window. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/paths/downsampled/expand.cuh"
@@ -18,7 +18,8 @@ __device__ __forceinline__ void
 sum_run (const ConvDownsampledPass &pass, const float *taps, int line,
     int first, float (&sums)[RUN])
 {
-  /* Values past the last one meet only zeros, but must be numbers. */
+  /* Values past the last one are only multiplied by zeros, but must be
+   * finite. */
   const int last = pass.outputs + pass.n_taps - 2;
   auto read = [&] (int i) {
     return pass.in[min (first + i, last) * pass.in_pitch + line];

@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From the coarse grids to a plane. A thread walks down a column of four
- * samples, and interpolates each coarse row once. */
+/* Interpolates the downsampled grids back to a plane. A thread walks down a
+ * column of four samples, and interpolates along each row of a grid only
+ * once. */
 #pragma once
 
 #include "cuda/common/vectors.cuh"
 #include "cuda/paths/downsampled/samples.cuh"
 
-/* The coarse rows at one sample of the output's rows, with its gain and bias.
- */
+/* Holds the three latest rows of a grid, interpolated at one column of the
+ * output, with that channel's gain and bias applied. */
 class Interpolator {
 public:
   Interpolator () = default;
 
-  /* It starts at the coarse row `top`. */
+  /* It starts at row `top` of the grid. */
   __device__ Interpolator (
       const ConvDownsampledChannel &channel, int sample, int top)
   {
@@ -22,7 +23,7 @@ public:
     const int x = divide_down (sample, channel.step);
     const ConvSplineWeights spline =
         conv_spline_weights ((float) (x & (cell - 1)), (float) cell);
-    /* Beside the window any value will do. */
+    /* Left and right of the window any value will do. */
     const int column =
         min (max ((x >> channel.shift) - grid.cells.x, CONV_SPLINE_CELLS - 1),
             grid.cells.width - 1);
@@ -59,7 +60,8 @@ private:
   float rows[CONV_SPLINE_CELLS] = {}; /* newest first */
 };
 
-/* A thread's samples in both frames, as far as they lie in the window. */
+/* Writes a thread's four samples of each row, as far as they lie in the
+ * window. */
 template <int BYTES>
 class Target {
 public:

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What host code and coarse.cu agree on.
+/* What host code and downsampled.cu agree on.
  *
- * Four launches filter a picture: reducing it, a pass along the coarse rows,
- * one along the columns, and expanding. The first and the last take a row of a
- * plane as a line of samples, four to a thread, and each channel has a coarse
- * grid of its own. Rows are aligned to those four samples. */
+ * Four launches filter a picture. The first reduces it to a downsampled grid
+ * for each channel, the next two filter the grids' rows and columns, and the
+ * last expands them again. The first and the last treat a row of a plane as a
+ * line of samples, four to a thread. Rows must be aligned to those four
+ * samples. */
 #pragma once
 
 #include "core/precision/spline.h"
@@ -25,18 +26,19 @@
 #define CONV_EXPAND_SAMPLES (4 * CONV_EXPAND_THREADS)
 #define CONV_EXPAND_ROWS 32
 
-/* Some of a channel's coarse values. */
+/* A rectangle of a channel's downsampled values. */
 typedef struct {
   float *data;
   int pitch;
   ConvRect cells;
 } ConvDownsampledGrid;
 
-/* Its samples are those at offset + x * step. */
+/* One channel of a plane. Its samples are those at offset + x * step of a
+ * row. */
 typedef struct {
   int offset, step;
   int width; /* of the input */
-  int shift; /* a cell is 1 << shift of them wide */
+  int shift; /* a cell is 1 << shift samples wide */
   uint32_t zero_sample;
   ConvDownsampledGrid reduced;  /* column by column */
   ConvDownsampledGrid filtered; /* row by row */
@@ -47,7 +49,7 @@ typedef struct {
 
 typedef struct {
   ConvPlaneFrames frames;
-  int64_t to_residual; /* as in ConvView */
+  int64_t to_residual; /* to the rounding residuals, as in ConvView */
   ConvCoding coding;
   ConvBorder border;
   int height;    /* of the input */
@@ -58,12 +60,13 @@ typedef struct {
    */
   int begin, end, advance;
 
-  /* By a sample's place in the period. The luma of YUY2 is there twice. */
+  /* Sample x of a row belongs to channels[x % period]. The luma of YUY2 is
+   * listed twice. */
   int period;
   ConvDownsampledChannel channels[CONV_DOWNSAMPLED_PERIOD];
 } ConvDownsampledPlane;
 
-/* The grid's third axis is the plane. */
+/* The launch's z axis selects the plane. */
 typedef struct {
   ConvDownsampledPlane planes[CONV_DOWNSAMPLED_MAX_PLANES];
 } ConvDownsampledParams;
@@ -82,7 +85,7 @@ typedef struct {
   int tap_set, n_taps;
 } ConvDownsampledPass;
 
-/* The grid's third axis is the pass. */
+/* The launch's z axis selects the pass. */
 typedef struct {
   ConvDownsampledPass passes[CONV_DOWNSAMPLED_MAX_GRIDS];
   float taps[CONV_PASS_TAP_SETS][CONV_PASS_MAX_TAPS]

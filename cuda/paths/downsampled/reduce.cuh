@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From a plane, with its border, to the coarse grids. A block first sums its
- * tile's columns, in registers, and then the few rows that are left. */
+/* Reduces a plane, with its border, to the downsampled grids. A block first
+ * sums down its tile's columns, in registers, and then along the few rows that
+ * result. */
 #pragma once
 
 #include "cuda/common/column.cuh"
@@ -23,10 +24,11 @@ find_column (const ConvDownsampledPlane &plane, int first)
   });
 }
 
-/* The sums of a tile's columns. With this pitch, rows seldom meet in a bank. */
+/* The sums of a tile's columns. This pitch avoids most bank conflicts between
+ * rows. */
 using ColumnSums = float[CONV_REDUCE_ROWS][CONV_REDUCE_SAMPLES + 2];
 
-/* The three coarse rows that a row of the input adds to, newest first. */
+/* The three downsampled rows that a row of the input adds to, newest first. */
 class OpenRows {
 public:
   __device__ explicit OpenRows (int shift) : cell ((float) (1 << shift))

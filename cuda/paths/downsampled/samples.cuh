@@ -23,8 +23,9 @@ find_channel (const ConvDownsampledPlane &plane, int sample)
       .channels[sample - divide_down (sample, plane.period) * plane.period];
 }
 
-/* A code's bits, taken for a float, are the code times 2^-149. Whatever it is
- * multiplied by is scaled up by this, and the products come out scaled down. */
+/* tiny_code reads a code's bits as a float, which gives the code times 2^-149.
+ * The other factor of a product is scaled up by the first constant, and the
+ * product by the second, which together undo that. */
 constexpr float FACTOR_SCALE = 0x1p100F;
 constexpr float PRODUCT_UNSCALE = 0x1p49F;
 

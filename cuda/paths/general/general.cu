@@ -23,13 +23,13 @@ static_assert (MOST_ROWS <= CONV_GENERAL_THREADS, "a row each");
 static_assert (CONV_TILE_ACROSS == WARP, "lanes lie across the taps");
 static_assert (CONV_COPY_TILE_WIDTH == CONV_GENERAL_THREADS, "a column each");
 
-/* A position or a size, in axes that follow the taps. */
+/* A position or a size, along the taps' longer axis and across it. */
 struct Pair {
   int along, across;
 };
 
 struct Shared {
-  /* An odd pitch: neither rows nor columns meet in a bank. */
+  /* The odd pitch avoids bank conflicts along both rows and columns. */
   float samples[CONV_TILE_ACROSS + CHUNK_ACROSS - 1]
                [CONV_TILE_ALONG + CHUNK_ALONG + 1];
   float taps[CHUNK_ACROSS][CHUNK_ALONG];
@@ -222,8 +222,8 @@ convolve_tile (const ConvConvolveParams &params)
   write_tile<WIDE> (shared, params, totals, column, row, size);
 }
 
-/* This thread's part of a window, by read (column, row) and write (column, row,
- * value). */
+/* Moves this thread's part of a window, by calling read (column, row) and
+ * write (column, row, value). */
 template <typename Read, typename Write>
 __device__ void
 move_window (const ConvRect &window, Read read, Write write)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Groups of four pixels as they lie in memory. `fetch` only starts the loads,
- * and `sample` gives WHOLE plus the bits of one input of one pixel. */
+/* Loads groups of four pixels as they lie in memory. In both classes `fetch`
+ * only starts the loads, and `sample` gives WHOLE plus the bits of one input of
+ * one pixel. */
 #pragma once
 
 #include <type_traits>
@@ -39,8 +40,8 @@ grouped_width (const ConvPixelSource &source)
   return source.width & -16;
 }
 
-/* Cells lie on a grid fixed to the plane, so a pixel is read the same way
- * whatever the window. */
+/* The left edge of this block's `cell` pixels. Blocks lie on a grid fixed to
+ * the plane, so a pixel is read the same way whatever the window. */
 __device__ __forceinline__ int
 find_left (const ConvRect &window, int cell)
 {
@@ -53,7 +54,7 @@ has_map (const ConvPixelSource &source)
   return source.map.kind != CONV_MAP_NONE;
 }
 
-/* In a plane of 3, 4 or 8 bytes a pixel, which holds all inputs. */
+/* For formats with all inputs in one plane, of 3, 4 or 8 bytes a pixel. */
 template <int BYTES>
 class PackedGroup {
 public:
@@ -88,8 +89,9 @@ private:
   alignas (16) uint32_t words[BYTES];
 };
 
-/* With the samples of each input within an aligned pair of words: planes,
- * interleaved chroma, and YUY2. Without a map it reads OWN inputs. */
+/* For formats in which a group's samples of each input lie within 8 aligned
+ * bytes: planar, semi-planar and packed 4:2:2. Without a color step it reads
+ * OWN inputs, and with one all three. */
 template <int OWN>
 class NarrowGroup {
 public:
@@ -111,7 +113,8 @@ public:
     }
   }
 
-  /* A group that starts within its pair takes no more than a word. */
+  /* A group that does not start at the first of its 8 bytes is at most 4 bytes
+   * long. */
   __device__ __forceinline__ float sample (
       const ConvPixelSource &source, int input, int pixel) const
   {
@@ -126,6 +129,7 @@ private:
   uint32_t skews[3]; /* selectors of the group's first word */
 };
 
-/* Of the formats with two channels, only those with alpha have a map. */
+/* Two channels go with a color step only if the second is alpha, which no
+ * narrow format has. */
 template <typename Fetch>
 constexpr bool can_map = !std::is_same_v<Fetch, NarrowGroup<2>>;

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Fills a bundle's rings of input, border included. */
+/* Fills a pixel operation's ring buffers of input, border included. */
 #pragma once
 
 #include "cuda/paths/pixel/read.cuh"
 #include "cuda/paths/pixel/rings.cuh"
 
-/* For the strip that starts at `left`. Positions `x` count from there. */
+/* Fills the rings for the strip that starts at `left`. Positions `x` count from
+ * there. */
 template <typename Fetch, int CHANNELS>
 class Filler {
 public:
-  /* Rows outside top..bottom-1 reach no output. */
+  /* No output reads a row outside top..bottom-1. */
   __device__ Filler (
       const ConvPixelParams &params, int left, int top, int bottom)
       : params (params), source (params.ends.source), left (left), top (top),
@@ -79,7 +80,7 @@ private:
     }
   }
 
-  /* The groups that the taps reach to either side of the inner ones. */
+  /* Fills the groups that the taps read left and right of the inner ones. */
   __device__ __forceinline__ void fill_sides (const Ring &ring, int y) const
   {
     constexpr int AT_ONCE = GROUP * CONV_PIXEL_THREADS / CONV_PIXEL_STEP;
@@ -130,6 +131,6 @@ private:
   const ConvPixelParams &params;
   const ConvPixelSource &source;
   const int left, top, bottom;
-  const int
-      inner; /* the strip's pixels that lie in whole groups of the frame */
+  /* How many of the strip's pixels can be fetched in whole groups. */
+  const int inner;
 };

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What host code and the kernels for bundles agree on.
+/* What host code and the kernels for pixel operations agree on.
  *
- * An instance is named by how it reads and by its number of computed channels.
- * A thread reads and writes groups of four pixels, and a block owns a strip of
- * the output. Between reading and writing, each channel is a float. */
+ * A kernel's name says how it reads and how many channels it computes. A thread
+ * reads and writes groups of four pixels, and a block owns a strip of the
+ * output. Between reading and writing, each channel is a float. */
 #pragma once
 
 #include "core/general/stage.h"
@@ -16,8 +16,8 @@
 #define CONV_PIXEL_THREADS (32 * CONV_PIXEL_WARPS)
 #define CONV_PIXEL_MAX_PLANES 3
 
-/* A byte selector, here and below, has a hex digit for each byte of the result,
- * which counts bytes in a pair of words. */
+/* A selector, here and below, is as for __byte_perm: it has a hex digit for
+ * each byte of the result, which picks one of the eight bytes of two words. */
 typedef struct {
   ConvView view;
   const uint8_t *rows; /* the view's base, less its offset */
@@ -26,14 +26,13 @@ typedef struct {
   uint32_t selectors[CONV_PIXEL_GROUP]; /* of each pixel's sample */
 } ConvPixelInput;
 
-/* core/plan/bundle.h says how inputs make channels. */
+/* cuda/paths/pixel/formats.h says how inputs make channels. */
 typedef struct {
   ConvPixelInput inputs[CONV_MAX_CHANNELS];
   int width, height;
 
-  /* With a sample's bits set into the float 2^23, its value is scale * that
-   * float
-   * + start. */
+  /* The kernel puts a sample's bits into the float 2^23. The sample's value is
+   * then scale * that float + starts[input]. */
   uint32_t code_bits, word_bits; /* of a sample, and of a word full of them */
   float scale, starts[CONV_MAX_CHANNELS];
 
@@ -44,7 +43,7 @@ typedef struct {
 typedef struct {
   uint8_t *rows;
   int stride, pixel_bytes;
-  int is_whole;     /* whether the bundle writes all of those bytes */
+  int is_whole;     /* whether the operation writes all of those bytes */
   uint32_t written; /* the bytes, as bits */
   uint32_t selector;
 } ConvPixelPlane;
@@ -53,13 +52,14 @@ typedef struct {
   ConvPixelPlane planes[CONV_PIXEL_MAX_PLANES];
   int n_planes;
   ConvRect window;
-  uint32_t constants[2]; /* that pair of words, for the channels that are not
-                            computed */
+  /* The two words that selectors pick from, with the codes of the constant
+   * channels in place. */
+  uint32_t constants[2];
 
-  /* In shares of `levels`, which is a power of two. `bias` includes the zero.
-   */
+  /* Gains and biases are divided by `levels`, which is a power of two, so that
+   * the kernel can clamp to 0..1. `bias` includes the zero code. */
   ConvFinish finishes[CONV_MAX_CHANNELS];
-  float levels, top; /* the number of codes, and the largest one's share */
+  float levels, top; /* the number of codes, and the largest / levels */
   uint32_t unit;     /* what the code 1 is stored as */
 } ConvPixelTarget;
 
@@ -80,18 +80,20 @@ typedef struct {
 #define CONV_PIXEL_MAX_LISTED 80
 #define CONV_PIXEL_MAX_TERMS (2 * CONV_MAX_CHANNELS)
 
-/* An odd number of groups, so that rows do not meet in a bank. */
+/* An odd number of groups avoids bank conflicts between rows. */
 #define CONV_PIXEL_SUMS_PITCH (CONV_PIXEL_STRIP + CONV_PIXEL_GROUP)
 
-/* Taps of one pass. Its place counts from the corner of all terms' extent. */
+/* The taps of one pass. `left` and `top` count from the corner of the extent in
+ * ConvPixelParams. */
 typedef struct {
-  int first_tap; /* a multiple of 4, as is each row's length there */
+  int first_tap; /* a multiple of 4; each row of taps is padded to one too */
   int left, top, columns, rows;
 } ConvPixelPass;
 
-/* A matrix or a row, from a channel's ring of input into a ring of sums, and
- * then a column over those. Rings are named by their offset in shared memory,
- * in floats. */
+/* A term is two passes. The first applies a matrix or a row of taps to a
+ * channel's ring buffer of input, and fills a ring buffer of sums. The second
+ * applies a column of taps to those. Rings are named by their offset in shared
+ * memory, in floats. */
 typedef struct {
   int input, sums;
   ConvPixelPass matrix, column;
@@ -110,8 +112,8 @@ typedef struct {
   int segment_rows; /* of a block; a multiple of CONV_PIXEL_STEP */
   int n_listed;
 
-  /* The offsets that the terms read, and how many of those rows are the first
-   * passes' to cover. A row of input starts at the offset `origin`. */
+  /* `extent` holds the offsets that the terms read, and the first passes span
+   * `matrix_rows` of its rows. A row of input starts at the offset `origin`. */
   ConvRect extent;
   int matrix_rows;
   int origin, pitch;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reading, the color step, one filter and writing in one kernel: for any
- * format, in float32, on every card. */
+/* A pixel operation with a filter. One kernel reads, does the color step,
+ * filters and writes: for any format, in float32, on every card. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/pixels.cuh"
@@ -76,8 +76,8 @@ __device__ __forceinline__ void
 filter_segment (const ConvPixelParams &params)
 {
   const auto [left, top, bottom] = find_segment (params);
-  const int lead =
-      params.extent.y + params.extent.height - 1; /* of the input */
+  /* How many rows the input is ahead of the output. */
+  const int lead = params.extent.y + params.extent.height - 1;
   const int warm_up =
       (params.extent.height + CONV_PIXEL_STEP - 2) & -CONV_PIXEL_STEP;
   const Filler<Fetch, CHANNELS> filler (
@@ -101,7 +101,8 @@ filter_segment (const ConvPixelParams &params)
   }
 }
 
-/* As many as the rings of a small filter leave room for. */
+/* As many blocks on a multiprocessor as the rings of a short filter leave room
+ * for. */
 constexpr int
 resident_blocks (int channels)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A bundle without a filter: reading, the color step and writing, in registers.
- */
+/* A pixel operation without a filter. It reads, does the color step and writes,
+ * all in registers. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/vectors.cuh"
@@ -25,7 +25,8 @@ write_channels (const ConvPixelTarget &target,
   codes.write (x, y, target.window.y + target.window.height);
 }
 
-/* For the last few pixels of some rows. */
+/* For the pixels at the right end of the rows, which cannot be fetched in whole
+ * groups. */
 template <typename Fetch, int CHANNELS>
 __device__ __forceinline__ void
 convert_ends (const ConvPixelEnds &ends, int x, int top)
@@ -78,7 +79,7 @@ convert_groups (const ConvPixelEnds &ends)
 
 } // namespace
 
-/* Constants alone. */
+/* For an operation whose channels are all constants. */
 extern "C" __global__ void
 pointwise_narrow_channels0 (const __grid_constant__ ConvPixelEnds ends)
 {

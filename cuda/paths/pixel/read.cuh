@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From pixels of any format to a bundle's computed channels. */
+/* Converts pixels of any format to a pixel operation's computed channels. */
 #pragma once
 
 #include "cuda/paths/pixel/fetch.cuh"
 
-/* Of one group in each of some rows. */
+/* The channels of one group of pixels in each of ROWS rows. */
 template <typename Fetch, int CHANNELS, int ROWS>
 struct Channels {
   static constexpr int N = GROUP * ROWS;
@@ -35,8 +35,8 @@ struct Channels {
   }
 
 private:
-  /* value (input, i) gives an input of pixel i. Branches stand around the loops
-   * over the pixels, where they cost least. */
+  /* value (input, i) gives an input of pixel i. The branches are outside the
+   * loops over the pixels, where they cost least. */
   template <typename Value>
   __device__ __forceinline__ void convert (
       const ConvPixelSource &source, Value value)

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A bundle's channels in shared memory, on their way through two passes.
+/* The ring buffers in shared memory that hold a pixel operation's channels
+ * before and between the two passes.
  *
- * Each step adds CONV_PIXEL_STEP rows to the rings of input, turns as many
- * into rows of sums, and as many of those into output. */
+ * Each step adds CONV_PIXEL_STEP rows to the rings of input, turns as many into
+ * rows of sums, and as many of those into output. */
 #pragma once
 
 #include "cuda/common/vectors.cuh"
@@ -12,7 +13,8 @@
 /* The rows of a step that one warp reads and writes. */
 constexpr int WARP_ROWS = CONV_PIXEL_STEP / CONV_PIXEL_WARPS;
 
-/* Where the rows of equal rings lie: those that a pass needs for one step. */
+/* Tracks where the rows of a ring lie. A ring holds the rows that a pass needs
+ * for one step, and one object serves all rings of the same shape. */
 class Ring {
 public:
   /* `pitch` is in floats, and places are in bytes from the ring's start. */
@@ -22,7 +24,8 @@ public:
   {
   }
 
-  /* Counting from the oldest row, and from the step's first. */
+  /* `row` counts from the oldest row, and `new_row` from the first that this
+   * step adds. */
   __device__ __forceinline__ unsigned row (int index) const
   {
     return wrap (oldest + index * pitch);
@@ -44,7 +47,8 @@ public:
   }
 
 private:
-  /* Within the ring, the difference wraps round to a larger number. */
+  /* For a place within the ring the unsigned difference wraps round, so the
+   * minimum is the place itself. */
   __device__ __forceinline__ unsigned wrap (unsigned place) const
   {
     return min (place, place - size);
@@ -54,7 +58,7 @@ private:
   unsigned oldest = 0;
 };
 
-/* The float `index` of shared memory, moved on to a row's place. */
+/* The address `index` floats and `place` bytes into shared memory. */
 __device__ __forceinline__ float *
 ring_memory (int index, unsigned place)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The two passes over a bundle's rings. Both slide a window of registers along
- * their taps. */
+/* The two passes over a pixel operation's rings. Both slide a window of
+ * registers along their taps. */
 #pragma once
 
 #include "cuda/paths/pixel/rings.cuh"
@@ -11,7 +11,8 @@ constexpr int RUN = CONV_PIXEL_RUN;
 static_assert (CONV_PIXEL_STRIP / RUN * CONV_PIXEL_STEP == CONV_PIXEL_THREADS,
     "a run each");
 
-/* Taps of 0 are skipped: they may lie on memory that holds no number. */
+/* Taps of 0 are skipped, since their samples may be uninitialized, and so
+ * NaN. */
 __device__ __forceinline__ void
 add_tap_row (
     float (&sums)[RUN], const float *samples, const float *taps, int n_taps)
@@ -43,7 +44,7 @@ add_tap_row (
   }
 }
 
-/* Lanes lie in different rows, where their runs do not meet in a bank. */
+/* Neighbouring lanes take different rows, which avoids bank conflicts. */
 __device__ __forceinline__ void
 pass_matrix (const ConvPixelParams &params, const ConvPixelTerm &term,
     const Ring &input, const Ring &sums)
@@ -67,7 +68,7 @@ pass_matrix (const ConvPixelParams &params, const ConvPixelTerm &term,
         ring_memory (term.sums + x + i, sums.new_row (row)), &totals[i]);
 }
 
-/* For this thread's group in its warp's rows. */
+/* Sums this thread's group of pixels in each of its warp's rows. */
 __device__ __forceinline__ void
 pass_column (const ConvPixelParams &params, const ConvPixelTerm &term,
     const Ring &sums, float (&totals)[GROUP * WARP_ROWS])
@@ -95,7 +96,7 @@ pass_column (const ConvPixelParams &params, const ConvPixelTerm &term,
   };
 
   static_assert (
-      WARP_ROWS == GROUP, "the window turns once for a group of taps");
+      WARP_ROWS == GROUP, "the window rotates once for a group of taps");
 #pragma unroll
   for (int i = 0; i < WARP_ROWS - 1; i++)
     take_row (i);

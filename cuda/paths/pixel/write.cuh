@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From a bundle's channels to pixels of any format. */
+/* Converts a pixel operation's channels to pixels of any format. */
 #pragma once
 
 #include "cuda/paths/pixel/fetch.cuh"
 
-/* The codes of one group in each of some rows. */
+/* The codes of one group of pixels in each of ROWS rows. */
 template <int ROWS>
 class Codes {
 public:
@@ -18,7 +18,8 @@ public:
       words[i / 2][i % 2] = target.constants[i % 2];
   }
 
-  /* A magnitude has been taken already. */
+  /* Rounds one channel. For the magnitude response, `values` must be magnitudes
+   * already. */
   __device__ __forceinline__ void set (int channel, const float (&values)[N])
   {
     const ConvFinish &finish = target.finishes[channel];
@@ -29,7 +30,7 @@ public:
       round (channel, [&] (int i) { return fabsf (values[i]); });
   }
 
-  /* Writes what lies in the window of the groups from (x, y) down. */
+  /* Writes the groups from (x, y) down, as far as they lie in the window. */
   __device__ __forceinline__ void write (int x, int y, int bottom)
   {
     const ConvRect &window = target.window;
@@ -143,13 +144,14 @@ private:
     });
   }
 
-  /* At the window's sides, and where other bytes of a pixel are not this
-   * bundle's to write. */
+  /* The slow way: for the window's sides, and for pixels of which this
+   * operation writes only some bytes. */
   __device__ __forceinline__ void write_bytes (const Place &place, int x) const
   {
     const ConvPixelPlane &plane = place.plane;
 
-    /* The shuffle keeps the comparisons below out of the fast path. */
+    /* The shuffle changes nothing, but keeps the compiler from moving the
+     * comparisons below into the fast path. */
     const int begin = target.window.x - __shfl_xor_sync (__activemask (), x, 0);
     const int end = begin + target.window.width;
 

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A short column and a short row of taps in float32, for every card.
+/* A separable filter with a short column and a short row of taps, in float32,
+ * for every card.
  *
- * For the column, a thread walks down one word of the rows, and keeps the words
- * in reach in its registers. Only eight rows of those sums are ever in shared
- * memory, so several blocks fit the little that a T4 has. For the row, a thread
- * takes a vector of them. Channels stay interleaved: they only space taps out.
- */
+ * In the column pass a thread walks down four bytes of each row, and keeps the
+ * rows within the radius in its registers. Only eight rows of those sums are
+ * ever in shared memory, so several blocks fit the little that a T4 has. In the
+ * row pass a thread computes a 16-byte vector of the output. Channels stay
+ * interleaved, so neighbouring taps read samples that are a pixel apart. */
 
 #include "cuda/common/column.cuh"
 #include "cuda/common/dependent_launch.cuh"
@@ -18,8 +19,8 @@ namespace {
 constexpr int THREADS = CONV_SEPARABLE_F32_THREADS;
 constexpr int STEP = 8; /* rows */
 
-/* Rows are an odd number of 16 bytes apart, so that they do not meet in a bank.
- */
+/* What the column pass hands to the row pass. Rows are an odd number of vectors
+ * apart, which avoids bank conflicts. */
 struct Between {
   float4 sums[STEP][THREADS + 1];
   uint32_t sources[STEP][THREADS + 4];
@@ -185,7 +186,7 @@ filter_strip (const ConvSeparableF32Params &params)
   Own filter (params, between);
   Group<1> next[STEP] = {};
 
-  /* Each turn asks for the words of the one after it. */
+  /* Each iteration starts the loads for the next one. */
 #pragma unroll 1
   for (int y = strip.y - Own::LEAD - STEP; y < bottom; y += STEP) {
     filter.advance (next);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What the parts of the tensor-core kernel share within a block. */
+/* What the parts of separable_mma.cu share within a block. */
 #pragma once
 
 #include <type_traits>
@@ -10,7 +10,7 @@
 
 /* An instance's ConvSeparableMmaShape, and what follows from it. */
 template <int N_SAMPLE_BYTES, int N_CHANNELS, int N_BANDS, bool IS_NARROW>
-struct TensorShape {
+struct MmaShape {
   static constexpr int CHANNELS = N_CHANNELS;
   static constexpr int BANDS = N_BANDS;
   static constexpr ConvSeparableMmaShape SHAPE = { N_SAMPLE_BYTES, CHANNELS,
@@ -34,9 +34,10 @@ struct Segment {
   int top, bottom;
 };
 
-/* The first and the last strip have borders and ragged ends to see to, and the
- * launch ends with its slowest block. So their segments are halved, and the
- * grid's two extra columns take the lower halves. The result may be empty. */
+/* The first and the last strip are slower, since they handle borders and ragged
+ * ends, and the launch ends with its slowest block. So their segments are
+ * halved, and the grid's two extra columns take the lower halves. The result
+ * may be empty. */
 template <typename Shape>
 __device__ __forceinline__ Segment
 find_segment (const ConvSeparableMmaPlane &plane, int rows)

@@ -6,9 +6,9 @@
 
 #include "cuda/paths/separable_mma/block.cuh"
 
-/* A few lanes of one warp share each row of a tile. Bytes that no tap reaches
- * are left as they are: they meet only zeros, and any byte is a finite number.
- * Tiles are named by their offset in `ring`. */
+/* A few lanes of one warp share each row of a tile. Bytes beyond the taps'
+ * radius are not cleared: they are only multiplied by zeros, and any byte is a
+ * finite number. Tiles are named by their offset in `ring`. */
 template <typename Shape>
 class Fetcher {
 public:
@@ -20,7 +20,7 @@ public:
         rows (min (segment.bottom, plane.height) + plane.radius_y - top)
   {
     const int row_bytes = plane.width * pixel_bytes ();
-    const int reach = plane.radius_x * pixel_bytes ();
+    const int radius_bytes = plane.radius_x * pixel_bytes ();
     const int first = first_line () + 16 * part ();
     const int vectors_end = plane.frames.in_aligned ? row_bytes & -16 : 0;
 
@@ -28,12 +28,13 @@ public:
     source = (const uint8_t *) pinned ((uintptr_t) plane.frames.in + first);
     target =
         pinned ((uint32_t) __cvta_generic_to_shared (ring + line ()) + first);
-    vector_bytes = pinned (min (left + STRIP + reach, vectors_end) - first);
+    vector_bytes =
+        pinned (min (left + STRIP + radius_bytes, vectors_end) - first);
     skips_first = pinned (first < first_vector ());
 
-    const bool at_side = left == 0 || left + STRIP + reach > row_bytes;
+    const bool at_side = left == 0 || left + STRIP + radius_bytes > row_bytes;
 
-    has_words = vectors_end < min (left + STRIP + reach, row_bytes) ||
+    has_words = vectors_end < min (left + STRIP + radius_bytes, row_bytes) ||
         (at_side && plane.wraps_by_words);
     has_border = (at_side && !plane.wraps_by_words) ||
         (plane.border == CONV_BORDER_ZERO &&
@@ -142,7 +143,8 @@ private:
     }
   }
 
-  /* With a word for each lane, it takes the whole warp to ask for a line. */
+  /* For rows that are not aligned to 16 bytes. Each lane copies a word, so it
+   * takes the whole warp to ask for a line of the cache. */
   __device__ __forceinline__ void request_unaligned (
       int own_row, int tile) const
   {
@@ -155,28 +157,29 @@ private:
         row_in_tile () % WARP_ROWS * Shape::PITCH + first);
 
 #pragma unroll
-    for (int turn = 0; turn < WARP_ROWS; turn++) {
-      const int row = __shfl_sync (~0U, own_row, turn * PER_ROW);
+    for (int j = 0; j < WARP_ROWS; j++) {
+      const int row = __shfl_sync (~0U, own_row, j * PER_ROW);
       const uint8_t *from =
           plane.frames.in + first + (int64_t) row * plane.frames.in_stride;
 
 #pragma unroll
       for (int i = 0; i < STRIP + 2 * MARGIN; i += 4 * 32) {
         if (row >= 0 && i < bytes)
-          copy_word (to + turn * Shape::PITCH + i, from + i, 4);
+          copy_word (to + j * Shape::PITCH + i, from + i, 4);
       }
     }
   }
 
-  /* What is left: the end of a row, and the wrap border. */
+  /* Requests the end of a row that fills no whole vector, and the wrap
+   * border. */
   __device__ void request_rest (int row, int tile) const
   {
     const uint8_t *from =
         plane.frames.in + (int64_t) row * plane.frames.in_stride;
     const auto to = (uint32_t) __cvta_generic_to_shared (ring + tile + line ());
     const int row_bytes = plane.width * pixel_bytes ();
-    const int reach = plane.radius_x * pixel_bytes ();
-    const int end = min (left + STRIP, row_bytes) + reach;
+    const int radius_bytes = plane.radius_x * pixel_bytes ();
+    const int end = min (left + STRIP, row_bytes) + radius_bytes;
     auto copy_words = [&] (int first, int limit, int shift) {
 #pragma unroll 1
       for (int x = first + 4 * part (); x < limit; x += 4 * PER_ROW)
@@ -186,14 +189,15 @@ private:
     copy_words (row_bytes & (plane.frames.in_aligned ? -16 : -4),
         min (end, row_bytes), 0);
     if (plane.wraps_by_words) {
-      copy_words ((left - reach) & -4, 0, row_bytes);
+      copy_words ((left - radius_bytes) & -4, 0, row_bytes);
       copy_words (row_bytes, end, -row_bytes);
     }
   }
 
   __device__ bool pixels_are (int bytes) const
   {
-    /* One channel may be two, with a gap between taps. */
+    /* A kernel for one channel also runs interleaved chroma, whose pixels have
+     * two samples. */
     return (bytes == Shape::PIXEL_BYTES ||
                (CHANNELS == 1 && bytes == 2 * Shape::PIXEL_BYTES)) &&
         pixel_bytes () == bytes;
@@ -226,7 +230,7 @@ private:
     }
   }
 
-  /* For an entry of the border's tables. */
+  /* Reads the pixel that an entry of the border's tables names. */
   __device__ uint32_t read_border (const uint8_t *pixels, int entry) const
   {
     const uint32_t pixel = read_pixel (pixels, tables[0].border_columns[entry]);
@@ -262,37 +266,38 @@ private:
   __device__ void fill_side (
       uint8_t *pixels, const uint8_t *inside, int x, int first, int count) const
   {
-    constexpr int TURNS = (Shape::HALO + PER_ROW - 1) / PER_ROW;
-    uint32_t values[TURNS];
+    constexpr int PER_LANE = (Shape::HALO + PER_ROW - 1) / PER_ROW;
+    uint32_t values[PER_LANE];
 
 #pragma unroll
-    for (int turn = 0; turn < TURNS; turn++) {
-      const int i = turn * PER_ROW + part ();
+    for (int j = 0; j < PER_LANE; j++) {
+      const int i = j * PER_ROW + part ();
 
-      values[turn] = i < count ? read_border (inside, first + i) : 0;
+      values[j] = i < count ? read_border (inside, first + i) : 0;
     }
 #pragma unroll
-    for (int turn = 0; turn < TURNS; turn++) {
-      if (turn * PER_ROW + part () < count)
-        write_pixel (pixels, x + turn * PER_ROW + part (), values[turn]);
+    for (int j = 0; j < PER_LANE; j++) {
+      if (j * PER_ROW + part () < count)
+        write_pixel (pixels, x + j * PER_ROW + part (), values[j]);
     }
   }
 
   __device__ void extend_row (uint8_t *pixels, int row) const
   {
-    /* Every other border repeats pixels that the tile holds, unless a larger
-     * output's strip starts past the input. */
+    /* The pixels that a border repeats are in the tile already, except for the
+     * wrap border, or if the output is larger and the strip starts past the
+     * input. */
     const uint8_t *inside =
         plane.border == CONV_BORDER_WRAP || to_pixels (left) >= plane.width
         ? plane.frames.in + (int64_t) row * plane.frames.in_stride
         : pixels;
-    const int reach = plane.radius_x;
-    const int after = reach + min (to_pixels (left + STRIP) - plane.width, 0);
+    const int radius = plane.radius_x;
+    const int after = radius + min (to_pixels (left + STRIP) - plane.width, 0);
 
-    /* A strip is wider than any reach. */
+    /* A strip is wider than any radius, so only the first has a left border. */
     if (left == 0)
-      fill_side (
-          pixels, inside, -reach, CONV_SEPARABLE_MMA_MAX_RADIUS - reach, reach);
+      fill_side (pixels, inside, -radius,
+          CONV_SEPARABLE_MMA_MAX_RADIUS - radius, radius);
     if (after > 0)
       fill_side (
           pixels, inside, plane.width, CONV_SEPARABLE_MMA_MAX_RADIUS, after);
@@ -302,11 +307,11 @@ private:
   uint8_t *const ring;
   const ConvSeparableMmaTables *const tables;
   const int left;
-  const int top, rows; /* that the taps reach */
+  const int top, rows; /* that the taps read */
   int first_row;       /* this thread's */
 
-  /* This thread's first vector of 16 bytes, in row 0 and in the first tile, and
-   * how far from there the vectors go. */
+  /* This thread's first 16-byte vector, in row 0 of the plane and in the first
+   * tile, and how many bytes from there on are copied as vectors. */
   const uint8_t *source;
   uint32_t target;
   int vector_bytes;

@@ -32,7 +32,8 @@ toeplitz_fragment (const uint16_t *taps, int apart)
   return { pair (0), pair (-apart), pair (apart), pinned (pair (0)) };
 }
 
-/* The three colors of a pixel are its first channels, or its last. */
+/* Writes the sum of a pixel's three colors to each of them. They are its first
+ * three channels, or its last three. */
 template <int CHANNELS>
 __device__ __forceinline__ void
 make_gray (float (&codes)[4][CHANNELS], int gray_channels)
@@ -113,7 +114,8 @@ public:
     }
   }
 
-  /* Without mixing, channels with the same taps are alike. */
+  /* Rounds eight rows if there is no mixing (see ConvSeparableMmaParams).
+   * Channels with the same taps then have the same gain and offset. */
   __device__ __forceinline__ uint4 round (int half) const
   {
     return gather ([&] (int block) {
@@ -124,7 +126,8 @@ public:
     });
   }
 
-  /* The input for these rows starts at `row` of `tile`. */
+  /* Rounds eight rows with mixing, to codes or to rounding residuals. Their
+   * input starts at `row` of `tile`. */
   template <bool RESIDUALS>
   __device__ __forceinline__ uint4 mix (
       int half, int tile, int row, int gray_channels) const
@@ -207,13 +210,14 @@ private:
 
   __device__ __forceinline__ uint4 *exchange_row () const
   {
-    /* Rows of an odd number of vectors do not meet in a bank. */
+    /* An odd number of vectors in a row avoids bank conflicts. */
     __shared__ uint4 exchange[CONV_SEPARABLE_MMA_WARPS][8][BYTES / 16 | 1];
 
     return exchange[threadIdx.x / 32][quad];
   }
 
-  /* Turns each lane's groups into 16 bytes in a row, for a single store. */
+  /* Exchanges groups within a quad, so that each lane has a 16-byte vector for
+   * a single store. */
   template <typename MakeGroup>
   __device__ __forceinline__ uint4 gather (MakeGroup make_group) const
   {

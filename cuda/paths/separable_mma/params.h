@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What host code and tensor.cu agree on.
+/* What host code and separable_mma.cu agree on.
  *
- * A kernel instance is named by its samples and by two numbers. Samples are
- * bytes, or words with codes of 10 bits. `channels` is how many interleaved
- * channels it takes apart. The chroma of NV12 and P010 runs as one, with a gap
- * between taps, so that both planes fit one launch. Two channels are the luma
- * and the chroma of YUY2. `bands` is how many 16x16 blocks of the Toeplitz
- * matrix hold taps. Narrow instances have strips of a quarter of the width. */
+ * A kernel's name gives its samples, its channels and its bands.
+ * - Samples are bytes, or words with codes of 10 bits.
+ * - `channels` is how many interleaved channels it takes apart. The chroma of
+ *   NV12 and P010 runs as one channel, with a gap between taps, so that both
+ *   planes fit one launch. Two channels are the luma and the chroma of YUY2.
+ * - `bands` is how many 16x16 blocks of the Toeplitz matrix hold taps.
+ *
+ * Narrow kernels have strips of a quarter of the width. */
 #pragma once
 
 #include "cuda/common/plane_params.h"
@@ -25,7 +27,7 @@
 
 #define CONV_SEPARABLE_MMA_WORD_MAX 1023
 
-/* Tables that lanes index each in its own way. Blocks copy them to shared
+/* Tables in which each lane reads a different entry. Blocks copy them to shared
  * memory, which is faster at that than parameters are.
  *
  * A border's table has what conv_border_position gives for the positions before
@@ -39,17 +41,20 @@ typedef struct {
 
 typedef struct {
   ConvPlaneFrames frames;
-  int64_t to_residual;            /* as in ConvView; only with mixing */
+  /* The offset of the rounding residuals, as in ConvView. It needs `mixes`. */
+  int64_t to_residual;
   int width, height, pixel_bytes; /* of the input */
   int radius_x, radius_y;         /* of the taps, and of a larger output */
   ConvBorder border;
-  uint8_t
-      wraps_by_words;  /* the side borders are whole words of the other side */
+  /* Whether the side borders can be copied from the other side in whole
+   * words. */
+  uint8_t wraps_by_words;
   uint8_t shift;       /* of a code in its word */
   uint32_t zero_pixel; /* the zero border's bytes, lowest first */
 
-  /* The row pass sums 1024 + code. Starting from this, its result counts from
-   * the middle code. So does `in` below. */
+  /* The row pass takes each sample as 1024 + code. Its sums start from this
+   * value, which makes the result count from the middle code. So does `in`
+   * below. */
   float row_start;
   /* By channel, out = offset + gain * filtered + source_gain * in. */
   float offset[4], gain[4], source_gain[4];
@@ -57,22 +62,24 @@ typedef struct {
   int16_t border_rows[2 * CONV_SEPARABLE_MMA_MAX_RADIUS];
 } ConvSeparableMmaPlane;
 
-/* The grid is strips x segments x planes, unless segments are listed. Taps
- * travel with the launch, so new ones need no upload and cannot overwrite any
- * in use.
+/* The grid is strips x segments x planes, unless segments are listed. The taps
+ * are part of the parameters, so new ones need no upload and cannot overwrite
+ * any in use.
  *
- * With two channels there is one plane. The second entry then has the tables
- * and the row's start of its second channel. */
+ * With two channels there is one plane. planes[1] then holds the tables and the
+ * `row_start` of its second channel. */
 typedef struct {
-  int segment_rows;  /* a multiple of CONV_SEPARABLE_MMA_STEP */
-  int mixes;         /* whether channels differ, or take from the source */
+  int segment_rows; /* a multiple of CONV_SEPARABLE_MMA_STEP */
+  /* Mixing is the slower way to finish a sample. It is needed if channels
+   * differ in gain or offset, or take from the source. */
+  int mixes;
   int gray_channels; /* as bits: with mixing, each gets the sum of all three */
   int n_listed;
   ConvSeparableMmaPlane planes[CONV_SEPARABLE_MMA_MAX_PLANES];
   ConvListedSegment listed[CONV_SEPARABLE_MMA_MAX_LISTED];
 } ConvSeparableMmaParams;
 
-/* How far the taps may reach, in rows and in samples of a channel. */
+/* The largest radius that fits, in rows and in samples of a channel. */
 CONV_CONSTEXPR int
 conv_separable_mma_halo (int bands)
 {
@@ -84,7 +91,7 @@ typedef struct {
   int is_narrow; /* only with one channel of bytes */
 } ConvSeparableMmaShape;
 
-/* Of what the kernel takes for a pixel. */
+/* The bytes of what the kernel treats as one pixel. */
 CONV_CONSTEXPR int
 conv_separable_mma_pixel_bytes (ConvSeparableMmaShape shape)
 {
@@ -103,7 +110,7 @@ conv_separable_mma_strip_bytes (ConvSeparableMmaShape shape)
   return CONV_SEPARABLE_MMA_WARPS * conv_separable_mma_warp_bytes (shape);
 }
 
-/* What a tile holds to either side of its strip. */
+/* The bytes that a tile holds to either side of its strip. */
 CONV_CONSTEXPR int
 conv_separable_mma_margin_bytes (ConvSeparableMmaShape shape)
 {
@@ -113,8 +120,8 @@ conv_separable_mma_margin_bytes (ConvSeparableMmaShape shape)
       16 * 16;
 }
 
-/* An odd number of the vectors that a warp reads from each row at once, so that
- * rows do not meet in a bank. */
+/* The bytes from row to row of a tile. It is an odd multiple of what a warp
+ * reads from each row at once, which avoids bank conflicts. */
 CONV_CONSTEXPR int
 conv_separable_mma_pitch (ConvSeparableMmaShape shape)
 {
@@ -126,7 +133,8 @@ conv_separable_mma_pitch (ConvSeparableMmaShape shape)
   return (((bytes + vector - 1) / vector) | 1) * vector;
 }
 
-/* Tiles in shared memory. Mixing keeps the input until its rows come out. */
+/* The number of tiles in shared memory. Mixing needs more, since it keeps the
+ * input until its rows are written. */
 CONV_CONSTEXPR int
 conv_separable_mma_ring_tiles (int bands, int mixes)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Between samples and the tensor cores' registers.
+/* Converts between samples and the tensor cores' registers.
  *
  * In a matrix fragment the four lanes of a quad hold 16 samples of a row, and
  * the eight quads hold eight rows. Here a lane's four samples are one channel
@@ -11,11 +11,11 @@
 #include "cuda/common/pixels.cuh"
 #include "cuda/paths/separable_mma/params.h"
 
-/* Both kinds of pixels offer these:
+/* BytePixels and WordPixels both have these functions:
  * - `split` gives each channel of a group as 1024 + code.
  * - `centred` gives one code, less the middle one.
- * - `join` makes a group of codes or of residuals. code (pixel, channel) gives
- *   an unrounded code. */
+ * - `join` makes a group of codes or of rounding residuals, where
+ *   code (pixel, channel) gives an unrounded code. */
 template <int CHANNELS>
 struct BytePixels {
   using Four = Group<CHANNELS>;

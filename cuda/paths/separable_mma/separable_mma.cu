@@ -55,13 +55,13 @@ write_rows (const Writer<Shape> &writer, const Filter<Shape> &filter,
 }
 
 __device__ __forceinline__ void
-share_tables (
+copy_tables (
     ConvSeparableMmaTables &shared, const ConvSeparableMmaTables &tables)
 {
-  constexpr int VECTORS = sizeof tables / sizeof (uint2);
+  constexpr int PARTS = sizeof tables / sizeof (uint2);
 
-  static_assert (VECTORS <= CONV_SEPARABLE_MMA_THREADS, "a vector each");
-  if (threadIdx.x < VECTORS) {
+  static_assert (PARTS <= CONV_SEPARABLE_MMA_THREADS, "a part each");
+  if (threadIdx.x < PARTS) {
     reinterpret_cast<uint2 *> (&shared)[threadIdx.x] =
         reinterpret_cast<const uint2 *> (&tables)[threadIdx.x];
   }
@@ -93,7 +93,7 @@ filter_segment (const ConvSeparableMmaParams &params)
 
 #pragma unroll
   for (int i = 0; i < Shape::TABLES; i++)
-    share_tables (tables[i], (&plane)[i].tables);
+    copy_tables (tables[i], (&plane)[i].tables);
   __syncthreads ();
 
   const Writer<Shape> writer (plane, segment);
@@ -115,7 +115,8 @@ filter_segment (const ConvSeparableMmaParams &params)
   }
 }
 
-/* The most that leave a thread enough registers not to spill. */
+/* The most blocks on a multiprocessor that leave a thread enough registers not
+ * to spill. */
 constexpr int
 resident_blocks (int bands)
 {
@@ -133,8 +134,7 @@ resident_blocks (int bands)
   { \
     wait_for_prior_kernel (); \
     filter_segment< \
-        TensorShape<(sample_bytes), (channels), (bands), (is_narrow)>> ( \
-        params); \
+        MmaShape<(sample_bytes), (channels), (bands), (is_narrow)>> (params); \
   }
 
 INSTANCE (bytes_channels1_bands2, 1, 1, 2, false)

@@ -5,7 +5,7 @@
 
 #include "cuda/paths/separable_mma/block.cuh"
 
-/* A thread writes a vector of 16 bytes in every eighth row. */
+/* A thread writes a 16-byte vector in every eighth row. */
 template <typename Shape>
 class Writer {
 public:
