@@ -32,10 +32,10 @@ fetch_vector (uint8_t *to, const uint8_t *from)
   const auto shared = (uint32_t) __cvta_generic_to_shared (to);
 
   if (ALIGNED)
-    copy_vector (shared, from);
+    copy_async<16> (shared, from);
 #pragma unroll
   for (int i = 0; !ALIGNED && i < 16; i += 4)
-    copy_word (shared + i, from + i, 4);
+    copy_async<4> (shared + i, from + i);
 #else
   const auto *words = reinterpret_cast<const uint32_t *> (from);
 
@@ -149,7 +149,8 @@ public:
   {
   }
 
-  /* Starts to fill `memory` with the input's rows from `top` on. */
+  /* Starts to fill `memory` with the input's rows from `top` on.
+   * finish_copies() waits for them. */
   __device__ __forceinline__ void request (
       uint8_t *memory, int top, int rows) const
   {
@@ -165,14 +166,6 @@ public:
     if (UNLIKELY (tile.end > whole_bytes ()))
       fetch_side<CHANNELS, THREADS> (
           tile, plane, max (tile.begin, whole_bytes ()), tile.end);
-  }
-
-  static __device__ __forceinline__ void wait ()
-  {
-#if __CUDA_ARCH__ >= 800
-    asm volatile ("cp.async.wait_all;" ::: "memory");
-#endif
-    __syncthreads ();
   }
 
 private:

@@ -38,7 +38,7 @@ walk_strip (const ConvTiledPlane &plane, Filter filter)
     }
     if (next > 0)
       filter (memory + (current + MARGIN), strip.x, strip.y + next - ROWS);
-    fetcher.wait ();
+    finish_copies ();
     current = TILE_BYTES - current;
   }
 }

@@ -19,25 +19,49 @@ tile_memory ()
 
 #if __CUDA_ARCH__ >= 800
 
-/* These two only start the copy. */
+/* Starts to copy 4, 8 or 16 bytes to an address in shared memory. It reads only
+ * the first `size` of them, and writes zeros for the rest. */
+template <int BYTES>
 __device__ __forceinline__ void
-copy_vector (uint32_t shared, const uint8_t *global)
+copy_async (uint32_t shared, const void *global, int size = BYTES)
 {
-  asm volatile (
-      "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global)
-      : "memory");
-}
-
-/* Reads only the first `size` of the four bytes. */
-__device__ __forceinline__ void
-copy_word (uint32_t shared, const uint8_t *global, int size)
-{
-  asm volatile ("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(shared),
-      "l"(global), "r"(size)
-      : "memory");
+  if constexpr (BYTES == 16) {
+    asm volatile ("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared),
+        "l"(global), "r"(size)
+        : "memory");
+  } else {
+    asm volatile ("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(shared),
+        "l"(global), "n"(BYTES), "r"(size)
+        : "memory");
+  }
 }
 
 #endif
+
+/* Starts to copy one Unit to shared memory, or to write zeros there unless
+ * `is_inside`. Cards before sm_80 copy it at once. */
+template <typename Unit>
+__device__ __forceinline__ void
+start_copy (void *to, const void *from, bool is_inside)
+{
+#if __CUDA_ARCH__ >= 800
+  copy_async<sizeof (Unit)> ((uint32_t) __cvta_generic_to_shared (to), from,
+      is_inside ? sizeof (Unit) : 0);
+#else
+  *static_cast<Unit *> (to) =
+      is_inside ? *static_cast<const Unit *> (from) : Unit{};
+#endif
+}
+
+/* Waits for the copies of all threads. The whole block must call it. */
+__device__ __forceinline__ void
+finish_copies ()
+{
+#if __CUDA_ARCH__ >= 800
+  asm volatile ("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads ();
+}
 
 /* Writes a vector to an address that is aligned to 4 bytes. It takes as few
  * stores as it can, since each costs the cache as much as one of 16 bytes. */

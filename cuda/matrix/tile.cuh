@@ -15,39 +15,6 @@ count_numbers (int bytes)
   return bytes / (int) sizeof (T);
 }
 
-/* Writes zeros instead unless `is_inside`. */
-template <typename Unit>
-__device__ __forceinline__ void
-start_copy (void *to, const void *from, bool is_inside)
-{
-#if __CUDA_ARCH__ >= 800
-  const auto shared = (uint32_t) __cvta_generic_to_shared (to);
-  const int size = is_inside ? sizeof (Unit) : 0;
-
-  if constexpr (sizeof (Unit) == sizeof (uint4)) {
-    asm volatile ("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared),
-        "l"(from), "r"(size)
-        : "memory");
-  } else {
-    asm volatile ("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(shared),
-        "l"(from), "n"(sizeof (Unit)), "r"(size)
-        : "memory");
-  }
-#else
-  *static_cast<Unit *> (to) =
-      is_inside ? *static_cast<const Unit *> (from) : Unit{};
-#endif
-}
-
-__device__ __forceinline__ void
-finish_copies ()
-{
-#if __CUDA_ARCH__ >= 800
-  asm volatile ("cp.async.wait_all;" ::: "memory");
-#endif
-  __syncthreads ();
-}
-
 template <typename T>
 __device__ __forceinline__ const T *
 find_number (const ConvMatrix &matrix, int x, int y)

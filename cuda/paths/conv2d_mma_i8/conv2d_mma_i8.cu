@@ -122,7 +122,7 @@ private:
     for (int first = 0; first < extent.height; first += params.chunk_rows) {
       const bool is_last = first + params.chunk_rows >= extent.height;
 
-      fetcher.wait ();
+      finish_copies ();
 #pragma unroll 1
       for (int band = 0; band < params.bands; band++) {
         filter.add_band (input + band * CONV_MMA_I8_BAND * CHANNELS,

@@ -139,7 +139,7 @@ private:
 #pragma unroll
     for (int i = 0; i < MAX_SPAN; i += LINE) {
       if (i < vector_bytes && (i > 0 || !skips_first))
-        copy_vector (target + tile + i, from + i);
+        copy_async<16> (target + tile + i, from + i);
     }
   }
 
@@ -165,7 +165,7 @@ private:
 #pragma unroll
       for (int i = 0; i < STRIP + 2 * MARGIN; i += 4 * 32) {
         if (row >= 0 && i < bytes)
-          copy_word (to + j * Shape::PITCH + i, from + i, 4);
+          copy_async<4> (to + j * Shape::PITCH + i, from + i);
       }
     }
   }
@@ -183,7 +183,7 @@ private:
     auto copy_words = [&] (int first, int limit, int shift) {
 #pragma unroll 1
       for (int x = first + 4 * part (); x < limit; x += 4 * PER_ROW)
-        copy_word (to + x, from + x + shift, min (limit - x, 4));
+        copy_async<4> (to + x, from + x + shift, min (limit - x, 4));
     };
 
     copy_words (row_bytes & (plane.frames.in_aligned ? -16 : -4),
