@@ -7,7 +7,7 @@ export LC_ALL=C.UTF-8
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 export GST_PLUGIN_PATH=${GST_PLUGIN_PATH:+$GST_PLUGIN_PATH:}$here/../build/gst
 
-# A recipe may change these. The picture is turned before the filter, so
+# A recipe may change these. The picture is rotated before the filter, so
 # that boxes are where a player shows them and no later element drops them.
 launcher=(gst-launch-1.0 --no-position --eos-on-shutdown)
 log=/dev/null # for all that the launcher says
@@ -59,9 +59,9 @@ find_python() {
   fail "Python has no module gi. $here/README.md says what provides it."
 }
 
-# relay PID: shows the launcher's warnings. A muxer would wait for ever for a
-# stream that does not link.
-relay() {
+# show_warnings PID: shows the launcher's warnings. A muxer would wait for ever
+# for a stream that does not link.
+show_warnings() {
   local line
 
   while IFS= read -r line; do
@@ -86,7 +86,7 @@ launch() {
   # Ctrl-C is for the launcher, which ends the stream.
   trap 'interrupted=true' INT
   exec {output}< <(exec "${launcher[@]}" "${words[@]}")
-  relay $! <&"$output"
+  show_warnings $! <&"$output"
   wait $!
 }
 

@@ -16,13 +16,13 @@ from gi.repository import GLib, Gst, GstController  # noqa: E402
 
 
 def fade_in(element: Gst.Element, sigma: float, seconds: float) -> None:
-    curve = GstController.InterpolationControlSource()
-    curve.props.mode = GstController.InterpolationMode.LINEAR
-    curve.set(0, 0)
-    curve.set(round(seconds * Gst.SECOND), sigma)
+    source = GstController.InterpolationControlSource()
+    source.props.mode = GstController.InterpolationMode.LINEAR
+    source.set(0, 0)
+    source.set(round(seconds * Gst.SECOND), sigma)
     # A plain binding would spread 0..1 over sigma's range, from -1024 on.
     element.add_control_binding(
-        GstController.DirectControlBinding.new_absolute(element, "sigma", curve)
+        GstController.DirectControlBinding.new_absolute(element, "sigma", source)
     )
 
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Blurs an H.264 or H.265 video that NVIDIA's decoder leaves on the GPU. The
 # element itself downloads the result for the encoder. A rotated video is
-# turned only after the filter, so boxes count in the frame as it is stored.
+# put upright only after the filter, so boxes count in the frame as stored.
 #
 #   nvdec.sh INPUT OUTPUT.mp4 [PROPERTY=VALUE]...
 

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The reader of kernel texts and files. */
+/* Tests the parser of kernel texts and files. */
 
 #include "core/parse/read.h"
 #include "tests/support/suite.h"
 
 #define BINOMIAL "1 2 1; 2 4 2; 1 2 1"
 
-/* Not by the reader's own words: rows of numbers that printf writes. */
+/* Writes a kernel as rows of numbers with printf, so that the check does not
+ * rely on the parser's own formatting. */
 static gchar *
 spell (const ConvKernel *kernel)
 {
@@ -317,7 +318,7 @@ GST_END_TEST
 #define ROWS "1,2,1\n2,4,2\n1,2,1\n"
 
 /* The lines above a table, the table, and the cause. */
-static const gchar *const doubtful_tables[][3] = {
+static const gchar *const ambiguous_tables[][3] = {
   { "", "0,1,2\n" ROWS,
       "line 1, row 1, column 1: the first row looks like column numbers" },
   { "# mine\n", "1,2,3\n" ROWS,
@@ -349,7 +350,7 @@ static const gchar *const doubtful_tables[][3] = {
 
 GST_START_TEST (a_table_that_is_numbered_or_lacks_values_needs_brackets)
 {
-  const gchar *const *table = doubtful_tables[__i__];
+  const gchar *const *table = ambiguous_tables[__i__];
   g_autofree gchar *plain = g_strconcat (table[0], table[1], NULL);
   g_autofree gchar *bracketed =
       g_strconcat (table[0], "[", table[1], "]", NULL);
@@ -491,7 +492,7 @@ text_suite (void)
   tcase_add_test (tcase, refuses_each_bad_text_with_its_cause);
   tcase_add_loop_test (tcase,
       a_table_that_is_numbered_or_lacks_values_needs_brackets, 0,
-      G_N_ELEMENTS (doubtful_tables));
+      G_N_ELEMENTS (ambiguous_tables));
   tcase_add_test (tcase, sizes_up_to_their_limits);
   tcase_add_test (tcase, texts_up_to_four_mebibytes);
   tcase_add_loop_test (tcase, reads_files_as_tools_save_them, 0, 3);

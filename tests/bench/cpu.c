@@ -57,7 +57,7 @@ print_number (gint width, gdouble number)
 }
 
 static const gchar *
-judge (const Target *target, gdouble ratio, gboolean right)
+verdict (const Target *target, gdouble ratio, gboolean right)
 {
   if (!right)
     return "WRONG";
@@ -83,7 +83,7 @@ run_target (gpointer data, const gchar *name, const BenchCase *work)
   print_number (7, times[1]);
   print_number (13, ratio);
   g_print (
-      "  >= %-3g  %s\n", target->least_ratio, judge (target, ratio, right));
+      "  >= %-3g  %s\n", target->least_ratio, verdict (target, ratio, right));
   return right;
 }
 

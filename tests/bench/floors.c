@@ -67,15 +67,17 @@ wait_for_launches (gpointer self)
 gdouble
 time_kernel (const BenchCase *work, const Picture *in)
 {
-  Kernels kernels = { gpu_open () };
-  const Runner runner = { launch, wait_for_launches, &kernels };
+  Kernels kernels = { .gpu = gpu_open () };
+  const Runner runner = {
+    .step = launch, .finish = wait_for_launches, .self = &kernels
+  };
   const ConvCudaDevice *gpu = kernels.gpu;
 
   kernels.backend = gpu_lend_to_backend (gpu);
   backend_set_effect (kernels.backend, &work->effect, &work->info);
   for (gint i = 0; i < FRAMES; i++) {
     const ConvPlan *plan = kernels.backend->plan;
-    ConvCopy upload = { &plan->in, picture_as_frame (in) };
+    ConvCopy upload = { .layout = &plan->in, .from = picture_as_frame (in) };
 
     if (!conv_cuda_frame_reserve (
             gpu, &kernels.buffers[0][i], &plan->in, &upload.to, NULL) ||
@@ -134,7 +136,9 @@ time_bus (const BenchCase *work)
 {
   const gsize sizes[] = { work->info.size, work->out_info.size };
   Bus bus = { .download = gpu_driver_symbol ("cuMemcpyDtoHAsync_v2") };
-  const Runner runner = { copy_both_ways, wait_for_copies, &bus };
+  const Runner runner = {
+    .step = copy_both_ways, .finish = wait_for_copies, .self = &bus
+  };
 
   for (gint way = 0; way < 2; way++) {
     bus.gpus[way] = gpu_open ();

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Timing by the clock, and what no route through the element can beat. */
+/* Timing by the wall clock, and the lower bounds for a frame through the
+ * element: the kernel alone, and the bus alone. */
 #pragma once
 
 #include "tests/bench/bench.h"

@@ -129,8 +129,8 @@ measure (
 {
   make_targets (bench, effect);
 
-  const gdouble time =
-      timer_measure (&(Timer) { bench->gpu, contender, bench });
+  const gdouble time = timer_measure (
+      &(Timer) { .gpu = bench->gpu, .launch = contender, .data = bench });
 
   *accuracy = check_outputs (bench, effect);
   return time;
@@ -144,10 +144,10 @@ faster_npp_way (Bench *bench)
   if (bench->work.effect.sigma > NPP_GAUSS_MAX_SIGMA)
     return run_npp_passes;
 
-  const gdouble passes =
-      timer_try (&(Timer) { bench->gpu, run_npp_passes, bench });
-  const gdouble gauss =
-      timer_try (&(Timer) { bench->gpu, run_npp_call, bench });
+  const gdouble passes = timer_try (
+      &(Timer) { .gpu = bench->gpu, .launch = run_npp_passes, .data = bench });
+  const gdouble gauss = timer_try (
+      &(Timer) { .gpu = bench->gpu, .launch = run_npp_call, .data = bench });
 
   return passes < gauss ? run_npp_passes : run_npp_call;
 }
@@ -210,7 +210,8 @@ print_header (const ConvCudaDevice *gpu)
       "error", "nearest", "NPP err", "target");
 }
 
-/* The error and the share of nearest codes are the worse of our two. */
+/* Prints the worse error, and the worse share of nearest codes, of our two
+ * results. */
 static gboolean
 print_row (Bench *bench, const gchar *name)
 {

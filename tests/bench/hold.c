@@ -55,7 +55,11 @@ time_holding (const Crowd *crowd, gint count)
 
   for (gint i = 0; i < FRAMES; i++) {
     g_autoptr (GArray) detections = detect (crowd, count, i);
-    const ConvHoldFrame frame = { detections, frame_size, GST_SECOND / 25 };
+    const ConvHoldFrame frame = {
+      .detections = detections,
+      .size = frame_size,
+      .elapsed = GST_SECOND / 25,
+    };
     const gint64 start = g_get_monotonic_time ();
 
     conv_hold_update (&hold, &frame, CONV_DEFAULT_HOLD);

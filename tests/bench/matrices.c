@@ -39,8 +39,13 @@ static const Case cases[] = {
 };
 
 /* NPP has no other border. */
-static const CudaconvConvParams params = { sizeof params, CUDACONV_SHAPE_SAME,
-  CUDACONV_BORDER_REPLICATE, -1, -1 };
+static const CudaconvConvParams params = {
+  .size = sizeof params,
+  .shape = CUDACONV_SHAPE_SAME,
+  .border = CUDACONV_BORDER_REPLICATE,
+  .anchor_x = -1,
+  .anchor_y = -1,
+};
 
 typedef struct {
   ConvCudaDevice *gpu;
@@ -105,7 +110,7 @@ measure (Bench *bench, void (*launch) (gpointer data, gint frame))
 {
   g_autoptr (Matrix) out = matrix_new (
       bench->work->type, bench->work->width, HEIGHT, (Spacing) { 0 });
-  const Timer timer = { bench->gpu, launch, bench };
+  const Timer timer = { .gpu = bench->gpu, .launch = launch, .data = bench };
 
   for (gint i = 0; i < TIMER_FRAMES; i++)
     bench->targets[i] = gpu_buffer_new (bench->gpu, out->memory, out->size);
@@ -123,8 +128,8 @@ measure (Bench *bench, void (*launch) (gpointer data, gint frame))
   return result;
 }
 
-/* Its faster way. The taps of a separable kernel are symmetric, so that its
- * Gaussian takes them too. */
+/* Times the faster of NPP's ways. The taps of a separable kernel are symmetric,
+ * so that NPP's Gaussian takes them too. */
 static Result
 measure_npp (Bench *bench)
 {
@@ -137,9 +142,14 @@ measure_npp (Bench *bench)
       gpu_buffer_new (bench->gpu, bench->kernel->memory, bench->kernel->size);
   ConvCudaBuffer between = gpu_buffer_new (bench->gpu, NULL, bench->in->size);
 
-  bench->npp = (NppFloats) { bench->gpu,
-    work->is_separable ? NPP_WAY_PASSES : NPP_WAY_DENSE,
-    { work->width, HEIGHT }, work->taps, taps.data, between.data };
+  bench->npp = (NppFloats) {
+    .gpu = bench->gpu,
+    .way = work->is_separable ? NPP_WAY_PASSES : NPP_WAY_DENSE,
+    .size = { work->width, HEIGHT },
+    .n_taps = work->taps,
+    .taps = taps.data,
+    .between = between.data,
+  };
 
   Result best = measure (bench, run_npp);
 
@@ -235,7 +245,10 @@ main (void)
     return BENCH_SKIPPED;
   }
 
-  Bench bench = { gpu_open (), matrix_context_new (CUDACONV_BACKEND_CUDA, 0) };
+  Bench bench = {
+    .gpu = gpu_open (),
+    .context = matrix_context_new (CUDACONV_BACKEND_CUDA, 0),
+  };
 
   assert_ok (cudaconv_context_set_stream (bench.context, bench.gpu->stream));
   timer_print_card (bench.gpu);

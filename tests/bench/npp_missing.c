@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Stands in for npp.c in a build without NPP. */
+/* Replaces npp.c in a build without NPP. */
 
 #include "tests/bench/npp.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Stands in for opencv.cpp in a build without OpenCV. */
+/* Replaces opencv.cpp in a build without OpenCV. */
 
 #include "tests/bench/opencv.h"
 

@@ -30,7 +30,7 @@ typedef enum {
 typedef enum {
   STEADY,
   BY_PROPERTY,
-  BY_CURVE,
+  BY_CONTROL_BINDING,
 } Control;
 
 /* A pipeline with its frames. */
@@ -43,7 +43,8 @@ typedef struct {
   gdouble sigma;
 } Stream;
 
-/* Up to a tenth less, in whole milliseconds of the curve. */
+/* Up to a tenth less than the case's sigma. It changes with each whole
+ * millisecond, as under the control binding. */
 static gdouble
 sigma_of_frame (const Stream *stream, gint frame)
 {
@@ -78,7 +79,8 @@ stream_finish (gpointer self)
 static Runner
 stream_runner (Stream *stream)
 {
-  return (Runner) { stream_step, stream_finish, stream };
+  return (
+      Runner) { .step = stream_step, .finish = stream_finish, .self = stream };
 }
 
 static void
@@ -97,7 +99,10 @@ static Stream
 stream_new (const BenchCase *work, Source source, const Picture *in,
     GstContext *context)
 {
-  Stream stream = { filter_new ("backend=cuda"), .sigma = work->effect.sigma };
+  Stream stream = {
+    .filter = filter_new ("backend=cuda"),
+    .sigma = work->effect.sigma,
+  };
 
   filter_set_effect (stream.filter, &work->effect);
   if (context)
@@ -166,7 +171,7 @@ time_new_sigmas (
   const Runner runner = stream_runner (&stream);
 
   stream.control = control;
-  if (control == BY_CURVE) {
+  if (control == BY_CONTROL_BINDING) {
     filter_bind_ramp (stream.filter, "sigma");
     for (gint i = 0; i < FRAMES; i++)
       GST_BUFFER_PTS (stream.ins[i]) =
@@ -279,7 +284,8 @@ run_case (gpointer unused, const gchar *name, const BenchCase *work)
     print_row ("the same, each with a new sigma",
         time_new_sigmas (work, BY_PROPERTY, in, &right), "one sigma", steady);
     print_row ("the same, along a curve",
-        time_new_sigmas (work, BY_CURVE, in, &right), "one sigma", steady);
+        time_new_sigmas (work, BY_CONTROL_BINDING, in, &right), "one sigma",
+        steady);
   }
   print_row ("our pool", time_element (work, FROM_POOL, in, &right),
       "the bus, both ways at once", time_bus (work));

@@ -7,7 +7,7 @@
 #include "tests/bench/opencv.h"
 #include "tests/support/filter.h"
 
-#define MICROSECONDS_PER_TURN 200000
+#define MICROSECONDS_PER_RUN 200000
 #define GAUSSIANBLUR_MAX_SIGMA 20
 
 /* Much wider blurs have taps too small for cv::GaussianBlur's 8 bits. */
@@ -84,9 +84,15 @@ runner_new_ours (const BenchCase *work, const Picture *in, gint n_threads)
   filter_ask_for_format (filter, work->effect.format);
   gst_harness_set_src_caps (
       filter->harness, gst_video_info_to_caps (&work->info));
-  return runner_new (
-      (Runner) { push_frame, ours_is_right, work, in, .filter = filter,
-          .harness = filter->harness, .pushed = picture_to_buffer (in) });
+  return runner_new ((Runner) {
+      .do_frame = push_frame,
+      .is_right = ours_is_right,
+      .work = work,
+      .in = in,
+      .filter = filter,
+      .harness = filter->harness,
+      .pushed = picture_to_buffer (in),
+  });
 }
 
 /* Whether the work is one filter on a whole picture of interleaved bytes. */
@@ -114,13 +120,14 @@ baseline_is_close (const Effect *effect, const Picture *in, const Picture *out)
 static ConvRect
 find_interior (const BenchCase *work)
 {
-  const gint reach = (gint) ceil (3 * work->effect.sigma);
+  const gint radius = (gint) ceil (3 * work->effect.sigma);
 
-  return (ConvRect) { reach, reach, work->info.width - 2 * reach,
-    work->info.height - 2 * reach };
+  return (ConvRect) { radius, radius, work->info.width - 2 * radius,
+    work->info.height - 2 * radius };
 }
 
-/* Its border is none of ours, so its interior is judged, as a region. */
+/* gaussianblur's border is none of ours, so only the interior is checked, as a
+ * region. */
 static gboolean
 gaussianblur_is_right (const Runner *self)
 {
@@ -161,9 +168,14 @@ runner_new_gaussianblur (
 
   g_object_set (harness->element, "sigma", work->effect.sigma, NULL);
   gst_harness_set_src_caps (harness, gst_video_info_to_caps (&ayuv));
-  return runner_new ((Runner) { push_frame, gaussianblur_is_right, work, in,
+  return runner_new ((Runner) {
+      .do_frame = push_frame,
+      .is_right = gaussianblur_is_right,
+      .work = work,
+      .in = in,
       .harness = harness,
-      .pushed = gst_buffer_new_memdup (picture_row (in, 0, 0), info->size) });
+      .pushed = gst_buffer_new_memdup (picture_row (in, 0, 0), info->size),
+  });
 }
 
 static void
@@ -171,9 +183,14 @@ call_opencv (Runner *self)
 {
   const GstVideoInfo *info = &self->work->info;
   const Kernel *kernel = self->work->effect.kernel;
-  const OpencvFrames frames = { picture_row (self->in, 0, 0),
-    picture_row (self->out, 0, 0), info->width, info->height,
-    GST_VIDEO_INFO_COMP_PSTRIDE (info, 0), info->stride[0] };
+  const OpencvFrames frames = {
+    .in = picture_row (self->in, 0, 0),
+    .out = picture_row (self->out, 0, 0),
+    .width = info->width,
+    .height = info->height,
+    .channels = GST_VIDEO_INFO_COMP_PSTRIDE (info, 0),
+    .stride = info->stride[0],
+  };
 
   if (kernel)
     opencv_convolve (&frames, kernel->taps, kernel->columns, kernel->rows);
@@ -198,8 +215,14 @@ runner_new_opencv (const BenchCase *work, const Picture *in, gint n_threads)
   if (!opencv_version () || !is_plain (work) || !is_one_call ||
       !g_str_equal (effect->border, "replicate"))
     return NULL;
-  return runner_new ((Runner) { call_opencv, opencv_is_right, work, in,
-      .out = picture_new (&work->info), .opencv_threads = n_threads });
+  return runner_new ((Runner) {
+      .do_frame = call_opencv,
+      .is_right = opencv_is_right,
+      .work = work,
+      .in = in,
+      .out = picture_new (&work->info),
+      .opencv_threads = n_threads,
+  });
 }
 
 static void
@@ -218,13 +241,18 @@ Runner *
 runner_new_copy (const BenchCase *work, const Picture *in, gint n_threads)
 {
   return runner_new ((Runner) {
-      copy_frame, copy_is_right, work, in, .out = picture_new (&work->info) });
+      .do_frame = copy_frame,
+      .is_right = copy_is_right,
+      .work = work,
+      .in = in,
+      .out = picture_new (&work->info),
+  });
 }
 
 /* In milliseconds a frame. The first frame, which finds the caches cold and the
  * threads asleep, does not count. */
 static gdouble
-take_turn (Runner *self)
+time_run (Runner *self)
 {
   if (self->opencv_threads > 0)
     opencv_set_threads (self->opencv_threads);
@@ -234,7 +262,7 @@ take_turn (Runner *self)
   gint64 elapsed = 0;
   gint frames = 0;
 
-  for (; elapsed < MICROSECONDS_PER_TURN; frames++) {
+  for (; elapsed < MICROSECONDS_PER_RUN; frames++) {
     self->do_frame (self);
     elapsed = g_get_monotonic_time () - start;
   }
@@ -246,11 +274,11 @@ runners_race (Runner **runners, gint count, gdouble *times)
 {
   gboolean right = TRUE;
 
-  for (gint turn = 0; turn < BENCH_REPEATS * count; turn++) {
-    Runner *runner = runners[turn % count];
+  for (gint run = 0; run < BENCH_REPEATS * count; run++) {
+    Runner *runner = runners[run % count];
 
     if (runner)
-      runner->times[turn / count] = take_turn (runner);
+      runner->times[run / count] = time_run (runner);
   }
   for (gint i = 0; i < count; i++) {
     times[i] = runners[i] ? bench_median (runners[i]->times) : NAN;

@@ -17,7 +17,7 @@ Runner *runner_new_ours (
 Runner *runner_new_opencv (
     const BenchCase *work, const Picture *in, gint n_threads);
 
-/* These have one thread, whatever they are offered. */
+/* These use one thread, whatever `n_threads` is. */
 Runner *runner_new_gaussianblur (
     const BenchCase *work, const Picture *in, gint n_threads);
 Runner *runner_new_copy (

@@ -61,8 +61,11 @@ measure (const gchar *format, const Effect *effect, ConvSize size)
     times[MAX (i, 0)] = 1000 * g_timer_elapsed (timer, NULL);
   }
 
-  const Cost cost = { bench_median (times),
-    in_mib (usage_read ("VmRSS") - host), in_mib (device_bytes () - device) };
+  const Cost cost = {
+    .milliseconds = bench_median (times),
+    .host = in_mib (usage_read ("VmRSS") - host),
+    .device = in_mib (device_bytes () - device),
+  };
 
   fail_unless (accuracy_holds_on_noise (
       reference_compare (effect, &in->frame, &out->frame, 499)));
@@ -70,7 +73,7 @@ measure (const gchar *format, const Effect *effect, ConvSize size)
 }
 
 static void
-print_growth (gdouble small, gdouble large)
+print_ratio (gdouble small, gdouble large)
 {
   g_print (" %7.1f %7.1f", small, large);
   bench_print_number (5, 1, large / small);
@@ -92,9 +95,9 @@ GST_START_TEST (time_each_case)
         measure (cases[i].format, &effect, (ConvSize) { 12144, 6830 });
 
     g_print ("%-9s %-6s", cases[i].format, cases[i].work);
-    print_growth (small.milliseconds, large.milliseconds);
-    print_growth (small.host, large.host);
-    print_growth (small.device, large.device);
+    print_ratio (small.milliseconds, large.milliseconds);
+    print_ratio (small.host, large.host);
+    print_ratio (small.device, large.device);
     g_print ("\n");
   }
 }

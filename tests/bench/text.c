@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Times the reader of kernel texts on texts that repeat one piece, at the
- * largest size and at a sixteenth of it. Linear time makes the ratio about 16.
- */
+/* Times the parser of kernel texts on texts that repeat one pattern, at the
+ * largest size and at a sixteenth of it. Linear time makes the ratio about
+ * 16. */
 
 #include <string.h>
 
@@ -10,7 +10,7 @@
 #include "tests/bench/bench.h"
 
 static const struct {
-  const gchar *name, *start, *piece, *end;
+  const gchar *name, *start, *pattern, *end;
 } texts[] = {
   { "blank lines", "", " \r\n", "1" },
   { "titles", "", "a title\n", "1" },
@@ -41,9 +41,10 @@ time_reading (gsize index, gsize size)
   g_autoptr (GString) text = g_string_new (texts[index].start);
   gdouble times[BENCH_REPEATS];
 
-  while (text->len + strlen (texts[index].piece) + strlen (texts[index].end) <=
+  while (
+      text->len + strlen (texts[index].pattern) + strlen (texts[index].end) <=
       size)
-    g_string_append (text, texts[index].piece);
+    g_string_append (text, texts[index].pattern);
   g_string_append (text, texts[index].end);
   for (gint i = 0; i < BENCH_REPEATS; i++) {
     const gint64 start = g_get_monotonic_time ();

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* libcudaconv's color maps, contexts, streams and refusals. */
+/* libcudaconv's color conversions, contexts, streams and refusals. */
 
 #include <math.h>
 
@@ -56,7 +56,9 @@ static const gdouble worked[][7] = {
 GST_START_TEST (worked_colors_come_out)
 {
   const gdouble *values = worked[__i__];
-  const CudaconvOpponencyParams codes = { sizeof codes, 25.5, 0, 255 };
+  const CudaconvOpponencyParams codes = {
+    .size = sizeof codes, .threshold = 25.5, .lo = 0, .hi = 255
+  };
   g_autoptr (Matrix) rgb = matrix_new_from (CUDACONV_RGB_FLOAT32, 1, 1, values);
   g_autoptr (Matrix) first = new_floats (1, 1);
   g_autoptr (Matrix) second = new_floats (1, 1);
@@ -85,7 +87,9 @@ GST_END_TEST
 GST_START_TEST (the_range_scales_and_clamps)
 {
   static const gdouble pixels[] = { 1, 0, 0, 0, 0, 0, 1, -1, 0, NAN, 0, 0 };
-  const CudaconvOpponencyParams params = { sizeof params, 0, -5, 3 };
+  const CudaconvOpponencyParams params = {
+    .size = sizeof params, .threshold = 0, .lo = -5, .hi = 3
+  };
   g_autoptr (Matrix) rgb = matrix_new_from (CUDACONV_RGB_FLOAT32, 4, 1, pixels);
   g_autoptr (Matrix) rg = new_floats (4, 1);
   g_autoptr (Matrix) by = new_floats (4, 1);
@@ -110,11 +114,12 @@ enum {
   NTSC,
   RG,
   BY,
-  N_MAPS
+  N_CHANNELS
 };
 
-static const CudaconvOpponencyParams odd_range = { sizeof odd_range, 0.25, 0.5,
-  4 };
+static const CudaconvOpponencyParams odd_range = {
+  .size = sizeof odd_range, .threshold = 0.25, .lo = 0.5, .hi = 4
+};
 
 static long double
 clamp_share (long double part, long double sum)
@@ -125,22 +130,22 @@ clamp_share (long double part, long double sum)
 }
 
 static void
-check_pixel (const Matrix *rgb, Matrix *const *maps, gint x, gint y)
+check_pixel (const Matrix *rgb, Matrix *const *channels, gint x, gint y)
 {
   const long double r = matrix_get (rgb, 3 * x, y);
   const long double g = matrix_get (rgb, 3 * x + 1, y);
   const long double b = matrix_get (rgb, 3 * x + 2, y);
   const long double sum = r + g + b;
-  const long double exact[N_MAPS] = { r, g, b, sum / 3,
+  const long double exact[N_CHANNELS] = { r, g, b, sum / 3,
     0.298936 * r + 0.587043 * g + 0.114021 * b,
     clamp_share (r - (g + b) / 2, sum) - clamp_share (g - (r + b) / 2, sum),
     clamp_share (b - (r + g) / 2, sum) -
         clamp_share (r + g - 2 * b - 2 * fabsl (r - g), sum) };
 
-  for (gint i = 0; i < N_MAPS; i++) {
+  for (gint i = 0; i < N_CHANNELS; i++) {
     const gboolean is_dark = i >= RG && sum < 3 * odd_range.threshold;
     const long double error =
-        matrix_get (maps[i], x, y) - (is_dark ? odd_range.lo : exact[i]);
+        matrix_get (channels[i], x, y) - (is_dark ? odd_range.lo : exact[i]);
 
     if (!(fabsl (error) <= (i <= BLUE ? 0 : 2e-6)))
       fail ("map %d is %Lg off at %d,%d", i, error, x, y);
@@ -156,37 +161,37 @@ place (Matrix *matrix, gint index)
   return matrix;
 }
 
-GST_START_TEST (maps_of_noise_match_their_formulas)
+GST_START_TEST (color_channels_of_noise_match_their_formulas)
 {
   const ConvSize size = { 531, 37 };
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
   g_autoptr (Matrix) rgb = matrix_new (CUDACONV_RGB_FLOAT32, size.width,
-      size.height, (Spacing) { __i__, __i__ == 2 });
+      size.height, (Spacing) { .gap = __i__, .is_upside_down = __i__ == 2 });
   const CudaconvMatrix *in =
       &place (matrix_fill_noise (rgb, rand, 0, 1), __i__)->view;
-  Matrix *maps[N_MAPS];
+  Matrix *channels[N_CHANNELS];
 
-  for (gint i = 0; i < N_MAPS; i++) {
-    maps[i] = place (matrix_new (CUDACONV_FLOAT32, size.width, size.height,
-                         (Spacing) { i, i == 1 }),
+  for (gint i = 0; i < N_CHANNELS; i++) {
+    channels[i] = place (matrix_new (CUDACONV_FLOAT32, size.width, size.height,
+                             (Spacing) { .gap = i, .is_upside_down = i == 1 }),
         __i__ + i);
   }
-  assert_ok (cudaconv_split_rgb (
-      context, in, &maps[RED]->view, &maps[GREEN]->view, &maps[BLUE]->view));
+  assert_ok (cudaconv_split_rgb (context, in, &channels[RED]->view,
+      &channels[GREEN]->view, &channels[BLUE]->view));
   assert_ok (cudaconv_luminance (
-      context, in, CUDACONV_LUMINANCE_MEAN, &maps[MEAN]->view));
+      context, in, CUDACONV_LUMINANCE_MEAN, &channels[MEAN]->view));
   assert_ok (cudaconv_luminance (
-      context, in, CUDACONV_LUMINANCE_NTSC, &maps[NTSC]->view));
+      context, in, CUDACONV_LUMINANCE_NTSC, &channels[NTSC]->view));
   assert_ok (cudaconv_opponency (
-      context, in, &odd_range, &maps[RG]->view, &maps[BY]->view));
-  for (gint i = 0; i < N_MAPS; i++) {
-    matrix_read_back (maps[i]);
-    fail_unless (matrix_gaps_are_untouched (maps[i]));
+      context, in, &odd_range, &channels[RG]->view, &channels[BY]->view));
+  for (gint i = 0; i < N_CHANNELS; i++) {
+    matrix_read_back (channels[i]);
+    fail_unless (matrix_gaps_are_untouched (channels[i]));
   }
   for (gint i = 0; i < size.width * size.height; i++)
-    check_pixel (rgb, maps, i % size.width, i / size.width);
-  for (gint i = 0; i < N_MAPS; i++)
-    matrix_free (maps[i]);
+    check_pixel (rgb, channels, i % size.width, i / size.width);
+  for (gint i = 0; i < N_CHANNELS; i++)
+    matrix_free (channels[i]);
 }
 GST_END_TEST
 
@@ -194,7 +199,7 @@ GST_END_TEST
 GST_START_TEST (gray_becomes_rgb_in_place)
 {
   g_autoptr (Matrix) rgb =
-      matrix_new (CUDACONV_RGB_FLOAT32, 600, 9, (Spacing) { 1 });
+      matrix_new (CUDACONV_RGB_FLOAT32, 600, 9, (Spacing) { .gap = 1 });
 
   for (gint i = 0; i < 600 * 9; i++)
     matrix_set (rgb, i % 600, i / 600, i);
@@ -302,7 +307,9 @@ GST_START_TEST (bad_parameters_are_named)
   };
   const CudaconvGaussianParams blurs[] = { { sizeof blurs[0], NAN },
     { sizeof blurs[0], 1, 2000 }, { sizeof blurs[0], 1, 1, 4000 } };
-  const CudaconvOpponencyParams range = { sizeof range, 0, 1, 0 };
+  const CudaconvOpponencyParams range = {
+    .size = sizeof range, .threshold = 0, .lo = 1, .hi = 0
+  };
   gfloat data[3] = { 0 };
   const CudaconvMatrix one = { data, 1, 1 };
   const CudaconvMatrix rgb = { data, 1, 1, 0, CUDACONV_RGB_FLOAT32 };
@@ -442,7 +449,8 @@ library_suite (void)
   tcase_add_checked_fixture (tcase, set_up, tear_down);
   tcase_add_loop_test (tcase, worked_colors_come_out, 0, G_N_ELEMENTS (worked));
   tcase_add_test (tcase, the_range_scales_and_clamps);
-  tcase_add_loop_test (tcase, maps_of_noise_match_their_formulas, 0, 3);
+  tcase_add_loop_test (
+      tcase, color_channels_of_noise_match_their_formulas, 0, 3);
   tcase_add_loop_test (tcase, gray_becomes_rgb_in_place, 0, 2);
   tcase_add_test (tcase, a_bad_matrix_is_named_and_nothing_is_written);
   tcase_add_test (tcase, missing_and_unfit_arguments_are_named);

@@ -147,8 +147,10 @@ random_spacing (GRand *rand)
 {
   static const gint gaps[] = { 0, 0, 1, 2, 4, 7 };
 
-  return (Spacing) { gaps[g_rand_int_range (rand, 0, G_N_ELEMENTS (gaps))],
-    g_rand_int_range (rand, 0, 5) == 0 };
+  return (Spacing) {
+    .gap = gaps[g_rand_int_range (rand, 0, G_N_ELEMENTS (gaps))],
+    .is_upside_down = g_rand_int_range (rand, 0, 5) == 0,
+  };
 }
 
 static Matrix *
@@ -260,7 +262,7 @@ GST_START_TEST (random_convolutions_match_the_reference)
   for (gint i = 0; i < (route_is_cuda () ? 150 : 40); i++) {
     const gboolean is_separable = i % 2;
     const gint most_taps = is_separable ? 110 : 24;
-    Trial trial = { __i__ % N_TYPES, .is_separable = is_separable };
+    Trial trial = { .type = __i__ % N_TYPES, .is_separable = is_separable };
 
     trial.size.width = random_length (rand, 600);
     trial.size.width += i % 4 < 2 ? -trial.size.width & 3 : 0;
@@ -283,8 +285,12 @@ GST_START_TEST (long_kernels_match_the_reference)
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (dense); i++) {
-    Trial trial = { __i__, { 132, 40 }, (i % 2 ? separable : dense)[i / 2],
-      i % 2 == 1 };
+    Trial trial = {
+      .type = __i__,
+      .size = { 132, 40 },
+      .taps = (i % 2 ? separable : dense)[i / 2],
+      .is_separable = i % 2 == 1,
+    };
 
     trial.params = random_params (rand, trial.taps);
     trial.params.shape = CUDACONV_SHAPE_SAME;
@@ -293,15 +299,26 @@ GST_START_TEST (long_kernels_match_the_reference)
 }
 GST_END_TEST
 
-/* Both are turned round before a backend sees them. */
+/* The library transposes a column, and swaps a larger kernel with the input,
+ * before a backend sees them. */
 GST_START_TEST (columns_and_kernels_larger_than_the_input_match_the_reference)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
   for (gint i = 0; i < 60; i++) {
-    Trial column = { i % N_TYPES, { 1, 700 }, { 1, 1 + i }, i % 2 };
-    const Trial small = { i % N_TYPES, { 3, 1 + i % 7 }, { 40, 9 }, FALSE,
-      CUDACONV_CONV_PARAMS_INIT };
+    Trial column = {
+      .type = i % N_TYPES,
+      .size = { 1, 700 },
+      .taps = { 1, 1 + i },
+      .is_separable = i % 2,
+    };
+    const Trial small = {
+      .type = i % N_TYPES,
+      .size = { 3, 1 + i % 7 },
+      .taps = { 40, 9 },
+      .is_separable = FALSE,
+      .params = CUDACONV_CONV_PARAMS_INIT,
+    };
 
     column.params = random_params (rand, column.taps);
     check_trial (&column, rand);
@@ -321,10 +338,13 @@ GST_START_TEST (thin_matrices_match_the_reference)
     const gint form =
         (gint) (i / 2 % 4); /* separable, dense, a row, a column */
     const gint most = form == 1 ? 7 : 80;
-    Trial trial = { __i__, { i % 2 ? side : 601, i % 2 ? 601 : side },
-      { form == 3 ? 1 : random_length (rand, most),
+    Trial trial = {
+      .type = __i__,
+      .size = { i % 2 ? side : 601, i % 2 ? 601 : side },
+      .taps = { form == 3 ? 1 : random_length (rand, most),
           form == 2 ? 1 : random_length (rand, most) },
-      form == 0 };
+      .is_separable = form == 0,
+    };
 
     trial.params = random_params (rand, trial.taps);
     check_trial (&trial, rand);
@@ -335,27 +355,38 @@ GST_END_TEST
 GST_START_TEST (large_matrices_are_precise)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  Trial trial = { __i__, { 3072, 1536 }, { 17, 17 }, TRUE,
-    CUDACONV_CONV_PARAMS_INIT };
+  Trial trial = {
+    .type = __i__,
+    .size = { 3072, 1536 },
+    .taps = { 17, 17 },
+    .is_separable = TRUE,
+    .params = CUDACONV_CONV_PARAMS_INIT,
+  };
 
   trial.params.shape = CUDACONV_SHAPE_SAME;
   g_print ("type %d, 17 separable taps: relative L2 error %.3g\n", trial.type,
       check_trial (&trial, rand));
-  trial = (Trial) { __i__, { 40, 30 }, { 255, 255 }, FALSE, trial.params };
+  trial = (Trial) {
+    .type = __i__,
+    .size = { 40, 30 },
+    .taps = { 255, 255 },
+    .is_separable = FALSE,
+    .params = trial.params,
+  };
   trial.params.border = CUDACONV_BORDER_WRAP;
   check_trial (&trial, rand);
 }
 GST_END_TEST
 
 static Matrix *
-new_gaussian (CudaconvType type, gdouble sigma, gint reach, gboolean is_row)
+new_gaussian (CudaconvType type, gdouble sigma, gint radius, gboolean is_row)
 {
-  const gint count = 2 * reach + 1;
+  const gint count = 2 * radius + 1;
   g_autofree gdouble *taps = g_new0 (gdouble, count);
   long double sum = 0;
 
-  for (gint i = -reach; i <= reach; i++)
-    sum += taps[reach + i] = i == 0 ? 1 : exp (-i * i / (2 * sigma * sigma));
+  for (gint i = -radius; i <= radius; i++)
+    sum += taps[radius + i] = i == 0 ? 1 : exp (-i * i / (2 * sigma * sigma));
   for (gint i = 0; i < count; i++)
     taps[i] = (gdouble) (taps[i] / sum);
   return matrix_new_from (type, is_row ? count : 1, is_row ? 1 : count, taps);
@@ -366,26 +397,36 @@ GST_START_TEST (gaussians_match_the_reference_in_place)
 {
   static const struct {
     gdouble sigma, sigma_y;
-    gint radius, reach_x, reach_y;
+    gint radius, radius_x, radius_y;
   } cases[] = { { 2.5, -1, -1, 8, 8 }, { 0, 40, -1, 0, 120 },
     { 0.266, 0.266, 2, 2, 2 }, { 1, 0, 5, 5, 0 }, { 3, 1, -1, 9, 3 },
     { 1, 1, -1, 3, 3 }, { 3, 1, -1, 9, 3 } };
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
-  const Trial trial = { __i__ % 2 };
+  const Trial trial = { .type = __i__ % 2 };
   const ConvSize size = ((ConvSize[]) {
       { 700, 90 }, { 700, 1 }, { 1, 700 }, { 1, 1 } })[__i__ / 2];
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    const CudaconvGaussianParams params = { sizeof params, cases[i].sigma,
-      cases[i].sigma_y, cases[i].radius, i % N_BORDERS };
-    const CudaconvConvParams same = { sizeof same, CUDACONV_SHAPE_SAME,
-      params.border, -1, -1 };
+    const CudaconvGaussianParams params = {
+      .size = sizeof params,
+      .sigma = cases[i].sigma,
+      .sigma_y = cases[i].sigma_y,
+      .radius = cases[i].radius,
+      .border = i % N_BORDERS,
+    };
+    const CudaconvConvParams same = {
+      .size = sizeof same,
+      .shape = CUDACONV_SHAPE_SAME,
+      .border = params.border,
+      .anchor_x = -1,
+      .anchor_y = -1,
+    };
     g_autoptr (Matrix) matrix =
         new_noise (&trial, size.width, size.height, rand);
     g_autoptr (Matrix) row =
-        new_gaussian (CUDACONV_FLOAT64, params.sigma, cases[i].reach_x, TRUE);
+        new_gaussian (CUDACONV_FLOAT64, params.sigma, cases[i].radius_x, TRUE);
     g_autoptr (Matrix) column = new_gaussian (CUDACONV_FLOAT64,
-        params.sigma_y < 0 ? params.sigma : params.sigma_y, cases[i].reach_y,
+        params.sigma_y < 0 ? params.sigma : params.sigma_y, cases[i].radius_y,
         FALSE);
     g_autoptr (Sums) sums = sums_new_separable (matrix, row, column, &same, 1);
 

@@ -7,8 +7,12 @@
 Boxes *
 boxes_new (const gchar *region, gint feather)
 {
-  const Boxes boxes = { region, 0, feather,
-    g_array_new (FALSE, FALSE, sizeof (Box)) };
+  const Boxes boxes = {
+    .region = region,
+    .padding_ratio = 0,
+    .feather = feather,
+    .list = g_array_new (FALSE, FALSE, sizeof (Box)),
+  };
 
   return g_memdup2 (&boxes, sizeof boxes);
 }

@@ -11,7 +11,14 @@ static const Kernel no_kernel = { .anchor_x = -1,
 Effect
 blur_with_sigma (gdouble sigma)
 {
-  return (Effect) { sigma, -1, -1, 1, "replicate", "blur" };
+  return (Effect) {
+    .sigma = sigma,
+    .sigma_y = -1,
+    .radius = -1,
+    .amount = 1,
+    .border = "replicate",
+    .alpha_mode = "blur",
+  };
 }
 
 Effect

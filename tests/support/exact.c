@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-/* Taps for the offsets -reach..reach of one axis. */
+/* Taps for the offsets -radius..radius of one axis. */
 typedef struct {
-  gint reach;
+  gint radius;
   gdouble *taps;
-  gint *sources; /* from position -reach on: a position, or -1 for black */
+  gint *sources; /* from position -radius on: a position, or -1 for black */
 } Axis;
 
 struct Blurred {
@@ -23,8 +23,8 @@ struct Convolved {
   Blurred *source;
   const gchar *border;
   gint width;
-  gint reach_x, reach_y;
-  gdouble *taps; /* for the offsets -reach..reach on both axes */
+  gint radius_x, radius_y;
+  gdouble *taps; /* for the offsets -radius..radius on both axes */
   gint *sources; /* as in Axis */
   gdouble *line, *row;
 };
@@ -51,12 +51,12 @@ exact_find_source (const gchar *border, gint position, gint length)
 }
 
 static gint *
-list_sources (const gchar *border, gint reach, gint outputs, gint length)
+list_sources (const gchar *border, gint radius, gint outputs, gint length)
 {
-  gint *sources = g_new0 (gint, outputs + 2 * reach);
+  gint *sources = g_new0 (gint, outputs + 2 * radius);
 
-  for (gint i = 0; i < outputs + 2 * reach; i++)
-    sources[i] = exact_find_source (border, i - reach, length);
+  for (gint i = 0; i < outputs + 2 * radius; i++)
+    sources[i] = exact_find_source (border, i - radius, length);
   return sources;
 }
 
@@ -83,8 +83,11 @@ axis_new (const Effect *effect, gdouble sigma, gint length, gint shift,
   const gint asked =
       effect->radius < 0 ? (gint) ceil (3 * sigma) : effect->radius;
   const gint radius = sigma == 0 ? 0 : asked;
-  Axis axis = { radius, g_new0 (gdouble, 2 * radius + 1),
-    list_sources (effect->border, radius, length, length) };
+  Axis axis = {
+    .radius = radius,
+    .taps = g_new0 (gdouble, 2 * radius + 1),
+    .sources = list_sources (effect->border, radius, length, length),
+  };
   gdouble sum = 0;
 
   for (gint t = -radius; t <= radius; t++) {
@@ -160,7 +163,7 @@ blurred_row (Blurred *blurred, gint y)
   g_autofree gdouble *line = g_new0 (gdouble, width);
   gdouble *row = blurred->rows[y] = g_new0 (gdouble, width);
 
-  for (gint i = 0; i <= 2 * down->reach; i++) {
+  for (gint i = 0; i <= 2 * down->radius; i++) {
     if (down->sources[y + i] >= 0)
       add_signals (blurred, down->sources[y + i], down->taps[i], line);
   }
@@ -168,7 +171,7 @@ blurred_row (Blurred *blurred, gint y)
   for (gint x = 0; x < width; x++) {
     gdouble sum = 0;
 
-    for (gint i = 0; i <= 2 * across->reach; i++) {
+    for (gint i = 0; i <= 2 * across->radius; i++) {
       if (across->sources[x + i] >= 0)
         sum += across->taps[i] * line[across->sources[x + i]];
     }
@@ -196,11 +199,11 @@ add_tap (Convolved *convolved, gint x, gint y, gdouble weight)
   const Component *in = &convolved->source->in;
 
   for (gint i = 0; i < 8; i++) {
-    const gint column = convolved->reach_x + fold (x, in->x_shift, i % 2);
-    const gint row = convolved->reach_y +
+    const gint column = convolved->radius_x + fold (x, in->x_shift, i % 2);
+    const gint row = convolved->radius_y +
         fold_twice (y, in->y_shift, in->field_shift, i / 2);
 
-    convolved->taps[row * (2 * convolved->reach_x + 1) + column] += weight / 8;
+    convolved->taps[row * (2 * convolved->radius_x + 1) + column] += weight / 8;
   }
 }
 
@@ -244,11 +247,16 @@ convolved_new (const Effect *effect, Blurred *source, KernelUse use, gint width)
   Convolved *convolved = g_new0 (Convolved, 1);
   const gint columns = 2 * kernel->columns + 1;
 
-  *convolved = (Convolved) { source,
-    use == KEEP_FROM_KERNEL ? "replicate" : effect->border, width,
-    kernel->columns, kernel->rows,
+  *convolved = (Convolved) {
+    .source = source,
+    .border = use == KEEP_FROM_KERNEL ? "replicate" : effect->border,
+    .width = width,
+    .radius_x = kernel->columns,
+    .radius_y = kernel->rows,
     .taps = g_new0 (gdouble, (gsize) columns * (2 * kernel->rows + 1)),
-    .line = g_new0 (gdouble, width + columns), .row = g_new0 (gdouble, width) };
+    .line = g_new0 (gdouble, width + columns),
+    .row = g_new0 (gdouble, width),
+  };
   convolved->sources = list_sources (
       convolved->border, kernel->columns, width, source->in.width);
 
@@ -278,7 +286,7 @@ convolved_free (Convolved *convolved)
 static void
 add_tap_row (const Convolved *convolved, const gdouble *taps, gint y)
 {
-  const gint columns = 2 * convolved->reach_x + 1;
+  const gint columns = 2 * convolved->radius_x + 1;
   const gint width = convolved->width;
   gdouble *restrict line = convolved->line;
   gdouble *restrict row = convolved->row;
@@ -301,13 +309,13 @@ add_tap_row (const Convolved *convolved, const gdouble *taps, gint y)
 const gdouble *
 convolved_row (Convolved *convolved, gint y)
 {
-  const gsize columns = 2 * convolved->reach_x + 1;
+  const gsize columns = 2 * convolved->radius_x + 1;
 
   for (gint x = 0; x < convolved->width; x++)
     convolved->row[x] = 0;
-  for (gint j = 0; j <= 2 * convolved->reach_y; j++) {
+  for (gint j = 0; j <= 2 * convolved->radius_y; j++) {
     const gint source = exact_find_source (convolved->border,
-        y + j - convolved->reach_y, convolved->source->in.height);
+        y + j - convolved->radius_y, convolved->source->in.height);
 
     if (source >= 0)
       add_tap_row (convolved, convolved->taps + j * columns, source);

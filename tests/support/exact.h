@@ -8,8 +8,8 @@
 #include "tests/support/effect.h"
 #include "tests/support/signals.h"
 
-/* The position in 0..length-1 that stands in for `position`, or a negative one
- * where the border is zero. */
+/* The position in 0..length-1 that the border reads for `position`, or a
+ * negative one where the border is zero. */
 gint exact_find_source (const gchar *border, gint position, gint length);
 
 /* A component after the blur. Rows are computed when they are first needed. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A stand-in for the CUDA driver. It computes nothing, so it serves to test
- * error paths and bookkeeping, never pixels. */
+/* A fake CUDA driver. It computes nothing, so it serves to test error paths
+ * and bookkeeping, never pixels. */
 #pragma once
 
 #include "cuda/runtime/driver.h"

@@ -78,8 +78,10 @@ GpuPicture
 gpu_upload (const ConvCudaDevice *gpu, const Picture *picture)
 {
   const GstMapInfo *map = &picture->frame.map[0];
-  GpuPicture copy = { gpu_buffer_new (gpu, map->data, map->size),
-    picture_as_frame (picture) };
+  GpuPicture copy = {
+    .buffer = gpu_buffer_new (gpu, map->data, map->size),
+    .frame = picture_as_frame (picture),
+  };
 
   copy.frame.memory = CONV_MEMORY_DEVICE;
   for (guint i = 0; i < GST_VIDEO_FRAME_N_PLANES (&picture->frame); i++)

@@ -30,7 +30,9 @@ matrix_new (CudaconvType type, gint width, gint height, Spacing spacing)
   CudaconvMatrix *host = &matrix->host;
   const gsize gap = spacing.gap * number_bytes (type);
 
-  *host = (CudaconvMatrix) { NULL, width, height, .type = type };
+  *host = (CudaconvMatrix) {
+    .data = NULL, .width = width, .height = height, .type = type
+  };
   if (width > 0 && height > 0) {
     const gsize stride = matrix_row_length (matrix) * number_bytes (type) + gap;
 

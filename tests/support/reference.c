@@ -101,9 +101,9 @@ typedef struct {
   gdouble gain, bias;
 } Finish;
 
-/* NULL if the component is no map. */
+/* NULL if the color step does not make this component. */
 static const gchar *
-find_map (const Effect *effect, gint index)
+find_color_channel (const Effect *effect, gint index)
 {
   static const gchar *const three[] = { "luminance", "rg", "by" };
 
@@ -117,17 +117,24 @@ find_finish (
     const Effect *effect, gint index, const Component *out, gboolean is_chroma)
 {
   const Kernel *kernel = effect_kernel (effect);
-  const gchar *map = find_map (effect, index);
+  const gchar *map = find_color_channel (effect, index);
   const gboolean is_linear = g_str_equal (kernel->response, "linear");
 
   if (index == ALPHA)
-    return (Finish) { TRUE, 1, 0 };
+    return (Finish) { .is_linear = TRUE, .gain = 1, .bias = 0 };
   if (is_chroma)
-    return (Finish) { TRUE, kernel->gain, 0 };
+    return (Finish) { .is_linear = TRUE, .gain = kernel->gain, .bias = 0 };
   if (is_linear && (g_strcmp0 (map, "rg") == 0 || g_strcmp0 (map, "by") == 0))
-    return (Finish) { TRUE, kernel->gain / 2,
-      (out->max + 1.0) / 2 / out->max + kernel->bias };
-  return (Finish) { is_linear, kernel->gain, kernel->bias };
+    return (Finish) {
+      .is_linear = TRUE,
+      .gain = kernel->gain / 2,
+      .bias = (out->max + 1.0) / 2 / out->max + kernel->bias,
+    };
+  return (Finish) {
+    .is_linear = is_linear,
+    .gain = kernel->gain,
+    .bias = kernel->bias,
+  };
 }
 
 static void
@@ -173,43 +180,48 @@ typedef struct {
   Field in, out;
   gint row_step;
   const gdouble *weights;
-} Pair;
+} Comparison;
 
 static Target
-find_target (const Pair *pair, gint index)
+find_target (const Comparison *comparison, gint index)
 {
-  Target target = { component_of (pair->out, index), pair->weights, pair->in };
+  Target target = {
+    .out = component_of (comparison->out, index),
+    .weights = comparison->weights,
+    .field = comparison->in,
+  };
 
-  if (pair->weights)
-    target.in = component_of (pair->in, index);
+  if (comparison->weights)
+    target.in = component_of (comparison->in, index);
   return target;
 }
 
 static void
 compare_filtered (
-    const Pair *pair, gint index, gboolean is_chroma, Tally *tally)
+    const Comparison *comparison, gint index, gboolean is_chroma, Tally *tally)
 {
-  const Effect *effect = pair->effect;
-  const gchar *map = find_map (effect, index);
-  const Target target = find_target (pair, index);
+  const Effect *effect = comparison->effect;
+  const gchar *map = find_color_channel (effect, index);
+  const Target target = find_target (comparison, index);
   const Component out = target.out;
   const Finish finish = find_finish (effect, index, &out, is_chroma);
-  Signals in = map ? signals_of_map (pair->in, map, effect->threshold)
-                   : signals_of_component (pair->in, index);
+  Signals in = map ? signals_of_map (comparison->in, map, effect->threshold)
+                   : signals_of_component (comparison->in, index);
   Steps divisor = { 0 };
 
-  if (index != ALPHA && GST_VIDEO_INFO_HAS_ALPHA (&pair->in.frame->info) &&
-      GST_VIDEO_INFO_HAS_ALPHA (&pair->out.frame->info) &&
+  if (index != ALPHA &&
+      GST_VIDEO_INFO_HAS_ALPHA (&comparison->in.frame->info) &&
+      GST_VIDEO_INFO_HAS_ALPHA (&comparison->out.frame->info) &&
       g_str_equal (effect->alpha_mode, "premultiply")) {
-    in.alpha = component_of (pair->in, ALPHA);
-    divisor = alpha_steps (effect, pair->in, out.width);
+    in.alpha = component_of (comparison->in, ALPHA);
+    divisor = alpha_steps (effect, comparison->in, out.width);
   }
 
-  Steps steps = index == ALPHA ? alpha_steps (effect, pair->in, out.width)
+  Steps steps = index == ALPHA ? alpha_steps (effect, comparison->in, out.width)
                                : color_steps (effect, &in, out.width);
 
   for (gint y = 0; y < out.height; y++) {
-    if (y % pair->row_step == 0 || y == out.height - 1)
+    if (y % comparison->row_step == 0 || y == out.height - 1)
       tally_row (tally, &target, y, finish, &steps, &divisor);
   }
   steps_clear (&steps);
@@ -217,21 +229,23 @@ compare_filtered (
 }
 
 static void
-compare_component (const Pair *pair, gint index, Tally *tally)
+compare_component (const Comparison *comparison, gint index, Tally *tally)
 {
-  const Effect *effect = pair->effect;
-  const Target target = find_target (pair, index);
-  const gboolean is_chroma = GST_VIDEO_INFO_IS_YUV (&pair->out.frame->info) &&
-      index > 0 && index != ALPHA;
+  const Effect *effect = comparison->effect;
+  const Target target = find_target (comparison, index);
+  const gboolean is_chroma =
+      GST_VIDEO_INFO_IS_YUV (&comparison->out.frame->info) && index > 0 &&
+      index != ALPHA;
 
   if (is_chroma &&
       (effect->color ||
           !g_str_equal (effect_kernel (effect)->response, "linear")))
     compare_constant (&target, 0, tally);
-  else if (index == ALPHA && !GST_VIDEO_INFO_HAS_ALPHA (&pair->in.frame->info))
+  else if (index == ALPHA &&
+      !GST_VIDEO_INFO_HAS_ALPHA (&comparison->in.frame->info))
     compare_constant (&target, 1, tally);
   else if (target.out.height > 0)
-    compare_filtered (pair, index, is_chroma, tally);
+    compare_filtered (comparison, index, is_chroma, tally);
 }
 
 static gboolean
@@ -277,11 +291,16 @@ reference_compare (const Effect *effect, const GstVideoFrame *in,
       effect->boxes ? weights_new (effect->boxes, &in->info) : NULL;
 
   for (gint i = 0, fields = frame_count_fields (in); i < fields; i++) {
-    const Pair pair = { effect, { in, i, fields }, { out, i, fields }, row_step,
-      weights };
+    const Comparison comparison = {
+      .effect = effect,
+      .in = { in, i, fields },
+      .out = { out, i, fields },
+      .row_step = row_step,
+      .weights = weights,
+    };
 
     for (gint j = 0; j < (gint) GST_VIDEO_FRAME_N_COMPONENTS (out); j++)
-      compare_component (&pair, j, &tally);
+      compare_component (&comparison, j, &tally);
   }
   if (tally.has_touched_a_clear_sample ||
       (tally.has_unused_bits && !passes_through (effect)))
@@ -289,8 +308,11 @@ reference_compare (const Effect *effect, const GstVideoFrame *in,
 
   const gdouble count = (gdouble) tally.count;
 
-  return (Accuracy) { tally.worst, (gdouble) tally.nearest / count,
-    MIN (fabs (tally.from_exact), fabs (tally.from_rounded)) / count };
+  return (Accuracy) {
+    .worst = tally.worst,
+    .nearest_share = (gdouble) tally.nearest / count,
+    .drift = MIN (fabs (tally.from_exact), fabs (tally.from_rounded)) / count,
+  };
 }
 
 gboolean

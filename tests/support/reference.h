@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Judges a picture by what the manual defines. */
+/* Compares a picture with what the manual defines. */
 #pragma once
 
 #include <gst/video/video.h>

@@ -105,8 +105,8 @@ run_once (gpointer data)
 gpointer
 g_once_impl (GOnce *once, GThreadFunc func, gpointer arg)
 {
-  gpointer result =
-      THEIRS (g_once_impl) (once, run_once, &(Once) { func, arg, once });
+  gpointer result = THEIRS (g_once_impl) (
+      once, run_once, &(Once) { .func = func, .arg = arg, .once = once });
 
   acquire (once);
   return result;
