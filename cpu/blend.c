@@ -11,8 +11,8 @@
 G_STATIC_ASSERT (TILE_WIDTH % CONV_BLEND_GRID == 0);
 G_STATIC_ASSERT (TILE_HEIGHT % CONV_BLEND_GRID == 0);
 
-/* The boxes that some pixel of a tile is nearer to than `bound`, which no pixel
- * is farther than. */
+/* The boxes that matter to a tile. Every pixel of the tile is within `bound` of
+ * some box, so only the boxes that come nearer than that are listed. */
 typedef struct {
   ConvBox *boxes;
   guint count;
@@ -54,8 +54,8 @@ approach_box (
 }
 
 static void
-weigh_pixels (gfloat weights[TILE_HEIGHT][TILE_WIDTH], ConvWeighting weighting,
-    const Near *near, ConvBox tile)
+find_pixel_weights (gfloat weights[TILE_HEIGHT][TILE_WIDTH],
+    ConvWeighting weighting, const Near *near, ConvBox tile)
 {
   gint distances[TILE_HEIGHT][TILE_WIDTH];
 
@@ -104,7 +104,7 @@ read_word (const guint8 *bytes, gint size)
   return size == 1 ? bytes[0] : bytes[0] | bytes[1] << 8;
 }
 
-/* Inlined with a constant `size`, that of a sample. */
+/* It is inlined so that `size`, the bytes of a sample, is a constant. */
 static inline __attribute__ ((always_inline)) void
 blend_row (const ConvBlendPlane *plane, const gfloat *restrict weights,
     ConvRect bytes, gint size)
@@ -112,7 +112,8 @@ blend_row (const ConvBlendPlane *plane, const gfloat *restrict weights,
   const ConvCoding coding = plane->coding;
   const guint8 *restrict in = plane->in + bytes.y * plane->in_stride + bytes.x;
   guint8 *restrict out = plane->out + bytes.y * plane->out_stride + bytes.x;
-  /* Without a feather there are none, and any bytes will do. */
+  /* Without a feather there are no rounding residuals, and any bytes will
+   * do. */
   const guint8 *restrict residuals =
       plane->to_residual ? out + plane->to_residual : in;
 
@@ -134,8 +135,8 @@ blend_row (const ConvBlendPlane *plane, const gfloat *restrict weights,
 /* The weights of the samples in the first row of `bytes`. Where each sample is
  * a pixel they are those of the tile, and otherwise in `room`. */
 static const gfloat *
-weigh_samples (const ConvBlendPlane *plane, ConvBox tile, const gfloat *weights,
-    ConvRect bytes, gfloat *room)
+find_sample_weights (const ConvBlendPlane *plane, ConvBox tile,
+    const gfloat *weights, ConvRect bytes, gfloat *room)
 {
   const gint size = plane->coding.type == CONV_SAMPLE_U8 ? 1 : 2;
   ConvBlendCursor at =
@@ -154,7 +155,7 @@ blend_tile (const ConvBlend *blend, const Near *near, ConvBox tile)
   gfloat weights[TILE_HEIGHT][TILE_WIDTH];
   gfloat room[TILE_WIDTH * CONV_MAX_CHANNELS] = { 0 };
 
-  weigh_pixels (weights, blend->weighting, near, tile);
+  find_pixel_weights (weights, blend->weighting, near, tile);
   for (gint i = 0; i < blend->n_planes; i++) {
     const ConvBlendPlane *plane = &blend->planes[i];
     ConvRect bytes =
@@ -162,7 +163,7 @@ blend_tile (const ConvBlend *blend, const Near *near, ConvBox tile)
 
     for (; !conv_rect_is_empty (bytes); bytes.y++, bytes.height--) {
       const gfloat *row =
-          weigh_samples (plane, tile, (gfloat *) weights, bytes, room);
+          find_sample_weights (plane, tile, (gfloat *) weights, bytes, room);
 
       if (plane->coding.type == CONV_SAMPLE_U8)
         blend_row (plane, row, bytes, 1);
@@ -173,7 +174,8 @@ blend_tile (const ConvBlend *blend, const Near *near, ConvBox tile)
 }
 
 static gboolean
-weighs_all (const Near *near, const ConvWeighting *weighting, gfloat weight)
+all_weights_are (
+    const Near *near, const ConvWeighting *weighting, gfloat weight)
 {
   return near->count == 0 &&
       conv_blend_weight (weighting, near->bound) == weight;
@@ -185,11 +187,14 @@ conv_cpu_blend_band (const ConvBlend *blend, const GArray *boxes, gint top,
 {
   const ConvWeighting *weighting = &blend->weighting;
   const gint end = conv_round_up (weighting->width, TILE_WIDTH);
-  const Near all = { (gpointer) boxes->data, boxes->len,
-    conv_blend_horizon (weighting) };
+  const Near all = {
+    .boxes = (gpointer) boxes->data,
+    .count = boxes->len,
+    .bound = conv_blend_horizon (weighting),
+  };
   g_autofree ConvBox *room = g_new (ConvBox, 2 * (gsize) all.count + 1);
-  Near in_band = { room };
-  Near near = { room + all.count };
+  Near in_band = { .boxes = room };
+  Near near = { .boxes = room + all.count };
   gint clear_from = 0; /* tiles of weight 0 are copied together */
 
   find_near (
@@ -199,13 +204,13 @@ conv_cpu_blend_band (const ConvBlend *blend, const GArray *boxes, gint top,
         conv_blend_tile (weighting, x, top, TILE_WIDTH, TILE_HEIGHT);
 
     find_near (&near, &in_band, tile);
-    if (weighs_all (&near, weighting, 0))
+    if (all_weights_are (&near, weighting, 0))
       continue;
     if (!conv_stop_check (stop, error))
       return FALSE;
     copy_input (blend, clear_from, x, top);
     clear_from = x + TILE_WIDTH;
-    if (!weighs_all (&near, weighting, 1))
+    if (!all_weights_are (&near, weighting, 1))
       blend_tile (blend, &near, tile);
   }
   copy_input (blend, clear_from, end, top);

@@ -29,7 +29,8 @@ conv_check_range (const gchar *name, gdouble value, gdouble least, gdouble most,
       "%s is %.10g, but must be from %.10g to %.10g", name, value, least, most);
 }
 
-/* Once a struct has grown, this must also take the sizes that it had before. */
+/* When a release adds fields to a struct, this must also accept its earlier
+ * sizes. */
 gboolean
 conv_read_params (gpointer defaults, gconstpointer params, GError **error)
 {
@@ -94,10 +95,15 @@ static ConvMatrix
 describe (const CudaconvMatrix *given)
 {
   const gboolean is_rgb = given->type == CUDACONV_RGB_FLOAT32;
-  ConvMatrix matrix = { given->data, given->stride, (gint) given->width,
-    (gint) given->height,
-    is_rgb ? CONV_NUMBER_FLOAT32 : (ConvNumber) given->type, is_rgb ? 3 : 1,
-    given->memory == CUDACONV_MEMORY_DEVICE };
+  ConvMatrix matrix = {
+    .data = given->data,
+    .stride = given->stride,
+    .width = (gint) given->width,
+    .height = (gint) given->height,
+    .number = is_rgb ? CONV_NUMBER_FLOAT32 : (ConvNumber) given->type,
+    .channels = is_rgb ? 3 : 1,
+    .is_on_device = given->memory == CUDACONV_MEMORY_DEVICE,
+  };
 
   if (matrix.stride == 0 || matrix.height == 1)
     matrix.stride = conv_matrix_row_bytes (&matrix);

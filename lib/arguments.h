@@ -18,12 +18,13 @@ conv_check_given (const gchar *name, gconstpointer pointer, GError **error)
 gboolean conv_check_range (const gchar *name, gdouble value, gdouble least,
     gdouble most, GError **error);
 
-/* Lays a struct of parameters, unless it is NULL, over `defaults`, which is one
- * of the same kind from its _INIT macro. */
+/* Copies the caller's `params`, unless that is NULL, over `defaults`, which is
+ * a struct of the same type from its _INIT macro. */
 gboolean conv_read_params (
     gpointer defaults, gconstpointer params, GError **error);
 
-/* A matrix without elements comes out without data. */
+/* Checks `given` and converts it. A matrix without elements gets NULL for its
+ * data. */
 gboolean conv_read_matrix (const CudaconvContext *context, const gchar *name,
     const CudaconvMatrix *given, CudaconvType type, ConvMatrix *matrix,
     GError **error);

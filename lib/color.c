@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From the caller's matrices and parameters to a backend's map. */
+/* Turns the caller's matrices and parameters into a color step for a
+ * backend. */
 
 #include "core/plan/source.h"
 #include "lib/arguments.h"
 
-/* So that their sums and differences are floats too. */
+/* The limit keeps sums and differences of parameters within a float's range. */
 #define MAX_PARAMETER 1e30
 
 typedef struct {
@@ -59,7 +60,8 @@ CudaconvStatus
 cudaconv_luminance (CudaconvContext *context, const CudaconvMatrix *rgb,
     CudaconvLuminance weights, const CudaconvMatrix *gray)
 {
-  const Operands operands = { { "rgb", rgb }, { { "gray", gray } } };
+  const Operands operands = { .in = { "rgb", rgb },
+    .outs = { { "gray", gray } } };
   const ConvColor color = weights == CUDACONV_LUMINANCE_NTSC
       ? CONV_COLOR_LUMINANCE_NTSC
       : CONV_COLOR_LUMINANCE;
@@ -69,7 +71,8 @@ cudaconv_luminance (CudaconvContext *context, const CudaconvMatrix *rgb,
           "weights", weights, 0, CUDACONV_LUMINANCE_NTSC, &error))
     return conv_status_take (error);
   return run (context, &operands,
-      (ConvMatrixMap) { CONV_MATRIX_MAP_MIX, conv_mixes[color] });
+      (ConvMatrixMap) {
+          .kind = CONV_MATRIX_MAP_MIX, .weights = conv_mixes[color] });
 }
 
 CudaconvStatus
@@ -77,19 +80,27 @@ cudaconv_split_rgb (CudaconvContext *context, const CudaconvMatrix *rgb,
     const CudaconvMatrix *red, const CudaconvMatrix *green,
     const CudaconvMatrix *blue)
 {
-  const Operands operands = { { "rgb", rgb },
-    { { "red", red }, { "green", green }, { "blue", blue } } };
+  const Operands operands = {
+    .in = { "rgb", rgb },
+    .outs = { { "red", red }, { "green", green }, { "blue", blue } },
+  };
 
-  return run (context, &operands, (ConvMatrixMap) { CONV_MATRIX_MAP_COPY });
+  return run (
+      context, &operands, (ConvMatrixMap) { .kind = CONV_MATRIX_MAP_COPY });
 }
 
 CudaconvStatus
 cudaconv_gray_to_rgb (CudaconvContext *context, const CudaconvMatrix *gray,
     const CudaconvMatrix *rgb)
 {
-  const Operands operands = { { "gray", gray }, { { "rgb", rgb } }, TRUE };
+  const Operands operands = {
+    .in = { "gray", gray },
+    .outs = { { "rgb", rgb } },
+    .makes_rgb = TRUE,
+  };
 
-  return run (context, &operands, (ConvMatrixMap) { CONV_MATRIX_MAP_COPY });
+  return run (
+      context, &operands, (ConvMatrixMap) { .kind = CONV_MATRIX_MAP_COPY });
 }
 
 static gboolean
@@ -107,7 +118,8 @@ cudaconv_opponency (CudaconvContext *context, const CudaconvMatrix *rgb,
     const CudaconvOpponencyParams *params, const CudaconvMatrix *rg,
     const CudaconvMatrix *by)
 {
-  const Operands operands = { { "rgb", rgb }, { { "rg", rg }, { "by", by } } };
+  const Operands operands = { .in = { "rgb", rgb },
+    .outs = { { "rg", rg }, { "by", by } } };
   CudaconvOpponencyParams wanted = CUDACONV_OPPONENCY_PARAMS_INIT;
   GError *error = NULL;
 
@@ -115,9 +127,12 @@ cudaconv_opponency (CudaconvContext *context, const CudaconvMatrix *rgb,
       !check_opponency (&wanted, &error))
     return conv_status_take (error);
 
-  const ConvMatrixMap map = { CONV_MATRIX_MAP_OPPONENCY,
-    .least_sum = (gfloat) (3 * wanted.threshold), .lo = (gfloat) wanted.lo,
-    .hi = (gfloat) wanted.hi };
+  const ConvMatrixMap map = {
+    .kind = CONV_MATRIX_MAP_OPPONENCY,
+    .least_sum = (gfloat) (3 * wanted.threshold),
+    .lo = (gfloat) wanted.lo,
+    .hi = (gfloat) wanted.hi,
+  };
 
   return run (context, &operands, map);
 }

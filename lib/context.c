@@ -27,12 +27,13 @@ open_cuda (const CudaconvContextParams *params, GError **error)
 static CudaconvContext *
 open_context (const CudaconvContextParams *params, GError **error)
 {
-  CudaconvContext context = { CUDACONV_BACKEND_CUDA };
+  CudaconvContext context = { .kind = CUDACONV_BACKEND_CUDA };
 
   if (params->backend != CUDACONV_BACKEND_CPU)
     context.backend = open_cuda (params, error);
   if (!context.backend && params->backend != CUDACONV_BACKEND_CUDA) {
-    conv_status_take (g_steal_pointer (error)); /* leaves the reason */
+    /* Keeps the reason for cudaconv_error_message. */
+    conv_status_take (g_steal_pointer (error));
     context.kind = CUDACONV_BACKEND_CPU;
     context.backend =
         conv_cpu_matrix_backend_new (MIN (params->threads, G_MAXUINT), error);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From the caller's kernels and parameters to a backend's filter. */
+/* Turns the caller's kernels and parameters into a filter for a backend. */
 
 #include <math.h>
 #include <string.h>
@@ -22,18 +22,19 @@ typedef struct {
   ConvMatrix kernels[2];
   gint n_kernels;
   gint columns, rows;
-  gboolean may_swap; /* the one kernel has the shape that it was given in */
+  /* The kernel is one matrix, so it can change places with the input. */
+  gboolean may_swap;
 } Call;
 
 size_t
 cudaconv_output_length (size_t input, size_t kernel, CudaconvShape shape)
 {
-  const gsize reach = MAX (kernel, 1) - 1;
+  const gsize overhang = MAX (kernel, 1) - 1;
 
   if (shape == CUDACONV_SHAPE_FULL)
-    return input > 0 ? input + reach : kernel;
+    return input > 0 ? input + overhang : kernel;
   if (shape == CUDACONV_SHAPE_VALID)
-    return input > reach ? input - reach : 0;
+    return input > overhang ? input - overhang : 0;
   return input;
 }
 
@@ -123,8 +124,14 @@ lay_taps (const Call *call, ConvMatrixFilter *filter, GError **error)
   filter->taps = taps;
   for (gint i = 0; taps && i < call->n_kernels; i++) {
     const ConvMatrix *kernel = &call->kernels[i];
-    const ConvMatrix packed = { taps, conv_matrix_row_bytes (kernel),
-      kernel->width, kernel->height, kernel->number, 1 };
+    const ConvMatrix packed = {
+      .data = taps,
+      .stride = conv_matrix_row_bytes (kernel),
+      .width = kernel->width,
+      .height = kernel->height,
+      .number = kernel->number,
+      .channels = 1,
+    };
     const gsize size = packed.stride * packed.height;
 
     if (!backend->funcs->fetch (backend, kernel, &packed, error))
@@ -136,14 +143,22 @@ lay_taps (const Call *call, ConvMatrixFilter *filter, GError **error)
   return taps != NULL;
 }
 
-/* Sums of nothing are 0. */
+/* An empty input or kernel gives zeros. The backend writes them, since the
+ * output may be on the device. */
 static gboolean
 write_zeros (const Call *call, GError **error)
 {
   ConvMatrixBackend *backend = call->context->backend;
   _Alignas (gdouble) guint8 zero[sizeof (gdouble)] = { 0 };
-  const ConvMatrix in = { zero, sizeof zero, 1, 1, call->in.number, 1 };
-  const ConvMatrixFilter filter = { zero, 1, 1 };
+  const ConvMatrix in = {
+    .data = zero,
+    .stride = sizeof zero,
+    .width = 1,
+    .height = 1,
+    .number = call->in.number,
+    .channels = 1,
+  };
+  const ConvMatrixFilter filter = { .taps = zero, .columns = 1, .rows = 1 };
 
   return backend->funcs->convolve (backend, &filter, &in, &call->out, error);
 }
@@ -176,8 +191,14 @@ convolve (const Call *call, const ConvMatrixFilter *filter, GError **error)
 
   const ConvMatrix in = as_row (call->in);
   const ConvMatrix out = as_row (call->out);
-  const ConvMatrixFilter along = { filter->taps, filter->rows, 1, filter->top,
-    0, filter->border };
+  const ConvMatrixFilter along = {
+    .taps = filter->taps,
+    .columns = filter->rows,
+    .rows = 1,
+    .left = filter->top,
+    .top = 0,
+    .border = filter->border,
+  };
 
   return backend->funcs->convolve (backend, &along, &in, &out, error);
 }
@@ -189,10 +210,15 @@ make_filter (const Call *call, ConvMatrixFilter *filter, GError **error)
   const ConvShape shape = (ConvShape) params->shape;
   const gboolean flip = !params->correlate;
 
-  *filter = (ConvMatrixFilter) { NULL, call->columns, call->rows,
-    conv_shape_origin (shape, call->columns, params->anchor_x, flip),
-    conv_shape_origin (shape, call->rows, params->anchor_y, flip),
-    (ConvBorder) params->border, call->n_kernels == 2 };
+  *filter = (ConvMatrixFilter) {
+    .taps = NULL,
+    .columns = call->columns,
+    .rows = call->rows,
+    .left = conv_shape_origin (shape, call->columns, params->anchor_x, flip),
+    .top = conv_shape_origin (shape, call->rows, params->anchor_y, flip),
+    .border = (ConvBorder) params->border,
+    .is_separable = call->n_kernels == 2,
+  };
   return lay_taps (call, filter, error);
 }
 
@@ -202,8 +228,10 @@ count_elements (const ConvMatrix *matrix)
   return (gdouble) matrix->width * matrix->height;
 }
 
-/* A full convolution with zeros around it commutes, and its cost grows with the
- * kernel. An input on the device must not add a wait by becoming one. */
+/* A full convolution with a zero border commutes, and its cost grows with the
+ * kernel, so the smaller matrix should be the kernel. But an input on the
+ * device does not replace a kernel on the host, since fetching it would wait
+ * for the stream. */
 static gboolean
 gains_by_swapping (const Call *call)
 {
@@ -255,7 +283,8 @@ run (const Call *call, GError **error)
 
     if (!make_filter (&swapped, &filter, error))
       return FALSE;
-    /* As a tap, a NaN would meet the border's zeros and reach every output. */
+    /* As a tap, a NaN would multiply the border's zeros and spread to every
+     * output. */
     if (has_finite_taps (&filter, call->in.number))
       return convolve (&swapped, &filter, error);
   }
@@ -267,7 +296,7 @@ cudaconv_conv2 (CudaconvContext *context, const CudaconvMatrix *in,
     const CudaconvMatrix *kernel, const CudaconvConvParams *params,
     const CudaconvMatrix *out)
 {
-  Call call = { context };
+  Call call = { .context = context };
   GError *error = NULL;
 
   if (begin (&call, in, params, out, &error) &&
@@ -286,7 +315,7 @@ cudaconv_conv2_separable (CudaconvContext *context, const CudaconvMatrix *in,
     const CudaconvMatrix *row, const CudaconvMatrix *column,
     const CudaconvConvParams *params, const CudaconvMatrix *out)
 {
-  Call call = { context };
+  Call call = { .context = context };
   GError *error = NULL;
 
   if (begin (&call, in, params, out, &error) &&

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* libcudaconv: convolution and color maps of plain matrices, on an NVIDIA GPU
- * or on the CPU. This header is C99 and C++, and needs none of CUDA's.
+/* libcudaconv: convolution and color conversion of plain matrices, on an NVIDIA
+ * GPU or on the CPU. This header is C99 and C++, and needs none of CUDA's.
  *
- * One thread at a time may use a context. Contexts share nothing. A child
- * after fork may go on using a context on the CPU. One on the GPU gives
+ * One thread at a time may use a context. Contexts share nothing. A child after
+ * fork may go on using a context on the CPU. One on the GPU gives
  * CUDACONV_ERROR_UNAVAILABLE there, and can only be freed.
  *
  * Start each struct of parameters from its _INIT macro, or pass NULL for the
@@ -137,7 +137,7 @@ typedef struct {
   /* For CUDACONV_SHAPE_SAME, the tap that lies on the output element, counted
    * from 0. -1: N / 2, rounded down. */
   int anchor_x, anchor_y;
-  int correlate; /* not 0: the kernel is not turned half round */
+  int correlate; /* not 0: the kernel is not rotated by 180 degrees */
   int reserved;  /* 0 */
 } CudaconvConvParams;
 

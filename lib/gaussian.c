@@ -27,7 +27,7 @@ sum_over_one_element (const ConvTaps *taps, CudaconvBorder border)
   return border == CUDACONV_BORDER_ZERO ? taps->weights[taps->columns / 2] : 1;
 }
 
-/* Its data is for g_free. */
+/* The caller frees the result's data with g_free. */
 static CudaconvMatrix
 make_vector (const ConvTaps *taps, gdouble scale, CudaconvType type)
 {
@@ -40,7 +40,9 @@ make_vector (const ConvTaps *taps, gdouble scale, CudaconvType type)
     else
       ((gfloat *) data)[i] = (gfloat) (taps->weights[i] * scale);
   }
-  return (CudaconvMatrix) { data, count, 1, .type = type };
+  return (CudaconvMatrix) {
+    .data = data, .width = count, .height = 1, .type = type
+  };
 }
 
 /* A signal, in a row or in a column, needs one pass. */

@@ -24,4 +24,4 @@ cudaconv_dep = declare_dependency(link_with: libcudaconv, include_directories: '
 meson.override_dependency('cudaconv', cudaconv_dep)
 
 import('pkgconfig').generate(libcudaconv,
-  description: 'Convolution and color maps of plain matrices, on NVIDIA GPUs or the CPU')
+  description: 'Convolution and color conversion of plain matrices, on NVIDIA GPUs or the CPU')

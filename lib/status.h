@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From a GError inside to a status and a message outside. */
+/* Turns an internal GError into the status and the message that callers see. */
 #pragma once
 
 #include <glib.h>

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Lets the caller break off a frame that would take minutes. */
+/* Lets the caller cancel a frame that would take minutes. */
 #pragma once
 
 #include "core/base/error.h"
 
 typedef struct {
-  /* Or NULL. Any thread calls it, as often as once for each row. */
+  /* Returns whether to cancel. It may be NULL. Any thread calls it, as often as
+   * once for each row. */
   gboolean (*is_asked) (gpointer data);
   gpointer data;
 } ConvStop;
 
-/* Whether to go on. If not, it sets CONV_ERROR_STOPPED. */
+/* Returns whether to go on. If not, it sets CONV_ERROR_STOPPED. */
 static inline gboolean
 conv_stop_check (const ConvStop *stop, GError **error)
 {

@@ -10,7 +10,8 @@
 /* The threads beside the caller's. */
 typedef struct {
   pid_t process;
-  /* Of threads' numbers. A pointer to the workers means stop. */
+  /* Each entry is the number under which a thread should take tasks. A pointer
+   * to the workers tells a thread to end. */
   GAsyncQueue *calls;
   GPtrArray *threads;
 } Helpers;
@@ -86,8 +87,11 @@ stop_helpers (ConvWorkers *workers)
 static gboolean
 start_helpers (ConvWorkers *workers, GError **error)
 {
-  workers->helpers =
-      (Helpers) { getpid (), g_async_queue_new (), g_ptr_array_new () };
+  workers->helpers = (Helpers) {
+    .process = getpid (),
+    .calls = g_async_queue_new (),
+    .threads = g_ptr_array_new (),
+  };
   for (gint i = 1; i < workers->n_threads; i++) {
     GThread *thread = g_thread_try_new ("cudaconv", help, workers, error);
 
@@ -109,7 +113,7 @@ conv_workers_new (gint n_threads, GError **error)
   workers->n_threads = n_threads;
   g_mutex_init (&workers->lock);
   g_cond_init (&workers->finished);
-  /* Now, so that no frame can fail for want of a thread. */
+  /* Threads start here, so that no frame can fail for want of one. */
   if (!start_helpers (workers, error))
     g_clear_pointer (&workers, conv_workers_free);
   return workers;

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* Moves a power of two, which changes no digit, from the column to the row.
- * Otherwise a sound product could have factors that no float holds. */
+/* Moves a power of two from the column to the row, which is exact. Otherwise a
+ * kernel with ordinary taps could have factors that no float holds. */
 static void
 balance_factors (ConvKernel *kernel)
 {
@@ -19,9 +19,9 @@ balance_factors (ConvKernel *kernel)
     kernel->row->weights[i] = ldexp (kernel->row->weights[i], exponent);
 }
 
-/* Dividing by this, and not by the peak, leaves the factors of a kernel such as
- * 1 4 6 4 1 whole numbers, times a power of two. Those are exact in any
- * precision. */
+/* What to divide the column by. Unlike the peak, this leaves the factors of a
+ * kernel such as 1 4 6 4 1 whole numbers, times a power of two. Those are exact
+ * in any precision. */
 static gdouble
 column_unit (const ConvTaps *column, gdouble peak)
 {
@@ -34,8 +34,8 @@ column_unit (const ConvTaps *column, gdouble peak)
   return ldexp (smallest, ilogb (peak) - ilogb (smallest));
 }
 
-/* If the matrix is a product, it is that of the row and the column through its
- * peak. */
+/* If the matrix is separable, its factors are the row and the column through
+ * its peak. */
 static void
 find_factors (ConvKernel *kernel)
 {

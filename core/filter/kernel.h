@@ -14,7 +14,8 @@ typedef struct {
   gboolean is_named;
   ConvTaps *matrix;       /* NULL if only its factors were given */
   ConvTaps *row, *column; /* factors; the column's peak is near 1 */
-  /* The sum of the differences between their product and the matrix. */
+  /* How far it is from separable: the sum of the absolute differences between
+   * the matrix and the product of its factors. */
   gdouble residual;
   gdouble sum, absolute_sum;
 } ConvKernel;
@@ -25,7 +26,7 @@ ConvKernel *conv_kernel_new_matrix (const ConvTaps *matrix, gboolean is_named);
 ConvKernel *conv_kernel_new_separable (
     const ConvKernel *across, const ConvKernel *down);
 
-/* Whether it takes in more than one pixel. `kernel` may be NULL. */
+/* Whether it has more than one tap that is not 0. `kernel` may be NULL. */
 gboolean conv_kernel_spreads (const ConvKernel *kernel);
 
 ConvKernel *conv_kernel_ref (ConvKernel *kernel);

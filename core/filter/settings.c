@@ -65,8 +65,8 @@ blurs (const ConvSettings *settings)
       (settings->sigma != 0 || settings->sigma_y > 0);
 }
 
-/* Even without a filter, `absolute` takes the color from YUV, and `premultiply`
- * from invisible pixels. */
+/* Even without a filter, `absolute` removes the color from YUV, and
+ * `premultiply` that of invisible pixels. */
 gboolean
 conv_settings_are_neutral (const ConvSettings *settings)
 {
@@ -76,7 +76,8 @@ conv_settings_are_neutral (const ConvSettings *settings)
       settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
 }
 
-/* Whether a pixel's neighbour can lend it a whole code of 8 bits. */
+/* Whether the blur is visible: a neighbour can change a pixel by a whole code
+ * of 8 bits. */
 static gboolean
 softens (const ConvSettings *settings)
 {

@@ -58,8 +58,8 @@ typedef struct {
 
 ConvSettings conv_settings_default (void);
 
-/* Settings that were written by this own a reference to their kernel. A plain
- * assignment only borrows it. */
+/* `to` gets its own reference to the kernel, and drops the one that it had. A
+ * plain assignment only borrows the kernel. */
 void conv_settings_copy (ConvSettings *to, const ConvSettings *from);
 void conv_settings_clear (ConvSettings *settings);
 
@@ -73,18 +73,20 @@ gdouble conv_settings_sigma_y (const ConvSettings *settings);
 /* Whether every frame would come out as it went in. */
 gboolean conv_settings_are_neutral (const ConvSettings *settings);
 
-/* Whether `after` is without a blur or a kernel that `before` has, or is left
- * with no filter at all. Sharpening is no blur, nor is one too faint to see. */
+/* Whether `after` lacks a blur or a kernel that `before` has, or has no filter
+ * left at all. Sharpening does not count as a blur, nor does a blur that is too
+ * faint to see. */
 gboolean conv_settings_lose_filter (
     const ConvSettings *before, const ConvSettings *after);
 
-/* How many maps the color step makes: 0, 1 or 3. */
+/* How many color channels the color step makes: 0, 1 or 3. */
 gint conv_settings_maps (const ConvSettings *settings);
 
 /* How much larger the output is than the input. */
 ConvSize conv_settings_size_change (const ConvSettings *settings);
 
-/* Whether the kernel is turned half round before it is laid on the picture. */
+/* Whether the kernel is rotated by 180 degrees before it is laid on the
+ * picture. */
 gboolean conv_settings_flip (const ConvSettings *settings);
 
 /* The offset that the first tap reads, once the kernel lies on the picture: on

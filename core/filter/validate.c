@@ -6,7 +6,8 @@
 
 #define BRIGHT_SUM 1.5
 
-/* The settings that can conflict. Where two do, the larger one is preferred. */
+/* The settings that can conflict. If two new values do, the one with the higher
+ * bit is kept. */
 enum {
   RESPONSE = 1 << 0,
   ANCHOR_Y = 1 << 1,
@@ -99,7 +100,7 @@ conv_settings_check (
 
 gboolean
 conv_settings_reconcile (const ConvSettings *asked, const ConvSettings *last,
-    ConvInput input, const ConvSize *growth, ConvSettings *result)
+    ConvInput input, const ConvSize *size_change, ConvSettings *result)
 {
   *result = *asked;
   for (gint taken = ALL; taken >= 0; taken--) {
@@ -109,15 +110,15 @@ conv_settings_reconcile (const ConvSettings *asked, const ConvSettings *last,
     result->anchor_y = (taken & ANCHOR_Y ? asked : last)->anchor_y;
     result->response = (taken & RESPONSE ? asked : last)->response;
     if (conv_settings_check (result, input, NULL) &&
-        (!growth ||
-            conv_size_equal (*growth, conv_settings_size_change (result))))
+        (!size_change ||
+            conv_size_equal (*size_change, conv_settings_size_change (result))))
       return TRUE;
   }
   return FALSE;
 }
 
 static gchar *
-doubt_radius (const ConvSettings *settings)
+warn_of_radius (const ConvSettings *settings)
 {
   if (settings->radius < 0 || settings->sigma != 0 || settings->sigma_y > 0)
     return NULL;
@@ -127,7 +128,7 @@ doubt_radius (const ConvSettings *settings)
 }
 
 static gchar *
-doubt_shape (const ConvSettings *settings)
+warn_of_shape (const ConvSettings *settings)
 {
   if (settings->shape == CONV_SHAPE_SAME || settings->kernel)
     return NULL;
@@ -137,7 +138,7 @@ doubt_shape (const ConvSettings *settings)
 }
 
 static gchar *
-doubt_anchor (const ConvSettings *settings)
+warn_of_anchor (const ConvSettings *settings)
 {
   const gboolean across = settings->anchor_x >= 0;
 
@@ -151,7 +152,7 @@ doubt_anchor (const ConvSettings *settings)
 }
 
 static gchar *
-doubt_brightness (const ConvSettings *settings)
+warn_of_brightness (const ConvSettings *settings)
 {
   const ConvKernel *kernel = settings->kernel;
   gchar sum[G_ASCII_DTOSTR_BUF_SIZE];
@@ -165,14 +166,14 @@ doubt_brightness (const ConvSettings *settings)
 }
 
 gchar *
-conv_settings_warning (const ConvSettings *settings, ConvWarning doubt)
+conv_settings_warning (const ConvSettings *settings, ConvWarning warning)
 {
-  static gchar *(*const doubts[CONV_N_WARNINGS]) (const ConvSettings *) = {
-    [CONV_WARNING_IDLE_RADIUS] = doubt_radius,
-    [CONV_WARNING_IDLE_SHAPE] = doubt_shape,
-    [CONV_WARNING_IDLE_ANCHOR] = doubt_anchor,
-    [CONV_WARNING_BRIGHT_KERNEL] = doubt_brightness,
+  static gchar *(*const checks[CONV_N_WARNINGS]) (const ConvSettings *) = {
+    [CONV_WARNING_IDLE_RADIUS] = warn_of_radius,
+    [CONV_WARNING_IDLE_SHAPE] = warn_of_shape,
+    [CONV_WARNING_IDLE_ANCHOR] = warn_of_anchor,
+    [CONV_WARNING_BRIGHT_KERNEL] = warn_of_brightness,
   };
 
-  return doubts[doubt](settings);
+  return checks[warning](settings);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Which settings cannot hold, and which are most likely a mistake. Messages
- * name the element's properties. */
+/* Validates settings: it rejects those that conflict, and warns of those that
+ * are most likely a mistake. Messages name the element's properties. */
 #pragma once
 
 #include "core/filter/settings.h"
@@ -14,7 +14,7 @@ typedef enum {
   CONV_N_WARNINGS,
 } ConvWarning;
 
-/* What the rules need to know of the input. */
+/* What validation needs to know of the input. */
 typedef struct {
   ConvSize size;
   gboolean is_interlaced; /* some of its frames, or all */
@@ -23,12 +23,14 @@ typedef struct {
 gboolean conv_settings_check (
     const ConvSettings *settings, ConvInput input, GError **error);
 
-/* As much of `asked` as holds, with the rest from `last`, whose kernel it may
- * borrow. Unless `growth` is NULL, the result must also have that growth.
- * Returns FALSE if not even `last` will do. */
+/* Sets `result` to as much of `asked` as is valid, and takes the rest from
+ * `last`. It only borrows the kernel. Unless `size_change` is NULL, the result
+ * must also change the size by that much. Returns FALSE if not even `last` is
+ * valid. */
 gboolean conv_settings_reconcile (const ConvSettings *asked,
-    const ConvSettings *last, ConvInput input, const ConvSize *growth,
+    const ConvSettings *last, ConvInput input, const ConvSize *size_change,
     ConvSettings *result);
 
-/* A sentence or two for the user, or NULL if there is no such doubt. */
-gchar *conv_settings_warning (const ConvSettings *settings, ConvWarning doubt);
+/* A sentence or two for the user, or NULL if that warning does not apply. */
+gchar *conv_settings_warning (
+    const ConvSettings *settings, ConvWarning warning);

@@ -48,13 +48,25 @@ conv_matrix_filter_count_taps (const ConvMatrixFilter *filter)
 ConvMatrixFilter
 conv_matrix_filter_row (const ConvMatrixFilter *filter)
 {
-  return (ConvMatrixFilter) { filter->taps, filter->columns, 1, filter->left, 0,
-    filter->border };
+  return (ConvMatrixFilter) {
+    .taps = filter->taps,
+    .columns = filter->columns,
+    .rows = 1,
+    .left = filter->left,
+    .top = 0,
+    .border = filter->border,
+  };
 }
 
 ConvMatrixFilter
 conv_matrix_filter_column (const ConvMatrixFilter *filter, gint bytes)
 {
-  return (ConvMatrixFilter) { filter->taps + (gsize) filter->columns * bytes, 1,
-    filter->rows, 0, filter->top, filter->border };
+  return (ConvMatrixFilter) {
+    .taps = filter->taps + (gsize) filter->columns * bytes,
+    .columns = 1,
+    .rows = filter->rows,
+    .left = 0,
+    .top = filter->top,
+    .border = filter->border,
+  };
 }

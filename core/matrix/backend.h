@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What each backend offers for plain matrices. No matrix is empty, and an
- * output may overlap the input. Host memory is free for other use on return.
- * One thread at a time may use a backend. */
+/* The interface that each backend implements for the library's plain matrices.
+ * No matrix is empty, and an output may overlap the input. Host memory is free
+ * for other use on return. One thread at a time may use a backend. */
 #pragma once
 
 #include <glib.h>
@@ -12,10 +12,11 @@
 typedef struct ConvMatrixBackend ConvMatrixBackend;
 
 typedef struct {
-  /* Whether the matrix lies where it claims to, and can be reached there. */
+  /* Whether the matrix is in the kind of memory that it claims, and the backend
+   * can access it there. */
   gboolean (*check) (
       ConvMatrixBackend *backend, const ConvMatrix *matrix, GError **error);
-  /* Copies it to host memory. */
+  /* Copies a matrix to host memory. */
   gboolean (*fetch) (ConvMatrixBackend *backend, const ConvMatrix *from,
       const ConvMatrix *to, GError **error);
   /* The taps are in pageable host memory. */
@@ -51,7 +52,7 @@ void conv_matrix_copy (const ConvMatrix *from, const ConvMatrix *to);
 
 gsize conv_matrix_filter_count_taps (const ConvMatrixFilter *filter);
 
-/* The two passes of a separable filter on numbers of that many bytes. */
+/* The two passes of a separable filter. `bytes` is the size of a tap. */
 ConvMatrixFilter conv_matrix_filter_row (const ConvMatrixFilter *filter);
 ConvMatrixFilter conv_matrix_filter_column (
     const ConvMatrixFilter *filter, gint bytes);

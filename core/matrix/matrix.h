@@ -34,8 +34,9 @@ typedef enum {
   CONV_MATRIX_MAP_OPPONENCY,
 } ConvMatrixMapKind;
 
-/* A color step on floats. It gives up to three values for each element. Each
- * goes to its output, if that has data, or all go to one of three channels. */
+/* A color step on floats, which gives up to three values for each element. If
+ * outs[0] has three channels, it gets all three. Otherwise value i goes to
+ * outs[i], if that has data. */
 typedef struct {
   ConvMatrixMapKind kind;
   ConvRgb weights;         /* of a mix */
@@ -109,7 +110,7 @@ conv_matrix_color (const ConvMatrix *matrix, int x, int y)
   return color;
 }
 
-/* Writes what the map makes of the input's color at (x, y). */
+/* Writes what the color step makes of `color`, the input at (x, y). */
 CONV_INLINE void
 conv_matrix_map_write (const ConvMatrixMap *map, int x, int y, ConvRgb color)
 {

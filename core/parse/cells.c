@@ -79,14 +79,15 @@ scan_quoted (const gchar **at, const gchar *stops, ConvCell *cell)
   *at = end + 1;
   while (end > first && end[-1] == ' ')
     end--;
-  *cell = (ConvCell) { first, end - first, TRUE };
+  *cell =
+      (ConvCell) { .text = first, .length = end - first, .is_quoted = TRUE };
   return TRUE;
 }
 
 ConvCell
 conv_scan_cell (const gchar **at, const gchar *stops, gboolean decimal_commas)
 {
-  ConvCell cell = { *at };
+  ConvCell cell = { .text = *at };
   const gchar *end = *at;
 
   if (scan_quoted (at, stops, &cell))

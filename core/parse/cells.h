@@ -14,21 +14,22 @@ typedef enum {
   CONV_ROWS_BY_BRACKET,
 } ConvRowEnds;
 
-/* What stands between two cells. Where a row ends, only what follows counts. */
+/* The separators between two cells. If a row ends among them, only those after
+ * its end are counted. */
 typedef struct {
   gboolean ends_row;
   gint spaces, tabs, commas, semicolons;
   gint row_semicolons; /* that end rows, since the last line break */
 } ConvGap;
 
-/* Without its quotes. */
+/* A cell's text, without its quotes. */
 typedef struct {
   const gchar *text;
   gsize length;
   gboolean is_quoted;
 } ConvCell;
 
-/* Or the text's end. */
+/* Returns the start of the next line, or the text's end. */
 const gchar *conv_next_line (const gchar *at);
 
 ConvGap conv_scan_gap (const gchar **at, ConvRowEnds ends);

@@ -101,7 +101,8 @@ is_failed_cell (const gchar *text)
           (length == 3 && g_str_has_prefix (text, "#NV")));
 }
 
-/* "25%;50%" is no 25 with a comment. `end` is that of the line. */
+/* Whether the % at `sign` looks like a percentage, as in "25%;50%", and not
+ * like the start of a comment. `end` is the end of the line. */
 static gboolean
 is_percentage (const gchar *text, const gchar *sign, const gchar *end)
 {
@@ -120,7 +121,8 @@ is_percentage (const gchar *text, const gchar *sign, const gchar *end)
   return last == sign || has_more;
 }
 
-/* Of the text without its leading and trailing blanks. */
+/* Blanks out a pair of quotes that encloses all of the text but its leading and
+ * trailing blanks. */
 static void
 strip_outer_quotes (gchar *text)
 {

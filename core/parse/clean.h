@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Takes away what surrounds a matrix and does not change it. */
+/* Removes what does not belong to the matrix in a text: differences of
+ * encoding, comments and outer quotes. */
 #pragma once
 
 #include <glib.h>

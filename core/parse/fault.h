@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* How the reader reports. */
+/* Helpers for the parser's error messages. */
 #pragma once
 
 #include <glib.h>
@@ -12,5 +12,5 @@ gboolean conv_text_fail (GError **error, const gchar *format, ...)
 /* "line 4, " for a place in `text`, or "" if the text has no line breaks. */
 gchar *conv_text_name_line (const gchar *text, const gchar *at);
 
-/* The start of a piece of text, on one line and fit for a message. */
+/* The start of `text`, on one line and short enough for a message. */
 gchar *conv_text_excerpt (const gchar *text, gsize length);

@@ -7,13 +7,14 @@
 #define ADVICE \
   "If the numbers are the whole kernel, put them in brackets, with decimal points and without semicolons within a row"
 
-/* So many numbers in order are hardly taps, or one fewer beside fractions. */
+/* A count 0, 1, 2... of this length is taken for a numbering and not for taps.
+ * One fewer is enough if the table also has decimals. */
 #define LONG_COUNT 4
 
 /* A line, split as a CSV reader would. */
 typedef struct {
   gint count;
-  gint first, end;   /* of those that are not empty */
+  gint first, end;   /* the range of the fields that are not empty */
   gboolean is_prose; /* a space follows a separator */
 } Fields;
 
@@ -78,7 +79,9 @@ conv_labels_check_names (
       names.first <= 1 && names.end > names.first + 1 && fits_rows;
 
   return !names_columns || names.end <= row.end ||
-      conv_table_fail (table, (ConvPlace) { titles.matrix, 0, row.end }, error,
+      conv_table_fail (table,
+          (ConvPlace) { .at = titles.matrix, .row = 0, .column = row.end },
+          error,
           "the value is missing: the title above names %d columns. " ADVICE,
           names.end);
 }
@@ -104,8 +107,8 @@ count_run (const ConvTable *table, gint step)
 static gboolean
 has_decimal_marks (const ConvTable *table)
 {
-  return table->point.is_decimal || table->point.doubted.text ||
-      table->comma.is_decimal || table->comma.doubted.text;
+  return table->point.is_decimal || table->point.ambiguous.text ||
+      table->comma.is_decimal || table->comma.ambiguous.text;
 }
 
 /* Whether the first row or column numbers the others. It has `length` values,

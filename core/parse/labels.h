@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Refuses a saved table whose numbers are not just its matrix: one with row or
- * column numbers, or with an empty row or column. The signs for these are
- * strict, since a kernel that is refused here no longer opens. */
+/* Refuses a saved table that holds more or less than the matrix: one with row
+ * or column numbers, or with an empty row or column. It asks for strong
+ * evidence, since a file that is refused by mistake cannot be used as it is. */
 #pragma once
 
 #include "core/parse/table.h"
 #include "core/parse/titles.h"
 
-/* Before the table is read, which an empty column can mislead. */
+/* Checks the names of the columns. Call it before reading the values, since an
+ * empty column would make that fail with a misleading cause. */
 gboolean conv_labels_check_names (
     const ConvTable *table, ConvTitles titles, GError **error);
 

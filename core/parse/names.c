@@ -25,39 +25,41 @@ static const struct {
   { "sobel-y", 3, { 1, 2, 1, 0, 0, 0, -1, -2, -1 } },
 };
 
-/* A round kernel. Its first parameter is a whole number that gives its size. */
+/* A named kernel with parameters, whose taps depend only on their distance from
+ * the centre. The first parameter is a whole number that gives its size. */
 typedef struct {
   const gchar *name, *usage;
   gint n_parameters;
   gboolean takes_radius;
-  /* `squared` is the distance from the centre, less the nearest tap's. */
-  gdouble (*weigh) (gdouble squared, const gdouble *parameters);
+  /* `squared` is the squared distance from the centre, less that of the nearest
+   * tap. */
+  gdouble (*tap) (gdouble squared, const gdouble *parameters);
 } Family;
 
 static gdouble
-weigh_box (gdouble squared, const gdouble *parameters)
+box_tap (gdouble squared, const gdouble *parameters)
 {
   return 1;
 }
 
 static gdouble
-weigh_disk (gdouble squared, const gdouble *parameters)
+disk_tap (gdouble squared, const gdouble *parameters)
 {
   return squared <= parameters[0] * parameters[0];
 }
 
 static gdouble
-weigh_gaussian (gdouble squared, const gdouble *parameters)
+gaussian_tap (gdouble squared, const gdouble *parameters)
 {
   return exp (-squared / parameters[1] / parameters[1] / 2);
 }
 
 static const Family families[] = {
-  { "box", "box:N, with a whole N from 1 to 255", 1, FALSE, weigh_box },
-  { "disk", "disk:R, with a whole R from 0 to 127", 1, TRUE, weigh_disk },
+  { "box", "box:N, with a whole N from 1 to 255", 1, FALSE, box_tap },
+  { "disk", "disk:R, with a whole R from 0 to 127", 1, TRUE, disk_tap },
   { "gaussian",
       "gaussian:N:SIGMA, with a whole N from 1 to 255 and SIGMA above 0", 2,
-      FALSE, weigh_gaussian },
+      FALSE, gaussian_tap },
 };
 
 gboolean
@@ -77,12 +79,12 @@ conv_text_is_name (const gchar *text)
 
 /* Returns the kernel's side, or 0 if the parameters will not do. */
 static gint
-read_parameters (const Family *family, gchar **texts, gdouble *parameters)
+read_parameters (const Family *family, gchar **words, gdouble *parameters)
 {
-  if ((gint) g_strv_length (texts) != family->n_parameters)
+  if ((gint) g_strv_length (words) != family->n_parameters)
     return 0;
-  for (gint i = 0; texts[i]; i++) {
-    const gchar *text = g_strstrip (texts[i]);
+  for (gint i = 0; words[i]; i++) {
+    const gchar *text = g_strstrip (words[i]);
 
     if (!conv_number_parse (text, strlen (text), &parameters[i]) ||
         !isfinite (parameters[i]) || (i > 0 && parameters[i] <= 0))
@@ -99,10 +101,10 @@ read_parameters (const Family *family, gchar **texts, gdouble *parameters)
 }
 
 static ConvTaps *
-make_member (const Family *family, gchar **texts)
+make_member (const Family *family, gchar **words)
 {
   gdouble parameters[MAX_PARAMETERS] = { 0 };
-  const gint side = read_parameters (family, texts, parameters);
+  const gint side = read_parameters (family, words, parameters);
   const gdouble centre = (side - 1) / 2.0;
   /* Without this, an even Gaussian with a tiny sigma would be all zeros. */
   const gdouble nearest = side % 2 == 0 ? 0.5 : 0;
@@ -114,7 +116,7 @@ make_member (const Family *family, gchar **texts)
 
   for (gint y = 0; y < side; y++) {
     for (gint x = 0; x < side; x++) {
-      *conv_taps_at (taps, x, y) = family->weigh (
+      *conv_taps_at (taps, x, y) = family->tap (
           (x - centre) * (x - centre) + (y - centre) * (y - centre) - nearest,
           parameters);
     }

@@ -30,7 +30,7 @@ gboolean
 conv_octave_read_header (
     const gchar *text, ConvOctaveHeader *header, GError **error)
 {
-  *header = (ConvOctaveHeader) { CONV_OCTAVE_NONE };
+  *header = (ConvOctaveHeader) { .order = CONV_OCTAVE_NONE };
   if (!g_str_has_prefix (text, "# Created by Octave"))
     return TRUE;
 
@@ -53,9 +53,11 @@ conv_octave_read_header (
   if (dimensions == 2) {
     header->order = CONV_OCTAVE_COLUMNS;
   } else if (strstr (type, "diagonal")) {
-    *header = (ConvOctaveHeader) { CONV_OCTAVE_DIAGONAL,
-      to_size (find_field (text, "\n# columns: ")),
-      to_size (find_field (text, "\n# rows: ")) };
+    *header = (ConvOctaveHeader) {
+      .order = CONV_OCTAVE_DIAGONAL,
+      .columns = to_size (find_field (text, "\n# columns: ")),
+      .rows = to_size (find_field (text, "\n# rows: ")),
+    };
   } else {
     header->order = CONV_OCTAVE_ROWS;
   }
@@ -77,7 +79,8 @@ pick_cell (const ConvOctaveHeader *header, const GArray *cells, gint x, gint y)
 {
   if (header->order == CONV_OCTAVE_COLUMNS)
     return g_array_index (cells, ConvCell, x * header->rows + y);
-  return x == y ? g_array_index (cells, ConvCell, x) : (ConvCell) { "0", 1 };
+  return x == y ? g_array_index (cells, ConvCell, x)
+                : (ConvCell) { .text = "0", .length = 1 };
 }
 
 gboolean

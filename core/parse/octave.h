@@ -7,7 +7,7 @@
 #include "core/parse/table.h"
 
 typedef enum {
-  CONV_OCTAVE_NONE, /* no such file */
+  CONV_OCTAVE_NONE, /* not a file of Octave's */
   CONV_OCTAVE_ROWS,
   CONV_OCTAVE_DIAGONAL,
   CONV_OCTAVE_COLUMNS, /* the two sizes, then column after column */
@@ -18,10 +18,11 @@ typedef struct {
   gint columns, rows; /* of a diagonal matrix */
 } ConvOctaveHeader;
 
-/* Refuses what is no single real matrix. */
+/* Refuses a file that holds anything but one real matrix. */
 gboolean conv_octave_read_header (
     const gchar *text, ConvOctaveHeader *header, GError **error);
 
-/* Reads a text in another order than by rows, once its comments are gone. */
+/* Reads the values for CONV_OCTAVE_DIAGONAL and CONV_OCTAVE_COLUMNS. The
+ * comments must have been removed from `text`. */
 gboolean conv_octave_read_list (ConvTable *table,
     const ConvOctaveHeader *header, const gchar *text, GError **error);

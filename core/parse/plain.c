@@ -38,7 +38,8 @@ survey_gap (Survey *survey, ConvGap gap)
     survey->by_space = TRUE;
 }
 
-/* Returns whether the cell has a comma that is in doubt. */
+/* Returns whether the cell has a comma that may be a decimal comma or a
+ * separator. */
 static gboolean
 survey_cell (Survey *survey, ConvCell cell, gint row, gint column)
 {
@@ -48,7 +49,8 @@ survey_cell (Survey *survey, ConvCell cell, gint row, gint column)
   if (cell.is_quoted || !memchr (cell.text, ',', cell.length))
     return FALSE;
   if (!survey->first_comma.at)
-    survey->first_comma = (ConvPlace) { cell.text, row, column };
+    survey->first_comma =
+        (ConvPlace) { .at = cell.text, .row = row, .column = column };
   survey->has_bad_cell |= !conv_number_parse (cell.text, cell.length, &value);
   return TRUE;
 }

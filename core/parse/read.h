@@ -9,7 +9,7 @@
 
 typedef enum {
   CONV_TEXT_TYPED, /* a matrix or a name */
-  CONV_TEXT_SAVED, /* the same, where a row of 9 is taken for a row */
+  CONV_TEXT_SAVED, /* the same, but a row of 9 is accepted as a row */
   CONV_TEXT_AXIS,  /* one row or one column */
 } ConvTextKind;
 

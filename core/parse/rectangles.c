@@ -35,29 +35,29 @@ find_fault (const gchar *cell, gint column, ConvRectangle *rectangle)
   return NULL;
 }
 
-/* Returns NULL after the last piece. */
+/* Cuts the next token off `rest`. Returns NULL after the last. */
 static gchar *
-cut_piece (gchar **rest, const gchar *separators)
+cut_token (gchar **rest, const gchar *separators)
 {
-  gchar *piece = *rest;
+  gchar *token = *rest;
 
-  if (!piece)
+  if (!token)
     return NULL;
-  *rest = strpbrk (piece, separators);
+  *rest = strpbrk (token, separators);
   if (*rest)
     *(*rest)++ = '\0';
-  return g_strstrip (piece);
+  return g_strstrip (token);
 }
 
-/* Commas part all values of a row or none, so that a decimal comma is never
- * taken for a separator. */
+/* Commas separate either all values of a row or none, so that a decimal comma
+ * is never taken for a separator. */
 static gboolean
 read_row (gchar *text, guint row, ConvRectangle *rectangle, GError **error)
 {
   const gboolean has_commas = strchr (text, ',') != NULL;
   gint count = 0;
 
-  for (gchar *cell; (cell = cut_piece (&text, has_commas ? "," : " \t"));) {
+  for (gchar *cell; (cell = cut_token (&text, has_commas ? "," : " \t"));) {
     if (!*cell && has_commas)
       return conv_text_fail (
           error, "row %u, column %d: the cell is empty", row, count + 1);
@@ -115,7 +115,7 @@ conv_rectangles_read (const gchar *text, GError **error)
 
   if (!decoded)
     return NULL;
-  for (gchar *row; (row = cut_piece (&rest, ";\n"));) {
+  for (gchar *row; (row = cut_token (&rest, ";\n"));) {
     ConvRectangle rectangle = { 0 };
 
     if (!*row)

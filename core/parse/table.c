@@ -16,8 +16,12 @@
 ConvTable
 conv_table_new (const gchar *text)
 {
-  return (ConvTable) { text, g_array_new (FALSE, FALSE, sizeof (ConvEntry)),
-    .multiplier = 1, .divisor = 1 };
+  return (ConvTable) {
+    .text = text,
+    .entries = g_array_new (FALSE, FALSE, sizeof (ConvEntry)),
+    .multiplier = 1,
+    .divisor = 1,
+  };
 }
 
 void
@@ -35,14 +39,21 @@ conv_table_open_cells (const ConvTable *table)
 ConvPlace
 conv_table_place (const ConvTable *table, gint index)
 {
-  return (ConvPlace) { conv_table_entry (table, index)->cell.text,
-    index / table->columns, index % table->columns };
+  return (ConvPlace) {
+    .at = conv_table_entry (table, index)->cell.text,
+    .row = index / table->columns,
+    .column = index % table->columns,
+  };
 }
 
 ConvPlace
 conv_table_next_place (const ConvTable *table, const gchar *at)
 {
-  return (ConvPlace) { at, table->rows, conv_table_open_cells (table) };
+  return (ConvPlace) {
+    .at = at,
+    .row = table->rows,
+    .column = conv_table_open_cells (table),
+  };
 }
 
 gboolean
@@ -62,7 +73,7 @@ conv_table_fail (const ConvTable *table, ConvPlace place, GError **error,
 
 /* As in 1,250 or 12.500. */
 static gboolean
-may_set_off_thousands (ConvCell cell, const gchar *mark)
+may_separate_thousands (ConvCell cell, const gchar *mark)
 {
   const gchar *digits = cell.text + strspn (cell.text, "+-");
 
@@ -76,11 +87,11 @@ note_mark (ConvMark *use, gchar character, ConvCell cell, gint index)
 {
   const gchar *mark = memchr (cell.text, character, cell.length);
 
-  if (mark && !may_set_off_thousands (cell, mark)) {
+  if (mark && !may_separate_thousands (cell, mark)) {
     use->is_decimal = TRUE;
-  } else if (mark && !use->doubted.text) {
-    use->doubted = cell;
-    use->doubted_index = index;
+  } else if (mark && !use->ambiguous.text) {
+    use->ambiguous = cell;
+    use->ambiguous_index = index;
   }
 }
 
@@ -109,7 +120,7 @@ gboolean
 conv_table_add_cell (ConvTable *table, ConvCell cell, GError **error)
 {
   const gint index = (gint) table->entries->len;
-  ConvEntry entry = { cell };
+  ConvEntry entry = { .cell = cell };
 
   if (cell.length == 0)
     return refuse_empty_cell (table, cell.text, error);
@@ -157,7 +168,10 @@ conv_table_end_row (ConvTable *table, GError **error)
 
     return conv_table_fail (table,
         (ConvPlace) {
-            first->cell.text, table->rows, MIN (cells, table->columns) },
+            .at = first->cell.text,
+            .row = table->rows,
+            .column = MIN (cells, table->columns),
+        },
         error,
         "the rows are of unequal length: this one has %d value(s), and row 1 has %d",
         cells, table->columns);
@@ -183,25 +197,27 @@ conv_table_spell (const ConvTable *table, gint columns)
   return g_string_free (text, FALSE);
 }
 
-/* A mark may set off thousands where the other one is the decimal mark. And
- * where commas separate cells, a spreadsheet quotes both 1,250 and 0,25. */
+/* Refuses a number such as 1,250 if its mark may separate thousands. That is so
+ * if other cells use the other mark for decimals. It is also so in a quoted
+ * cell: where commas separate cells, a spreadsheet quotes both 1,250 and
+ * 0,25. */
 static gboolean
 check_marks (const ConvTable *table, GError **error)
 {
   const ConvMark *comma = &table->comma;
-  const gboolean doubts_comma = comma->doubted.text &&
+  const gboolean suspects_comma = comma->ambiguous.text &&
       (table->point.is_decimal ||
-          (comma->doubted.is_quoted && !comma->is_decimal));
-  const ConvMark *mark = doubts_comma ? comma : &table->point;
+          (comma->ambiguous.is_quoted && !comma->is_decimal));
+  const ConvMark *mark = suspects_comma ? comma : &table->point;
 
-  if (!doubts_comma && !(mark->doubted.text && comma->is_decimal))
+  if (!suspects_comma && !(mark->ambiguous.text && comma->is_decimal))
     return TRUE;
 
-  const gint lead = (gint) mark->doubted.length - 4;
-  const gchar *text = mark->doubted.text;
+  const gint lead = (gint) mark->ambiguous.length - 4;
+  const gchar *text = mark->ambiguous.text;
 
-  return conv_table_fail (table, conv_table_place (table, mark->doubted_index),
-      error,
+  return conv_table_fail (table,
+      conv_table_place (table, mark->ambiguous_index), error,
       "\"%.*s\" can be read two ways. Write %.*s.%.3s0 for a fraction, or %.*s%.3s for thousands",
       lead + 4, text, lead, text, text + lead + 1, lead, text, text + lead + 1);
 }

@@ -12,7 +12,7 @@ typedef struct {
   gdouble value;
 } ConvEntry;
 
-/* Where a fault lies, in the text and, from 0, in the matrix. */
+/* Where an error lies: in the text, and in the matrix, counted from 0. */
 typedef struct {
   const gchar *at;
   gint row, column;
@@ -20,9 +20,9 @@ typedef struct {
 
 /* What a point or a comma within numbers has turned out to be. */
 typedef struct {
-  gboolean is_decimal; /* in some cell, beyond doubt */
-  ConvCell doubted;    /* the first in which it could set off thousands */
-  gint doubted_index;
+  gboolean is_decimal; /* some cell can only be read that way */
+  ConvCell ambiguous;  /* the first cell where it may separate thousands */
+  gint ambiguous_index;
 } ConvMark;
 
 typedef struct {
@@ -47,10 +47,10 @@ conv_table_entry (const ConvTable *table, gint index)
   return &g_array_index (table->entries, ConvEntry, index);
 }
 
-/* Of a value in the rows that have ended. */
+/* The place of a value in the rows that have ended. */
 ConvPlace conv_table_place (const ConvTable *table, gint index);
 
-/* Of the value that would come next, and whose text is at `at`. */
+/* The place of the value that would come next, whose text is at `at`. */
 ConvPlace conv_table_next_place (const ConvTable *table, const gchar *at);
 
 /* conv_text_fail, with the place in front. */
@@ -59,11 +59,11 @@ gboolean conv_table_fail (const ConvTable *table, ConvPlace place,
 
 gboolean conv_table_add_cell (ConvTable *table, ConvCell cell, GError **error);
 
-/* Takes a gap that a cell follows, at `end`. */
+/* Handles the gap before a cell that starts at `end`. */
 gboolean conv_table_add_gap (
     ConvTable *table, ConvGap gap, const gchar *end, GError **error);
 
-/* A row without cells is no row. */
+/* Does nothing if the open row has no cells. */
 gboolean conv_table_end_row (ConvTable *table, GError **error);
 
 /* The values as a text, in rows of `columns`. */

@@ -9,7 +9,7 @@
 
 #define UTF8_UNKNOWN "\xef\xbf\xbd"
 
-/* Stand between the words of a title. */
+/* What separates the words of a title. */
 #define WORD_BREAKS " \t,;=*()[]{}\"'"
 
 /* What R, pandas, databases and spreadsheets write into a cell that holds no
@@ -28,7 +28,8 @@ stands_for_value (const gchar *word, gsize length)
   return FALSE;
 }
 
-/* A word that was not in UTF-8. A dash that was not has a digit after it. */
+/* Whether it is a word in another encoding than UTF-8. A minus sign in such an
+ * encoding looks similar, but ends in a digit. */
 static gboolean
 is_foreign_word (const gchar *word, gsize length)
 {
@@ -87,8 +88,8 @@ conv_text_find_titles (const gchar *text)
     if (conv_line_is_blank (line))
       continue;
     if (!is_title (line))
-      return (ConvTitles) { last, line };
+      return (ConvTitles) { .last = last, .matrix = line };
     last = line;
   }
-  return (ConvTitles) { NULL, text };
+  return (ConvTitles) { .last = NULL, .matrix = text };
 }

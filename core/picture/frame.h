@@ -60,7 +60,8 @@ typedef struct {
   ConvMemory memory;
   guint8 *data[CONV_MAX_PLANES];
   gint64 stride[CONV_MAX_PLANES];
-  gint64 to_residual[CONV_MAX_PLANES]; /* as in ConvView; a backend's own */
+  /* To the rounding residuals, as in ConvView. Only backends set it. */
+  gint64 to_residual[CONV_MAX_PLANES];
 } ConvFrame;
 
 static inline gint
@@ -116,7 +117,7 @@ conv_rect_intersect (ConvRect a, ConvRect b)
     MIN (a.y + a.height, b.y + b.height) - y };
 }
 
-/* The smallest that holds both. */
+/* The smallest rectangle that holds both. */
 static inline ConvRect
 conv_rect_union (ConvRect a, ConvRect b)
 {
@@ -143,7 +144,7 @@ gboolean conv_grid_equal (const ConvGrid *a, const ConvGrid *b);
  * component's size. */
 ConvRect conv_grid_window (const ConvGrid *grid, ConvRect pixels);
 
-/* The same frames, as two pictures each. */
+/* The layout that treats each frame as two pictures, one for each field. */
 ConvLayout conv_layout_interlaced (const ConvLayout *progressive);
 
 /* The number of components in one picture. */
@@ -169,8 +170,9 @@ typedef struct {
 ConvRows conv_frame_rows (
     const ConvFrame *frame, const ConvComponent *component);
 
-/* Gives the frame's samples residuals in `memory`, in rows that are aligned
- * like its own. Returns the bytes needed, for which `memory` may be NULL. */
+/* Places the frame's rounding residuals in `memory`, in rows that are aligned
+ * like the frame's own. Returns the bytes needed. To ask for only that, pass
+ * NULL for `memory`. */
 gsize conv_frame_add_residuals (
     ConvFrame *frame, const ConvLayout *layout, const guint8 *memory);
 

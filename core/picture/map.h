@@ -90,9 +90,10 @@ conv_yellowness (ConvRgb c)
   return c.r + c.g - 2 * (c.b + fabsf (c.r - c.g));
 }
 
-/* What turns R, G and B into shares of their sum; 0 under the threshold. It
- * errs upwards, so that a pure color reaches the clamp at any brightness: -1
- * lies on a tie, where the least noise would show. */
+/* The factor that turns R, G and B into shares of their sum, or 0 under the
+ * threshold. It errs upwards, so that a pure color is clamped to exactly 1 or
+ * -1 at any brightness. That matters because -1 lies on a rounding tie, where
+ * the least noise would show. */
 CONV_INLINE float
 conv_map_share (const ConvMap *map, ConvRgb c)
 {

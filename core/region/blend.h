@@ -16,7 +16,7 @@
  * this many to a side. Tiles start on that grid. */
 #define CONV_BLEND_GRID 4
 
-/* Pixels from the first to the last. */
+/* A box of pixels, which includes its right column and its bottom row. */
 typedef struct {
   int16_t left, top, right, bottom;
 } __attribute__ ((aligned (8))) ConvBox;
@@ -27,12 +27,13 @@ typedef struct {
   int is_outside;
 } ConvWeighting;
 
-/* A row is a series of units: the fewest whole pixels with bytes of their own.
- */
+/* A row is a series of units. A unit is the smallest run of pixels that shares
+ * no bytes with others: one pixel, or two if they share chroma. */
 typedef struct {
   int bytes;
   int shift; /* 1 for two pixels */
-  /* For the sample at byte i, bit i says which pixel that is. */
+  /* Bit i is for the sample at byte i. It says which of the unit's pixels is
+   * the first, or the last, that the sample belongs to. */
   int first_pixels, last_pixels;
 } ConvBlendUnit;
 
@@ -100,15 +101,16 @@ conv_box_farthest (ConvBox box, ConvBox tile)
       conv_squared_gap (box.top, box.bottom, tile.top, tile.bottom);
 }
 
-/* The distance from which on a box has no effect. Larger ones are cut to it. */
+/* The distance from which on a box has no effect. Larger distances are clamped
+ * to it. */
 CONV_INLINE int
 conv_blend_horizon (const ConvWeighting *weighting)
 {
   return (weighting->feather + 1) * (weighting->feather + 1);
 }
 
-/* Of a whole number. On a GPU, within a float's last place or two: sqrtf would
- * branch. */
+/* The square root of a whole number. On a GPU it is right to a float's last
+ * place or two, since sqrtf would branch. */
 CONV_INLINE float
 conv_root (float value)
 {
@@ -119,13 +121,14 @@ conv_root (float value)
 #endif
 }
 
-/* For a distance up to the horizon. It is exactly 0 or 1 at either end. */
+/* The filter's weight at a distance up to the horizon. It is exactly 0 or 1 at
+ * either end. */
 CONV_INLINE float
 conv_blend_weight (const ConvWeighting *weighting, int distance)
 {
-  const float reach = (float) (weighting->feather + 1);
+  const float radius = (float) (weighting->feather + 1);
   const float is_beyond = (float) (distance >= conv_blend_horizon (weighting));
-  const float sum = conv_root ((float) distance) * (1 / reach) + is_beyond;
+  const float sum = conv_root ((float) distance) * (1 / radius) + is_beyond;
   const float share = sum < 1 ? sum : 1;
 
   return weighting->is_outside ? share : 1 - share;
@@ -166,7 +169,8 @@ conv_larger (float a, float b)
   return a > b ? a : b;
 }
 
-/* The largest weight among the sample's pixels. Then moves on. */
+/* Returns the largest weight among the sample's pixels, and moves on to the
+ * next sample. */
 CONV_INLINE float
 conv_blend_advance (ConvBlendCursor *at, int sample_bytes)
 {
@@ -183,8 +187,8 @@ conv_blend_advance (ConvBlendCursor *at, int sample_bytes)
   return weight;
 }
 
-/* For a weight between 0 and 1. At either end a word stays as it is, with its
- * unused bits. */
+/* Blends one sample, for a weight strictly between 0 and 1. At 0 or 1 the
+ * caller copies the word instead, so that it keeps its unused bits. */
 CONV_INLINE int
 conv_blend_words (
     const ConvCoding *coding, float weight, int in, int filtered, int residual)

@@ -6,8 +6,8 @@
 
 #include "core/region/matching.h"
 
-/* How far a held box follows its motion, in its own widths and heights. A
- * tracker's jump must not sweep the frame. */
+/* How far a held box follows its motion, in its own widths and heights. Without
+ * a limit, a tracker's jump would stretch it across the frame. */
 #define MAX_TRAVEL 2.0
 
 typedef struct {
@@ -33,7 +33,8 @@ rescale (ConvArea area, ConvSize from, ConvSize to)
     area.height * down };
 }
 
-/* Of several boxes that `later` continues, the youngest comes first. */
+/* If `later` continues several boxes, the youngest comes first and sets the
+ * velocity. */
 static void
 measure_velocity (Held *later, const Held *earlier)
 {

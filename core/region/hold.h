@@ -21,8 +21,9 @@ typedef struct {
   guint64 elapsed; /* nanoseconds since the frame before */
 } ConvHoldFrame;
 
-/* Goes on to the next frame. A box that it does not continue stays, unless it
- * was last seen more than `limit` nanoseconds ago, or `limit` is 0. */
+/* Goes on to the next frame. A box that none of its detections continues is
+ * held, unless it was last seen more than `limit` nanoseconds ago, or `limit`
+ * is 0. */
 void conv_hold_update (
     ConvHold *hold, const ConvHoldFrame *frame, guint64 limit);
 

@@ -13,10 +13,12 @@ conv_mask_new (const ConvRegions *regions, ConvSize frame)
   ConvMask *mask = g_atomic_rc_box_new (ConvMask);
 
   *mask = (ConvMask) {
-    { frame.width, frame.height, regions->feather,
-        regions->region == CONV_REGION_OUTSIDE },
-    regions->padding_ratio,
-    g_array_new (FALSE, FALSE, sizeof (ConvBox)),
+    .weighting = { .width = frame.width,
+        .height = frame.height,
+        .feather = regions->feather,
+        .is_outside = regions->region == CONV_REGION_OUTSIDE },
+    .padding_ratio = regions->padding_ratio,
+    .boxes = g_array_new (FALSE, FALSE, sizeof (ConvBox)),
   };
   return mask;
 }
@@ -41,8 +43,8 @@ conv_mask_unref (ConvMask *mask)
   g_atomic_rc_box_release_full (mask, mask_clear);
 }
 
-/* Without a call into libm, which would take most of the time for many boxes.
- */
+/* Like ceil, but without a call into libm, which would take most of the time
+ * for many boxes. */
 static gint64
 round_up (gdouble value)
 {
@@ -51,8 +53,9 @@ round_up (gdouble value)
   return whole + ((gdouble) whole < value - SLACK);
 }
 
-/* Cuts the span where its feather no longer reaches the frame, which changes no
- * weight. Returns FALSE if nothing is left. */
+/* Rounds and pads one axis of a box. It clips the box at a feather's width
+ * outside the frame, which changes no weight. Returns FALSE if nothing is
+ * left. */
 static gboolean
 place_span (const ConvMask *mask, gdouble start, gdouble size, gint length,
     gint16 *first, gint16 *last)
@@ -115,7 +118,8 @@ boxes_fill_frame (const ConvMask *mask)
 {
   const gint width = mask->weighting.width;
   g_autoptr (GArray) boxes = g_array_copy (mask->boxes);
-  g_autofree gint *first_gaps = g_new0 (gint, width); /* a row a column */
+  /* The first row of each column that no box holds so far. */
+  g_autofree gint *first_gaps = g_new0 (gint, width);
 
   g_array_sort (boxes, compare_tops);
   for (guint i = 0; i < boxes->len; i++) {
@@ -171,8 +175,8 @@ describe_plane (const ConvLayout *layout, gint index, ConvRect pixels)
     .top = bytes.y,
     .bottom = bytes.y + bytes.height,
     .coding = first->coding,
-    .unit = { first->step << grid->unit_shift,
-        grid->x_shift + grid->unit_shift },
+    .unit = { .bytes = first->step << grid->unit_shift,
+        .shift = grid->x_shift + grid->unit_shift },
     .y_shift = grid->y_shift,
     .field_shift = grid->field_shift,
   };
@@ -188,7 +192,8 @@ ConvBlend
 conv_mask_bind (const ConvMask *mask, const ConvLayout *layout,
     const ConvFrame *in, const ConvFrame *out, ConvRect pixels)
 {
-  ConvBlend blend = { mask->weighting, layout->n_planes };
+  ConvBlend blend = { .weighting = mask->weighting,
+    .n_planes = layout->n_planes };
 
   for (gint i = 0; i < layout->n_planes; i++) {
     ConvBlendPlane *plane = &blend.planes[i];

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The boxes of one frame, and what they make of the filter's weight. Once a
- * backend has it, it does not change. */
+/* The boxes of one frame, and how they set the filter's weight. A mask must not
+ * change once a backend has it. */
 #pragma once
 
 #include "core/region/blend.h"
@@ -12,10 +12,10 @@
 typedef struct {
   ConvWeighting weighting;
   gdouble padding_ratio;
-  GArray *boxes; /* of ConvBox: padded, and only those that reach the frame */
+  GArray *boxes; /* of ConvBox: padded, and only those that affect the frame */
 } ConvMask;
 
-/* Without a box yet. The region is `inside` or `outside`. */
+/* Makes a mask without boxes. The region must be `inside` or `outside`. */
 ConvMask *conv_mask_new (const ConvRegions *regions, ConvSize frame);
 ConvMask *conv_mask_ref (ConvMask *mask);
 void conv_mask_unref (ConvMask *mask);
@@ -28,8 +28,8 @@ void conv_mask_add (ConvMask *mask, ConvArea area);
 /* Whether some weights may lie between 0 and 1. `mask` may be NULL. */
 gboolean conv_mask_is_soft (const ConvMask *mask);
 
-/* Whether all weights are 0: without a box inside, or outside boxes that
- * together hold the frame. `mask` may be NULL. */
+/* Whether all weights are 0. That is so for `inside` without a box, and for
+ * `outside` with boxes that together fill the frame. `mask` may be NULL. */
 gboolean conv_mask_is_clear (const ConvMask *mask);
 
 /* The blend of a window of pixels, in frames of that layout. */

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A spatial hash with one grid for each pair of a width's and a height's level.
- * Level n has the sizes under 4^(n+1), and cells of that size. A detection is
- * filed under the cell of its centre. Boxes that overlap enough have similar
- * sizes and close centres, so a search visits only a few cells. */
+/* A spatial hash. Widths and heights are sorted into levels: level n has the
+ * sizes under 4^(n+1), and cells of that size. There is a grid for each
+ * combination of a width's and a height's level, and a detection is filed under
+ * the cell of its centre. Boxes that overlap enough have similar sizes and
+ * close centres, so a search visits only a few cells. */
 
 #include "core/region/matching.h"
 
@@ -18,8 +19,8 @@
 /* The last level has sizes up to 2^34. */
 #define N_LEVELS 17
 
-/* Keeps a pile of boxes from costing quadratic time. A match that is missed
- * only has a box held, under many others. */
+/* Keeps a pile of boxes from costing quadratic time. If a match is missed, the
+ * only effect is that one more box is held, under many others. */
 #define MAX_TRIES_PER_CELL 128
 
 struct ConvMatcher {
@@ -84,8 +85,11 @@ slots_near (gdouble start, gdouble size, gint level)
   const gdouble radius =
       MAX_OFFSET * (size + MIN (cell_size (level), size / MIN_IOU));
 
-  return (Slots) { level, cell_of (centre - radius, level),
-    cell_of (centre + radius, level) };
+  return (Slots) {
+    .level = level,
+    .first = cell_of (centre - radius, level),
+    .last = cell_of (centre + radius, level),
+  };
 }
 
 /* Multiplicative hashing, by 2^64 over the golden ratio. */

@@ -60,7 +60,7 @@ conv_area_meets_frame (ConvArea area, ConvSize frame)
 /* A box that came with a frame. */
 typedef struct {
   ConvArea area;
-  guint label; /* a hash of it */
+  guint label; /* a hash of the label's text */
   gboolean has_tracking_id;
   guint64 tracking_id;
 } ConvDetection;

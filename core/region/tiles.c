@@ -18,9 +18,9 @@ cells_touched (ConvRect pixels, ConvSize cell)
     conv_cells_touched (pixels.y, pixels.y + pixels.height, cell.height) };
 }
 
-/* What a box and its feather need of the window. */
+/* The part of the window that a box and its feather affect. */
 static ConvRect
-reach_of_box (const ConvMask *mask, guint index, ConvRect window)
+affected_pixels (const ConvMask *mask, guint index, ConvRect window)
 {
   const ConvBox box = g_array_index (mask->boxes, ConvBox, index);
   const gint feather = mask->weighting.feather;
@@ -92,14 +92,14 @@ conv_region_columns (
 {
   const ConvRect range = cells_touched (window, grid.cell);
   g_autofree guint8 *marks = g_malloc0_n (range.width, range.height);
-  const Cells cells = { range, marks };
+  const Cells cells = { .range = range, .marks = marks };
   GArray *runs = g_array_new (FALSE, FALSE, sizeof (ConvRect));
 
   if (mask->weighting.is_outside) {
     mark (&cells, window, grid.cell);
   } else {
     for (guint i = 0; i < mask->boxes->len; i++)
-      mark (&cells, reach_of_box (mask, i, window), grid.cell);
+      mark (&cells, affected_pixels (mask, i, window), grid.cell);
   }
   for (gint x = range.x; x < range.x + range.width; x++)
     add_column (runs, &cells, x, window, grid);
@@ -144,6 +144,6 @@ conv_region_bounds (const ConvMask *mask, ConvRect window)
   if (mask->weighting.is_outside)
     return window;
   for (guint i = 0; i < mask->boxes->len; i++)
-    bounds = conv_rect_union (bounds, reach_of_box (mask, i, window));
+    bounds = conv_rect_union (bounds, affected_pixels (mask, i, window));
   return bounds;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Which parts of a window a mask needs filtered. */
+/* Finds the region tiles: the parts of a window that must be filtered for a
+ * mask. */
 #pragma once
 
 #include "core/region/mask.h"
@@ -12,13 +13,13 @@ typedef struct {
   gint bridge;
 } ConvRegionTiles;
 
-/* Each returns ConvRect that do not overlap, and hold all samples of the window
- * whose weight is above 0. Columns are one cell wide. Windows are columns that
- * have been joined with their like beside them. */
+/* Each returns an array of ConvRect. They do not overlap, and together hold all
+ * samples of the window whose weight is above 0. Columns are one cell wide.
+ * Windows join neighbouring columns that have the same rows. */
 GArray *conv_region_columns (
     const ConvMask *mask, ConvRect window, ConvRegionTiles grid);
 GArray *conv_region_windows (
     const ConvMask *mask, ConvRect window, ConvRegionTiles grid);
 
-/* One rectangle that does. It may be empty. */
+/* One rectangle that holds all those samples. It may be empty. */
 ConvRect conv_region_bounds (const ConvMask *mask, ConvRect window);

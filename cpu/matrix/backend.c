@@ -10,8 +10,8 @@
 #define TILE_WIDTH 512
 #define TILE_HEIGHT 32
 
-/* Each tile repeats the row pass for the rows that its column pass reaches
- * above and below it, so it grows with the taps, as far as scratch allows. */
+/* Each tile repeats the row pass for the rows within the radius above and below
+ * it. So tiles grow with the taps, as far as scratch memory allows. */
 #define TILE_ROWS_PER_TAP 6
 #define MAX_TILE_HEIGHT 2048
 
@@ -24,7 +24,7 @@ typedef struct {
   const ConvRowFuncs *rows;
 } CpuMatrices;
 
-/* One call, which has a convolution or a map. */
+/* One call: a convolution or a color step. */
 typedef struct {
   ConvScratch *tiles;
   ConvTiling tiling;
@@ -50,7 +50,7 @@ fetch (ConvMatrixBackend *backend, const ConvMatrix *from, const ConvMatrix *to,
   return TRUE;
 }
 
-/* Moves `in` to scratch if it is in the outputs' way. */
+/* Copies `in` to scratch memory if an output overlaps it. */
 static gboolean
 make_way (CpuMatrices *self, ConvMatrix *in, const ConvMatrix *outs,
     gint n_outs, GError **error)
@@ -101,8 +101,11 @@ convolve (ConvMatrixBackend *backend, const ConvMatrixFilter *filter,
       (filter->is_separable ? TILE_ROWS_PER_TAP * job.convolution.extent.height
                             : 0);
 
-  job.tiling = (ConvTiling) { { 0, 0, lines->length, lines->count }, TILE_WIDTH,
-    MIN (height, MAX_TILE_HEIGHT) };
+  job.tiling = (ConvTiling) {
+    .window = { 0, 0, lines->length, lines->count },
+    .tile_width = TILE_WIDTH,
+    .tile_height = MIN (height, MAX_TILE_HEIGHT),
+  };
   return run_tiles (self, &job, convolve_tile, error);
 }
 
@@ -110,7 +113,7 @@ static gboolean
 map_tile (gpointer data, gint index, gint thread, GError **error)
 {
   const Job *job = data;
-  const ConvMatrixMap map = job->map; /* which no store can change */
+  const ConvMatrixMap map = job->map; /* a copy, which stores cannot alias */
   const ConvRect tile = conv_tiling_tile (&job->tiling, index);
 
   for (gint y = tile.y; y < tile.y + tile.height; y++) {
@@ -126,8 +129,9 @@ map_colors (
 {
   CpuMatrices *self = (CpuMatrices *) backend;
   Job job = {
-    .tiling = { { 0, 0, map->in.width, map->in.height }, TILE_WIDTH,
-        TILE_HEIGHT },
+    .tiling = { .window = { 0, 0, map->in.width, map->in.height },
+        .tile_width = TILE_WIDTH,
+        .tile_height = TILE_HEIGHT },
     .map = *map,
   };
 
@@ -162,8 +166,14 @@ free_backend (ConvMatrixBackend *backend)
 ConvMatrixBackend *
 conv_cpu_matrix_backend_new (guint n_threads, GError **error)
 {
-  static const ConvMatrixFuncs funcs = { check, fetch, convolve, map_colors,
-    set_stream, free_backend };
+  static const ConvMatrixFuncs funcs = {
+    .check = check,
+    .fetch = fetch,
+    .convolve = convolve,
+    .map = map_colors,
+    .set_stream = set_stream,
+    .free = free_backend,
+  };
   const gint count = conv_cpu_count_threads (n_threads);
   ConvWorkers *workers = conv_workers_new (count, error);
 

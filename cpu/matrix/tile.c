@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The vector loops overrun, so they never see the caller's memory. The lines
- * that a tile reads go to scratch first, with their border, and through the
- * first pass of a separable filter. */
+/* The SIMD loops read and write past the end of a line, so they never see the
+ * caller's memory. The lines that a tile reads are first copied to scratch
+ * memory, with their border. A separable filter does its first pass on the
+ * way. */
 
 #include "cpu/matrix/tile.h"
 
@@ -20,10 +21,27 @@ find_lines (const ConvMatrix *matrix, gboolean is_transposed)
 {
   const gssize bytes = conv_number_bytes (matrix->number);
 
-  return is_transposed ? (ConvLines) { matrix->data, matrix->stride, bytes,
-    matrix->height, matrix->width }
-                       : (ConvLines) { matrix->data, bytes, matrix->stride,
-                           matrix->width, matrix->height };
+  if (is_transposed)
+    return (ConvLines) {
+      .data = matrix->data,
+      .step = matrix->stride,
+      .stride = bytes,
+      .length = matrix->height,
+      .count = matrix->width,
+    };
+  return (ConvLines) {
+    .data = matrix->data,
+    .step = bytes,
+    .stride = matrix->stride,
+    .length = matrix->width,
+    .count = matrix->height,
+  };
+}
+
+static ConvRect
+transpose (ConvRect rect)
+{
+  return (ConvRect) { rect.y, rect.x, rect.height, rect.width };
 }
 
 ConvMatrixConvolution
@@ -33,22 +51,27 @@ conv_matrix_convolution (const ConvRowFuncs *rows,
   const ConvWeighFunc by_number[CONV_N_NUMBERS] = { rows->weigh,
     rows->weigh_float64, rows->weigh_int32 };
   const gint bytes = conv_number_bytes (in->number);
-  const gboolean turn =
+  const gboolean transposes =
       out->width <= MAX_TRANSPOSED_WIDTH && out->height > out->width;
-  ConvMatrixConvolution job = { by_number[in->number], bytes,
-    find_lines (in, turn), find_lines (out, turn), turn, filter->border,
-    turn ? (ConvRect) { filter->top, filter->left, filter->rows,
-               filter->columns }
-         : (ConvRect) { filter->left, filter->top, filter->columns,
-               filter->rows },
-    .second = *filter };
+  const ConvRect extent = { filter->left, filter->top, filter->columns,
+    filter->rows };
+  ConvMatrixConvolution job = {
+    .weigh = by_number[in->number],
+    .bytes = bytes,
+    .in = find_lines (in, transposes),
+    .out = find_lines (out, transposes),
+    .is_transposed = transposes,
+    .border = filter->border,
+    .extent = transposes ? transpose (extent) : extent,
+    .second = *filter,
+  };
 
   if (filter->is_separable) {
     const ConvMatrixFilter row = conv_matrix_filter_row (filter);
     const ConvMatrixFilter column = conv_matrix_filter_column (filter, bytes);
 
-    job.first = turn ? column : row;
-    job.second = turn ? row : column;
+    job.first = transposes ? column : row;
+    job.second = transposes ? row : column;
   }
   return job;
 }
@@ -74,8 +97,11 @@ copy_numbers (ConvLines to, ConvLines from, gsize bytes)
 static ConvLines
 cut_line (const ConvLines *lines, gint x, gint y, gint length)
 {
-  return (ConvLines) { lines->data + y * lines->stride + x * lines->step,
-    lines->step, .length = length };
+  return (ConvLines) {
+    .data = lines->data + y * lines->stride + x * lines->step,
+    .step = lines->step,
+    .length = length,
+  };
 }
 
 /* Fills line[begin..end-1], which stand for the numbers from x on. */
@@ -102,8 +128,11 @@ read_line (
 {
   const gint left = CLAMP (-from.x, 0, count);
   const gint right = CLAMP (job->in.length - from.x, left, count);
-  const ConvLines inner = { line + left * job->bytes, (gssize) job->bytes,
-    .length = right - left };
+  const ConvLines inner = {
+    .data = line + left * job->bytes,
+    .step = (gssize) job->bytes,
+    .length = right - left,
+  };
 
   if (from.y == CONV_OUTSIDE) {
     memset (line, 0, count * job->bytes);
@@ -204,8 +233,14 @@ reserve_work (const ConvMatrixConvolution *job, ConvRect tile,
       scratch, lines_at + read.height * sizeof (guint8 *), error);
 
   if (held)
-    *work = (Work) { read, tile.width, held, pitch, held + spare_at,
-      (guint8 **) (held + lines_at) };
+    *work = (Work) {
+      .read = read,
+      .length = tile.width,
+      .held = held,
+      .pitch = pitch,
+      .spare = held + spare_at,
+      .lines = (guint8 **) (held + lines_at),
+    };
   return held != NULL;
 }
 
@@ -221,7 +256,8 @@ conv_matrix_convolve_tile (const ConvMatrixConvolution *job, ConvRect tile,
   for (gint y = 0; y < tile.height; y++) {
     sum_line (job, &job->second, work.lines + y, tile.width, work.spare);
     copy_numbers (cut_line (&job->out, tile.x, tile.y + y, tile.width),
-        (ConvLines) { work.spare, (gssize) job->bytes }, job->bytes);
+        (ConvLines) { .data = work.spare, .step = (gssize) job->bytes },
+        job->bytes);
   }
   return TRUE;
 }

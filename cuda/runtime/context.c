@@ -42,7 +42,7 @@ conv_cuda_has_device (gint device_id)
 ConvCudaContext *
 conv_cuda_context_new_primary (gint device_id, GError **error)
 {
-  ConvCudaContext context = { conv_cuda_driver_get (error),
+  ConvCudaContext context = { .driver = conv_cuda_driver_get (error),
     .is_primary = TRUE };
 
   if (!context.driver ||
@@ -57,8 +57,12 @@ ConvCudaContext *
 conv_cuda_context_new_borrowed (
     gpointer handle, gpointer owner, GDestroyNotify release, GError **error)
 {
-  ConvCudaContext fields = { conv_cuda_driver_get (error), handle,
-    .owner = owner, .release = release };
+  ConvCudaContext fields = {
+    .driver = conv_cuda_driver_get (error),
+    .handle = handle,
+    .owner = owner,
+    .release = release,
+  };
   g_autoptr (ConvCudaContext) context =
       g_atomic_rc_box_dup (sizeof fields, &fields);
 

@@ -13,8 +13,9 @@ typedef struct ConvCudaDriver ConvCudaDriver;
  * stands for the first device. */
 ConvCudaContext *conv_cuda_context_new_primary (gint device_id, GError **error);
 
-/* For somebody's CUcontext. `release`, unless it is NULL, is called on `owner`
- * when that is no longer needed, also after a failure. */
+/* Wraps a CUcontext that somebody else owns. `release`, unless it is NULL, is
+ * called on `owner` when the context is no longer needed, and also after a
+ * failure. */
 ConvCudaContext *conv_cuda_context_new_borrowed (
     gpointer handle, gpointer owner, GDestroyNotify release, GError **error);
 

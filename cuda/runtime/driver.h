@@ -7,7 +7,8 @@
 #include <cuda.h>
 #include <glib.h>
 
-/* By their versioned names: the plain ones are older and incompatible. */
+/* Functions are listed by their versioned names: the plain ones are older and
+ * incompatible. */
 #define CONV_CUDA_DRIVER_FUNCTIONS(F) \
   F (cuInit) \
   F (cuDriverGetVersion) \

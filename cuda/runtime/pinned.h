@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Host memory that any GPU reaches at the speed of the bus. Needs no CUDA
- * header, and any thread may use it. */
+/* Pinned host memory, which any GPU can copy at the speed of the bus. Needs no
+ * CUDA header, and any thread may use it. */
 #pragma once
 
 #include "cuda/runtime/context.h"

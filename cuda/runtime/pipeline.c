@@ -11,7 +11,7 @@
 #define USUAL_MAX_BANDS 16
 #define BAND_ALIGNMENT 16 /* the rows of the kernels' tiles */
 
-/* Less is not worth a thread's while. */
+/* A smaller copy is not worth handing to another thread. */
 #define PART_BYTES ((gsize) 256 << 10)
 #define AUTO_THREADS 8
 #define MAX_THREADS 64
@@ -19,36 +19,41 @@
 struct ConvTransferPipeline {
   const ConvCudaDevice *device;
   CUstream up, down;
-  CUevent link; /* a wait takes its state at that moment, so one serves all */
+  /* Orders one stream after another. A wait takes the event's state at that
+   * moment, so one event serves all streams. */
+  CUevent link;
   CUevent downloaded[CONV_MAX_BANDS];
   ConvCudaBuffer in_copy, out_copy;
   ConvStaging in_staging, out_staging;
   gint n_threads;
-  ConvWorkers *workers; /* from the first frame that needs them */
+  ConvWorkers *workers; /* NULL until a frame needs them */
 };
 
-/* One frame on its way. */
+/* The transfer of one frame. It takes up to four copies: from pageable memory
+ * to a staging buffer, to the device, back to a staging buffer, and to pageable
+ * memory. */
 typedef struct {
-  ConvTransferPipeline *relay;
+  ConvTransferPipeline *pipeline;
   const ConvTransferPipelineJob *job;
   ConvCopy stage, upload, download, unstage;
   gboolean stages, unstages;
   CUstream up, down;
-  gint n_bands, n_parts; /* the latter of each band, for staging */
+  gint n_bands, n_parts; /* threads stage each band in `n_parts` parts */
   ConvBand bands[CONV_MAX_BANDS];
 
   GMutex lock;
   gint parts_staged[CONV_MAX_BANDS];
   gint bands_queued;
-  gboolean is_queuing; /* some thread */
-} Trip;
+  gboolean is_queuing; /* whether some thread is queuing a band */
+} Transfer;
 
 static gboolean
-create_event (const ConvTransferPipeline *relay, CUevent *event, GError **error)
+create_event (
+    const ConvTransferPipeline *pipeline, CUevent *event, GError **error)
 {
   CUevent made = NULL;
 
-  if (!CONV_CUDA_CALL (relay->device->driver, error, cuEventCreate, &made,
+  if (!CONV_CUDA_CALL (pipeline->device->driver, error, cuEventCreate, &made,
           CU_EVENT_DISABLE_TIMING))
     return FALSE;
   *event = made;
@@ -57,11 +62,11 @@ create_event (const ConvTransferPipeline *relay, CUevent *event, GError **error)
 
 static gboolean
 create_stream (
-    const ConvTransferPipeline *relay, CUstream *stream, GError **error)
+    const ConvTransferPipeline *pipeline, CUstream *stream, GError **error)
 {
   CUstream made = NULL;
 
-  if (!CONV_CUDA_CALL (relay->device->driver, error, cuStreamCreate, &made,
+  if (!CONV_CUDA_CALL (pipeline->device->driver, error, cuStreamCreate, &made,
           CU_STREAM_NON_BLOCKING))
     return FALSE;
   *stream = made;
@@ -72,211 +77,218 @@ ConvTransferPipeline *
 conv_transfer_pipeline_new (
     const ConvCudaDevice *device, guint n_threads, GError **error)
 {
-  ConvTransferPipeline *relay = g_new0 (ConvTransferPipeline, 1);
+  ConvTransferPipeline *pipeline = g_new0 (ConvTransferPipeline, 1);
 
-  relay->device = device;
-  relay->n_threads =
+  pipeline->device = device;
+  pipeline->n_threads =
       (gint) (n_threads > 0 ? MIN (n_threads, MAX_THREADS)
                             : MIN (g_get_num_processors (), AUTO_THREADS));
-  if (create_stream (relay, &relay->up, error) &&
-      create_stream (relay, &relay->down, error) &&
-      create_event (relay, &relay->link, error))
-    return relay;
-  conv_transfer_pipeline_free (relay);
+  if (create_stream (pipeline, &pipeline->up, error) &&
+      create_stream (pipeline, &pipeline->down, error) &&
+      create_event (pipeline, &pipeline->link, error))
+    return pipeline;
+  conv_transfer_pipeline_free (pipeline);
   return NULL;
 }
 
 void
-conv_transfer_pipeline_free (ConvTransferPipeline *relay)
+conv_transfer_pipeline_free (ConvTransferPipeline *pipeline)
 {
-  const ConvCudaDriver *driver = relay->device->driver;
+  const ConvCudaDriver *driver = pipeline->device->driver;
 
-  g_clear_pointer (&relay->workers, conv_workers_free);
-  conv_staging_clear (&relay->in_staging);
-  conv_staging_clear (&relay->out_staging);
-  conv_cuda_buffer_clear (&relay->in_copy, relay->device);
-  conv_cuda_buffer_clear (&relay->out_copy, relay->device);
+  g_clear_pointer (&pipeline->workers, conv_workers_free);
+  conv_staging_clear (&pipeline->in_staging);
+  conv_staging_clear (&pipeline->out_staging);
+  conv_cuda_buffer_clear (&pipeline->in_copy, pipeline->device);
+  conv_cuda_buffer_clear (&pipeline->out_copy, pipeline->device);
   for (gint i = 0; i < CONV_MAX_BANDS; i++)
-    g_clear_pointer (&relay->downloaded[i], driver->cuEventDestroy_v2);
-  g_clear_pointer (&relay->link, driver->cuEventDestroy_v2);
-  g_clear_pointer (&relay->up, driver->cuStreamDestroy_v2);
-  g_clear_pointer (&relay->down, driver->cuStreamDestroy_v2);
-  g_free (relay);
+    g_clear_pointer (&pipeline->downloaded[i], driver->cuEventDestroy_v2);
+  g_clear_pointer (&pipeline->link, driver->cuEventDestroy_v2);
+  g_clear_pointer (&pipeline->up, driver->cuStreamDestroy_v2);
+  g_clear_pointer (&pipeline->down, driver->cuStreamDestroy_v2);
+  g_free (pipeline);
 }
 
 /* What is queued on `later` from now on follows what is on `earlier`. */
 static gboolean
-link_streams (const ConvTransferPipeline *relay, CUstream earlier,
+link_streams (const ConvTransferPipeline *pipeline, CUstream earlier,
     CUstream later, GError **error)
 {
-  const ConvCudaDriver *driver = relay->device->driver;
+  const ConvCudaDriver *driver = pipeline->device->driver;
 
   return earlier == later ||
-      (CONV_CUDA_CALL (driver, error, cuEventRecord, relay->link, earlier) &&
+      (CONV_CUDA_CALL (driver, error, cuEventRecord, pipeline->link, earlier) &&
           CONV_CUDA_CALL (
-              driver, error, cuStreamWaitEvent, later, relay->link, 0));
+              driver, error, cuStreamWaitEvent, later, pipeline->link, 0));
 }
 
 static gboolean
-queue_upload (const Trip *trip, const ConvBand *band, GError **error)
+queue_upload (const Transfer *transfer, const ConvBand *band, GError **error)
 {
-  const ConvCudaDevice *device = trip->relay->device;
+  const ConvCudaDevice *device = transfer->pipeline->device;
 
   for (gint i = 0; i < band->n_inputs; i++) {
     if (!conv_cuda_frame_copy (
-            device, &trip->upload, band->inputs[i], trip->up, error))
+            device, &transfer->upload, band->inputs[i], transfer->up, error))
       return FALSE;
   }
-  return link_streams (trip->relay, trip->up, device->stream, error);
+  return link_streams (transfer->pipeline, transfer->up, device->stream, error);
 }
 
 static gboolean
-queue_download (const Trip *trip, gint band, GError **error)
+queue_download (const Transfer *transfer, gint band, GError **error)
 {
-  ConvTransferPipeline *relay = trip->relay;
-  CUevent *done = &relay->downloaded[band];
+  ConvTransferPipeline *pipeline = transfer->pipeline;
+  CUevent *done = &pipeline->downloaded[band];
 
-  if (!link_streams (relay, relay->device->stream, trip->down, error) ||
-      !conv_cuda_frame_copy (relay->device, &trip->download,
-          trip->bands[band].window, trip->down, error))
+  if (!link_streams (
+          pipeline, pipeline->device->stream, transfer->down, error) ||
+      !conv_cuda_frame_copy (pipeline->device, &transfer->download,
+          transfer->bands[band].window, transfer->down, error))
     return FALSE;
-  return !trip->unstages ||
-      ((*done || create_event (relay, done, error)) &&
-          CONV_CUDA_CALL (
-              relay->device->driver, error, cuEventRecord, *done, trip->down));
+  return !transfer->unstages ||
+      ((*done || create_event (pipeline, done, error)) &&
+          CONV_CUDA_CALL (pipeline->device->driver, error, cuEventRecord, *done,
+              transfer->down));
 }
 
 static gboolean
-queue_band (const Trip *trip, gint band, GError **error)
+queue_band (const Transfer *transfer, gint band, GError **error)
 {
-  const ConvTransferPipelineJob *job = trip->job;
+  const ConvTransferPipelineJob *job = transfer->job;
 
-  return (!job->copies_in || queue_upload (trip, &trip->bands[band], error)) &&
-      job->func (job->data, &trip->upload.to, &trip->download.from,
-          trip->bands[band].window, error) &&
-      (!job->copies_out || queue_download (trip, band, error));
+  return (!job->copies_in ||
+             queue_upload (transfer, &transfer->bands[band], error)) &&
+      job->func (job->data, &transfer->upload.to, &transfer->download.from,
+          transfer->bands[band].window, error) &&
+      (!job->copies_out || queue_download (transfer, band, error));
 }
 
 static gboolean
-queue_band_from_any_thread (const Trip *trip, gint band, GError **error)
+queue_band_from_any_thread (const Transfer *transfer, gint band, GError **error)
 {
-  if (!conv_cuda_device_enter (trip->relay->device, error))
+  if (!conv_cuda_device_enter (transfer->pipeline->device, error))
     return FALSE;
 
-  const gboolean ok = queue_band (trip, band, error);
+  const gboolean ok = queue_band (transfer, band, error);
 
-  conv_cuda_device_leave (trip->relay->device);
+  conv_cuda_device_leave (transfer->pipeline->device);
   return ok;
 }
 
-/* Whoever completes the next band queues it, and the other threads go on
- * copying. After a failure `is_queuing` stays set. */
+/* Copies one part of a band to the staging buffer. The thread that completes
+ * the next band queues it, while the others go on copying. After a failure
+ * `is_queuing` stays set, so that no more bands are queued. */
 static gboolean
 stage_part (gpointer data, gint task, gint thread, GError **error)
 {
-  Trip *trip = data;
-  const gint index = task / trip->n_parts;
-  const ConvBand *band = &trip->bands[index];
+  Transfer *transfer = data;
+  const gint index = task / transfer->n_parts;
+  const ConvBand *band = &transfer->bands[index];
   gboolean ok = TRUE;
 
   for (gint i = 0; i < band->n_inputs; i++)
-    conv_staging_copy (
-        &trip->stage, band->inputs[i], task % trip->n_parts, trip->n_parts);
+    conv_staging_copy (&transfer->stage, band->inputs[i],
+        task % transfer->n_parts, transfer->n_parts);
 
-  g_mutex_lock (&trip->lock);
-  trip->parts_staged[index]++;
-  while (!trip->is_queuing && trip->bands_queued < trip->n_bands &&
-      trip->parts_staged[trip->bands_queued] == trip->n_parts) {
-    const gint next = trip->bands_queued++;
+  g_mutex_lock (&transfer->lock);
+  transfer->parts_staged[index]++;
+  while (!transfer->is_queuing && transfer->bands_queued < transfer->n_bands &&
+      transfer->parts_staged[transfer->bands_queued] == transfer->n_parts) {
+    const gint next = transfer->bands_queued++;
 
-    trip->is_queuing = TRUE;
-    g_mutex_unlock (&trip->lock);
-    ok = queue_band_from_any_thread (trip, next, error);
-    g_mutex_lock (&trip->lock);
-    trip->is_queuing = !ok;
+    transfer->is_queuing = TRUE;
+    g_mutex_unlock (&transfer->lock);
+    ok = queue_band_from_any_thread (transfer, next, error);
+    g_mutex_lock (&transfer->lock);
+    transfer->is_queuing = !ok;
   }
-  g_mutex_unlock (&trip->lock);
+  g_mutex_unlock (&transfer->lock);
   return ok;
 }
 
 static gboolean
 unstage_part (gpointer data, gint task, gint thread, GError **error)
 {
-  const Trip *trip = data;
-  const ConvCudaDevice *device = trip->relay->device;
-  const gint band = task / trip->n_parts;
+  const Transfer *transfer = data;
+  const ConvCudaDevice *device = transfer->pipeline->device;
+  const gint band = task / transfer->n_parts;
 
   if (!conv_cuda_device_enter (device, error))
     return FALSE;
 
-  const gboolean ok = CONV_CUDA_CALL (
-      device->driver, error, cuEventSynchronize, trip->relay->downloaded[band]);
+  const gboolean ok = CONV_CUDA_CALL (device->driver, error, cuEventSynchronize,
+      transfer->pipeline->downloaded[band]);
 
   conv_cuda_device_leave (device);
   if (ok)
-    conv_staging_copy (&trip->unstage, trip->bands[band].window,
-        task % trip->n_parts, trip->n_parts);
+    conv_staging_copy (&transfer->unstage, transfer->bands[band].window,
+        task % transfer->n_parts, transfer->n_parts);
   return ok;
 }
 
 static gboolean
-run_parts (Trip *trip, ConvTaskFunc func, GError **error)
+run_parts (Transfer *transfer, ConvTaskFunc func, GError **error)
 {
-  ConvTransferPipeline *relay = trip->relay;
-  const gint n_tasks = trip->n_bands * trip->n_parts;
+  ConvTransferPipeline *pipeline = transfer->pipeline;
+  const gint n_tasks = transfer->n_bands * transfer->n_parts;
 
   if (n_tasks == 1)
-    return func (trip, 0, 0, error);
-  if (!relay->workers)
-    relay->workers = conv_workers_new (relay->n_threads, error);
-  return relay->workers &&
-      conv_workers_run (relay->workers, n_tasks, func, trip, error);
+    return func (transfer, 0, 0, error);
+  if (!pipeline->workers)
+    pipeline->workers = conv_workers_new (pipeline->n_threads, error);
+  return pipeline->workers &&
+      conv_workers_run (pipeline->workers, n_tasks, func, transfer, error);
 }
 
 static gboolean
-travel (Trip *trip, GError **error)
+run_bands (Transfer *transfer, GError **error)
 {
   /* The stream may still be making the input, or using our copy of an earlier
    * one. */
-  if (!link_streams (trip->relay, trip->relay->device->stream, trip->up, error))
+  if (!link_streams (transfer->pipeline, transfer->pipeline->device->stream,
+          transfer->up, error))
     return FALSE;
-  if (trip->stages && !run_parts (trip, stage_part, error))
+  if (transfer->stages && !run_parts (transfer, stage_part, error))
     return FALSE;
-  for (gint i = trip->bands_queued; i < trip->n_bands; i++) {
-    if (!queue_band (trip, i, error))
+  for (gint i = transfer->bands_queued; i < transfer->n_bands; i++) {
+    if (!queue_band (transfer, i, error))
       return FALSE;
   }
-  return !trip->unstages || run_parts (trip, unstage_part, error);
+  return !transfer->unstages || run_parts (transfer, unstage_part, error);
 }
 
 /* Finds the frames that each copy goes between. */
 static gboolean
-find_frames (Trip *trip, GError **error)
+find_frames (Transfer *transfer, GError **error)
 {
-  ConvTransferPipeline *relay = trip->relay;
-  const ConvTransferPipelineJob *job = trip->job;
+  ConvTransferPipeline *pipeline = transfer->pipeline;
+  const ConvTransferPipelineJob *job = transfer->job;
   const ConvLayout *in = &job->plan->in;
   const ConvLayout *out = &job->plan->out;
 
-  trip->stage = trip->upload = (ConvCopy) { in, *job->in, *job->in };
-  trip->download = trip->unstage = (ConvCopy) { out, *job->out, *job->out };
-  trip->stages = conv_staging_stand_in (
-      &relay->in_staging, relay->device, in, job->in, &trip->stage.to);
-  trip->unstages = conv_staging_stand_in (
-      &relay->out_staging, relay->device, out, job->out, &trip->unstage.from);
-  if (trip->stages)
-    trip->upload.from = trip->stage.to;
-  if (trip->unstages)
-    trip->download.to = trip->unstage.from;
+  transfer->stage = transfer->upload =
+      (ConvCopy) { .layout = in, .from = *job->in, .to = *job->in };
+  transfer->download = transfer->unstage =
+      (ConvCopy) { .layout = out, .from = *job->out, .to = *job->out };
+  transfer->stages = conv_staging_reserve (&pipeline->in_staging,
+      pipeline->device, in, job->in, &transfer->stage.to);
+  transfer->unstages = conv_staging_reserve (&pipeline->out_staging,
+      pipeline->device, out, job->out, &transfer->unstage.from);
+  if (transfer->stages)
+    transfer->upload.from = transfer->stage.to;
+  if (transfer->unstages)
+    transfer->download.to = transfer->unstage.from;
   return (!job->copies_in ||
-             conv_cuda_frame_reserve (relay->device, &relay->in_copy, in,
-                 &trip->upload.to, error)) &&
+             conv_cuda_frame_reserve (pipeline->device, &pipeline->in_copy, in,
+                 &transfer->upload.to, error)) &&
       (!job->copies_out ||
-          conv_cuda_frame_reserve (relay->device, &relay->out_copy, out,
-              &trip->download.from, error));
+          conv_cuda_frame_reserve (pipeline->device, &pipeline->out_copy, out,
+              &transfer->download.from, error));
 }
 
-/* Of the larger frame in host memory, as far as the window goes. */
+/* The bytes in the window's rows, for the larger of the frames in host
+ * memory. */
 static gsize
 count_host_bytes (const ConvTransferPipelineJob *job)
 {
@@ -292,8 +304,8 @@ count_host_bytes (const ConvTransferPipelineJob *job)
   return MAX (in, out) / plan->out.height * job->window.height;
 }
 
-/* Each band repeats the row pass for the rows that its taps reach, so tall
- * filters get tall bands. */
+/* Each band repeats the row pass for the rows within the radius above and below
+ * it, so tall filters get tall bands. */
 static gint
 choose_band_rows (const ConvTransferPipelineJob *job, gsize bytes)
 {
@@ -311,30 +323,33 @@ choose_band_rows (const ConvTransferPipelineJob *job, gsize bytes)
 }
 
 static void
-cut_bands (Trip *trip, gboolean crosses_bus)
+cut_bands (Transfer *transfer, gboolean crosses_bus)
 {
-  const ConvTransferPipeline *relay = trip->relay;
-  const ConvTransferPipelineJob *job = trip->job;
+  const ConvTransferPipeline *pipeline = transfer->pipeline;
+  const ConvTransferPipelineJob *job = transfer->job;
   const gsize bytes = count_host_bytes (job);
   const gint rows =
       crosses_bus ? choose_band_rows (job, bytes) : job->window.height;
 
-  trip->n_bands =
-      conv_bands_cut (job->plan, job->window, rows, job->slack, trip->bands);
-  trip->n_parts = (gint) CLAMP (
-      bytes / trip->n_bands / PART_BYTES, 1, (gsize) relay->n_threads);
-  trip->up =
-      trip->n_bands > 1 && job->copies_in ? relay->up : relay->device->stream;
-  trip->down = trip->n_bands > 1 && job->copies_out ? relay->down
-                                                    : relay->device->stream;
+  transfer->n_bands = conv_bands_cut (
+      job->plan, job->window, rows, job->slack, transfer->bands);
+  transfer->n_parts = (gint) CLAMP (
+      bytes / transfer->n_bands / PART_BYTES, 1, (gsize) pipeline->n_threads);
+  transfer->up = transfer->n_bands > 1 && job->copies_in
+      ? pipeline->up
+      : pipeline->device->stream;
+  transfer->down = transfer->n_bands > 1 && job->copies_out
+      ? pipeline->down
+      : pipeline->device->stream;
 }
 
-/* After a failure too: a queued copy must not outlive the caller's memory. */
+/* It must wait after a failure too: a queued copy must not outlive the caller's
+ * memory. */
 static gboolean
-wait_for_streams (const Trip *trip, gboolean ok, GError **error)
+wait_for_streams (const Transfer *transfer, gboolean ok, GError **error)
 {
-  const ConvCudaDevice *device = trip->relay->device;
-  const CUstream streams[] = { trip->down, device->stream, trip->up };
+  const ConvCudaDevice *device = transfer->pipeline->device;
+  const CUstream streams[] = { transfer->down, device->stream, transfer->up };
 
   /* Unless something has failed, the last band's download comes after all else.
    */
@@ -346,20 +361,20 @@ wait_for_streams (const Trip *trip, gboolean ok, GError **error)
 }
 
 gboolean
-conv_transfer_pipeline_run (ConvTransferPipeline *relay,
+conv_transfer_pipeline_run (ConvTransferPipeline *pipeline,
     const ConvTransferPipelineJob *job, GError **error)
 {
   const gboolean crosses_bus = job->in->memory == CONV_MEMORY_HOST ||
       job->out->memory == CONV_MEMORY_HOST;
-  Trip trip = { relay, job };
+  Transfer transfer = { .pipeline = pipeline, .job = job };
 
-  if (!find_frames (&trip, error))
+  if (!find_frames (&transfer, error))
     return FALSE;
-  cut_bands (&trip, crosses_bus);
-  g_mutex_init (&trip.lock);
+  cut_bands (&transfer, crosses_bus);
+  g_mutex_init (&transfer.lock);
 
-  const gboolean ok = travel (&trip, error);
+  const gboolean ok = run_bands (&transfer, error);
 
-  g_mutex_clear (&trip.lock);
-  return crosses_bus ? wait_for_streams (&trip, ok, error) : ok;
+  g_mutex_clear (&transfer.lock);
+  return crosses_bus ? wait_for_streams (&transfer, ok, error) : ok;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Carries a frame that kernels cannot use to the device and back. It goes in
- * bands, so that staging, upload, kernels and download overlap within the one
- * frame. */
+/* The transfer pipeline copies a frame that kernels cannot use where it is to
+ * the device, and the result back. It works in bands of rows, so that staging,
+ * upload, kernels and download overlap within one frame. */
 #pragma once
 
 #include "core/plan/plan.h"
@@ -18,19 +18,21 @@ typedef gboolean (*ConvTransferPipelineFunc) (gpointer data,
 typedef struct {
   const ConvPlan *plan;
   const ConvFrame *in, *out;
-  gboolean copies_in, copies_out; /* to and from a frame of the relay's */
+  /* Whether the input, and the output, go through a device frame that the
+   * pipeline owns. */
+  gboolean copies_in, copies_out;
   ConvRect window;
   gint slack; /* as for conv_bands_cut */
   ConvTransferPipelineFunc func;
   gpointer data;
 } ConvTransferPipelineJob;
 
-/* All three need the context entered. */
+/* All three functions need the context entered. */
 ConvTransferPipeline *conv_transfer_pipeline_new (
     const ConvCudaDevice *device, guint n_threads, GError **error);
-void conv_transfer_pipeline_free (ConvTransferPipeline *relay);
+void conv_transfer_pipeline_free (ConvTransferPipeline *pipeline);
 
 /* With a frame in host memory, all work is over on return, after a failure too.
  */
-gboolean conv_transfer_pipeline_run (ConvTransferPipeline *relay,
+gboolean conv_transfer_pipeline_run (ConvTransferPipeline *pipeline,
     const ConvTransferPipelineJob *job, GError **error);

@@ -16,7 +16,8 @@ is_pinned (const ConvCudaDevice *device, const guint8 *byte)
       type == CU_MEMORYTYPE_HOST;
 }
 
-/* Whoever has pinned it. */
+/* Whether CUDA can copy the frame as it is: it is pinned, no matter by whom,
+ * and has no negative stride. */
 static gboolean
 can_go_directly (const ConvCudaDevice *device, const ConvLayout *layout,
     const ConvFrame *frame)
@@ -34,14 +35,14 @@ can_go_directly (const ConvCudaDevice *device, const ConvLayout *layout,
 }
 
 gboolean
-conv_staging_stand_in (ConvStaging *staging, const ConvCudaDevice *device,
-    const ConvLayout *layout, const ConvFrame *frame, ConvFrame *stand_in)
+conv_staging_reserve (ConvStaging *staging, const ConvCudaDevice *device,
+    const ConvLayout *layout, const ConvFrame *frame, ConvFrame *staged)
 {
   if (frame->memory != CONV_MEMORY_HOST ||
       can_go_directly (device, layout, frame))
     return FALSE;
 
-  const gsize size = conv_cuda_frame_lay_out (layout, NULL, stand_in);
+  const gsize size = conv_cuda_frame_lay_out (layout, NULL, staged);
 
   if (!staging->memory || staging->memory->size < size) {
     conv_staging_clear (staging);
@@ -49,8 +50,8 @@ conv_staging_stand_in (ConvStaging *staging, const ConvCudaDevice *device,
   }
   if (!staging->memory)
     return FALSE;
-  conv_cuda_frame_lay_out (layout, staging->memory->data, stand_in);
-  stand_in->memory = CONV_MEMORY_HOST;
+  conv_cuda_frame_lay_out (layout, staging->memory->data, staged);
+  staged->memory = CONV_MEMORY_HOST;
   return TRUE;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Pinned stand-ins for frames in pageable memory. The driver would stage those
- * itself, but on one thread, and with no overlap. */
+/* Pinned staging buffers for frames in pageable memory. The driver would stage
+ * those itself, but on one thread, and with no overlap. */
 #pragma once
 
 #include "cuda/runtime/pinned.h"
@@ -12,11 +12,12 @@ typedef struct {
   ConvPinned *memory;
 } ConvStaging;
 
-/* Returns whether `frame` needs a stand-in and has got one. Needs the context
+/* If `frame` needs a staging buffer, lays out `staged` in one. Returns FALSE if
+ * it needs none, or if no pinned memory is to be had. Needs the context
  * entered. */
-gboolean conv_staging_stand_in (ConvStaging *staging,
+gboolean conv_staging_reserve (ConvStaging *staging,
     const ConvCudaDevice *device, const ConvLayout *layout,
-    const ConvFrame *frame, ConvFrame *stand_in);
+    const ConvFrame *frame, ConvFrame *staged);
 
 void conv_staging_clear (ConvStaging *staging);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Frames between host and device. Calls need the context entered. */
+/* Copies frames between host and device. Calls need the context entered. */
 #pragma once
 
 #include "core/picture/frame.h"
@@ -9,16 +9,16 @@
 #define CONV_CUDA_ROW_ALIGNMENT 128 /* a line of the GPU's cache */
 
 /* Lays a frame out from `base` on, with rows aligned for the tuned kernels.
- * Returns its size, for which `base` may be NULL. */
+ * Returns its size. To ask for only that, pass NULL for `base`. */
 gsize conv_cuda_frame_lay_out (
     const ConvLayout *layout, guint8 *base, ConvFrame *frame);
 
-/* The same in `buffer`. */
+/* The same in `buffer`, which grows as needed. */
 gboolean conv_cuda_frame_reserve (const ConvCudaDevice *device,
     ConvCudaBuffer *buffer, const ConvLayout *layout, ConvFrame *frame,
     GError **error);
 
-/* A frame's way from one place to another. */
+/* The source and the destination of a frame's copy. */
 typedef struct {
   const ConvLayout *layout;
   ConvFrame from, to;

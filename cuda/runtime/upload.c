@@ -8,8 +8,8 @@
 
 #define LEAST_BYTES ((gsize) 16 << 10)
 
-/* CUDA may read an asynchronous copy's source as late as the copy's turn on the
- * stream, even from pageable memory. */
+/* Our own copy of the data. CUDA may read the source of an asynchronous copy as
+ * late as when the stream gets to it, even from pageable memory. */
 typedef struct {
   CUevent was_read;
   guint8 bytes[];

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Small data, such as taps, on its way to device memory. Calls need the context
+/* Uploads small data, such as taps, to device memory. Calls need the context
  * entered. */
 #pragma once
 
@@ -13,7 +13,7 @@ typedef struct {
 } ConvCudaUpload;
 
 /* Fills the buffer with `data`, which the caller may change on return. The copy
- * waits its turn on the stream, behind kernels that use the old contents. */
+ * is queued on the stream, behind kernels that use the old contents. */
 gboolean conv_cuda_upload_send (ConvCudaUpload *upload,
     const ConvCudaDevice *device, gconstpointer data, gsize size,
     GError **error);
