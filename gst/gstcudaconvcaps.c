@@ -2,6 +2,236 @@
 
 #include "gst/gstcudaconvcaps.h"
 
+#define RGB_FORMATS \
+  "RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, RGB, BGR, GBR, RGBP, RGBA64_LE"
+#define YUV_FORMATS \
+  "NV12, NV21, I420, YV12, Y42B, Y444, YUY2, UYVY, AYUV, VUYA, P010_10LE, " \
+  "P016_LE, I420_10LE, I422_10LE, Y444_10LE, Y444_16LE"
+#define GRAY_FORMATS "GRAY8, GRAY16_LE"
+#define ALL_FORMATS RGB_FORMATS ", " YUV_FORMATS ", " GRAY_FORMATS
+
+/* There is no interlace-mode here: elements such as textoverlay ask whether
+ * their caps are a subset of ours, and caps that lack the field would not be.
+ */
+#define SYSTEM_CAPS(side) \
+  "video/x-raw, format = (string) { " ALL_FORMATS " }, " \
+  "width = (int) [ 1, " side " ], height = (int) [ 1, " side " ], " \
+  "framerate = " GST_VIDEO_FPS_RANGE
+
+#define SINK_CAPS SYSTEM_CAPS ("16384")
+/* shape=full adds up to 4094. */
+#define SRC_CAPS SYSTEM_CAPS ("20478")
+
+#define LIST(formats) "{ " formats " }"
+#define ALL LIST (ALL_FORMATS)
+#define RGB LIST (RGB_FORMATS)
+#define DEEP_RGB "RGBA64_LE"
+#define GRAY LIST (GRAY_FORMATS)
+#define NOT_RGB LIST (YUV_FORMATS ", " GRAY_FORMATS)
+
+#define CUDA_FEATURE "memory:CUDAMemory"
+
+#if GST_CHECK_VERSION(1, 26, 0)
+#define NEWER_CUDA_FORMATS ", Y444_10LE, VUYA"
+#elif GST_CHECK_VERSION(1, 24, 0)
+#define NEWER_CUDA_FORMATS ", Y444_10LE"
+#else
+#define NEWER_CUDA_FORMATS ""
+#endif
+
+/* With an odd height, libgstcuda allocates one row too few for NV21, and
+ * before 1.24.4 it lets the V plane of I420 overlap the U plane. */
+#if GST_CHECK_VERSION(1, 24, 4)
+#define ANY_HEIGHT_FORMATS ", I420, YV12, I420_10LE"
+#define EVEN_HEIGHT_FORMATS "NV21"
+#else
+#define ANY_HEIGHT_FORMATS ""
+#define EVEN_HEIGHT_FORMATS "{ NV21, I420, YV12, I420_10LE }"
+#endif
+
+/* What libgstcuda can allocate. */
+#define CUDA_CAPS \
+  "video/x-raw(" CUDA_FEATURE \
+  "), format = (string) { RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, RGB, BGR, " \
+  "GBR, RGBP, NV12, Y42B, Y444, YUY2, UYVY, P010_10LE, P016_LE, " \
+  "I422_10LE, Y444_16LE" ANY_HEIGHT_FORMATS NEWER_CUDA_FORMATS " }; " \
+  "video/x-raw(" CUDA_FEATURE "), format = (string) " EVEN_HEIGHT_FORMATS \
+  ", height = (int) [ 2, 32768, 2 ]"
+
+static GstStaticCaps system_caps = GST_STATIC_CAPS ("video/x-raw");
+static GstStaticCaps cuda_caps = GST_STATIC_CAPS (CUDA_CAPS);
+
+/* The format, which the color step may change. */
+
+/* Here and below, `formats` is a name or a list, as in caps. */
+static GstCaps *
+caps_for (const gchar *formats)
+{
+  g_autofree gchar *text =
+      g_strconcat ("video/x-raw(ANY), format=", formats, NULL);
+
+  return gst_caps_from_string (text);
+}
+
+static GstCaps *
+select_formats (const GstCaps *caps, const gchar *formats)
+{
+  g_autoptr (GstCaps) wanted = caps_for (formats);
+
+  return gst_caps_intersect_full (
+      (GstCaps *) caps, wanted, GST_CAPS_INTERSECT_FIRST);
+}
+
+/* Takes the caps that have one of the formats `from`, and gives them the
+ * formats `to` instead. Fields that depend on the format are dropped. */
+static GstCaps *
+change_formats (const GstCaps *caps, const gchar *from, const gchar *to)
+{
+  g_autoptr (GstCaps) open =
+      gst_caps_make_writable (select_formats (caps, from));
+
+  for (guint i = 0; i < gst_caps_get_size (open); i++) {
+    gst_structure_remove_fields (gst_caps_get_structure (open, i), "format",
+        "colorimetry", "chroma-site", NULL);
+  }
+  return select_formats (open, to);
+}
+
+/* Returns FALSE unless the caps fix a format and a size. */
+static gboolean
+read_info (const GstCaps *caps, GstVideoInfo *info)
+{
+  static const gchar *const needed[] = { "format", "width", "height" };
+
+  if (!gst_caps_is_fixed (caps))
+    return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (needed); i++) {
+    if (!gst_structure_has_field (gst_caps_get_structure (caps, 0), needed[i]))
+      return FALSE;
+  }
+  return gst_video_info_from_caps (info, caps);
+}
+
+/* The transfer function and the primaries stay. Converters need a YUV matrix
+ * for gray, and any gives the same. */
+static gchar *
+find_colorimetry (const GstVideoInfo *in, gboolean to_rgb)
+{
+  GstVideoColorimetry colorimetry = in->colorimetry;
+
+  colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+  if (to_rgb)
+    colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+  else if (!GST_VIDEO_INFO_IS_YUV (in))
+    colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+  return gst_video_colorimetry_to_string (&colorimetry);
+}
+
+/* Gives an output whose format differs from the input's its colorimetry, as far
+ * as downstream leaves that open. `out_caps` are writable and have one format.
+ * This is not done in transform_caps, because an encoder would hand the field
+ * back on all its formats. */
+static void
+set_colorimetry (GstCaps *out_caps, const GstCaps *in_caps, GstPad *src)
+{
+  GstStructure *out = gst_caps_get_structure (out_caps, 0);
+  const gchar *format = gst_structure_get_string (out, "format");
+  GstVideoInfo in;
+
+  if (!format || !read_info (in_caps, &in) ||
+      g_str_equal (format, GST_VIDEO_INFO_NAME (&in)))
+    return;
+
+  g_autofree gchar *colorimetry =
+      find_colorimetry (&in, g_str_has_prefix (format, "RGBA"));
+  g_autoptr (GstCaps) filter = gst_caps_copy (out_caps);
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (src, filter);
+  const GValue *demanded = gst_caps_get_size (taken) > 0
+      ? gst_structure_get_value (
+            gst_caps_get_structure (taken, 0), "colorimetry")
+      : NULL;
+  g_auto (GValue) own = G_VALUE_INIT;
+
+  g_value_set_string (g_value_init (&own, G_TYPE_STRING), colorimetry);
+  gst_structure_set_value (out, "colorimetry", demanded ? demanded : &own);
+  gst_structure_fixate_field_string (out, "colorimetry", colorimetry);
+}
+
+static GstCaps *
+outputs_for_one_channel (const GstCaps *caps)
+{
+  GstVideoInfo in;
+  const gboolean is_deep =
+      read_info (caps, &in) && GST_VIDEO_INFO_COMP_DEPTH (&in, 0) > 8;
+
+  return gst_caps_merge (
+      gst_caps_merge (gst_caps_copy (caps),
+          change_formats (caps, ALL, is_deep ? "GRAY16_LE" : "GRAY8")),
+      change_formats (caps, ALL, is_deep ? "GRAY8" : "GRAY16_LE"));
+}
+
+static GstCaps *
+transform_for_three_channels (const GstCaps *caps, gboolean is_input)
+{
+  return gst_caps_merge (gst_caps_merge (select_formats (caps, RGB),
+                             is_input ? change_formats (caps, NOT_RGB, "RGBA")
+                                      : change_formats (caps, "RGBA", NOT_RGB)),
+      is_input ? change_formats (caps, ALL, DEEP_RGB)
+               : change_formats (caps, DEEP_RGB, ALL));
+}
+
+/* The formats on the other pad, best first, for `caps` on a pad of that
+ * direction. */
+static GstCaps *
+transform_format (
+    const GstCaps *caps, GstPadDirection direction, gint n_channels)
+{
+  const gboolean is_input = direction == GST_PAD_SINK;
+
+  if (n_channels == 0)
+    return gst_caps_copy (caps);
+  if (n_channels == 3)
+    return transform_for_three_channels (caps, is_input);
+  /* An input that is gray already is the last resort. */
+  return is_input
+      ? outputs_for_one_channel (caps)
+      : gst_caps_merge (change_formats (caps, GRAY, ALL), gst_caps_copy (caps));
+}
+
+static const gchar *
+default_output_format (gint n_channels, const GstVideoInfo *in)
+{
+  return n_channels == 3 && !GST_VIDEO_INFO_IS_RGB (in)
+      ? "RGBA"
+      : GST_VIDEO_INFO_NAME (in);
+}
+
+gboolean
+gst_cuda_conv_output_format_fits (
+    gint n_channels, const GstVideoInfo *in, const GstVideoInfo *out)
+{
+  return g_str_equal (GST_VIDEO_INFO_NAME (out),
+             default_output_format (n_channels, in)) ||
+      (n_channels == 1 && GST_VIDEO_INFO_IS_GRAY (out)) ||
+      (n_channels == 3 && g_str_equal (GST_VIDEO_INFO_NAME (out), DEEP_RGB));
+}
+
+gchar *
+gst_cuda_conv_output_format_names (gint n_channels, const GstVideoInfo *in)
+{
+  if (n_channels == 3 && !g_str_equal (GST_VIDEO_INFO_NAME (in), DEEP_RGB))
+    return g_strconcat (
+        default_output_format (n_channels, in), " or " DEEP_RGB, NULL);
+  if (n_channels != 1)
+    return g_strdup (default_output_format (n_channels, in));
+  return g_strdup_printf ("%s%sGRAY8 or GRAY16_LE",
+      GST_VIDEO_INFO_IS_GRAY (in) ? "" : GST_VIDEO_INFO_NAME (in),
+      GST_VIDEO_INFO_IS_GRAY (in) ? "" : ", ");
+}
+
+/* The size, which the kernel and its shape may change. */
+
+/* Sets `out` to a range of sizes, or to a number if there is only one. */
 static void
 set_span (GValue *out, gint64 low, gint64 high, gint step)
 {
@@ -60,11 +290,11 @@ shift_list (
 
 /* Returns whether any size is left. */
 static gboolean
-shift_field (GstStructure *structure, const gchar *name, gint growth,
+shift_field (GstStructure *structure, const gchar *name, gint size_change,
     GstPadDirection direction)
 {
   const GValue *in = gst_structure_get_value (structure, name);
-  const gint shift = direction == GST_PAD_SINK ? growth : -growth;
+  const gint shift = direction == GST_PAD_SINK ? size_change : -size_change;
   GValue out = G_VALUE_INIT;
 
   if (!in || shift == 0)
@@ -79,20 +309,25 @@ shift_field (GstStructure *structure, const gchar *name, gint growth,
   return TRUE;
 }
 
-GstCaps *
-gst_cuda_conv_caps_resize (
-    const GstCaps *caps, GstPadDirection direction, const ConvSize *growth)
+/* The sizes on the other pad, for `caps` on a pad of that direction.
+ * `size_change` is NULL if it is unknown. Then any size is allowed, as it is
+ * for an input that is too small for the kernel. That way the pipeline links
+ * and starts, and the first frame can post an error that names the cause. */
+static GstCaps *
+transform_size (
+    const GstCaps *caps, GstPadDirection direction, const ConvSize *size_change)
 {
   GstCaps *resized = gst_caps_copy (caps);
 
   for (guint i = gst_caps_get_size (resized); i-- > 0;) {
     GstStructure *structure = gst_caps_get_structure (resized, i);
 
-    if (!growth) {
+    if (!size_change) {
       gst_structure_set (structure, "width", GST_TYPE_INT_RANGE, 1, G_MAXINT,
           "height", GST_TYPE_INT_RANGE, 1, G_MAXINT, NULL);
-    } else if (!shift_field (structure, "width", growth->width, direction) ||
-        !shift_field (structure, "height", growth->height, direction)) {
+    } else if (!shift_field (
+                   structure, "width", size_change->width, direction) ||
+        !shift_field (structure, "height", size_change->height, direction)) {
       gst_caps_remove_structure (resized, i);
     }
   }
@@ -107,4 +342,219 @@ gst_cuda_conv_caps_hold_whole_frames (const GstCaps *caps)
   g_autoptr (GstCaps) allowed = gst_static_caps_get (&modes);
 
   return gst_caps_can_intersect (caps, allowed);
+}
+
+/* The kind of memory. */
+
+gboolean
+gst_cuda_conv_caps_are_cuda (const GstCaps *caps)
+{
+  return caps && gst_caps_get_size (caps) > 0 &&
+      gst_caps_features_contains (
+          gst_caps_get_features (caps, 0), CUDA_FEATURE);
+}
+
+static GstCaps *
+select_memory (GstCaps *caps, GstStaticCaps *kind)
+{
+  g_autoptr (GstCaps) allowed = gst_static_caps_get (kind);
+
+  return gst_caps_intersect_full (caps, allowed, GST_CAPS_INTERSECT_FIRST);
+}
+
+/* The same formats and sizes in that kind of memory, as far as it can hold
+ * them. */
+static GstCaps *
+move_to_memory (const GstCaps *caps, GstStaticCaps *kind)
+{
+  g_autoptr (GstCaps) anywhere = gst_caps_copy (caps);
+
+  gst_caps_set_features_simple (anywhere, gst_caps_features_new_any ());
+  return select_memory (anywhere, kind);
+}
+
+GstCaps *
+gst_cuda_conv_caps_new_template (GstPadDirection direction)
+{
+  GstCaps *caps =
+      gst_caps_from_string (direction == GST_PAD_SINK ? SINK_CAPS : SRC_CAPS);
+
+#ifdef HAVE_GST_CUDA
+  gst_caps_append (caps, move_to_memory (caps, &cuda_caps));
+#endif
+  return caps;
+}
+
+/* `caps` in their own kind of memory first, and then in the other kind. Without
+ * `with_cuda` only system memory is left. */
+static GstCaps *
+transform_memory (GstCaps *caps, gboolean with_cuda)
+{
+  if (!with_cuda)
+    return select_memory (caps, &system_caps);
+
+  GstCaps *in_system = move_to_memory (caps, &system_caps);
+  GstCaps *in_cuda = move_to_memory (caps, &cuda_caps);
+
+  return gst_cuda_conv_caps_are_cuda (caps)
+      ? gst_caps_merge (in_cuda, in_system)
+      : gst_caps_merge (in_system, in_cuda);
+}
+
+/* Features of ANY do not count: they come from elements that hand on whatever
+ * they get. */
+static gboolean
+names_cuda_memory (const GstCaps *caps)
+{
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
+
+    if (!gst_caps_features_is_any (features) &&
+        gst_caps_features_contains (features, CUDA_FEATURE))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+upstream_has_system_memory (GstBaseTransform *trans)
+{
+  g_autoptr (GstCaps) upstream = gst_pad_peer_query_caps (trans->sinkpad, NULL);
+  g_autoptr (GstCaps) in_system = select_memory (upstream, &system_caps);
+
+  return !gst_caps_is_any (upstream) && !gst_caps_is_empty (in_system);
+}
+
+static GstCaps *
+limit_to_template (GstCaps *caps, GstPad *pad)
+{
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (pad);
+
+  return gst_caps_intersect_full (caps, all, GST_CAPS_INTERSECT_FIRST);
+}
+
+void
+gst_cuda_conv_caps_answer_sink_query (GstBaseTransform *trans, GstQuery *query)
+{
+  g_autoptr (GstCaps) downstream =
+      gst_pad_peer_query_caps (trans->srcpad, NULL);
+  g_autoptr (GstCaps) outputs = limit_to_template (downstream, trans->srcpad);
+  GstCaps *filter = NULL;
+
+  gst_query_parse_caps (query, &filter);
+
+  g_autoptr (GstCaps) possible =
+      GST_BASE_TRANSFORM_GET_CLASS (trans)->transform_caps (
+          trans, GST_PAD_SRC, outputs, filter);
+  g_autoptr (GstCaps) inputs = limit_to_template (possible, trans->sinkpad);
+  const gboolean hides_cuda = names_cuda_memory (inputs) &&
+      !names_cuda_memory (downstream) && upstream_has_system_memory (trans);
+  g_autoptr (GstCaps) answer =
+      hides_cuda ? select_memory (inputs, &system_caps) : gst_caps_ref (inputs);
+
+  gst_query_set_caps_result (query, answer);
+}
+
+/* All three together, for each candidate. */
+
+static GstCudaConvGeometry
+geometry_of (const ConvSettings *settings)
+{
+  return (GstCudaConvGeometry) { .knows_size_change = TRUE,
+    .size_change = conv_settings_size_change (settings),
+    .n_channels = conv_settings_maps (settings) };
+}
+
+static gboolean
+has_geometry (const ConvSettings *settings, GstCudaConvGeometry geometry)
+{
+  return conv_size_equal (
+             conv_settings_size_change (settings), geometry.size_change) &&
+      conv_settings_maps (settings) == geometry.n_channels;
+}
+
+gboolean
+gst_cuda_conv_geometries_equal (const ConvSettings *a, const ConvSettings *b)
+{
+  return has_geometry (a, geometry_of (b));
+}
+
+void
+gst_cuda_conv_candidates_add (
+    GstCudaConvCandidates *candidates, const ConvSettings *settings)
+{
+  for (guint i = 0; i < candidates->count; i++) {
+    if (has_geometry (settings, candidates->geometries[i]))
+      return;
+  }
+  g_return_if_fail (candidates->count < GST_CUDA_CONV_MAX_CANDIDATES);
+  candidates->geometries[candidates->count++] = geometry_of (settings);
+}
+
+static GstCaps *
+transform_for_geometry (const GstCudaConvGeometry *geometry,
+    const GstCaps *caps, GstPadDirection direction, gboolean with_cuda)
+{
+  g_autoptr (GstCaps) reformatted =
+      transform_format (caps, direction, geometry->n_channels);
+  g_autoptr (GstCaps) resized = transform_size (reformatted, direction,
+      geometry->knows_size_change ? &geometry->size_change : NULL);
+
+  return transform_memory (resized, with_cuda);
+}
+
+GstCaps *
+gst_cuda_conv_candidates_transform_caps (
+    const GstCudaConvCandidates *candidates, GstPadDirection direction,
+    const GstCaps *caps, GstCaps *filter)
+{
+  g_autoptr (GstCaps) all = gst_caps_new_empty ();
+
+  for (guint i = 0; i < candidates->count; i++)
+    gst_caps_append (all,
+        transform_for_geometry (&candidates->geometries[i], caps, direction,
+            candidates->with_cuda));
+  return filter
+      ? gst_caps_intersect_full (all, filter, GST_CAPS_INTERSECT_FIRST)
+      : g_steal_pointer (&all);
+}
+
+/* The element's order of candidates and of their formats decides, not
+ * downstream's. */
+GstCaps *
+gst_cuda_conv_candidates_fixate_caps (const GstCudaConvCandidates *candidates,
+    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
+    GstCaps *choices)
+{
+  const GstStructure *given = gst_caps_get_structure (caps, 0);
+  GstPad *other = direction == GST_PAD_SINK ? trans->srcpad : trans->sinkpad;
+  /* Without a peer, the base class leaves no choice but the same caps. */
+  g_autoptr (GstCaps) allowed = gst_pad_is_linked (other)
+      ? gst_caps_ref (choices)
+      : gst_pad_get_pad_template_caps (other);
+  g_autoptr (GstCaps) ordered = gst_cuda_conv_candidates_transform_caps (
+      candidates, direction, caps, allowed);
+  ConvSize size = { 1, 1 };
+
+  /* It is empty if another thread has undone the change of properties that
+   * `choices` were made for. */
+  if (!gst_caps_is_empty (ordered))
+    gst_caps_replace (&choices, ordered);
+
+  choices = gst_caps_make_writable (gst_caps_truncate (choices));
+
+  GstStructure *chosen = gst_caps_get_structure (choices, 0);
+
+  /* The size is still a range only if the settings are invalid. */
+  gst_structure_get (given, "width", G_TYPE_INT, &size.width, "height",
+      G_TYPE_INT, &size.height, NULL);
+  gst_structure_fixate_field_nearest_int (chosen, "width", size.width);
+  gst_structure_fixate_field_nearest_int (chosen, "height", size.height);
+  gst_structure_fixate_field (chosen, "format");
+  /* Caps without the field are progressive, whatever the peer would prefer. */
+  if (gst_structure_has_field (chosen, "interlace-mode"))
+    gst_structure_fixate_field_string (chosen, "interlace-mode", "progressive");
+  if (direction == GST_PAD_SINK)
+    set_colorimetry (choices, caps, other);
+  return gst_caps_fixate (choices);
 }

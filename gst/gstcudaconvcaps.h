@@ -1,20 +1,70 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The size and the interlace mode in caps. */
+/* Which caps one pad can have, given the caps on the other and the settings.
+ * Nothing here has state: gstcudaconvnegotiation.h decides which settings are
+ * tried.
+ *
+ * `n_channels` is always the number of color channels that the color step
+ * makes: 1 or 3, or 0 without that step. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/base/gstbasetransform.h>
+#include <gst/video/video.h>
 
-#include "core/picture/frame.h"
+#include "core/filter/settings.h"
 
-/* `caps` are on a pad of that direction, and the output is `growth` larger than
- * the input. NULL stands for settings that cannot hold.
- *
- * Such settings, and an input too small for them, go with any size. A pipeline
- * then links and starts, and the first frame can say what is wrong. */
-GstCaps *gst_cuda_conv_caps_resize (
-    const GstCaps *caps, GstPadDirection direction, const ConvSize *growth);
+#define GST_CUDA_CONV_MAX_CANDIDATES 6
+
+/* The output geometry: all that the caps depend on in a set of settings. */
+typedef struct {
+  gboolean knows_size_change; /* FALSE if the kernel cannot be parsed */
+  ConvSize size_change;       /* the output's size minus the input's */
+  gint n_channels;            /* of the color step */
+} GstCudaConvGeometry;
+
+/* The output geometries that negotiation may choose from, best first. */
+typedef struct {
+  GstCudaConvGeometry geometries[GST_CUDA_CONV_MAX_CANDIDATES];
+  guint count;        /* of geometries */
+  gboolean with_cuda; /* whether CUDA memory is possible */
+} GstCudaConvCandidates;
+
+gboolean gst_cuda_conv_geometries_equal (
+    const ConvSettings *a, const ConvSettings *b);
+
+/* Appends the geometry of `settings`, unless it is there already. */
+void gst_cuda_conv_candidates_add (
+    GstCudaConvCandidates *candidates, const ConvSettings *settings);
+
+/* For GstBaseTransform's functions of the same names. */
+GstCaps *gst_cuda_conv_candidates_transform_caps (
+    const GstCudaConvCandidates *candidates, GstPadDirection direction,
+    const GstCaps *caps, GstCaps *filter);
+GstCaps *gst_cuda_conv_candidates_fixate_caps (
+    const GstCudaConvCandidates *candidates, GstBaseTransform *trans,
+    GstPadDirection direction, GstCaps *caps, GstCaps *choices);
+
+/* All that a pad of that direction can ever take. */
+GstCaps *gst_cuda_conv_caps_new_template (GstPadDirection direction);
+
+/* Answers a caps query on the sink pad. The answer includes CUDA memory only if
+ * downstream names it, or if upstream has nothing else. NVIDIA's decoders take
+ * CUDA memory whenever they can, and then videoscale before the element would
+ * fail, and filesink after it would write padded rows. */
+void gst_cuda_conv_caps_answer_sink_query (
+    GstBaseTransform *trans, GstQuery *query);
+
+/* Whether the first structure is in CUDA memory. `caps` may be NULL. */
+gboolean gst_cuda_conv_caps_are_cuda (const GstCaps *caps);
 
 /* Whether the interlace mode, if there is one, keeps both fields in one
  * picture. */
 gboolean gst_cuda_conv_caps_hold_whole_frames (const GstCaps *caps);
+
+/* Whether the color step can write the format of `out`, given that of `in`. */
+gboolean gst_cuda_conv_output_format_fits (
+    gint n_channels, const GstVideoInfo *in, const GstVideoInfo *out);
+
+/* The formats that it can write, for a message: "NV12, GRAY8 or GRAY16_LE". */
+gchar *gst_cuda_conv_output_format_names (
+    gint n_channels, const GstVideoInfo *in);

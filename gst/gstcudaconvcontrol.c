@@ -2,8 +2,8 @@
 
 #include "gst/gstcudaconvcontrol.h"
 
+#include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvlayout.h"
-#include "gst/gstcudaconvmaps.h"
 
 void
 gst_cuda_conv_control_init (GstCudaConvControl *control, GstVideoFilter *filter,
@@ -116,17 +116,17 @@ keep_last_filter (
     const GstCudaConvControl *control, const ConvSettings *negotiated)
 {
   const GstVideoInfo *in = &control->filter->in_info;
-  const ConvSize growth = conv_settings_size_change (negotiated);
+  const ConvSize size_change = conv_settings_size_change (negotiated);
   ConvSettings last = control->settings;
   ConvSettings result;
 
-  if (!gst_cuda_conv_maps_fit (
+  if (!gst_cuda_conv_output_format_fits (
           conv_settings_maps (&last), in, &control->filter->out_info))
     last.color = negotiated->color;
-  if (last.kernel && conv_size_equal (growth, (ConvSize) { 0, 0 }))
+  if (last.kernel && conv_size_equal (size_change, (ConvSize) { 0, 0 }))
     last.shape = CONV_SHAPE_SAME;
   return conv_settings_reconcile (&last, negotiated,
-             gst_cuda_conv_info_as_input (in), &growth, &result)
+             gst_cuda_conv_info_as_input (in), &size_change, &result)
       ? result
       : *negotiated;
 }

@@ -7,8 +7,8 @@
 #include "core/base/error.h"
 #include "cpu/backend.h"
 #include "gst/gstcudaconvallocator.h"
+#include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvframe.h"
-#include "gst/gstcudaconvmemory.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug

@@ -26,7 +26,6 @@
 #include "gst/gstcudaconvcontrol.h"
 #include "gst/gstcudaconvengine.h"
 #include "gst/gstcudaconvframe.h"
-#include "gst/gstcudaconvmemory.h"
 #include "gst/gstcudaconvmeta.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
@@ -97,7 +96,7 @@ gst_cuda_conv_filter_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK) {
-    gst_cuda_conv_memory_answer_sink_query (trans, query);
+    gst_cuda_conv_caps_answer_sink_query (trans, query);
     return TRUE;
   }
   if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
@@ -497,7 +496,7 @@ static void
 add_pad_template (
     GstElementClass *klass, const gchar *name, GstPadDirection direction)
 {
-  g_autoptr (GstCaps) caps = gst_cuda_conv_memory_template_caps (direction);
+  g_autoptr (GstCaps) caps = gst_cuda_conv_caps_new_template (direction);
 
   gst_element_class_add_pad_template (
       klass, gst_pad_template_new (name, direction, GST_PAD_ALWAYS, caps));

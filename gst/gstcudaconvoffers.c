@@ -2,8 +2,8 @@
 
 #include "gst/gstcudaconvoffers.h"
 
+#include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvlayout.h"
-#include "gst/gstcudaconvmaps.h"
 #include "gst/gstcudaconvsharing.h"
 
 /* Some elements say that they can make any size, and never change theirs. */
@@ -36,7 +36,7 @@ gst_cuda_conv_offers_reset (GstCudaConvOffers *offers)
 }
 
 static ConvSize
-growth_between (const GstVideoInfo *in, const GstVideoInfo *out)
+size_change_between (const GstVideoInfo *in, const GstVideoInfo *out)
 {
   return (ConvSize) { out->width - in->width, out->height - in->height };
 }
@@ -45,15 +45,15 @@ static gboolean
 leads_to (const ConvSettings *settings, const GstVideoInfo *in,
     const GstVideoInfo *out)
 {
-  return conv_size_equal (
-             conv_settings_size_change (settings), growth_between (in, out)) &&
-      gst_cuda_conv_maps_fit (conv_settings_maps (settings), in, out);
+  return conv_size_equal (conv_settings_size_change (settings),
+             size_change_between (in, out)) &&
+      gst_cuda_conv_output_format_fits (conv_settings_maps (settings), in, out);
 }
 
 static gboolean
 has_wanted_format (const GstCudaConvOffers *offers)
 {
-  return gst_cuda_conv_maps_fit (conv_settings_maps (&offers->wanted),
+  return gst_cuda_conv_output_format_fits (conv_settings_maps (&offers->wanted),
       &offers->filter->in_info, &offers->filter->out_info);
 }
 
@@ -128,7 +128,7 @@ gst_cuda_conv_offers_list (GstCudaConvOffers *offers, GstPadDirection direction)
   if (offers->has_request)
     gst_cuda_conv_candidates_add (&list, &offers->requested);
   gst_cuda_conv_candidates_add (&list, &latest.settings);
-  list.outlines[0].has_growth = offers->has_settings || !latest.fault;
+  list.geometries[0].knows_size_change = offers->has_settings || !latest.fault;
   GST_OBJECT_UNLOCK (offers->filter);
   return list;
 }
@@ -151,7 +151,7 @@ void
 gst_cuda_conv_offers_explain_refusal (
     GstCudaConvOffers *offers, const GstCaps *caps)
 {
-  const ConvSize growth = conv_settings_size_change (&offers->wanted);
+  const ConvSize size_change = conv_settings_size_change (&offers->wanted);
   GstVideoInfo info;
 
   if (!offers->has_settings || offers->wanted.shape == CONV_SHAPE_SAME ||
@@ -162,12 +162,12 @@ gst_cuda_conv_offers_explain_refusal (
 
   /* Upstream tries the same caps again with its next frame. */
   if (!conv_size_equal (in, offers->refused_size) &&
-      !downstream_takes_size (offers, conv_size_add (in, growth))) {
+      !downstream_takes_size (offers, conv_size_add (in, size_change))) {
     offers->refused_size = in;
     GST_ELEMENT_WARNING (offers->filter, CORE, NEGOTIATION,
         ("Frames of %dx%d are refused: the kernel and shape make %dx%d of them, which downstream does not take. Put videoscale after the element to allow any size.",
-            in.width, in.height, in.width + growth.width,
-            in.height + growth.height),
+            in.width, in.height, in.width + size_change.width,
+            in.height + size_change.height),
         (NULL));
   }
 }
@@ -249,7 +249,7 @@ gst_cuda_conv_offers_want (
     GstCudaConvOffers *offers, const ConvSettings *wanted)
 {
   const gboolean is_new = !offers->has_settings ||
-      !gst_cuda_conv_outlines_equal (wanted, &offers->wanted);
+      !gst_cuda_conv_geometries_equal (wanted, &offers->wanted);
 
   store (offers, &offers->wanted, wanted);
   if (is_new && needs_color (offers))
@@ -260,7 +260,8 @@ gst_cuda_conv_offers_want (
   }
 }
 
-/* Returns whether upstream says that it can make up for the wanted growth. */
+/* Returns whether upstream says that it can make up for the wanted size_change.
+ */
 static gboolean
 ask_upstream (GstCudaConvOffers *offers)
 {
@@ -288,7 +289,7 @@ describe_refusal (const GstCudaConvOffers *offers)
   const GstVideoInfo *in = &offers->filter->in_info;
   const ConvSize out = conv_size_add (gst_cuda_conv_info_size (in),
       conv_settings_size_change (&offers->wanted));
-  g_autofree gchar *formats = gst_cuda_conv_maps_name_formats (
+  g_autofree gchar *formats = gst_cuda_conv_output_format_names (
       conv_settings_maps (&offers->wanted), in);
 
   if (!has_wanted_format (offers) &&
@@ -369,13 +370,14 @@ static gboolean
 fit_wanted (const GstCudaConvOffers *offers, const ConvSettings *fitting,
     ConvSettings *result)
 {
-  const ConvSize growth = conv_settings_size_change (fitting);
+  const ConvSize size_change = conv_settings_size_change (fitting);
   ConvSettings asked = offers->wanted;
 
   if (!has_wanted_format (offers))
     asked.color = fitting->color;
   return conv_settings_reconcile (&asked, fitting,
-      gst_cuda_conv_info_as_input (&offers->filter->in_info), &growth, result);
+      gst_cuda_conv_info_as_input (&offers->filter->in_info), &size_change,
+      result);
 }
 
 gboolean

@@ -14,7 +14,7 @@
 
 #include <gst/video/gstvideofilter.h>
 
-#include "gst/gstcudaconvcandidates.h"
+#include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvproperties.h"
 
 typedef struct {

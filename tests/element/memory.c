@@ -5,7 +5,7 @@
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
-#include "gst/gstcudaconvmemory.h"
+#include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvstreams.h"
 #include "tests/support/pipeline.h"
 
@@ -35,7 +35,7 @@ check_frame (Filter *filter, const Effect *effect, const GstVideoInfo *info)
 static gboolean
 cuda_memory_holds (const GstVideoInfo *info)
 {
-  g_autoptr (GstCaps) all = gst_cuda_conv_memory_template_caps (GST_PAD_SINK);
+  g_autoptr (GstCaps) all = gst_cuda_conv_caps_new_template (GST_PAD_SINK);
   g_autoptr (GstCaps) caps = caps_in_cuda (info);
 
   return gst_caps_can_intersect (all, caps);
