@@ -3,7 +3,7 @@
 #include "gst/gstcudaconvcontrol.h"
 
 #include "gst/gstcudaconvcaps.h"
-#include "gst/gstcudaconvlayout.h"
+#include "gst/gstcudaconvframe.h"
 
 void
 gst_cuda_conv_control_init (GstCudaConvControl *control, GstVideoFilter *filter,

@@ -3,7 +3,7 @@
 #include "gst/gstcudaconvoffers.h"
 
 #include "gst/gstcudaconvcaps.h"
-#include "gst/gstcudaconvlayout.h"
+#include "gst/gstcudaconvframe.h"
 #include "gst/gstcudaconvsharing.h"
 
 /* Some elements say that they can make any size, and never change theirs. */

@@ -3,7 +3,7 @@
 #include "gst/gstcudaconvregions.h"
 
 #include "gst/gstcudaconvanalytics.h"
-#include "gst/gstcudaconvlayout.h"
+#include "gst/gstcudaconvframe.h"
 
 /* For frames without timestamps, in caps without a frame rate. */
 #define DEFAULT_FRAME_RATE 30

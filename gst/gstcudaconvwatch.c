@@ -3,7 +3,7 @@
 #include "gst/gstcudaconvwatch.h"
 
 #include "core/parse/rectangles.h"
-#include "gst/gstcudaconvlayout.h"
+#include "gst/gstcudaconvframe.h"
 
 #define PATIENCE_FRAMES 100
 #define MAX_RECTANGLES_SHOWN 8
