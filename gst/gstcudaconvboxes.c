@@ -3,7 +3,6 @@
 #include "gst/gstcudaconvboxes.h"
 
 #include "core/parse/rectangles.h"
-#include "gst/gstcudaconvanalytics.h"
 #include "gst/gstcudaconvframe.h"
 #include "gst/gstcudaconvmeta.h"
 
@@ -128,10 +127,8 @@ gst_cuda_conv_boxes_collect (const GstCudaConvBoxRequest *request,
     .seen = seen,
     .origin = gst_cuda_conv_buffer_get_origin (buffer, info) };
 
-  if (request->regions.source != CONV_REGION_SOURCE_RECTANGLES) {
+  if (request->regions.source != CONV_REGION_SOURCE_RECTANGLES)
     gst_cuda_conv_meta_each_box (buffer, add_box, &collector);
-    gst_cuda_conv_analytics_each_box (buffer, add_box, &collector);
-  }
   return found;
 }
 

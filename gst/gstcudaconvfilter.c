@@ -21,7 +21,6 @@
 #include "gst/gstcudaconvfilter.h"
 
 #include "core/plan/planner.h"
-#include "gst/gstcudaconvanalytics.h"
 #include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvcontrol.h"
 #include "gst/gstcudaconvengine.h"
@@ -439,7 +438,6 @@ move_meta (GstCudaConvFilter *self, GstBuffer *in, GstBuffer *out)
       !gst_cuda_conv_buffer_get_outer_crop (in, in_info))
     return;
   gst_cuda_conv_meta_move (out, shift, size);
-  gst_cuda_conv_analytics_move (out, shift);
 }
 
 /* In place of the base class's, which knows no device memory, and pushes the

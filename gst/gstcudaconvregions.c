@@ -2,8 +2,8 @@
 
 #include "gst/gstcudaconvregions.h"
 
-#include "gst/gstcudaconvanalytics.h"
 #include "gst/gstcudaconvframe.h"
+#include "gst/gstcudaconvmeta.h"
 
 /* For frames without timestamps, in caps without a frame rate. */
 #define DEFAULT_FRAME_RATE 30
@@ -67,7 +67,7 @@ static gboolean
 has_hidden_boxes (const Frame *frame)
 {
   return frame->request->regions.source != CONV_REGION_SOURCE_RECTANGLES &&
-      gst_cuda_conv_analytics_are_hidden (frame->buffer);
+      gst_cuda_conv_meta_has_unreadable_boxes (frame->buffer);
 }
 
 /* Returns FALSE after posting an error. */

@@ -23,7 +23,6 @@ endif
 
 # Apart from the plugin, so that tests can link it and reach inside.
 element_lib = static_library('convelement',
-  have_analytics ? 'gstcudaconvanalytics.c' : 'gstcudaconvanalytics_disabled.c',
   'gstcudaconvallocator.c',
   'gstcudaconvboxes.c',
   'gstcudaconvcaps.c',
