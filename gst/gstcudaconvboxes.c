@@ -12,65 +12,6 @@ typedef struct {
   ConvPoint origin; /* of the frame, as metadata counts */
 } Collector;
 
-void
-gst_cuda_conv_box_request_copy (
-    GstCudaConvBoxRequest *to, const GstCudaConvBoxRequest *from)
-{
-  gst_cuda_conv_box_request_clear (to);
-  *to = (GstCudaConvBoxRequest) {
-    from->regions,
-    from->rectangles ? g_array_ref (from->rectangles) : NULL,
-    from->fault ? g_ref_string_acquire (from->fault) : NULL,
-    from->labels ? g_hash_table_ref (from->labels) : NULL,
-  };
-}
-
-void
-gst_cuda_conv_box_request_clear (GstCudaConvBoxRequest *request)
-{
-  g_clear_pointer (&request->rectangles, g_array_unref);
-  g_clear_pointer (&request->fault, g_ref_string_release);
-  g_clear_pointer (&request->labels, g_hash_table_unref);
-}
-
-GstCudaConvBoxRequest
-gst_cuda_conv_boxes_read_rectangles (const gchar *text)
-{
-  g_autoptr (GError) error = NULL;
-  GstCudaConvBoxRequest request = {
-    .rectangles = text ? conv_rectangles_read (text, &error) : NULL,
-  };
-
-  if (error) {
-    g_prefix_error (&error, "Bad rectangles: ");
-    request.fault = g_ref_string_new (error->message);
-  }
-  return request;
-}
-
-static gchar *
-fold_label (const gchar *label)
-{
-  g_autofree gchar *valid = g_utf8_make_valid (label, -1);
-
-  return g_utf8_casefold (g_strstrip (valid), -1);
-}
-
-GHashTable *
-gst_cuda_conv_boxes_read_labels (const gchar *text)
-{
-  g_auto (GStrv) names = g_strsplit (text ? text : "", ",", -1);
-  GHashTable *labels =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-
-  for (gchar **name = names; *name; name++)
-    g_hash_table_add (labels, fold_label (*name));
-  g_hash_table_remove (labels, "");
-  if (g_hash_table_size (labels) == 0)
-    g_clear_pointer (&labels, g_hash_table_unref);
-  return labels;
-}
-
 GArray *
 gst_cuda_conv_boxes_get_rectangles (const GstCudaConvBoxRequest *request)
 {
@@ -83,7 +24,8 @@ gst_cuda_conv_boxes_get_rectangles (const GstCudaConvBoxRequest *request)
 static gboolean
 selects (const Collector *collector, const gchar *label)
 {
-  g_autofree gchar *folded = collector->labels ? fold_label (label) : NULL;
+  g_autofree gchar *folded =
+      collector->labels ? gst_cuda_conv_fold_label (label) : NULL;
 
   if (collector->seen &&
       g_hash_table_size (collector->seen) <= GST_CUDA_CONV_MAX_LABELS_SEEN)

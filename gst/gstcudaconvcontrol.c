@@ -33,7 +33,7 @@ static GstCudaConvRequest
 take_snapshot (GstCudaConvControl *control)
 {
   return gst_cuda_conv_properties_snapshot (
-      control->properties, GST_OBJECT (control->filter), control->stream_time);
+      control->properties, control->stream_time);
 }
 
 gboolean
@@ -67,7 +67,7 @@ static gboolean
 is_partly_rejected (
     const GstCudaConvControl *control, const ConvSettings *settings)
 {
-  return control->has_fault || control->boxes.fault ||
+  return control->has_parse_error || control->boxes.parse_error ||
       !conv_settings_equal (settings, &control->asked);
 }
 
@@ -75,7 +75,7 @@ is_partly_rejected (
 static gboolean
 would_uncover (const GstCudaConvControl *control, const ConvSettings *settings)
 {
-  const gboolean has_asked_kernel = !control->has_fault &&
+  const gboolean has_asked_kernel = !control->has_parse_error &&
       conv_kernel_spreads (settings->kernel) &&
       settings->kernel == control->asked.kernel;
 
@@ -100,7 +100,7 @@ gst_cuda_conv_control_ask (
           control->has_settings ? &control->settings : NULL, input, &wanted))
     return FALSE;
   conv_settings_copy (&control->asked, &request.settings);
-  control->has_fault = request.fault != NULL;
+  control->has_parse_error = request.parse_error != NULL;
   gst_cuda_conv_box_request_copy (&control->boxes, &request.boxes);
   if (would_uncover (control, &wanted) &&
       conv_settings_check (&control->settings, input, NULL))

@@ -24,8 +24,8 @@ typedef struct {
 
   /* Of the frame at hand. */
   GstCudaConvBoxRequest boxes;
-  ConvSettings asked; /* whether or not they can hold */
-  gboolean has_fault; /* a kernel text cannot be read */
+  ConvSettings asked;       /* whether or not they can hold */
+  gboolean has_parse_error; /* a kernel text cannot be read */
   ConvSettings settings;
   ConvMask *mask; /* NULL for the whole frame */
 } GstCudaConvControl;

@@ -5,7 +5,7 @@
  * the streaming one. */
 #pragma once
 
-#include "gst/gstcudaconvbackend.h"
+#include "gst/gstcudaconvparamspecs.h"
 #include "gst/gstcudaconvsharing.h"
 
 typedef struct {

@@ -32,7 +32,7 @@ GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 
 struct _GstCudaConvFilter {
   GstVideoFilter parent;
-  GstCudaConvProperties properties;
+  GstCudaConvProperties *properties;
   GstCudaConvControl control;
   GstCudaConvEngine engine;
 
@@ -55,7 +55,7 @@ gst_cuda_conv_filter_set_property (
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
 
-  if (!gst_cuda_conv_properties_set (&self->properties, id, value))
+  if (!gst_cuda_conv_properties_set (self->properties, id, value))
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
 }
 
@@ -65,7 +65,7 @@ gst_cuda_conv_filter_get_property (
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
 
-  if (!gst_cuda_conv_properties_get (&self->properties, id, value))
+  if (!gst_cuda_conv_properties_get (self->properties, id, value))
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
 }
 
@@ -75,7 +75,7 @@ gst_cuda_conv_filter_dispatch_properties_changed (
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
 
-  gst_cuda_conv_properties_publish (&self->properties, n_changed, changed);
+  gst_cuda_conv_properties_publish (self->properties, n_changed, changed);
   G_OBJECT_CLASS (parent_class)
       ->dispatch_properties_changed (object, n_changed, changed);
 }
@@ -86,7 +86,7 @@ gst_cuda_conv_filter_set_context (GstElement *element, GstContext *context)
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (element);
 
   gst_cuda_conv_sharing_offer (self->engine.sharing, context,
-      gst_cuda_conv_properties_get_choice (&self->properties).cuda_device_id);
+      gst_cuda_conv_properties_get_choice (self->properties).cuda_device_id);
   GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
 }
 
@@ -145,7 +145,7 @@ gst_cuda_conv_filter_start (GstBaseTransform *trans)
     return TRUE;
 
   const GstCudaConvBackendChoice choice =
-      gst_cuda_conv_properties_get_choice (&self->properties);
+      gst_cuda_conv_properties_get_choice (self->properties);
   const GstCudaConvActiveBackend active =
       gst_cuda_conv_engine_start (&self->engine, &choice);
 
@@ -156,8 +156,7 @@ gst_cuda_conv_filter_start (GstBaseTransform *trans)
   self->downstream_reads_video_meta = FALSE;
   gst_base_transform_set_passthrough (
       trans, gst_cuda_conv_control_is_idle (&self->control));
-  gst_cuda_conv_properties_set_active (
-      &self->properties, G_OBJECT (self), active);
+  gst_cuda_conv_properties_set_active (self->properties, active);
   return TRUE;
 }
 
@@ -169,7 +168,7 @@ gst_cuda_conv_filter_stop (GstBaseTransform *trans)
   gst_cuda_conv_engine_stop (&self->engine);
   gst_cuda_conv_control_reset (&self->control);
   gst_cuda_conv_properties_set_active (
-      &self->properties, G_OBJECT (self), GST_CUDA_CONV_ACTIVE_BACKEND_NONE);
+      self->properties, GST_CUDA_CONV_ACTIVE_BACKEND_NONE);
   return TRUE;
 }
 
@@ -474,16 +473,16 @@ gst_cuda_conv_filter_finalize (GObject *object)
 
   gst_cuda_conv_engine_clear (&self->engine);
   gst_cuda_conv_control_reset (&self->control);
-  gst_cuda_conv_properties_clear (&self->properties);
+  gst_cuda_conv_properties_free (self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
 static void
 gst_cuda_conv_filter_init (GstCudaConvFilter *self)
 {
-  gst_cuda_conv_properties_init (&self->properties);
+  self->properties = gst_cuda_conv_properties_new (GST_OBJECT (self));
   gst_cuda_conv_engine_init (&self->engine, GST_ELEMENT (self));
-  gst_cuda_conv_control_init (&self->control, &self->parent, &self->properties);
+  gst_cuda_conv_control_init (&self->control, &self->parent, self->properties);
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
   /* GstVideoFilter turns it on, and then a late display behind a tee would cost
    * the recorder beside it its frames. */

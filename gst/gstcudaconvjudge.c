@@ -8,7 +8,7 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 void
 gst_cuda_conv_judge_clear (GstCudaConvJudge *judge)
 {
-  g_clear_pointer (&judge->fault, g_ref_string_release);
+  g_clear_pointer (&judge->parse_error, g_ref_string_release);
   g_clear_pointer (&judge->conflict, g_free);
   judge->doubts = 0;
 }
@@ -29,13 +29,14 @@ set_aside (GstElement *element, const gchar *cause)
 
 /* Each bad value has its own string, so the same one set twice warns twice. */
 static void
-report_fault (GstCudaConvJudge *judge, GstElement *element, gchar *fault)
+report_parse_error (
+    GstCudaConvJudge *judge, GstElement *element, gchar *parse_error)
 {
-  if (!fault || fault == judge->fault)
+  if (!parse_error || parse_error == judge->parse_error)
     return;
-  g_clear_pointer (&judge->fault, g_ref_string_release);
-  judge->fault = g_ref_string_acquire (fault);
-  set_aside (element, fault);
+  g_clear_pointer (&judge->parse_error, g_ref_string_release);
+  judge->parse_error = g_ref_string_acquire (parse_error);
+  set_aside (element, parse_error);
 }
 
 static void
@@ -58,15 +59,15 @@ gst_cuda_conv_judge_request (GstCudaConvJudge *judge, GstElement *element,
   g_autoptr (GError) conflict = NULL;
 
   *result = request->settings;
-  if (request->fault && !last)
-    return refuse (element, request->fault);
+  if (request->parse_error && !last)
+    return refuse (element, request->parse_error);
   if (!conv_settings_check (result, input, &conflict) &&
       (!last ||
           !conv_settings_reconcile (
               &request->settings, last, input, NULL, result)))
     return refuse (element, conflict->message);
 
-  report_fault (judge, element, request->fault);
+  report_parse_error (judge, element, request->parse_error);
   report_conflict (judge, element, conflict ? conflict->message : NULL);
   return TRUE;
 }

@@ -9,7 +9,7 @@
 
 /* What it has already reported. Start it zeroed. */
 typedef struct {
-  gchar *fault; /* a GRefString */
+  gchar *parse_error; /* a GRefString */
   gchar *conflict;
   guint doubts; /* as bits */
 } GstCudaConvJudge;

@@ -87,7 +87,7 @@ static GstCudaConvRequest
 latest_request (const GstCudaConvOffers *offers)
 {
   return gst_cuda_conv_properties_snapshot (
-      offers->properties, GST_OBJECT (offers->filter), GST_CLOCK_TIME_NONE);
+      offers->properties, GST_CLOCK_TIME_NONE);
 }
 
 /* Before the start, it can only tell what is likely. */
@@ -128,7 +128,8 @@ gst_cuda_conv_offers_list (GstCudaConvOffers *offers, GstPadDirection direction)
   if (offers->has_request)
     gst_cuda_conv_candidates_add (&list, &offers->requested);
   gst_cuda_conv_candidates_add (&list, &latest.settings);
-  list.geometries[0].knows_size_change = offers->has_settings || !latest.fault;
+  list.geometries[0].knows_size_change =
+      offers->has_settings || !latest.parse_error;
   GST_OBJECT_UNLOCK (offers->filter);
   return list;
 }
@@ -211,7 +212,7 @@ gst_cuda_conv_offers_set_info (
   g_auto (GstCudaConvRequest) latest = latest_request (offers);
   ConvSettings known;
 
-  if (!find_fitting (offers, in, out, &known) && !latest.fault &&
+  if (!find_fitting (offers, in, out, &known) && !latest.parse_error &&
       conv_settings_check (
           &latest.settings, gst_cuda_conv_info_as_input (in), NULL) &&
       leads_to (&latest.settings, in, out))

@@ -2,7 +2,45 @@
 
 #include "gst/gstcudaconvproperties.h"
 
-#include "gst/gstcudaconvspecs.h"
+#include <math.h>
+#include <string.h>
+
+#include "core/parse/read.h"
+#include "core/parse/rectangles.h"
+
+/* The four properties that give the kernel. */
+typedef enum {
+  KERNEL_MATRIX,
+  KERNEL_LOCATION,
+  KERNEL_X,
+  KERNEL_Y,
+  N_KERNEL_PROPERTIES,
+} KernelProperty;
+
+/* The value of one of them. All fields are NULL if it is unset. */
+typedef struct {
+  gchar *text;        /* as it was set */
+  ConvKernel *kernel; /* if the text could be parsed */
+  gchar *parse_error; /* if not: a GRefString */
+} KernelValue;
+
+typedef struct {
+  KernelValue values[N_KERNEL_PROPERTIES]; /* as they were last set */
+  /* The kernels in force. While a value is bad, these are the last good ones.
+   */
+  ConvKernel *good[N_KERNEL_PROPERTIES];
+} KernelProperties;
+
+struct GstCudaConvProperties {
+  GstObject *element;              /* which owns them */
+  GMutex lock;                     /* for all that follows */
+  KernelProperties kernels;        /* from which the draft gets its kernel */
+  gchar *rectangles, *labels;      /* as they were set */
+  GstCudaConvRequest draft;        /* what setters write */
+  GstCudaConvRequest published;    /* what frames read */
+  GstCudaConvBackendChoice choice; /* for the next start */
+  GstCudaConvActiveBackend active; /* the backend that runs */
+};
 
 #define SETTING(field) \
   G_STRUCT_OFFSET (GstCudaConvProperties, draft.settings.field)
@@ -10,8 +48,8 @@
   G_STRUCT_OFFSET (GstCudaConvProperties, draft.boxes.regions.field)
 #define CHOICE(field) G_STRUCT_OFFSET (GstCudaConvProperties, choice.field)
 
-/* Where each property but the texts is kept. A field has the type of its
- * property, and an enum the size of a gint. */
+/* Where each property is kept, except for the strings. A field has the type of
+ * its property, and an enum the size of a gint. */
 static const glong offsets[N_PROPERTIES] = {
   [PROP_SIGMA] = SETTING (sigma),
   [PROP_SIGMA_Y] = SETTING (sigma_y),
@@ -40,13 +78,35 @@ static const glong offsets[N_PROPERTIES] = {
   [PROP_ACTIVE_BACKEND] = G_STRUCT_OFFSET (GstCudaConvProperties, active),
 };
 
-static GParamSpec *specs[N_PROPERTIES];
+static GParamSpec *pspecs[N_PROPERTIES];
+
+void
+gst_cuda_conv_box_request_copy (
+    GstCudaConvBoxRequest *to, const GstCudaConvBoxRequest *from)
+{
+  gst_cuda_conv_box_request_clear (to);
+  *to = (GstCudaConvBoxRequest) {
+    .regions = from->regions,
+    .rectangles = from->rectangles ? g_array_ref (from->rectangles) : NULL,
+    .parse_error =
+        from->parse_error ? g_ref_string_acquire (from->parse_error) : NULL,
+    .labels = from->labels ? g_hash_table_ref (from->labels) : NULL,
+  };
+}
+
+void
+gst_cuda_conv_box_request_clear (GstCudaConvBoxRequest *request)
+{
+  g_clear_pointer (&request->rectangles, g_array_unref);
+  g_clear_pointer (&request->parse_error, g_ref_string_release);
+  g_clear_pointer (&request->labels, g_hash_table_unref);
+}
 
 static void
 clear_kernel (GstCudaConvRequest *request)
 {
   conv_settings_clear (&request->settings);
-  g_clear_pointer (&request->fault, g_ref_string_release);
+  g_clear_pointer (&request->parse_error, g_ref_string_release);
 }
 
 void
@@ -61,37 +121,179 @@ request_copy (GstCudaConvRequest *to, const GstCudaConvRequest *from)
 {
   gst_cuda_conv_request_clear (to);
   conv_settings_copy (&to->settings, &from->settings);
-  to->fault = from->fault ? g_ref_string_acquire (from->fault) : NULL;
+  to->parse_error =
+      from->parse_error ? g_ref_string_acquire (from->parse_error) : NULL;
   gst_cuda_conv_box_request_copy (&to->boxes, &from->boxes);
+}
+
+static gboolean
+is_axis (gint id)
+{
+  return id == KERNEL_X || id == KERNEL_Y;
+}
+
+/* May read a file. `name` is the property's, for the error. */
+static KernelValue
+parse_kernel (KernelProperty id, const gchar *name, const gchar *text)
+{
+  KernelValue value = { 0 };
+  g_autoptr (GError) error = NULL;
+
+  if (!text)
+    return value;
+
+  value.text = g_strdup (text);
+  value.kernel = id == KERNEL_LOCATION
+      ? conv_kernel_read_file (text, &error)
+      : conv_kernel_read (text, strlen (text),
+            is_axis (id) ? CONV_TEXT_AXIS : CONV_TEXT_TYPED, &error);
+  if (!value.kernel) {
+    g_prefix_error (&error, "Bad %s: ", name);
+    value.parse_error = g_ref_string_new (error->message);
+  }
+  return value;
+}
+
+static void
+kernel_value_clear (KernelValue *value)
+{
+  g_clear_pointer (&value->text, g_free);
+  g_clear_pointer (&value->kernel, conv_kernel_unref);
+  g_clear_pointer (&value->parse_error, g_ref_string_release);
+}
+
+static void
+accept_value (KernelProperties *kernels, gint id)
+{
+  ConvKernel *kernel = kernels->values[id].kernel;
+
+  g_clear_pointer (&kernels->good[id], conv_kernel_unref);
+  kernels->good[id] = kernel ? conv_kernel_ref (kernel) : NULL;
+}
+
+/* Whether setting one kernel property unsets the other. */
+static gboolean
+replaces (gint id, gint other)
+{
+  return other != id && !(is_axis (id) && is_axis (other));
+}
+
+/* While a property has a bad value, its last good kernel stays in force, and so
+ * do the kernels that the value would have replaced. */
+static gboolean
+keeps_last_good (const KernelProperties *kernels, gint id)
+{
+  for (gint i = 0; i < N_KERNEL_PROPERTIES; i++) {
+    if (kernels->values[i].parse_error && (i == id || replaces (i, id)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Takes `value`, and unsets the properties that it replaces. */
+static void
+store_kernel_value (
+    KernelProperties *kernels, KernelProperty id, KernelValue value)
+{
+  kernel_value_clear (&kernels->values[id]);
+  kernels->values[id] = value;
+  for (gint i = 0; i < N_KERNEL_PROPERTIES; i++) {
+    if (value.text && replaces (id, i))
+      kernel_value_clear (&kernels->values[i]);
+  }
+  for (gint i = 0; i < N_KERNEL_PROPERTIES; i++) {
+    if (!keeps_last_good (kernels, i) || (value.kernel && replaces (id, i)))
+      accept_value (kernels, i);
+  }
+}
+
+/* Returns NULL if there is none. */
+static ConvKernel *
+ref_kernel_in_force (const KernelProperties *kernels)
+{
+  const ConvKernel *across = kernels->good[KERNEL_X];
+  const ConvKernel *down = kernels->good[KERNEL_Y];
+  ConvKernel *matrix = kernels->good[KERNEL_MATRIX]
+      ? kernels->good[KERNEL_MATRIX]
+      : kernels->good[KERNEL_LOCATION];
+
+  if (matrix)
+    return conv_kernel_ref (matrix);
+  return across || down ? conv_kernel_new_separable (across, down) : NULL;
+}
+
+/* The error of `first` if it has one, else that of another property, or NULL.
+ */
+static gchar *
+ref_kernel_parse_error (const KernelProperties *kernels, KernelProperty first)
+{
+  gchar *parse_error = NULL;
+
+  for (guint i = 0; !parse_error && i < N_KERNEL_PROPERTIES; i++)
+    parse_error =
+        kernels->values[(first + i) % N_KERNEL_PROPERTIES].parse_error;
+  return parse_error ? g_ref_string_acquire (parse_error) : NULL;
+}
+
+gchar *
+gst_cuda_conv_fold_label (const gchar *label)
+{
+  g_autofree gchar *valid = g_utf8_make_valid (label, -1);
+
+  return g_utf8_casefold (g_strstrip (valid), -1);
+}
+
+/* Returns the set of folded labels, or NULL if `text` names none. */
+static GHashTable *
+parse_labels (const gchar *text)
+{
+  g_auto (GStrv) names = g_strsplit (text ? text : "", ",", -1);
+  GHashTable *labels =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (gchar **name = names; *name; name++)
+    g_hash_table_add (labels, gst_cuda_conv_fold_label (*name));
+  g_hash_table_remove (labels, "");
+  if (g_hash_table_size (labels) == 0)
+    g_clear_pointer (&labels, g_hash_table_unref);
+  return labels;
 }
 
 void
 gst_cuda_conv_properties_install (GObjectClass *klass)
 {
-  gst_cuda_conv_specs_create (specs);
-  g_object_class_install_properties (klass, N_PROPERTIES, specs);
+  gst_cuda_conv_param_specs_create (pspecs);
+  g_object_class_install_properties (klass, N_PROPERTIES, pspecs);
 }
 
-void
-gst_cuda_conv_properties_init (GstCudaConvProperties *properties)
+GstCudaConvProperties *
+gst_cuda_conv_properties_new (GstObject *element)
 {
+  GstCudaConvProperties *properties = g_new0 (GstCudaConvProperties, 1);
+
+  properties->element = element;
   g_mutex_init (&properties->lock);
   properties->draft.settings = conv_settings_default ();
   properties->draft.boxes.regions.hold = CONV_DEFAULT_HOLD;
   properties->published = properties->draft;
   properties->choice = gst_cuda_conv_default_choice;
   properties->active = GST_CUDA_CONV_ACTIVE_BACKEND_NONE;
+  return properties;
 }
 
 void
-gst_cuda_conv_properties_clear (GstCudaConvProperties *properties)
+gst_cuda_conv_properties_free (GstCudaConvProperties *properties)
 {
-  gst_cuda_conv_texts_clear (&properties->texts);
+  for (gint i = 0; i < N_KERNEL_PROPERTIES; i++) {
+    kernel_value_clear (&properties->kernels.values[i]);
+    g_clear_pointer (&properties->kernels.good[i], conv_kernel_unref);
+  }
   g_free (properties->rectangles);
   g_free (properties->labels);
   gst_cuda_conv_request_clear (&properties->draft);
   gst_cuda_conv_request_clear (&properties->published);
   g_mutex_clear (&properties->lock);
+  g_free (properties);
 }
 
 static void
@@ -128,21 +330,21 @@ read_field (gconstpointer field, GValue *value)
     g_value_set_int (value, *(const gint *) field);
 }
 
-/* These three read the text before they take the lock, which every frame needs.
- */
+/* These three parse the text before they take the lock, which every frame
+ * needs. */
 static void
-set_kernel_text (GstCudaConvProperties *properties, guint id, const gchar *text)
+set_kernel_property (
+    GstCudaConvProperties *properties, guint id, const gchar *text)
 {
-  const GstCudaConvTextId which = id - PROP_KERNEL;
-  const GstCudaConvText value =
-      gst_cuda_conv_text_read (which, specs[id]->name, text);
+  const KernelProperty which = id - PROP_KERNEL;
+  const KernelValue value = parse_kernel (which, pspecs[id]->name, text);
   GstCudaConvRequest *draft = &properties->draft;
 
   g_mutex_lock (&properties->lock);
-  gst_cuda_conv_texts_set (&properties->texts, which, value);
+  store_kernel_value (&properties->kernels, which, value);
   clear_kernel (draft);
-  draft->settings.kernel = gst_cuda_conv_texts_get_kernel (&properties->texts);
-  draft->fault = gst_cuda_conv_texts_get_fault (&properties->texts, which);
+  draft->settings.kernel = ref_kernel_in_force (&properties->kernels);
+  draft->parse_error = ref_kernel_parse_error (&properties->kernels, which);
   g_mutex_unlock (&properties->lock);
 }
 
@@ -150,15 +352,17 @@ static void
 set_rectangles (GstCudaConvProperties *properties, const gchar *text)
 {
   GstCudaConvBoxRequest *draft = &properties->draft.boxes;
-  GstCudaConvBoxRequest read = gst_cuda_conv_boxes_read_rectangles (text);
+  g_autoptr (GError) error = NULL;
+  GArray *rectangles = text ? conv_rectangles_read (text, &error) : NULL;
 
+  g_prefix_error (&error, "Bad rectangles: ");
   g_mutex_lock (&properties->lock);
   g_free (properties->rectangles);
   properties->rectangles = g_strdup (text);
-  read.regions = draft->regions;
-  read.labels = g_steal_pointer (&draft->labels);
-  gst_cuda_conv_box_request_clear (draft);
-  *draft = read;
+  g_clear_pointer (&draft->rectangles, g_array_unref);
+  g_clear_pointer (&draft->parse_error, g_ref_string_release);
+  draft->rectangles = rectangles;
+  draft->parse_error = error ? g_ref_string_new (error->message) : NULL;
   g_mutex_unlock (&properties->lock);
 }
 
@@ -166,7 +370,7 @@ static void
 set_labels (GstCudaConvProperties *properties, const gchar *text)
 {
   GstCudaConvBoxRequest *draft = &properties->draft.boxes;
-  GHashTable *labels = gst_cuda_conv_boxes_read_labels (text);
+  GHashTable *labels = parse_labels (text);
 
   g_mutex_lock (&properties->lock);
   g_free (properties->labels);
@@ -177,7 +381,7 @@ set_labels (GstCudaConvProperties *properties, const gchar *text)
 }
 
 static void
-set_text (GstCudaConvProperties *properties, guint id, const gchar *text)
+set_string (GstCudaConvProperties *properties, guint id, const gchar *text)
 {
   if (text && !*text)
     text = NULL;
@@ -186,17 +390,17 @@ set_text (GstCudaConvProperties *properties, guint id, const gchar *text)
   else if (id == PROP_REGION_LABELS)
     set_labels (properties, text);
   else
-    set_kernel_text (properties, id, text);
+    set_kernel_property (properties, id, text);
 }
 
 static const gchar *
-peek_text (const GstCudaConvProperties *properties, guint id)
+peek_string (const GstCudaConvProperties *properties, guint id)
 {
   if (id == PROP_RECTANGLES)
     return properties->rectangles;
   if (id == PROP_REGION_LABELS)
     return properties->labels;
-  return properties->texts.values[id - PROP_KERNEL].text;
+  return properties->kernels.values[id - PROP_KERNEL].text;
 }
 
 gboolean
@@ -206,7 +410,7 @@ gst_cuda_conv_properties_set (
   if (id < PROP_SIGMA || id >= N_PROPERTIES)
     return FALSE;
   if (G_VALUE_HOLDS_STRING (value)) {
-    set_text (properties, id, g_value_get_string (value));
+    set_string (properties, id, g_value_get_string (value));
     return TRUE;
   }
   g_mutex_lock (&properties->lock);
@@ -223,7 +427,7 @@ gst_cuda_conv_properties_get (
     return FALSE;
   g_mutex_lock (&properties->lock);
   if (G_VALUE_HOLDS_STRING (value))
-    g_value_set_string (value, peek_text (properties, id));
+    g_value_set_string (value, peek_string (properties, id));
   else
     read_field (G_STRUCT_MEMBER_P (properties, offsets[id]), value);
   g_mutex_unlock (&properties->lock);
@@ -234,8 +438,9 @@ void
 gst_cuda_conv_properties_publish (
     GstCudaConvProperties *properties, guint n_changed, GParamSpec **changed)
 {
-  /* The element notifies this one itself, maybe while a draft is half done. */
-  if (n_changed == 1 && changed[0] == specs[PROP_ACTIVE_BACKEND])
+  /* The element notifies this one itself, maybe while another thread is in the
+   * middle of a change. */
+  if (n_changed == 1 && changed[0] == pspecs[PROP_ACTIVE_BACKEND])
     return;
 
   g_mutex_lock (&properties->lock);
@@ -243,14 +448,14 @@ gst_cuda_conv_properties_publish (
   g_mutex_unlock (&properties->lock);
 }
 
-/* Reads the curve without setting the property. Setting it from the streaming
+/* Reads the binding without setting the property. Setting it from the streaming
  * thread would publish whatever draft the application is writing. */
 static void
-read_curve (
+read_control_binding (
     GstCudaConvRequest *request, guint id, GstObject *object, GstClockTime time)
 {
   g_autoptr (GstObject) binding =
-      (GstObject *) gst_object_get_control_binding (object, specs[id]->name);
+      (GstObject *) gst_object_get_control_binding (object, pspecs[id]->name);
 
   if (!binding ||
       gst_control_binding_is_disabled (GST_CONTROL_BINDING (binding)))
@@ -262,7 +467,7 @@ read_curve (
   if (!value)
     return;
   /* An absolute binding may leave the property's range. */
-  g_param_value_validate (specs[id], value);
+  g_param_value_validate (pspecs[id], value);
   if (!G_VALUE_HOLDS_DOUBLE (value) || !isnan (g_value_get_double (value)))
     write_field (
         G_STRUCT_MEMBER_P (request,
@@ -272,8 +477,8 @@ read_curve (
 }
 
 GstCudaConvRequest
-gst_cuda_conv_properties_snapshot (GstCudaConvProperties *properties,
-    GstObject *object, GstClockTime stream_time)
+gst_cuda_conv_properties_snapshot (
+    GstCudaConvProperties *properties, GstClockTime stream_time)
 {
   GstCudaConvRequest request = { 0 };
 
@@ -282,9 +487,9 @@ gst_cuda_conv_properties_snapshot (GstCudaConvProperties *properties,
   g_mutex_unlock (&properties->lock);
 
   for (guint id = PROP_SIGMA; id < N_PROPERTIES; id++) {
-    if ((specs[id]->flags & GST_PARAM_CONTROLLABLE) &&
+    if ((pspecs[id]->flags & GST_PARAM_CONTROLLABLE) &&
         GST_CLOCK_TIME_IS_VALID (stream_time))
-      read_curve (&request, id, object, stream_time);
+      read_control_binding (&request, id, properties->element, stream_time);
   }
   return request;
 }
@@ -310,12 +515,13 @@ gst_cuda_conv_properties_get_active (GstCudaConvProperties *properties)
 }
 
 void
-gst_cuda_conv_properties_set_active (GstCudaConvProperties *properties,
-    GObject *object, GstCudaConvActiveBackend active)
+gst_cuda_conv_properties_set_active (
+    GstCudaConvProperties *properties, GstCudaConvActiveBackend active)
 {
   g_mutex_lock (&properties->lock);
   properties->active = active;
   g_mutex_unlock (&properties->lock);
 
-  g_object_notify_by_pspec (object, specs[PROP_ACTIVE_BACKEND]);
+  g_object_notify_by_pspec (
+      G_OBJECT (properties->element), pspecs[PROP_ACTIVE_BACKEND]);
 }

@@ -1,23 +1,36 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The element's properties. Any thread may call these functions.
+/* Stores the element's properties. Any thread may call these functions.
  *
  * Setters write a draft, which is published once for each g_object_set call.
- * Frames see only published settings, so none gets half of a change. */
+ * Frames see only published settings, so none gets only a part of a change. */
 #pragma once
 
-#include <gst/gst.h>
-
 #include "core/filter/settings.h"
-#include "gst/gstcudaconvbackend.h"
-#include "gst/gstcudaconvboxes.h"
-#include "gst/gstcudaconvtexts.h"
+#include "core/region/regions.h"
+#include "gst/gstcudaconvparamspecs.h"
 
-/* What the application asks for, whether or not it can hold. */
+/* The region properties. It owns a reference to each pointer, and what they
+ * point to never changes. */
 typedef struct {
-  ConvSettings settings; /* with the last kernel that could be read */
-  gchar *fault; /* a GRefString: why a kernel text cannot be, or NULL */
-  GstCudaConvBoxRequest boxes;
+  ConvRegions regions; /* those that are numbers */
+  GArray *rectangles;  /* of ConvRectangle; NULL if unset or bad */
+  gchar *parse_error;  /* a GRefString if the rectangles are bad, else NULL */
+  GHashTable *labels;  /* a set of folded labels; NULL for all */
+} GstCudaConvBoxRequest;
+
+void gst_cuda_conv_box_request_copy (
+    GstCudaConvBoxRequest *to, const GstCudaConvBoxRequest *from);
+void gst_cuda_conv_box_request_clear (GstCudaConvBoxRequest *request);
+
+/* The form in which labels are compared: case-folded, without outer spaces. */
+gchar *gst_cuda_conv_fold_label (const gchar *label);
+
+/* What the application asks for, whether or not it is valid. */
+typedef struct {
+  ConvSettings settings;       /* with the last kernel that could be parsed */
+  gchar *parse_error;          /* a GRefString if a kernel is bad, else NULL */
+  GstCudaConvBoxRequest boxes; /* where the filter applies */
 } GstCudaConvRequest;
 
 void gst_cuda_conv_request_clear (GstCudaConvRequest *request);
@@ -25,19 +38,12 @@ void gst_cuda_conv_request_clear (GstCudaConvRequest *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (
     GstCudaConvRequest, gst_cuda_conv_request_clear)
 
-typedef struct {
-  GMutex lock;
-  GstCudaConvTexts texts;
-  gchar *rectangles, *labels; /* as they were set */
-  GstCudaConvRequest draft, published;
-  GstCudaConvBackendChoice choice;
-  GstCudaConvActiveBackend active;
-} GstCudaConvProperties;
+typedef struct GstCudaConvProperties GstCudaConvProperties;
 
 void gst_cuda_conv_properties_install (GObjectClass *klass);
 
-void gst_cuda_conv_properties_init (GstCudaConvProperties *properties);
-void gst_cuda_conv_properties_clear (GstCudaConvProperties *properties);
+GstCudaConvProperties *gst_cuda_conv_properties_new (GstObject *element);
+void gst_cuda_conv_properties_free (GstCudaConvProperties *properties);
 
 /* These two return FALSE for an unknown id. */
 gboolean gst_cuda_conv_properties_set (
@@ -49,11 +55,10 @@ gboolean gst_cuda_conv_properties_get (
 void gst_cuda_conv_properties_publish (
     GstCudaConvProperties *properties, guint n_changed, GParamSpec **changed);
 
-/* A copy of the published request, with the values that `object`'s control
- * curves have at `stream_time`, if that is valid. */
+/* A copy of the published request, with the values that the element's control
+ * bindings have at `stream_time`, if that is valid. */
 GstCudaConvRequest gst_cuda_conv_properties_snapshot (
-    GstCudaConvProperties *properties, GstObject *object,
-    GstClockTime stream_time);
+    GstCudaConvProperties *properties, GstClockTime stream_time);
 
 GstCudaConvBackendChoice gst_cuda_conv_properties_get_choice (
     GstCudaConvProperties *properties);
@@ -61,6 +66,6 @@ GstCudaConvBackendChoice gst_cuda_conv_properties_get_choice (
 GstCudaConvActiveBackend gst_cuda_conv_properties_get_active (
     GstCudaConvProperties *properties);
 
-/* Notifies `object`'s active-backend. */
-void gst_cuda_conv_properties_set_active (GstCudaConvProperties *properties,
-    GObject *object, GstCudaConvActiveBackend active);
+/* Also notifies the element's active-backend property. */
+void gst_cuda_conv_properties_set_active (
+    GstCudaConvProperties *properties, GstCudaConvActiveBackend active);

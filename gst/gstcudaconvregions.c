@@ -19,7 +19,7 @@ typedef GstCudaConvRegionFrame Frame;
 void
 gst_cuda_conv_regions_clear (GstCudaConvRegions *regions)
 {
-  g_clear_pointer (&regions->fault, g_ref_string_release);
+  g_clear_pointer (&regions->parse_error, g_ref_string_release);
   gst_cuda_conv_watch_clear (&regions->watch);
   conv_hold_clear (&regions->hold);
   g_free (regions->conflict);
@@ -86,15 +86,15 @@ report_failure (const Frame *frame, const gchar *cause)
 
 /* Each bad value has its own string, so the same one set twice warns twice. */
 static gboolean
-report_fault (GstCudaConvRegions *regions, const Frame *frame)
+report_parse_error (GstCudaConvRegions *regions, const Frame *frame)
 {
-  gchar *fault = frame->request->fault;
+  gchar *parse_error = frame->request->parse_error;
 
-  if (fault == regions->fault && !frame->is_first)
+  if (parse_error == regions->parse_error && !frame->is_first)
     return TRUE;
-  g_clear_pointer (&regions->fault, g_ref_string_release);
-  regions->fault = g_ref_string_acquire (fault);
-  return report_failure (frame, fault);
+  g_clear_pointer (&regions->parse_error, g_ref_string_release);
+  regions->parse_error = g_ref_string_acquire (parse_error);
+  return report_failure (frame, parse_error);
 }
 
 static gboolean
@@ -241,8 +241,8 @@ find_partial_mask (
 
   /* Also while the whole frame is filtered, for the frames after that. */
   hold_boxes (regions, frame, detections);
-  if (frame->request->fault)
-    return report_fault (regions, frame);
+  if (frame->request->parse_error)
+    return report_parse_error (regions, frame);
   if (!report_conflict (regions, frame, conflict))
     return FALSE;
   if (conflict)
@@ -261,6 +261,6 @@ gst_cuda_conv_regions_find_mask (GstCudaConvRegions *regions,
   if (frame->request->regions.region != CONV_REGION_FRAME)
     return find_partial_mask (regions, frame, mask);
   gst_cuda_conv_regions_flush (regions);
-  return frame->request->fault ? report_fault (regions, frame)
-                               : report_conflict (regions, frame, NULL);
+  return frame->request->parse_error ? report_parse_error (regions, frame)
+                                     : report_conflict (regions, frame, NULL);
 }

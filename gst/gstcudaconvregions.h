@@ -12,7 +12,7 @@
 
 /* What it knows of the stream. Start it zeroed. */
 typedef struct {
-  gchar *fault; /* a GRefString; this and the next have been reported */
+  gchar *parse_error; /* a GRefString; this and the next have been reported */
   gchar *conflict;
   gboolean has_doubted_filter, has_met_hidden_boxes, has_met_wrapped_box;
   GstCudaConvWatch watch;

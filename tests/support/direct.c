@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "core/plan/planner.h"
-#include "gst/gstcudaconvenums.h"
 #include "gst/gstcudaconvframe.h"
+#include "gst/gstcudaconvparamspecs.h"
 
 static gint
 enum_value (GType type, const gchar *nick)

@@ -4,7 +4,7 @@
 
 #include <gst/controller/controller.h>
 
-#include "gst/gstcudaconvenums.h"
+#include "gst/gstcudaconvparamspecs.h"
 
 Filter *
 filter_new (const gchar *properties)

@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gst/gstcudaconvparamspecs.h"
+
+#include "core/filter/settings.h"
+#include "core/region/regions.h"
+
+#define WRITABLE (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
+#define WHILE_PLAYING (WRITABLE | GST_PARAM_MUTABLE_PLAYING)
+#define CONTROLLABLE (WHILE_PLAYING | GST_PARAM_CONTROLLABLE)
+#define UNTIL_READY (WRITABLE | GST_PARAM_MUTABLE_READY)
+
+const GstCudaConvBackendChoice gst_cuda_conv_default_choice = {
+  .cuda_device_id = -1
+};
+
+static GType
+register_once (gsize *type, const gchar *name, const GEnumValue *values)
+{
+  if (g_once_init_enter (type)) {
+    const GType registered = g_enum_register_static (name, values);
+
+    gst_type_mark_as_plugin_api (registered, 0);
+    g_once_init_leave (type, registered);
+  }
+  return *type;
+}
+
+GType
+gst_cuda_conv_border_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_BORDER_REPLICATE, "The edge pixel: aaa|abcd|ddd", "replicate" },
+    { CONV_BORDER_ZERO, "Transparent black: 000|abcd|000", "zero" },
+    { CONV_BORDER_REFLECT, "Reflected at the edge: cba|abcd|dcb", "reflect" },
+    { CONV_BORDER_MIRROR, "Reflected at the edge pixel: dcb|abcd|cba",
+        "mirror" },
+    { CONV_BORDER_WRAP, "The opposite side: bcd|abcd|abc", "wrap" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvBorder", values);
+}
+
+GType
+gst_cuda_conv_shape_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_SHAPE_SAME, "The input's size", "same" },
+    { CONV_SHAPE_FULL, "Wherever the kernel touches the frame", "full" },
+    { CONV_SHAPE_VALID, "Only where the kernel lies within the frame",
+        "valid" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvShape", values);
+}
+
+GType
+gst_cuda_conv_response_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_RESPONSE_LINEAR, "The filtered value", "linear" },
+    { CONV_RESPONSE_ABSOLUTE, "Its absolute value", "absolute" },
+    { CONV_RESPONSE_MAGNITUDE,
+        "The length of the gradient from the kernel and its transpose",
+        "magnitude" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvResponse", values);
+}
+
+GType
+gst_cuda_conv_alpha_mode_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_ALPHA_BLUR, "Blur alpha like a color, but keep it from the kernel",
+        "blur" },
+    { CONV_ALPHA_KEEP, "Leave alpha as it is", "keep" },
+    { CONV_ALPHA_FILTER, "Filter alpha like a color", "filter" },
+    { CONV_ALPHA_PREMULTIPLY,
+        "Filter alpha, and let invisible pixels lend no color", "premultiply" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvAlphaMode", values);
+}
+
+GType
+gst_cuda_conv_color_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_COLOR_NONE, "The format's own components", "none" },
+    { CONV_COLOR_LUMINANCE, "The mean of R, G and B", "luminance" },
+    { CONV_COLOR_LUMINANCE_NTSC, "R, G and B with the NTSC weights",
+        "luminance-ntsc" },
+    { CONV_COLOR_LUMA, "Y, or R, G and B with the BT.709 weights", "luma" },
+    { CONV_COLOR_RED, "R", "red" },
+    { CONV_COLOR_GREEN, "G", "green" },
+    { CONV_COLOR_BLUE, "B", "blue" },
+    { CONV_COLOR_RG, "Red-green opponency", "rg" },
+    { CONV_COLOR_BY, "Blue-yellow opponency", "by" },
+    { CONV_COLOR_RGBY, "Luminance and both opponencies, as R, G and B",
+        "rgby" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvColor", values);
+}
+
+GType
+gst_cuda_conv_region_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_REGION_FRAME, "The whole frame", "frame" },
+    { CONV_REGION_INSIDE, "Only the boxes", "inside" },
+    { CONV_REGION_OUTSIDE, "All but the boxes", "outside" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvRegion", values);
+}
+
+static GType
+gst_cuda_conv_region_source_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_REGION_SOURCE_ALL, "The rectangles and the metadata", "all" },
+    { CONV_REGION_SOURCE_RECTANGLES, "Only the rectangles", "rectangles" },
+    { CONV_REGION_SOURCE_META, "Only regions of interest and object detections",
+        "meta" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvRegionSource", values);
+}
+
+static GType
+gst_cuda_conv_backend_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { GST_CUDA_CONV_BACKEND_AUTO, "A GPU if one is usable, else the CPU",
+        "auto" },
+    { GST_CUDA_CONV_BACKEND_CUDA, "A GPU, or fail", "cuda" },
+    { GST_CUDA_CONV_BACKEND_CPU, "The CPU", "cpu" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvBackend", values);
+}
+
+GType
+gst_cuda_conv_active_backend_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { GST_CUDA_CONV_ACTIVE_BACKEND_NONE, "The element is stopped", "none" },
+    { GST_CUDA_CONV_ACTIVE_BACKEND_CUDA, "A GPU", "cuda" },
+    { GST_CUDA_CONV_ACTIVE_BACKEND_CPU, "The CPU", "cpu" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvActiveBackend", values);
+}
+
+static void
+describe_blur (GParamSpec **pspecs, ConvSettings defaults)
+{
+  pspecs[PROP_SIGMA] = g_param_spec_double ("sigma", "Sigma",
+      "Width of the Gaussian in pixels (negative sharpens)", -CONV_MAX_SIGMA,
+      CONV_MAX_SIGMA, defaults.sigma, CONTROLLABLE);
+  pspecs[PROP_SIGMA_Y] = g_param_spec_double ("sigma-y", "Vertical sigma",
+      "Vertical width of the Gaussian in pixels (negative = same as sigma)", -1,
+      CONV_MAX_SIGMA, defaults.sigma_y, CONTROLLABLE);
+  pspecs[PROP_RADIUS] = g_param_spec_int ("radius", "Radius",
+      "Taps on each side of the Gaussian's centre (-1 = 3 sigma, rounded up)",
+      -1, CONV_MAX_RADIUS, defaults.radius, WHILE_PLAYING);
+  pspecs[PROP_AMOUNT] = g_param_spec_double ("amount", "Amount",
+      "Strength of the blur or the sharpening", 0, CONV_MAX_AMOUNT,
+      defaults.amount, CONTROLLABLE);
+}
+
+static void
+describe_kernel_properties (GParamSpec **pspecs)
+{
+  pspecs[PROP_KERNEL] = g_param_spec_string ("kernel", "Kernel",
+      "A matrix such as \"[1 2 1; 2 4 2; 1 2 1]/16\", or identity, sharpen, laplacian, emboss, sobel-x, sobel-y, box:N, disk:R or gaussian:N:SIGMA",
+      NULL, WHILE_PLAYING);
+  pspecs[PROP_KERNEL_LOCATION] =
+      g_param_spec_string ("kernel-location", "Kernel location",
+          "A file that holds a kernel, which is read when this is set", NULL,
+          WHILE_PLAYING);
+  pspecs[PROP_KERNEL_X] = g_param_spec_string ("kernel-x", "Row taps",
+      "The row of a separable kernel (unset = 1)", NULL, WHILE_PLAYING);
+  pspecs[PROP_KERNEL_Y] = g_param_spec_string ("kernel-y", "Column taps",
+      "The column of a separable kernel (unset = 1)", NULL, WHILE_PLAYING);
+}
+
+static void
+describe_kernel_options (GParamSpec **pspecs, ConvSettings defaults)
+{
+  pspecs[PROP_NORMALIZE] = g_param_spec_boolean ("normalize", "Normalize",
+      "Divide the kernel by its sum, unless that is zero", defaults.normalize,
+      WHILE_PLAYING);
+  pspecs[PROP_CORRELATE] = g_param_spec_boolean ("correlate", "Correlate",
+      "Do not flip the kernel, as in OpenCV and FFmpeg (no effect on named kernels)",
+      defaults.correlate, WHILE_PLAYING);
+  pspecs[PROP_ANCHOR_X] = g_param_spec_int ("anchor-x", "Anchor column",
+      "The kernel's column that lies on the output pixel, from 0 (-1 = the middle)",
+      -1, CONV_MAX_AXIS_TAPS - 1, defaults.anchor_x, WHILE_PLAYING);
+  pspecs[PROP_ANCHOR_Y] = g_param_spec_int ("anchor-y", "Anchor row",
+      "The kernel's row that lies on the output pixel, from 0 (-1 = the middle)",
+      -1, CONV_MAX_AXIS_TAPS - 1, defaults.anchor_y, WHILE_PLAYING);
+  pspecs[PROP_SHAPE] =
+      g_param_spec_enum ("shape", "Shape", "The size of the kernel's output",
+          gst_cuda_conv_shape_get_type (), defaults.shape, WHILE_PLAYING);
+  pspecs[PROP_BORDER] =
+      g_param_spec_enum ("border", "Border", "What lies outside the frame",
+          gst_cuda_conv_border_get_type (), defaults.border, WHILE_PLAYING);
+}
+
+static void
+describe_result (GParamSpec **pspecs, ConvSettings defaults)
+{
+  pspecs[PROP_RESPONSE] = g_param_spec_enum ("response", "Response",
+      "What is made of the filtered value", gst_cuda_conv_response_get_type (),
+      defaults.response, WHILE_PLAYING);
+  pspecs[PROP_GAIN] =
+      g_param_spec_double ("gain", "Gain", "Multiplies the result",
+          -CONV_MAX_GAIN, CONV_MAX_GAIN, defaults.gain, CONTROLLABLE);
+  pspecs[PROP_BIAS] = g_param_spec_double ("bias", "Bias",
+      "Is added last, as a share of black to white", -1, 1, defaults.bias,
+      CONTROLLABLE);
+  pspecs[PROP_ALPHA_MODE] = g_param_spec_enum ("alpha-mode", "Alpha mode",
+      "What happens to an alpha channel", gst_cuda_conv_alpha_mode_get_type (),
+      defaults.alpha_mode, WHILE_PLAYING);
+}
+
+static void
+describe_color (GParamSpec **pspecs, ConvSettings defaults)
+{
+  pspecs[PROP_COLOR] = g_param_spec_enum ("color", "Color",
+      "The map that is made of each pixel, before it is filtered",
+      gst_cuda_conv_color_get_type (), defaults.color, WHILE_PLAYING);
+  pspecs[PROP_COLOR_THRESHOLD] = g_param_spec_double ("color-threshold",
+      "Color threshold", "The luminance under which RG and BY are 0", 0, 1,
+      defaults.color_threshold, CONTROLLABLE);
+}
+
+static void
+describe_regions (GParamSpec **pspecs)
+{
+  pspecs[PROP_REGION] =
+      g_param_spec_enum ("region", "Region", "Where the filter applies",
+          gst_cuda_conv_region_get_type (), CONV_REGION_FRAME, WHILE_PLAYING);
+  pspecs[PROP_REGION_SOURCE] =
+      g_param_spec_enum ("region-source", "Region source", "Which boxes count",
+          gst_cuda_conv_region_source_get_type (), CONV_REGION_SOURCE_ALL,
+          WHILE_PLAYING);
+  pspecs[PROP_RECTANGLES] = g_param_spec_string ("rectangles", "Rectangles",
+      "Fixed boxes as \"x y width height; ...\", in pixels or as shares of the frame such as 12.5%",
+      NULL, WHILE_PLAYING);
+  pspecs[PROP_REGION_LABELS] = g_param_spec_string ("region-labels",
+      "Region labels",
+      "The labels of the metadata boxes to use, with commas between them, in any letter case (unset = all)",
+      NULL, WHILE_PLAYING);
+  pspecs[PROP_REGION_PADDING_RATIO] =
+      g_param_spec_double ("region-padding-ratio", "Region padding ratio",
+          "Grows each box on every side by this share of its width and height",
+          0, CONV_MAX_PADDING_RATIO, 0, CONTROLLABLE);
+  pspecs[PROP_REGION_FEATHER] = g_param_spec_int ("region-feather",
+      "Region feather", "Width in pixels of the soft edge around a box", 0,
+      CONV_MAX_FEATHER, 0, CONTROLLABLE);
+  pspecs[PROP_REGION_HOLD] = g_param_spec_uint64 ("region-hold", "Region hold",
+      "Nanoseconds for which region=inside keeps a metadata box after the detector has lost it",
+      0, G_MAXUINT64, CONV_DEFAULT_HOLD, WHILE_PLAYING);
+}
+
+static void
+describe_backend (GParamSpec **pspecs, GstCudaConvBackendChoice defaults)
+{
+  pspecs[PROP_BACKEND] =
+      g_param_spec_enum ("backend", "Backend", "Where to compute",
+          gst_cuda_conv_backend_get_type (), defaults.backend, UNTIL_READY);
+  pspecs[PROP_CUDA_DEVICE_ID] = g_param_spec_int ("cuda-device-id",
+      "CUDA device ID", "The GPU to use (-1 = the first)", -1, G_MAXINT,
+      defaults.cuda_device_id, UNTIL_READY);
+  pspecs[PROP_N_THREADS] = g_param_spec_uint ("n-threads", "Threads",
+      "Threads that filter on the CPU, or copy frames for the GPU (0 = chosen from the machine)",
+      0, G_MAXUINT, defaults.n_threads, UNTIL_READY);
+  pspecs[PROP_ACTIVE_BACKEND] = g_param_spec_enum ("active-backend",
+      "Active backend", "Where the element computes now",
+      gst_cuda_conv_active_backend_get_type (),
+      GST_CUDA_CONV_ACTIVE_BACKEND_NONE,
+      G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+}
+
+void
+gst_cuda_conv_param_specs_create (GParamSpec *pspecs[N_PROPERTIES])
+{
+  describe_blur (pspecs, conv_settings_default ());
+  describe_kernel_properties (pspecs);
+  describe_kernel_options (pspecs, conv_settings_default ());
+  describe_result (pspecs, conv_settings_default ());
+  describe_color (pspecs, conv_settings_default ());
+  describe_regions (pspecs);
+  describe_backend (pspecs, gst_cuda_conv_default_choice);
+}

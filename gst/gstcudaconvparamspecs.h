@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The names, types, ranges and defaults of the element's properties. */
+#pragma once
+
+#include <gst/gst.h>
+
+enum {
+  PROP_SIGMA = 1,
+  PROP_SIGMA_Y,
+  PROP_RADIUS,
+  PROP_AMOUNT,
+  PROP_KERNEL, /* these four in the order of KernelProperty */
+  PROP_KERNEL_LOCATION,
+  PROP_KERNEL_X,
+  PROP_KERNEL_Y,
+  PROP_NORMALIZE,
+  PROP_CORRELATE,
+  PROP_ANCHOR_X,
+  PROP_ANCHOR_Y,
+  PROP_SHAPE,
+  PROP_BORDER,
+  PROP_RESPONSE,
+  PROP_GAIN,
+  PROP_BIAS,
+  PROP_ALPHA_MODE,
+  PROP_COLOR,
+  PROP_COLOR_THRESHOLD,
+  PROP_REGION,
+  PROP_REGION_SOURCE,
+  PROP_RECTANGLES,
+  PROP_REGION_LABELS,
+  PROP_REGION_PADDING_RATIO,
+  PROP_REGION_FEATHER,
+  PROP_REGION_HOLD,
+  PROP_BACKEND,
+  PROP_CUDA_DEVICE_ID,
+  PROP_N_THREADS,
+  PROP_ACTIVE_BACKEND,
+  N_PROPERTIES,
+};
+
+/* The values of the `backend` property. */
+typedef enum {
+  GST_CUDA_CONV_BACKEND_AUTO,
+  GST_CUDA_CONV_BACKEND_CUDA,
+  GST_CUDA_CONV_BACKEND_CPU,
+} GstCudaConvBackend;
+
+/* The values of the `active-backend` property. */
+typedef enum {
+  GST_CUDA_CONV_ACTIVE_BACKEND_NONE,
+  GST_CUDA_CONV_ACTIVE_BACKEND_CUDA,
+  GST_CUDA_CONV_ACTIVE_BACKEND_CPU,
+} GstCudaConvActiveBackend;
+
+/* The properties that are read when the element starts. */
+typedef struct {
+  GstCudaConvBackend backend; /* where to compute */
+  gint cuda_device_id;        /* -1 for any */
+  guint n_threads;            /* 0 to choose from the machine */
+} GstCudaConvBackendChoice;
+
+extern const GstCudaConvBackendChoice gst_cuda_conv_default_choice;
+
+void gst_cuda_conv_param_specs_create (GParamSpec *pspecs[N_PROPERTIES]);
+
+GType gst_cuda_conv_border_get_type (void);
+GType gst_cuda_conv_shape_get_type (void);
+GType gst_cuda_conv_response_get_type (void);
+GType gst_cuda_conv_alpha_mode_get_type (void);
+GType gst_cuda_conv_color_get_type (void);
+GType gst_cuda_conv_region_get_type (void);
+GType gst_cuda_conv_active_backend_get_type (void);
