@@ -120,8 +120,8 @@ gst_cuda_conv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
     case GST_EVENT_EOS:
       /* The last frames' kernels may still run, and fail. */
       gst_cuda_conv_engine_drain (&self->engine);
-      gst_cuda_conv_watch_finish (
-          &self->control.regions.watch, &self->parent, &self->control.boxes);
+      gst_cuda_conv_regions_finish (
+          &self->control.regions, &self->parent, &self->control.boxes);
       break;
     case GST_EVENT_FLUSH_STOP:
       gst_cuda_conv_regions_flush (&self->control.regions);

@@ -1,41 +1,68 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Gives each frame its mask, and tells the application on the bus of regions
- * that cannot hold. Only for the streaming thread. */
+/* Makes each frame's mask from the rectangles and the boxes in its metadata.
+ * Regions that cannot be applied, or that hide nothing, are reported on the
+ * bus. Only for the streaming thread. */
 #pragma once
 
 #include <gst/video/gstvideofilter.h>
 
-#include "core/filter/settings.h"
 #include "core/region/hold.h"
-#include "gst/gstcudaconvwatch.h"
+#include "gst/gstcudaconvproperties.h"
 
-/* What it knows of the stream. Start it zeroed. */
+/* For the warnings about rectangles that do not suit the frame. */
 typedef struct {
-  gchar *parse_error; /* a GRefString; this and the next have been reported */
-  gchar *conflict;
-  gboolean has_doubted_filter, has_met_hidden_boxes, has_met_wrapped_box;
-  GstCudaConvWatch watch;
-  ConvHold hold;
-  gboolean has_running_time;
+  GArray *rectangles; /* those of the last frame, or NULL */
+  ConvSize size;      /* of that frame */
+  gchar *warning;     /* that some lie outside it, while that is true */
+  gboolean has_warned_of_size; /* that it changed under rectangles in pixels */
+} GstCudaConvRectangleCheck;
+
+/* For the warning that region=inside never gets a box. */
+typedef struct {
+  GHashTable *labels;      /* that it waits for, or NULL for any */
+  ConvRegionSource source; /* from which it waits for a box */
+  gboolean is_over;        /* a box has come, or the warning has been posted */
+  gint frames;             /* without a box so far */
+  GHashTable *seen;        /* the labels in those frames */
+} GstCudaConvBoxWait;
+
+/* What it remembers of the stream. Start it zeroed. */
+typedef struct {
+  ConvHold hold;             /* the boxes of earlier frames that still count */
+  gboolean has_running_time; /* the last frame had one */
   GstClockTimeDiff running_time; /* of the last frame */
+
+  /* So that each problem is reported once. */
+  gchar *parse_error;                /* the last one reported, a GRefString */
+  gchar *conflict;                   /* with the caps, while it lasts */
+  gboolean has_warned_of_neutral;    /* settings, which filter nothing */
+  gboolean has_warned_of_unreadable; /* analytics metadata */
+  gboolean has_warned_of_wrapped;    /* positions of boxes */
+  GstCudaConvRectangleCheck check;
+  GstCudaConvBoxWait wait;
 } GstCudaConvRegions;
 
-void gst_cuda_conv_regions_clear (GstCudaConvRegions *regions);
+/* A frame whose caps and settings are decided. */
+typedef struct {
+  GstVideoFilter *filter;               /* the element, with the caps */
+  const GstCudaConvBoxRequest *request; /* the region properties */
+  const ConvSettings *settings;         /* that the frame gets */
+  GstBuffer *buffer;                    /* the input, with its metadata */
+  gboolean is_first;                    /* of the stream */
+} GstCudaConvRegionFrame;
+
+/* The mask is NULL if the whole frame is to be filtered. That is also the safe
+ * result if regions cannot be applied to a later frame. For the first frame it
+ * posts an error instead, and returns FALSE. */
+gboolean gst_cuda_conv_regions_find_mask (GstCudaConvRegions *regions,
+    const GstCudaConvRegionFrame *frame, ConvMask **mask);
 
 /* Forgets the boxes that are held. */
 void gst_cuda_conv_regions_flush (GstCudaConvRegions *regions);
 
-/* A frame whose caps and settings are settled. */
-typedef struct {
-  GstVideoFilter *filter;
-  const GstCudaConvBoxRequest *request;
-  const ConvSettings *settings;
-  GstBuffer *buffer;
-  gboolean is_first;
-} GstCudaConvRegionFrame;
+/* At the end of a stream: warns if it was short and had no box. */
+void gst_cuda_conv_regions_finish (GstCudaConvRegions *regions,
+    GstVideoFilter *filter, const GstCudaConvBoxRequest *request);
 
-/* The mask is NULL where the whole frame is to be filtered, which is also how
- * regions fail after the first frame. Returns FALSE after posting an error. */
-gboolean gst_cuda_conv_regions_find_mask (GstCudaConvRegions *regions,
-    const GstCudaConvRegionFrame *frame, ConvMask **mask);
+void gst_cuda_conv_regions_clear (GstCudaConvRegions *regions);

@@ -24,7 +24,6 @@ endif
 # Apart from the plugin, so that tests can link it and reach inside.
 element_lib = static_library('convelement',
   'gstcudaconvallocator.c',
-  'gstcudaconvboxes.c',
   'gstcudaconvcaps.c',
   'gstcudaconvcontrol.c',
   'gstcudaconvengine.c',
@@ -37,7 +36,6 @@ element_lib = static_library('convelement',
   'gstcudaconvproperties.c',
   'gstcudaconvregions.c',
   have_gst_cuda ? 'gstcudaconvsharing.c' : 'gstcudaconvsharing_disabled.c',
-  'gstcudaconvwatch.c',
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',
 )
