@@ -11,13 +11,13 @@ gst_cuda_conv_control_init (GstCudaConvControl *control, GstVideoFilter *filter,
 {
   *control = (GstCudaConvControl) { filter, properties,
     .stream_time = GST_CLOCK_TIME_NONE };
-  gst_cuda_conv_offers_init (&control->offers, filter, properties);
+  gst_cuda_conv_negotiation_init (&control->negotiation, filter, properties);
 }
 
 void
 gst_cuda_conv_control_reset (GstCudaConvControl *control)
 {
-  gst_cuda_conv_offers_reset (&control->offers);
+  gst_cuda_conv_negotiation_reset (&control->negotiation);
   gst_cuda_conv_judge_clear (&control->judge);
   gst_cuda_conv_regions_clear (&control->regions);
   gst_cuda_conv_box_request_clear (&control->boxes);
@@ -105,7 +105,7 @@ gst_cuda_conv_control_ask (
   if (would_uncover (control, &wanted) &&
       conv_settings_check (&control->settings, input, NULL))
     wanted = control->settings;
-  gst_cuda_conv_offers_want (&control->offers, &wanted);
+  gst_cuda_conv_negotiation_want (&control->negotiation, &wanted);
   *is_neutral = conv_settings_are_neutral (&wanted);
   return TRUE;
 }
@@ -163,15 +163,15 @@ gst_cuda_conv_control_settle (
   const gboolean may_wait = control->boxes.regions.region == CONV_REGION_FRAME;
   ConvSettings settings;
 
-  if (!gst_cuda_conv_offers_settle (
-          &control->offers, frame.is_first, may_wait, &settings))
+  if (!gst_cuda_conv_negotiation_settle (
+          &control->negotiation, frame.is_first, may_wait, &settings))
     return FALSE;
   if (would_uncover (control, &settings))
     settings = keep_last_filter (control, &settings);
   *has_changed =
       frame.is_first || !conv_settings_equal (&settings, &control->settings);
   conv_settings_copy (&control->settings, &settings);
-  gst_cuda_conv_offers_apply (&control->offers, &control->settings);
+  gst_cuda_conv_negotiation_apply (&control->negotiation, &control->settings);
   if (*has_changed) {
     gst_cuda_conv_judge_doubts (
         &control->judge, GST_ELEMENT (control->filter), &control->settings);

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Decides what each frame gets of the properties. Except for `offers`, it is
- * only for the streaming thread. */
+/* Decides what each frame gets of the properties. Except for `negotiation`, it
+ * is only for the streaming thread. */
 #pragma once
 
 #include "gst/gstcudaconvjudge.h"
-#include "gst/gstcudaconvoffers.h"
+#include "gst/gstcudaconvnegotiation.h"
 #include "gst/gstcudaconvregions.h"
 
 typedef struct {
   GstVideoFilter *filter;
   GstCudaConvProperties *properties;
-  GstCudaConvOffers offers;
+  GstCudaConvNegotiation negotiation;
 
   /* From the first frame of a stream on. */
   GstCudaConvJudge judge;

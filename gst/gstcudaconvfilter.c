@@ -132,7 +132,8 @@ gst_cuda_conv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
   if (GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event))
     return TRUE;
   if (caps)
-    gst_cuda_conv_offers_explain_refusal (&self->control.offers, caps);
+    gst_cuda_conv_negotiation_explain_refusal (
+        &self->control.negotiation, caps);
   return FALSE;
 }
 
@@ -195,8 +196,9 @@ static GstCaps *
 gst_cuda_conv_filter_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  const GstCudaConvCandidates candidates = gst_cuda_conv_offers_list (
-      &GST_CUDA_CONV_FILTER (trans)->control.offers, direction);
+  const GstCudaConvCandidates candidates =
+      gst_cuda_conv_negotiation_get_candidates (
+          &GST_CUDA_CONV_FILTER (trans)->control.negotiation, direction);
 
   return gst_cuda_conv_candidates_transform_caps (
       &candidates, direction, caps, filter);
@@ -215,8 +217,9 @@ static GstCaps *
 gst_cuda_conv_filter_fixate_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *choices)
 {
-  const GstCudaConvCandidates candidates = gst_cuda_conv_offers_list (
-      &GST_CUDA_CONV_FILTER (trans)->control.offers, direction);
+  const GstCudaConvCandidates candidates =
+      gst_cuda_conv_negotiation_get_candidates (
+          &GST_CUDA_CONV_FILTER (trans)->control.negotiation, direction);
 
   return gst_cuda_conv_candidates_fixate_caps (
       &candidates, trans, direction, caps, choices);
@@ -228,7 +231,8 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (filter);
 
-  gst_cuda_conv_offers_set_info (&self->control.offers, in_info, out_info);
+  gst_cuda_conv_negotiation_set_info (
+      &self->control.negotiation, in_info, out_info);
   self->plan_is_current = FALSE;
   self->in_layout = gst_cuda_conv_layout_from_info (in_info, FALSE);
   self->out_layout = gst_cuda_conv_layout_from_info (out_info, FALSE);
