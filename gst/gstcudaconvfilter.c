@@ -22,10 +22,10 @@
 
 #include "core/plan/planner.h"
 #include "gst/gstcudaconvcaps.h"
-#include "gst/gstcudaconvcontrol.h"
 #include "gst/gstcudaconvengine.h"
 #include "gst/gstcudaconvframe.h"
 #include "gst/gstcudaconvmeta.h"
+#include "gst/gstcudaconvsettings.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
@@ -33,7 +33,7 @@ GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 struct _GstCudaConvFilter {
   GstVideoFilter parent;
   GstCudaConvProperties *properties;
-  GstCudaConvControl control;
+  GstCudaConvSettings settings;
   GstCudaConvEngine engine;
 
   /* Between start and stop, and only for the streaming thread. */
@@ -120,11 +120,11 @@ gst_cuda_conv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
     case GST_EVENT_EOS:
       /* The last frames' kernels may still run, and fail. */
       gst_cuda_conv_engine_drain (&self->engine);
-      gst_cuda_conv_regions_finish (
-          &self->control.regions, &self->parent, &self->control.boxes);
+      gst_cuda_conv_regions_finish (&self->settings.regions, &self->parent,
+          &self->settings.request.boxes);
       break;
     case GST_EVENT_FLUSH_STOP:
-      gst_cuda_conv_regions_flush (&self->control.regions);
+      gst_cuda_conv_regions_flush (&self->settings.regions);
       break;
     default:
       break;
@@ -133,7 +133,7 @@ gst_cuda_conv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
     return TRUE;
   if (caps)
     gst_cuda_conv_negotiation_explain_refusal (
-        &self->control.negotiation, caps);
+        &self->settings.negotiation, caps);
   return FALSE;
 }
 
@@ -156,7 +156,7 @@ gst_cuda_conv_filter_start (GstBaseTransform *trans)
   self->plan_is_current = FALSE;
   self->downstream_reads_video_meta = FALSE;
   gst_base_transform_set_passthrough (
-      trans, gst_cuda_conv_control_is_idle (&self->control));
+      trans, gst_cuda_conv_settings_are_idle (&self->settings));
   gst_cuda_conv_properties_set_active (self->properties, active);
   return TRUE;
 }
@@ -167,7 +167,7 @@ gst_cuda_conv_filter_stop (GstBaseTransform *trans)
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
   gst_cuda_conv_engine_stop (&self->engine);
-  gst_cuda_conv_control_reset (&self->control);
+  gst_cuda_conv_settings_reset (&self->settings);
   gst_cuda_conv_properties_set_active (
       self->properties, GST_CUDA_CONV_ACTIVE_BACKEND_NONE);
   return TRUE;
@@ -198,7 +198,7 @@ gst_cuda_conv_filter_transform_caps (GstBaseTransform *trans,
 {
   const GstCudaConvCandidates candidates =
       gst_cuda_conv_negotiation_get_candidates (
-          &GST_CUDA_CONV_FILTER (trans)->control.negotiation, direction);
+          &GST_CUDA_CONV_FILTER (trans)->settings.negotiation, direction);
 
   return gst_cuda_conv_candidates_transform_caps (
       &candidates, direction, caps, filter);
@@ -219,7 +219,7 @@ gst_cuda_conv_filter_fixate_caps (GstBaseTransform *trans,
 {
   const GstCudaConvCandidates candidates =
       gst_cuda_conv_negotiation_get_candidates (
-          &GST_CUDA_CONV_FILTER (trans)->control.negotiation, direction);
+          &GST_CUDA_CONV_FILTER (trans)->settings.negotiation, direction);
 
   return gst_cuda_conv_candidates_fixate_caps (
       &candidates, trans, direction, caps, choices);
@@ -232,7 +232,7 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (filter);
 
   gst_cuda_conv_negotiation_set_info (
-      &self->control.negotiation, in_info, out_info);
+      &self->settings.negotiation, in_info, out_info);
   self->plan_is_current = FALSE;
   self->in_layout = gst_cuda_conv_layout_from_info (in_info, FALSE);
   self->out_layout = gst_cuda_conv_layout_from_info (out_info, FALSE);
@@ -289,7 +289,7 @@ ask_for_settings (GstCudaConvFilter *self, GstBuffer *buffer)
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
   gboolean is_neutral = FALSE;
 
-  if (!gst_cuda_conv_control_ask (&self->control, buffer, &is_neutral))
+  if (!gst_cuda_conv_settings_request (&self->settings, buffer, &is_neutral))
     return FALSE;
 
   /* There is no way back, or a sigma that swings through 0 would rebuild the
@@ -324,7 +324,7 @@ adopt_settings (GstCudaConvFilter *self, GstBuffer *buffer)
 {
   gboolean has_changed = FALSE;
   const gboolean ok =
-      gst_cuda_conv_control_settle (&self->control, buffer, &has_changed);
+      gst_cuda_conv_settings_settle (&self->settings, buffer, &has_changed);
 
   self->plan_is_current &= !has_changed;
   return ok;
@@ -365,7 +365,7 @@ can_forward (GstCudaConvFilter *self, GstBuffer *in)
 {
   const GstVideoInfo *info = &self->parent.in_info;
 
-  return gst_cuda_conv_control_leaves_frame (&self->control) &&
+  return gst_cuda_conv_settings_leave_frame (&self->settings) &&
       self->in_is_cuda == self->out_is_cuda &&
       (self->downstream_reads_video_meta ||
           gst_cuda_conv_buffer_has_default_layout (in, info)) &&
@@ -418,7 +418,7 @@ update_plan (GstCudaConvFilter *self, gboolean has_fields)
   const ConvLayout out = has_fields ? conv_layout_interlaced (&self->out_layout)
                                     : self->out_layout;
   g_autoptr (ConvPlan) plan =
-      conv_plan_new_for_settings (&self->control.settings, &in, &out);
+      conv_plan_new_for_settings (&self->settings.current, &in, &out);
 
   conv_backend_set_plan (self->engine.backend, plan);
   self->plan_is_current = TRUE;
@@ -434,7 +434,7 @@ move_meta (GstCudaConvFilter *self, GstBuffer *in, GstBuffer *out)
   const GstVideoInfo *in_info = &self->parent.in_info;
   const ConvSize size = gst_cuda_conv_info_size (&self->parent.out_info);
   const ConvPoint origin = gst_cuda_conv_buffer_get_origin (in, in_info);
-  const ConvPoint by_shape = conv_settings_shift (&self->control.settings);
+  const ConvPoint by_shape = conv_settings_shift (&self->settings.current);
   const ConvPoint shift = { origin.x + by_shape.x, origin.y + by_shape.y };
 
   if (conv_size_equal (size, gst_cuda_conv_info_size (in_info)) &&
@@ -456,7 +456,7 @@ gst_cuda_conv_filter_transform (
   if (in == out || is_empty_gap (in))
     return GST_FLOW_OK;
   move_meta (self, in, out);
-  conv_backend_set_mask (self->engine.backend, self->control.mask);
+  conv_backend_set_mask (self->engine.backend, self->settings.mask);
   update_plan (self, gst_cuda_conv_buffer_has_fields (in, in_info));
   return gst_cuda_conv_engine_run (&self->engine, in, in_info, out, out_info);
 }
@@ -476,7 +476,7 @@ gst_cuda_conv_filter_finalize (GObject *object)
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (object);
 
   gst_cuda_conv_engine_clear (&self->engine);
-  gst_cuda_conv_control_reset (&self->control);
+  gst_cuda_conv_settings_reset (&self->settings);
   gst_cuda_conv_properties_free (self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -486,7 +486,8 @@ gst_cuda_conv_filter_init (GstCudaConvFilter *self)
 {
   self->properties = gst_cuda_conv_properties_new (GST_OBJECT (self));
   gst_cuda_conv_engine_init (&self->engine, GST_ELEMENT (self));
-  gst_cuda_conv_control_init (&self->control, &self->parent, self->properties);
+  gst_cuda_conv_settings_init (
+      &self->settings, &self->parent, self->properties);
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
   /* GstVideoFilter turns it on, and then a late display behind a tee would cost
    * the recorder beside it its frames. */

@@ -1,0 +1,290 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gst/gstcudaconvsettings.h"
+
+#include "gst/gstcudaconvframe.h"
+
+GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
+#define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
+
+void
+gst_cuda_conv_settings_init (GstCudaConvSettings *self, GstVideoFilter *filter,
+    GstCudaConvProperties *properties)
+{
+  *self = (GstCudaConvSettings) {
+    .filter = filter,
+    .properties = properties,
+    .stream_time = GST_CLOCK_TIME_NONE,
+  };
+  gst_cuda_conv_negotiation_init (&self->negotiation, filter, properties);
+}
+
+void
+gst_cuda_conv_settings_reset (GstCudaConvSettings *self)
+{
+  gst_cuda_conv_negotiation_reset (&self->negotiation);
+  g_clear_pointer (&self->parse_error, g_ref_string_release);
+  g_clear_pointer (&self->conflict, g_free);
+  self->posted_warnings = 0;
+  gst_cuda_conv_regions_clear (&self->regions);
+  gst_cuda_conv_request_clear (&self->request);
+  gst_cuda_conv_box_request_clear (&self->accepted_boxes);
+
+  conv_settings_clear (&self->current);
+  g_clear_pointer (&self->mask, conv_mask_unref);
+  self->stream_time = GST_CLOCK_TIME_NONE;
+  self->has_current = self->was_filtering = FALSE;
+}
+
+static GstCudaConvRequest
+take_snapshot (GstCudaConvSettings *self)
+{
+  return gst_cuda_conv_properties_snapshot (
+      self->properties, self->stream_time);
+}
+
+gboolean
+gst_cuda_conv_settings_are_idle (GstCudaConvSettings *self)
+{
+  g_auto (GstCudaConvRequest) request = take_snapshot (self);
+
+  return conv_settings_are_neutral (&request.settings) &&
+      !gst_object_has_active_control_bindings (GST_OBJECT (self->filter));
+}
+
+/* A frame without a timestamp keeps the time of the last one. After a seek, the
+ * first frame may start before the segment and still be shown, so its time is
+ * clamped. */
+static void
+update_stream_time (GstCudaConvSettings *self, GstBuffer *buffer)
+{
+  const GstSegment *segment = &GST_BASE_TRANSFORM (self->filter)->segment;
+
+  if (segment->format != GST_FORMAT_TIME || !GST_BUFFER_PTS_IS_VALID (buffer))
+    return;
+
+  const GstClockTime time =
+      gst_segment_to_stream_time (segment, GST_FORMAT_TIME,
+          CLAMP (GST_BUFFER_PTS (buffer), segment->start, segment->stop));
+
+  if (GST_CLOCK_TIME_IS_VALID (time))
+    self->stream_time = time;
+}
+
+/* Returns FALSE. */
+static gboolean
+fail (const GstCudaConvSettings *self, const gchar *cause)
+{
+  GST_ELEMENT_ERROR (self->filter, LIBRARY, SETTINGS, ("%s.", cause), (NULL));
+  return FALSE;
+}
+
+static void
+reject (const GstCudaConvSettings *self, const gchar *cause)
+{
+  GST_ELEMENT_WARNING (self->filter, LIBRARY, SETTINGS,
+      ("%s. The last good setting stays in force.", cause), (NULL));
+}
+
+/* Each bad value has its own string, so the same one set twice warns twice. */
+static void
+report_parse_error (GstCudaConvSettings *self, gchar *parse_error)
+{
+  if (!parse_error || parse_error == self->parse_error)
+    return;
+  g_clear_pointer (&self->parse_error, g_ref_string_release);
+  self->parse_error = g_ref_string_acquire (parse_error);
+  reject (self, parse_error);
+}
+
+/* Warns once for as long as the same conflict lasts. NULL ends it. */
+static void
+report_conflict (GstCudaConvSettings *self, const gchar *conflict)
+{
+  if (g_strcmp0 (conflict, self->conflict) == 0)
+    return;
+  g_free (self->conflict);
+  self->conflict = g_strdup (conflict);
+  if (conflict)
+    reject (self, conflict);
+}
+
+/* Finds as much of the request as is valid, takes the rest from the last frame,
+ * and warns of what it rejects. For the first frame all of it must be valid.
+ * The result borrows its kernel. Returns FALSE after posting an error. */
+static gboolean
+validate_request (
+    GstCudaConvSettings *self, ConvInput input, ConvSettings *result)
+{
+  const GstCudaConvRequest *request = &self->request;
+  g_autoptr (GError) conflict = NULL;
+
+  *result = request->settings;
+  if (request->parse_error && !self->has_current)
+    return fail (self, request->parse_error);
+  if (!conv_settings_check (result, input, &conflict) &&
+      (!self->has_current ||
+          !conv_settings_reconcile (
+              &request->settings, &self->current, input, NULL, result)))
+    return fail (self, conflict->message);
+
+  report_parse_error (self, request->parse_error);
+  report_conflict (self, conflict ? conflict->message : NULL);
+  return TRUE;
+}
+
+/* An animated property may only be passing through the value in question. */
+static gboolean
+depends_on_animation (const GstCudaConvSettings *self, ConvWarning warning)
+{
+  return (warning == CONV_WARNING_IDLE_RADIUS ||
+             warning == CONV_WARNING_BRIGHT_KERNEL) &&
+      gst_object_has_active_control_bindings (GST_OBJECT (self->filter));
+}
+
+/* Warns once for each kind of mistake. */
+static void
+warn_of_likely_mistakes (GstCudaConvSettings *self)
+{
+  for (ConvWarning warning = 0; warning < CONV_N_WARNINGS; warning++) {
+    g_autofree gchar *text = self->posted_warnings & 1U << warning
+        ? NULL
+        : conv_settings_warning (&self->current, warning);
+
+    if (text && !depends_on_animation (self, warning)) {
+      self->posted_warnings |= 1U << warning;
+      GST_ELEMENT_WARNING (
+          self->filter, LIBRARY, SETTINGS, ("%s", text), (NULL));
+    }
+  }
+}
+
+/* Whether a frame with `settings` gets less than the request. */
+static gboolean
+is_partly_rejected (
+    const GstCudaConvSettings *self, const ConvSettings *settings)
+{
+  return self->request.parse_error || self->request.boxes.parse_error ||
+      !conv_settings_equal (settings, &self->request.settings);
+}
+
+/* One change may turn a filter off and set another in its place. If the new
+ * filter is rejected, the frame would show what was meant to stay hidden. */
+static gboolean
+would_lose_filter (
+    const GstCudaConvSettings *self, const ConvSettings *settings)
+{
+  const gboolean has_asked_kernel = !self->request.parse_error &&
+      conv_kernel_spreads (settings->kernel) &&
+      settings->kernel == self->request.settings.kernel;
+
+  return self->has_current && is_partly_rejected (self, settings) &&
+      !has_asked_kernel && conv_settings_lose_filter (&self->current, settings);
+}
+
+gboolean
+gst_cuda_conv_settings_request (
+    GstCudaConvSettings *self, GstBuffer *buffer, gboolean *is_neutral)
+{
+  const ConvInput input = gst_cuda_conv_info_as_input (&self->filter->in_info);
+  ConvSettings wanted;
+
+  update_stream_time (self, buffer);
+  gst_cuda_conv_request_clear (&self->request);
+  self->request = take_snapshot (self);
+  if (!validate_request (self, input, &wanted))
+    return FALSE;
+  if (would_lose_filter (self, &wanted) &&
+      conv_settings_check (&self->current, input, NULL))
+    wanted = self->current;
+  gst_cuda_conv_negotiation_want (&self->negotiation, &wanted);
+  *is_neutral = conv_settings_are_neutral (&wanted);
+  return TRUE;
+}
+
+/* The last frame's settings, as far as they give the output of `negotiated`. */
+static ConvSettings
+keep_last_filter (
+    const GstCudaConvSettings *self, const ConvSettings *negotiated)
+{
+  const GstVideoInfo *in = &self->filter->in_info;
+  const ConvSize size_change = conv_settings_size_change (negotiated);
+  ConvSettings last = self->current;
+  ConvSettings result;
+
+  if (!gst_cuda_conv_output_format_fits (
+          conv_settings_maps (&last), in, &self->filter->out_info))
+    last.color = negotiated->color;
+  if (last.kernel && conv_size_equal (size_change, (ConvSize) { 0, 0 }))
+    last.shape = CONV_SHAPE_SAME;
+  return conv_settings_reconcile (&last, negotiated,
+             gst_cuda_conv_info_as_input (in), &size_change, &result)
+      ? result
+      : *negotiated;
+}
+
+/* Whether a frame that `now` leaves unfiltered may have had a box `before`. */
+static gboolean
+may_have_had_boxes (
+    const GstCudaConvBoxRequest *before, const GstCudaConvBoxRequest *now)
+{
+  return !conv_regions_equal (&before->regions, &now->regions) ||
+      before->rectangles != now->rectangles || before->labels != now->labels;
+}
+
+/* The accepted part of a partly rejected change may take all boxes away. Then
+ * the whole frame is filtered, so that nothing shows by mistake. */
+static void
+keep_frame_filtered (GstCudaConvSettings *self)
+{
+  if (!is_partly_rejected (self, &self->current)) {
+    gst_cuda_conv_box_request_copy (
+        &self->accepted_boxes, &self->request.boxes);
+    self->was_filtering = !conv_settings_are_neutral (&self->current);
+  } else if (self->was_filtering && conv_mask_is_clear (self->mask) &&
+      may_have_had_boxes (&self->accepted_boxes, &self->request.boxes)) {
+    g_clear_pointer (&self->mask, conv_mask_unref);
+  }
+}
+
+/* Regions may hide people, so with regions no change waits for upstream. */
+gboolean
+gst_cuda_conv_settings_settle (
+    GstCudaConvSettings *self, GstBuffer *buffer, gboolean *has_changed)
+{
+  const GstCudaConvRegionFrame frame = {
+    .filter = self->filter,
+    .request = &self->request.boxes,
+    .settings = &self->current,
+    .buffer = buffer,
+    .is_first = !self->has_current,
+  };
+  const gboolean may_wait =
+      self->request.boxes.regions.region == CONV_REGION_FRAME;
+  ConvSettings settings;
+
+  if (!gst_cuda_conv_negotiation_settle (
+          &self->negotiation, frame.is_first, may_wait, &settings))
+    return FALSE;
+  if (would_lose_filter (self, &settings))
+    settings = keep_last_filter (self, &settings);
+  *has_changed =
+      frame.is_first || !conv_settings_equal (&settings, &self->current);
+  conv_settings_copy (&self->current, &settings);
+  gst_cuda_conv_negotiation_apply (&self->negotiation, &self->current);
+  if (*has_changed)
+    warn_of_likely_mistakes (self);
+  g_clear_pointer (&self->mask, conv_mask_unref);
+  if (!gst_cuda_conv_regions_find_mask (&self->regions, &frame, &self->mask))
+    return FALSE;
+  keep_frame_filtered (self);
+  self->has_current = TRUE;
+  return TRUE;
+}
+
+gboolean
+gst_cuda_conv_settings_leave_frame (const GstCudaConvSettings *self)
+{
+  return conv_settings_are_neutral (&self->current) ||
+      conv_mask_is_clear (self->mask);
+}
