@@ -11,38 +11,38 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
 
 /* A pool drops a buffer whose memory is still shared, and some do on every
- * frame. Pinning anew would take longer than the frame. */
+ * frame. Pinning anew would take_pinned longer than the frame. */
 #define MAX_SPARES 4
 
 struct _GstCudaConvAllocator {
   GstAllocator parent;
-  ConvCudaContext *context; /* or NULL */
+  ConvCudaContext *context; /* that pins memory, or NULL */
   GQueue spares; /* of ConvPinned, the latest first; under the object's lock */
 };
 
 G_DEFINE_TYPE (
     GstCudaConvAllocator, gst_cuda_conv_allocator, GST_TYPE_ALLOCATOR)
 
-/* What a memory holds. */
+/* What a pinned GstMemory holds on to. */
 typedef struct {
-  GstCudaConvAllocator *allocator;
-  ConvPinned *pinned;
-} Loan;
+  GstCudaConvAllocator *allocator; /* gets it back as a spare */
+  ConvPinned *pinned;              /* the bytes */
+} PinnedBlock;
 
 static void
 give_back (gpointer data)
 {
-  g_autofree Loan *loan = data;
-  GQueue *spares = &loan->allocator->spares;
+  g_autofree PinnedBlock *block = data;
+  GQueue *spares = &block->allocator->spares;
 
-  GST_OBJECT_LOCK (loan->allocator);
-  g_queue_push_head (spares, loan->pinned);
+  GST_OBJECT_LOCK (block->allocator);
+  g_queue_push_head (spares, block->pinned);
   ConvPinned *oldest =
       spares->length > MAX_SPARES ? g_queue_pop_tail (spares) : NULL;
-  GST_OBJECT_UNLOCK (loan->allocator);
+  GST_OBJECT_UNLOCK (block->allocator);
 
   g_clear_pointer (&oldest, conv_pinned_free);
-  gst_object_unref (loan->allocator);
+  gst_object_unref (block->allocator);
 }
 
 static gint
@@ -52,7 +52,7 @@ differs_in_size (gconstpointer pinned, gconstpointer size)
 }
 
 static ConvPinned *
-take (GstCudaConvAllocator *self, gsize size)
+take_pinned (GstCudaConvAllocator *self, gsize size)
 {
   GST_OBJECT_LOCK (self);
   const GList *link = g_queue_find_custom (
@@ -84,13 +84,16 @@ gst_cuda_conv_allocator_alloc (
 {
   const gsize room = params->prefix + size + params->padding + params->align;
   GstCudaConvAllocator *self = GST_CUDA_CONV_ALLOCATOR (allocator);
-  ConvPinned *pinned = self->context ? take (self, room) : NULL;
+  ConvPinned *pinned = self->context ? take_pinned (self, room) : NULL;
 
   if (pinned) {
-    const Loan loan = { gst_object_ref (self), pinned };
+    const PinnedBlock owner = {
+      .allocator = gst_object_ref (self),
+      .pinned = pinned,
+    };
 
-    return wrap (
-        pinned->data, size, params, g_memdup2 (&loan, sizeof loan), give_back);
+    return wrap (pinned->data, size, params, g_memdup2 (&owner, sizeof owner),
+        give_back);
   }
   GST_DEBUG_OBJECT (self, "%" G_GSIZE_FORMAT " bytes are not pinned", size);
 

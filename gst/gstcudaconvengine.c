@@ -24,13 +24,13 @@ void
 gst_cuda_conv_engine_init (GstCudaConvEngine *engine, GstElement *element)
 {
   *engine =
-      (GstCudaConvEngine) { element, gst_cuda_conv_sharing_new (element) };
+      (GstCudaConvEngine) { element, gst_cuda_conv_interop_new (element) };
 }
 
 void
 gst_cuda_conv_engine_clear (GstCudaConvEngine *engine)
 {
-  gst_cuda_conv_sharing_free (engine->sharing);
+  gst_cuda_conv_interop_free (engine->interop);
 }
 
 static void
@@ -48,8 +48,8 @@ close_backend (GstCudaConvEngine *engine)
 static gboolean
 open_cuda (GstCudaConvEngine *engine, GError **error)
 {
-  g_autoptr (ConvCudaContext) context = gst_cuda_conv_sharing_borrow_context (
-      engine->sharing, engine->choice.cuda_device_id);
+  g_autoptr (ConvCudaContext) context = gst_cuda_conv_interop_borrow_context (
+      engine->interop, engine->choice.cuda_device_id);
   const gboolean is_shared = context != NULL;
 
   if (!is_shared)
@@ -130,7 +130,7 @@ void
 gst_cuda_conv_engine_stop (GstCudaConvEngine *engine)
 {
   close_backend (engine);
-  gst_cuda_conv_sharing_reset (engine->sharing);
+  gst_cuda_conv_interop_reset (engine->interop);
 }
 
 /* Returns FALSE. */
@@ -154,8 +154,8 @@ gst_cuda_conv_engine_join_neighbours (GstCudaConvEngine *engine)
   g_autoptr (GError) error = NULL;
 
   return engine->context_is_shared ||
-      (gst_cuda_conv_sharing_find_context (
-           engine->sharing, engine->choice.cuda_device_id, &error) &&
+      (gst_cuda_conv_interop_find_context (
+           engine->interop, engine->choice.cuda_device_id, &error) &&
           open_cuda (engine, &error)) ||
       post_error (engine, "use CUDA memory", error);
 }
@@ -166,8 +166,8 @@ gst_cuda_conv_engine_follow_input (
 {
   g_autoptr (GError) error = NULL;
 
-  *has_moved = gst_cuda_conv_sharing_adopt_context (
-      engine->sharing, in, engine->choice.cuda_device_id);
+  *has_moved = gst_cuda_conv_interop_adopt_context (
+      engine->interop, in, engine->choice.cuda_device_id);
   return !*has_moved || open_cuda (engine, &error) ||
       post_error (engine, "move to the input's CUDA context", error);
 }
@@ -210,8 +210,8 @@ gst_cuda_conv_engine_fill_allocation (
     return TRUE;
   }
   if (direction == GST_PAD_SINK)
-    return gst_cuda_conv_sharing_propose_pool (engine->sharing, query);
-  if (gst_cuda_conv_sharing_decide_pool (engine->sharing, query))
+    return gst_cuda_conv_interop_propose_pool (engine->interop, query);
+  if (gst_cuda_conv_interop_decide_pool (engine->interop, query))
     return TRUE;
   gst_cuda_conv_engine_report_empty_pool (engine, TRUE);
   return FALSE;
@@ -224,7 +224,7 @@ map_buffer (const GstCudaConvEngine *engine, Mapped *mapped, GstBuffer *buffer,
     const GstVideoInfo *info, GstMapFlags access)
 {
   const GstMapFlags device =
-      gst_cuda_conv_sharing_map_flag (buffer, engine->context);
+      gst_cuda_conv_interop_map_flag (buffer, engine->context);
   g_autoptr (GError) error = NULL;
 
   if (!gst_cuda_conv_frame_map (
@@ -247,11 +247,11 @@ run_mapped (GstCudaConvEngine *engine, const Mapped *in, const Mapped *out)
   ConvBackend *backend = engine->backend;
   g_autoptr (GError) error = NULL;
 
-  if (gst_cuda_conv_sharing_begin (
-          engine->sharing, backend, in->on_device, out->on_device, &error) &&
+  if (gst_cuda_conv_interop_begin (
+          engine->interop, backend, in->on_device, out->on_device, &error) &&
       conv_backend_run (backend, &in->frame, &out->frame,
           conv_layout_rect (&backend->plan->out), &error) &&
-      gst_cuda_conv_sharing_end (
+      gst_cuda_conv_interop_end (
           backend, in->on_device, out->on_device, &error))
     return GST_FLOW_OK;
   if (g_error_matches (error, CONV_ERROR, CONV_ERROR_STOPPED))

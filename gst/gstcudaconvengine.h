@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 
 /* An element's backend, and the way of buffers into and out of it. It tells the
- * application of failures on the bus. Only `sharing` is for other threads than
+ * application of failures on the bus. Only `interop` is for other threads than
  * the streaming one. */
 #pragma once
 
+#include "gst/gstcudaconvinterop.h"
 #include "gst/gstcudaconvparamspecs.h"
-#include "gst/gstcudaconvsharing.h"
 
 typedef struct {
   GstElement *element;
-  GstCudaConvSharing *sharing;
+  GstCudaConvInterop *interop;
 
   /* Between start and stop. */
   GstCudaConvBackendChoice choice;

@@ -85,7 +85,7 @@ gst_cuda_conv_filter_set_context (GstElement *element, GstContext *context)
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (element);
 
-  gst_cuda_conv_sharing_offer (self->engine.sharing, context,
+  gst_cuda_conv_interop_set_context (self->engine.interop, context,
       gst_cuda_conv_properties_get_choice (self->properties).cuda_device_id);
   GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
 }
@@ -99,8 +99,8 @@ gst_cuda_conv_filter_query (
     return TRUE;
   }
   if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
-      gst_cuda_conv_sharing_answer (
-          GST_CUDA_CONV_FILTER (trans)->engine.sharing, query))
+      gst_cuda_conv_interop_answer_query (
+          GST_CUDA_CONV_FILTER (trans)->engine.interop, query))
     return TRUE;
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->query (trans, direction, query);

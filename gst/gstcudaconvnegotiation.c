@@ -4,7 +4,7 @@
 
 #include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvframe.h"
-#include "gst/gstcudaconvsharing.h"
+#include "gst/gstcudaconvinterop.h"
 
 /* How long a change waits for upstream. Some elements say that they can make
  * any size, and never change theirs. */
@@ -108,7 +108,7 @@ can_use_cuda_memory (const GstCudaConvNegotiation *self)
           conv_cuda_has_device (choice.cuda_device_id)
       : active == GST_CUDA_CONV_ACTIVE_BACKEND_CUDA;
 
-  return has_gpu && gst_cuda_conv_sharing_is_possible ();
+  return has_gpu && gst_cuda_conv_interop_is_possible ();
 }
 
 /* There is always at least one. Towards upstream an open request comes first,

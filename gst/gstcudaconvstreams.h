@@ -31,7 +31,7 @@ gst_cuda_conv_stream_get_handle (GstMiniObject *stream)
 #endif
 }
 
-/* Until what is queued to write the memory is done. */
+/* Waits for the queued work that writes the memory. */
 static inline void
 gst_cuda_conv_stream_wait_for (GstCudaMemory *memory)
 {
@@ -40,8 +40,8 @@ gst_cuda_conv_stream_wait_for (GstCudaMemory *memory)
 #endif
 }
 
-/* Afterwards `stream` is that of a pool's `config`: the config's if it had one,
- * else the former, else a new one. */
+/* Makes `stream` and a pool's `config` name the same stream: the config's if it
+ * has one, else `stream`, else a new one. */
 static inline void
 gst_cuda_conv_stream_share (
     GstMiniObject **stream, GstCudaContext *context, GstStructure *config)

@@ -34,7 +34,7 @@ element_lib = static_library('convelement',
   'gstcudaconvproperties.c',
   'gstcudaconvregions.c',
   'gstcudaconvsettings.c',
-  have_gst_cuda ? 'gstcudaconvsharing.c' : 'gstcudaconvsharing_disabled.c',
+  have_gst_cuda ? 'gstcudaconvinterop.c' : 'gstcudaconvinterop_disabled.c',
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',
 )

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "gst/gstcudaconvsharing.h"
+#include "gst/gstcudaconvinterop.h"
 
 #include <gst/cuda/gstcudabufferpool.h>
 #include <gst/cuda/gstcudaloader.h>
@@ -12,12 +12,13 @@
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
 
-struct GstCudaConvSharing {
-  GstElement *element;
-  /* Under the element's lock. While a thread searches, only it sets `context`.
-   */
-  GstCudaContext *context;
-  GThread *searcher;
+struct GstCudaConvInterop {
+  GstElement *element; /* which owns it */
+
+  /* Under the element's lock. */
+  GstCudaContext *context; /* shared with the neighbours, or NULL */
+  GThread *searcher;       /* while it looks for one, only it sets `context` */
+
   /* Only for the streaming thread. */
   GstMiniObject *pool_stream;    /* that both pads' pools get */
   GstMiniObject *backend_stream; /* that the backend was last put on */
@@ -41,106 +42,107 @@ load_library (gpointer unused)
 }
 
 gboolean
-gst_cuda_conv_sharing_is_possible (void)
+gst_cuda_conv_interop_is_possible (void)
 {
   static GOnce once = G_ONCE_INIT;
 
   return g_once (&once, load_library, NULL) != NULL;
 }
 
-GstCudaConvSharing *
-gst_cuda_conv_sharing_new (GstElement *element)
+GstCudaConvInterop *
+gst_cuda_conv_interop_new (GstElement *element)
 {
-  GstCudaConvSharing *sharing = g_new0 (GstCudaConvSharing, 1);
+  GstCudaConvInterop *interop = g_new0 (GstCudaConvInterop, 1);
 
-  sharing->element = element;
-  return sharing;
+  interop->element = element;
+  return interop;
 }
 
 static GstCudaContext *
-get_context (const GstCudaConvSharing *sharing)
+get_context (const GstCudaConvInterop *interop)
 {
-  GST_OBJECT_LOCK (sharing->element);
+  GST_OBJECT_LOCK (interop->element);
   GstCudaContext *context =
-      sharing->context ? gst_object_ref (sharing->context) : NULL;
-  GST_OBJECT_UNLOCK (sharing->element);
+      interop->context ? gst_object_ref (interop->context) : NULL;
+  GST_OBJECT_UNLOCK (interop->element);
 
   return context;
 }
 
 static void
-replace_context (GstCudaConvSharing *sharing, GstCudaContext *context)
+replace_context (GstCudaConvInterop *interop, GstCudaContext *context)
 {
-  GST_OBJECT_LOCK (sharing->element);
-  GstCudaContext *previous = sharing->context;
+  GST_OBJECT_LOCK (interop->element);
+  GstCudaContext *previous = interop->context;
 
-  sharing->context = context ? gst_object_ref (context) : NULL;
-  GST_OBJECT_UNLOCK (sharing->element);
+  interop->context = context ? gst_object_ref (context) : NULL;
+  GST_OBJECT_UNLOCK (interop->element);
 
-  gst_clear_mini_object (&sharing->pool_stream);
+  gst_clear_mini_object (&interop->pool_stream);
   gst_clear_object (&previous);
 }
 
 void
-gst_cuda_conv_sharing_reset (GstCudaConvSharing *sharing)
+gst_cuda_conv_interop_reset (GstCudaConvInterop *interop)
 {
-  gst_clear_mini_object (&sharing->backend_stream);
-  replace_context (sharing, NULL);
+  gst_clear_mini_object (&interop->backend_stream);
+  replace_context (interop, NULL);
 }
 
 void
-gst_cuda_conv_sharing_free (GstCudaConvSharing *sharing)
+gst_cuda_conv_interop_free (GstCudaConvInterop *interop)
 {
-  gst_cuda_conv_sharing_reset (sharing);
-  g_free (sharing);
+  gst_cuda_conv_interop_reset (interop);
+  g_free (interop);
 }
 
 void
-gst_cuda_conv_sharing_offer (
-    GstCudaConvSharing *sharing, GstContext *context, gint device_id)
+gst_cuda_conv_interop_set_context (
+    GstCudaConvInterop *interop, GstContext *context, gint device_id)
 {
-  GstCudaContext *offered = NULL;
+  GstCudaContext *given = NULL;
 
-  gst_cuda_handle_set_context (sharing->element, context, device_id, &offered);
-  GST_OBJECT_LOCK (sharing->element);
-  if (!sharing->context &&
-      (!sharing->searcher || sharing->searcher == g_thread_self ()))
-    sharing->context = g_steal_pointer (&offered);
-  GST_OBJECT_UNLOCK (sharing->element);
-  gst_clear_object (&offered);
+  gst_cuda_handle_set_context (interop->element, context, device_id, &given);
+  GST_OBJECT_LOCK (interop->element);
+  if (!interop->context &&
+      (!interop->searcher || interop->searcher == g_thread_self ()))
+    interop->context = g_steal_pointer (&given);
+  GST_OBJECT_UNLOCK (interop->element);
+  gst_clear_object (&given);
 }
 
 gboolean
-gst_cuda_conv_sharing_answer (GstCudaConvSharing *sharing, GstQuery *query)
+gst_cuda_conv_interop_answer_query (
+    GstCudaConvInterop *interop, GstQuery *query)
 {
-  GstCudaContext *context = get_context (sharing);
+  GstCudaContext *context = get_context (interop);
   const gboolean answered =
-      gst_cuda_handle_context_query (sharing->element, query, context);
+      gst_cuda_handle_context_query (interop->element, query, context);
 
   gst_clear_object (&context);
   return answered;
 }
 
 static void
-set_searcher (GstCudaConvSharing *sharing, GThread *thread)
+set_searcher (GstCudaConvInterop *interop, GThread *thread)
 {
-  GST_OBJECT_LOCK (sharing->element);
-  sharing->searcher = thread;
-  GST_OBJECT_UNLOCK (sharing->element);
+  GST_OBJECT_LOCK (interop->element);
+  interop->searcher = thread;
+  GST_OBJECT_UNLOCK (interop->element);
 }
 
 /* Without the lock, since the search ends in set_context. */
 gboolean
-gst_cuda_conv_sharing_find_context (
-    GstCudaConvSharing *sharing, gint device_id, GError **error)
+gst_cuda_conv_interop_find_context (
+    GstCudaConvInterop *interop, gint device_id, GError **error)
 {
-  set_searcher (sharing, g_thread_self ());
+  set_searcher (interop, g_thread_self ());
 
-  const gboolean is_found = gst_cuda_conv_sharing_is_possible () &&
+  const gboolean is_found = gst_cuda_conv_interop_is_possible () &&
       gst_cuda_ensure_element_context (
-          sharing->element, device_id, &sharing->context);
+          interop->element, device_id, &interop->context);
 
-  set_searcher (sharing, NULL);
+  set_searcher (interop, NULL);
   if (is_found)
     return TRUE;
   g_set_error_literal (error, CONV_ERROR, CONV_ERROR_UNAVAILABLE,
@@ -148,7 +150,7 @@ gst_cuda_conv_sharing_find_context (
   return FALSE;
 }
 
-/* NULL unless the whole frame is one memory of that kind. */
+/* NULL unless the whole frame is one CUDA memory. `buffer` may be NULL. */
 static GstCudaMemory *
 peek_cuda_memory (GstBuffer *buffer)
 {
@@ -160,8 +162,9 @@ peek_cuda_memory (GstBuffer *buffer)
                                                : NULL;
 }
 
+/* A negative id allows any device. */
 static gboolean
-suits (GstCudaContext *context, gint device_id)
+is_on_device (GstCudaContext *context, gint device_id)
 {
   guint its_device = 0;
 
@@ -170,35 +173,35 @@ suits (GstCudaContext *context, gint device_id)
 }
 
 gboolean
-gst_cuda_conv_sharing_adopt_context (
-    GstCudaConvSharing *sharing, GstBuffer *buffer, gint device_id)
+gst_cuda_conv_interop_adopt_context (
+    GstCudaConvInterop *interop, GstBuffer *buffer, gint device_id)
 {
   const GstCudaMemory *memory = peek_cuda_memory (buffer);
 
-  if (!memory || memory->context == g_atomic_pointer_get (&sharing->context) ||
-      !suits (memory->context, device_id))
+  if (!memory || memory->context == g_atomic_pointer_get (&interop->context) ||
+      !is_on_device (memory->context, device_id))
     return FALSE;
-  replace_context (sharing, memory->context);
+  replace_context (interop, memory->context);
   return TRUE;
 }
 
 ConvCudaContext *
-gst_cuda_conv_sharing_borrow_context (
-    GstCudaConvSharing *sharing, gint device_id)
+gst_cuda_conv_interop_borrow_context (
+    GstCudaConvInterop *interop, gint device_id)
 {
   /* The element keeps what it was given from one start to the next. */
   g_autoptr (GstContext) given =
-      gst_element_get_context (sharing->element, GST_CUDA_CONTEXT_TYPE);
+      gst_element_get_context (interop->element, GST_CUDA_CONTEXT_TYPE);
 
   if (given)
-    gst_cuda_conv_sharing_offer (sharing, given, device_id);
+    gst_cuda_conv_interop_set_context (interop, given, device_id);
 
-  GstCudaContext *context = get_context (sharing);
+  GstCudaContext *context = get_context (interop);
 
-  /* cuda-device-id may have changed since the context was offered. */
-  if (context && !suits (context, device_id)) {
+  /* cuda-device-id may have changed since the context was set. */
+  if (context && !is_on_device (context, device_id)) {
     gst_clear_object (&context);
-    replace_context (sharing, NULL);
+    replace_context (interop, NULL);
   }
   if (!context)
     return NULL;
@@ -207,9 +210,9 @@ gst_cuda_conv_sharing_borrow_context (
 }
 
 /* The buffers' size comes from the pool, which knows their pitch. Downstream's
- * stream goes on upstream, so that a chain of elements ends up on one. */
+ * stream goes on upstream, so that elements in a row end up on one stream. */
 static gboolean
-configure_pool (GstCudaConvSharing *sharing, GstBufferPool *pool,
+configure_pool (GstCudaConvInterop *interop, GstBufferPool *pool,
     GstQuery *query, guint *size)
 {
   GstStructure *config = gst_buffer_pool_get_config (pool);
@@ -221,7 +224,7 @@ configure_pool (GstCudaConvSharing *sharing, GstBufferPool *pool,
     gst_structure_free (config);
     return FALSE;
   }
-  gst_cuda_conv_stream_share (&sharing->pool_stream, sharing->context, config);
+  gst_cuda_conv_stream_share (&interop->pool_stream, interop->context, config);
   gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   gst_buffer_pool_config_set_params (config, caps, info.size, 0, 0);
   if (!gst_buffer_pool_set_config (pool, config))
@@ -233,14 +236,14 @@ configure_pool (GstCudaConvSharing *sharing, GstBufferPool *pool,
 }
 
 gboolean
-gst_cuda_conv_sharing_propose_pool (
-    GstCudaConvSharing *sharing, GstQuery *query)
+gst_cuda_conv_interop_propose_pool (
+    GstCudaConvInterop *interop, GstQuery *query)
 {
   g_autoptr (GstBufferPool) pool =
-      sharing->context ? gst_cuda_buffer_pool_new (sharing->context) : NULL;
+      interop->context ? gst_cuda_buffer_pool_new (interop->context) : NULL;
   guint size = 0;
 
-  if (!pool || !configure_pool (sharing, pool, query, &size))
+  if (!pool || !configure_pool (interop, pool, query, &size))
     return FALSE;
   gst_query_add_allocation_pool (query, pool, size, 0, 0);
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
@@ -248,7 +251,7 @@ gst_cuda_conv_sharing_propose_pool (
 }
 
 gboolean
-gst_cuda_conv_sharing_decide_pool (GstCudaConvSharing *sharing, GstQuery *query)
+gst_cuda_conv_interop_decide_pool (GstCudaConvInterop *interop, GstQuery *query)
 {
   g_autoptr (GstBufferPool) pool = NULL;
   guint size = 0;
@@ -259,18 +262,18 @@ gst_cuda_conv_sharing_decide_pool (GstCudaConvSharing *sharing, GstQuery *query)
     gst_query_add_allocation_pool (query, NULL, 0, 0, 0);
   gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, &least, &most);
   if (!GST_IS_CUDA_BUFFER_POOL (pool) || gst_buffer_pool_is_active (pool) ||
-      GST_CUDA_BUFFER_POOL (pool)->context != sharing->context) {
+      GST_CUDA_BUFFER_POOL (pool)->context != interop->context) {
     gst_clear_object (&pool);
-    pool = gst_cuda_buffer_pool_new (sharing->context);
+    pool = gst_cuda_buffer_pool_new (interop->context);
   }
-  if (!pool || !configure_pool (sharing, pool, query, &size))
+  if (!pool || !configure_pool (interop, pool, query, &size))
     return FALSE;
   gst_query_set_nth_allocation_pool (query, 0, pool, size, least, most);
   return TRUE;
 }
 
 GstMapFlags
-gst_cuda_conv_sharing_map_flag (
+gst_cuda_conv_interop_map_flag (
     GstBuffer *buffer, const ConvCudaContext *context)
 {
   const GstCudaMemory *memory = peek_cuda_memory (buffer);
@@ -283,7 +286,7 @@ gst_cuda_conv_sharing_map_flag (
 }
 
 gboolean
-gst_cuda_conv_sharing_begin (GstCudaConvSharing *sharing, ConvBackend *backend,
+gst_cuda_conv_interop_begin (GstCudaConvInterop *interop, ConvBackend *backend,
     GstBuffer *in, GstBuffer *out, GError **error)
 {
   GstCudaMemory *source = peek_cuda_memory (in);
@@ -292,20 +295,20 @@ gst_cuda_conv_sharing_begin (GstCudaConvSharing *sharing, ConvBackend *backend,
 
   if (source && gst_cuda_conv_stream_of (source) != stream)
     gst_cuda_conv_stream_wait_for (source);
-  if (!stream && !sharing->backend_stream)
+  if (!stream && !interop->backend_stream)
     return TRUE;
 
   const gboolean ok = conv_cuda_backend_set_stream (
       backend, gst_cuda_conv_stream_get_handle (stream), error);
 
-  gst_mini_object_replace (&sharing->backend_stream, stream);
+  gst_mini_object_replace (&interop->backend_stream, stream);
   return ok;
 }
 
 /* Nothing tracks pending reads, so an input of another stream must not go back
  * to its pool yet. With a frame in host memory the backend has waited. */
 gboolean
-gst_cuda_conv_sharing_end (
+gst_cuda_conv_interop_end (
     ConvBackend *backend, GstBuffer *in, GstBuffer *out, GError **error)
 {
   const GstMiniObject *stream =
