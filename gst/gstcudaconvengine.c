@@ -2,9 +2,8 @@
 
 #include "gst/gstcudaconvengine.h"
 
-#include <gst/base/gstbasetransform.h>
-
 #include "core/base/error.h"
+#include "core/plan/planner.h"
 #include "cpu/backend.h"
 #include "gst/gstcudaconvallocator.h"
 #include "gst/gstcudaconvcaps.h"
@@ -15,16 +14,19 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 
 /* A buffer as the backend gets it. */
 typedef struct {
-  GstVideoFrame video;
-  ConvFrame frame;
+  GstVideoFrame video; /* the mapping */
+  ConvFrame frame;     /* its planes */
+
   GstBuffer *on_device; /* the buffer, if it is mapped as device memory */
 } Mapped;
 
 void
-gst_cuda_conv_engine_init (GstCudaConvEngine *engine, GstElement *element)
+gst_cuda_conv_engine_init (GstCudaConvEngine *engine, GstVideoFilter *filter)
 {
-  *engine =
-      (GstCudaConvEngine) { element, gst_cuda_conv_interop_new (element) };
+  *engine = (GstCudaConvEngine) {
+    .filter = filter,
+    .interop = gst_cuda_conv_interop_new (GST_ELEMENT (filter)),
+  };
 }
 
 void
@@ -40,11 +42,12 @@ close_backend (GstCudaConvEngine *engine)
   g_clear_pointer (&engine->context, conv_cuda_context_unref);
   gst_clear_object (&engine->allocator);
   engine->context_is_shared = FALSE;
+  engine->plan_is_current = FALSE;
 }
 
-/* Without a shared context it takes the primary one, which spares each element
- * the hundreds of megabytes that one of its own would take. A failure leaves
- * the engine as it was. */
+/* Starts a CUDA backend in place of the present one. Without a shared context
+ * it takes the device's primary one, since a context for each element would
+ * cost hundreds of megabytes. A failure leaves the engine as it was. */
 static gboolean
 open_cuda (GstCudaConvEngine *engine, GError **error)
 {
@@ -78,18 +81,19 @@ start_cuda (GstCudaConvEngine *engine)
   if (open_cuda (engine, &error))
     return TRUE;
   if (engine->choice.backend == GST_CUDA_CONV_BACKEND_CUDA) {
-    GST_ELEMENT_ERROR (engine->element, LIBRARY, INIT,
+    GST_ELEMENT_ERROR (engine->filter, LIBRARY, INIT,
         ("backend=cuda cannot run: %s.", error->message), (NULL));
   } else {
-    GST_ELEMENT_WARNING (engine->element, LIBRARY, INIT,
+    GST_ELEMENT_WARNING (engine->filter, LIBRARY, INIT,
         ("Filtering on the CPU: %s.", error->message),
         ("Set backend=cpu to choose the CPU without this warning."));
   }
   return FALSE;
 }
 
-/* A seek and a change to READY both set this before they wait for the frame.
- * Every thread asks for every row, so it does without the pad's lock. */
+/* A seek and a change to READY both set the flag before they wait for the
+ * frame. Every thread checks it for every row, so it is read without the pad's
+ * lock. */
 static gboolean
 is_flushing (gpointer pad)
 {
@@ -104,12 +108,14 @@ start_cpu (GstCudaConvEngine *engine)
 
   engine->backend = conv_cpu_backend_new (engine->choice.n_threads, &error);
   if (!engine->backend) {
-    GST_ELEMENT_ERROR (engine->element, RESOURCE, FAILED,
+    GST_ELEMENT_ERROR (engine->filter, RESOURCE, FAILED,
         ("The CPU backend cannot run: %s.", error->message), (NULL));
     return FALSE;
   }
-  engine->backend->stop =
-      (ConvStop) { is_flushing, GST_BASE_TRANSFORM_SINK_PAD (engine->element) };
+  engine->backend->stop = (ConvStop) {
+    .is_asked = is_flushing,
+    .data = GST_BASE_TRANSFORM_SINK_PAD (engine->filter),
+  };
   engine->allocator = gst_cuda_conv_allocator_new (NULL);
   return TRUE;
 }
@@ -139,17 +145,18 @@ post_error (
     const GstCudaConvEngine *engine, const gchar *task, const GError *error)
 {
   if (g_error_matches (error, CONV_ERROR, CONV_ERROR_NO_MEMORY)) {
-    GST_ELEMENT_ERROR (engine->element, RESOURCE, NO_SPACE_LEFT,
+    GST_ELEMENT_ERROR (engine->filter, RESOURCE, NO_SPACE_LEFT,
         ("Cannot %s: %s.", task, error->message), (NULL));
   } else {
-    GST_ELEMENT_ERROR (engine->element, LIBRARY, FAILED,
+    GST_ELEMENT_ERROR (engine->filter, LIBRARY, FAILED,
         ("Cannot %s: %s.", task, error->message), (NULL));
   }
   return FALSE;
 }
 
-gboolean
-gst_cuda_conv_engine_join_neighbours (GstCudaConvEngine *engine)
+/* Moves to the CUDA context of the neighbouring elements. */
+static gboolean
+join_neighbours (GstCudaConvEngine *engine)
 {
   g_autoptr (GError) error = NULL;
 
@@ -161,15 +168,33 @@ gst_cuda_conv_engine_join_neighbours (GstCudaConvEngine *engine)
 }
 
 gboolean
-gst_cuda_conv_engine_follow_input (
-    GstCudaConvEngine *engine, GstBuffer *in, gboolean *has_moved)
+gst_cuda_conv_engine_set_info (GstCudaConvEngine *engine,
+    const GstCaps *in_caps, const GstVideoInfo *in_info,
+    const GstCaps *out_caps, const GstVideoInfo *out_info)
+{
+  engine->plan_is_current = FALSE;
+  engine->in_layout = gst_cuda_conv_layout_from_info (in_info, FALSE);
+  engine->out_layout = gst_cuda_conv_layout_from_info (out_info, FALSE);
+  engine->in_is_cuda = gst_cuda_conv_caps_are_cuda (in_caps);
+  engine->out_is_cuda = gst_cuda_conv_caps_are_cuda (out_caps);
+  return !(engine->in_is_cuda || engine->out_is_cuda) ||
+      join_neighbours (engine);
+}
+
+gboolean
+gst_cuda_conv_engine_follow_input (GstCudaConvEngine *engine, GstBuffer *in)
 {
   g_autoptr (GError) error = NULL;
 
-  *has_moved = gst_cuda_conv_interop_adopt_context (
-      engine->interop, in, engine->choice.cuda_device_id);
-  return !*has_moved || open_cuda (engine, &error) ||
-      post_error (engine, "move to the input's CUDA context", error);
+  if (!engine->in_is_cuda ||
+      !gst_cuda_conv_interop_adopt_context (
+          engine->interop, in, engine->choice.cuda_device_id))
+    return TRUE;
+  if (!open_cuda (engine, &error))
+    return post_error (engine, "move to the input's CUDA context", error);
+  /* The output's pool belongs to the old context. */
+  gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (engine->filter));
+  return TRUE;
 }
 
 void
@@ -181,17 +206,17 @@ gst_cuda_conv_engine_drain (GstCudaConvEngine *engine)
     post_error (engine, "filter the last frames", error);
 }
 
-/* libgstcuda keeps CUDA's result to itself. */
+/* libgstcuda does not pass CUDA's error on, so the cause is a guess. */
 void
 gst_cuda_conv_engine_report_empty_pool (
     GstCudaConvEngine *engine, gboolean is_cuda)
 {
   if (is_cuda) {
-    GST_ELEMENT_ERROR (engine->element, RESOURCE, NO_SPACE_LEFT,
+    GST_ELEMENT_ERROR (engine->filter, RESOURCE, NO_SPACE_LEFT,
         ("Cannot allocate a frame in CUDA memory: the GPU is probably out of memory."),
         ("GST_DEBUG=cuda*:2 shows the call that failed."));
   } else {
-    GST_ELEMENT_ERROR (engine->element, RESOURCE, NO_SPACE_LEFT,
+    GST_ELEMENT_ERROR (engine->filter, RESOURCE, NO_SPACE_LEFT,
         ("Cannot allocate a frame: the process is probably out of memory."),
         (NULL));
   }
@@ -217,6 +242,29 @@ gst_cuda_conv_engine_fill_allocation (
   return FALSE;
 }
 
+static void
+update_plan (GstCudaConvEngine *engine, const ConvSettings *settings,
+    gboolean has_fields)
+{
+  if (engine->plan_is_current &&
+      engine->backend->plan->in.is_interlaced == has_fields)
+    return;
+
+  const ConvLayout in = has_fields ? conv_layout_interlaced (&engine->in_layout)
+                                   : engine->in_layout;
+  const ConvLayout out = has_fields
+      ? conv_layout_interlaced (&engine->out_layout)
+      : engine->out_layout;
+  g_autoptr (ConvPlan) plan = conv_plan_new_for_settings (settings, &in, &out);
+
+  conv_backend_set_plan (engine->backend, plan);
+  engine->plan_is_current = TRUE;
+  GST_DEBUG_OBJECT (engine->filter,
+      "%d stages, %d of %d stores on the general path", plan->n_stages,
+      __builtin_popcountll (engine->backend->general_stores),
+      __builtin_popcountll (conv_plan_stores (plan)));
+}
+
 /* CUDA memory of another context is mapped to the host, like any other memory.
  */
 static gboolean
@@ -229,7 +277,7 @@ map_buffer (const GstCudaConvEngine *engine, Mapped *mapped, GstBuffer *buffer,
 
   if (!gst_cuda_conv_frame_map (
           &mapped->video, info, buffer, access | device, &error)) {
-    GST_ELEMENT_ERROR (engine->element, STREAM, FORMAT,
+    GST_ELEMENT_ERROR (engine->filter, STREAM, FORMAT,
         ("Cannot use the %s buffer: %s.",
             access == GST_MAP_READ ? "input" : "output", error->message),
         (NULL));
@@ -264,13 +312,17 @@ run_mapped (GstCudaConvEngine *engine, const Mapped *in, const Mapped *out)
 }
 
 GstFlowReturn
-gst_cuda_conv_engine_run (GstCudaConvEngine *engine, GstBuffer *in,
-    const GstVideoInfo *in_info, GstBuffer *out, const GstVideoInfo *out_info)
+gst_cuda_conv_engine_run (GstCudaConvEngine *engine,
+    const ConvSettings *settings, ConvMask *mask, GstBuffer *in, GstBuffer *out)
 {
+  const GstVideoInfo *in_info = &engine->filter->in_info;
+  const GstVideoInfo *out_info = &engine->filter->out_info;
   GstFlowReturn flow = GST_FLOW_ERROR;
   Mapped source;
   Mapped target;
 
+  conv_backend_set_mask (engine->backend, mask);
+  update_plan (engine, settings, gst_cuda_conv_buffer_has_fields (in, in_info));
   if (!map_buffer (engine, &source, in, in_info, GST_MAP_READ))
     return GST_FLOW_ERROR;
   if (map_buffer (engine, &target, out, out_info, GST_MAP_WRITE)) {

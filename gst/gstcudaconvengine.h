@@ -1,26 +1,35 @@
 /* SPDX-License-Identifier: MIT */
 
-/* An element's backend, and the way of buffers into and out of it. It tells the
- * application of failures on the bus. Only `interop` is for other threads than
- * the streaming one. */
+/* Owns the element's backend, keeps its plan current, and maps buffers for it.
+ * It posts failures on the bus. Except for `interop`, it is only for the
+ * streaming thread. */
 #pragma once
 
+#include <gst/video/gstvideofilter.h>
+
+#include "core/filter/settings.h"
 #include "gst/gstcudaconvinterop.h"
 #include "gst/gstcudaconvparamspecs.h"
 
 typedef struct {
-  GstElement *element;
-  GstCudaConvInterop *interop;
+  GstVideoFilter *filter;      /* the element */
+  GstCudaConvInterop *interop; /* what it shares with other CUDA elements */
 
   /* Between start and stop. */
-  GstCudaConvBackendChoice choice;
-  ConvBackend *backend;
-  ConvCudaContext *context; /* NULL on the CPU */
-  GstAllocator *allocator;
-  gboolean context_is_shared;
+  GstCudaConvBackendChoice choice; /* as it was at the start */
+  ConvBackend *backend;            /* filters the frames */
+  ConvCudaContext *context;        /* the backend's; NULL on the CPU */
+  gboolean context_is_shared;      /* it is GStreamer's, not the primary one */
+  GstAllocator *allocator;         /* of frames in system memory */
+  gboolean plan_is_current;        /* to be cleared when the settings change */
+
+  /* Of the caps. */
+  ConvLayout in_layout, out_layout; /* as progressive frames */
+  gboolean in_is_cuda, out_is_cuda; /* they name CUDA memory */
 } GstCudaConvEngine;
 
-void gst_cuda_conv_engine_init (GstCudaConvEngine *engine, GstElement *element);
+void gst_cuda_conv_engine_init (
+    GstCudaConvEngine *engine, GstVideoFilter *filter);
 void gst_cuda_conv_engine_clear (GstCudaConvEngine *engine);
 
 /* Returns where it computes, or NONE after posting an error. */
@@ -28,23 +37,27 @@ GstCudaConvActiveBackend gst_cuda_conv_engine_start (
     GstCudaConvEngine *engine, const GstCudaConvBackendChoice *choice);
 void gst_cuda_conv_engine_stop (GstCudaConvEngine *engine);
 
-/* For caps of CUDA memory: moves to the context of the neighbours, and to that
- * of an input. The backend then has no plan, and `has_moved` says that the
- * output's pool is of no use. Like the next one they return FALSE after posting
- * an error. */
-gboolean gst_cuda_conv_engine_join_neighbours (GstCudaConvEngine *engine);
+/* For new caps. If they name CUDA memory, the backend moves to the context of
+ * the neighbouring elements. Returns FALSE after posting an error. */
+gboolean gst_cuda_conv_engine_set_info (GstCudaConvEngine *engine,
+    const GstCaps *in_caps, const GstVideoInfo *in_info,
+    const GstCaps *out_caps, const GstVideoInfo *out_info);
+
+/* For each input. If it is CUDA memory of another context on a suitable device,
+ * the backend moves there. Returns FALSE after posting an error. */
 gboolean gst_cuda_conv_engine_follow_input (
-    GstCudaConvEngine *engine, GstBuffer *in, gboolean *has_moved);
+    GstCudaConvEngine *engine, GstBuffer *in);
 
 /* Gives the allocation query of a pad of that direction a pool of CUDA memory,
  * or the allocator for the pool that the base class makes. */
 gboolean gst_cuda_conv_engine_fill_allocation (
     GstCudaConvEngine *engine, GstQuery *query, GstPadDirection direction);
 
-/* Runs the backend's plan. The CPU breaks off when the sink pad is flushing. */
+/* Filters `in` into `out`. `mask` is NULL for the whole frame. The CPU breaks
+ * off when the sink pad is flushing. */
 GstFlowReturn gst_cuda_conv_engine_run (GstCudaConvEngine *engine,
-    GstBuffer *in, const GstVideoInfo *in_info, GstBuffer *out,
-    const GstVideoInfo *out_info);
+    const ConvSettings *settings, ConvMask *mask, GstBuffer *in,
+    GstBuffer *out);
 
 /* Waits for the frames that were pushed while their kernels ran. */
 void gst_cuda_conv_engine_drain (GstCudaConvEngine *engine);

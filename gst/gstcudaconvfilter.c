@@ -20,7 +20,6 @@
 
 #include "gst/gstcudaconvfilter.h"
 
-#include "core/plan/planner.h"
 #include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvengine.h"
 #include "gst/gstcudaconvframe.h"
@@ -32,15 +31,12 @@ GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
 
 struct _GstCudaConvFilter {
   GstVideoFilter parent;
-  GstCudaConvProperties *properties;
-  GstCudaConvSettings settings;
-  GstCudaConvEngine engine;
+  GstCudaConvProperties *properties; /* what the application has set */
+  GstCudaConvSettings settings;      /* what each frame gets of that */
+  GstCudaConvEngine engine;          /* filters the frames */
 
-  /* Between start and stop, and only for the streaming thread. */
-  gboolean plan_is_current;
-  ConvLayout in_layout, out_layout; /* of the caps, as progressive frames */
-  gboolean in_is_cuda, out_is_cuda; /* the caps */
-  gboolean downstream_reads_video_meta;
+  /* Only for the streaming thread. */
+  gboolean downstream_reads_video_meta; /* so it takes any strides */
 };
 
 G_DEFINE_TYPE (GstCudaConvFilter, gst_cuda_conv_filter, GST_TYPE_VIDEO_FILTER)
@@ -153,7 +149,6 @@ gst_cuda_conv_filter_start (GstBaseTransform *trans)
   if (active == GST_CUDA_CONV_ACTIVE_BACKEND_NONE)
     return FALSE;
 
-  self->plan_is_current = FALSE;
   self->downstream_reads_video_meta = FALSE;
   gst_base_transform_set_passthrough (
       trans, gst_cuda_conv_settings_are_idle (&self->settings));
@@ -233,21 +228,17 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
 
   gst_cuda_conv_negotiation_set_info (
       &self->settings.negotiation, in_info, out_info);
-  self->plan_is_current = FALSE;
-  self->in_layout = gst_cuda_conv_layout_from_info (in_info, FALSE);
-  self->out_layout = gst_cuda_conv_layout_from_info (out_info, FALSE);
-  self->in_is_cuda = gst_cuda_conv_caps_are_cuda (in_caps);
-  self->out_is_cuda = gst_cuda_conv_caps_are_cuda (out_caps);
-  if (self->in_is_cuda != self->out_is_cuda ||
+  if (gst_cuda_conv_caps_are_cuda (in_caps) !=
+          gst_cuda_conv_caps_are_cuda (out_caps) ||
       GST_VIDEO_INFO_FORMAT (in_info) != GST_VIDEO_INFO_FORMAT (out_info) ||
       !conv_size_equal (gst_cuda_conv_info_size (in_info),
           gst_cuda_conv_info_size (out_info)))
     gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), FALSE);
-  return !(self->in_is_cuda || self->out_is_cuda) ||
-      gst_cuda_conv_engine_join_neighbours (&self->engine);
+  return gst_cuda_conv_engine_set_info (
+      &self->engine, in_caps, in_info, out_caps, out_info);
 }
 
-/* In passthrough, without `decide_query`, the base class asks downstream. */
+/* In passthrough `decide_query` is NULL, and the base class asks downstream. */
 static gboolean
 gst_cuda_conv_filter_propose_allocation (
     GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
@@ -267,7 +258,7 @@ gst_cuda_conv_filter_decide_allocation (
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
-  self->downstream_reads_video_meta = self->out_is_cuda ||
+  self->downstream_reads_video_meta = self->engine.out_is_cuda ||
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   return gst_cuda_conv_engine_fill_allocation (
              &self->engine, query, GST_PAD_SRC) &&
@@ -284,7 +275,7 @@ gst_cuda_conv_filter_transform_meta (
 
 /* Returns FALSE after posting an error. */
 static gboolean
-ask_for_settings (GstCudaConvFilter *self, GstBuffer *buffer)
+request_settings (GstCudaConvFilter *self, GstBuffer *buffer)
 {
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
   gboolean is_neutral = FALSE;
@@ -292,41 +283,28 @@ ask_for_settings (GstCudaConvFilter *self, GstBuffer *buffer)
   if (!gst_cuda_conv_settings_request (&self->settings, buffer, &is_neutral))
     return FALSE;
 
-  /* There is no way back, or a sigma that swings through 0 would rebuild the
-   * pools each time. Neutral frames are forwarded instead. */
+  /* The element never returns to passthrough, because a sigma that swings
+   * through 0 would rebuild the pools each time. It forwards neutral frames
+   * instead. */
   if (!is_neutral && gst_base_transform_is_passthrough (trans)) {
     gst_base_transform_set_passthrough (trans, FALSE);
     gst_base_transform_reconfigure_src (trans);
-    /* Upstream has downstream's pool so far. */
+    /* Upstream still uses downstream's pool, and should get pinned memory. */
     if (self->engine.context)
       gst_base_transform_reconfigure_sink (trans);
   }
   return TRUE;
 }
 
+/* Returns FALSE after posting an error. */
 static gboolean
-follow_input (GstCudaConvFilter *self, GstBuffer *buffer)
-{
-  gboolean has_moved = FALSE;
-
-  if (self->in_is_cuda &&
-      !gst_cuda_conv_engine_follow_input (&self->engine, buffer, &has_moved))
-    return FALSE;
-  if (has_moved) {
-    self->plan_is_current = FALSE;
-    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
-  }
-  return TRUE;
-}
-
-static gboolean
-adopt_settings (GstCudaConvFilter *self, GstBuffer *buffer)
+settle_settings (GstCudaConvFilter *self, GstBuffer *buffer)
 {
   gboolean has_changed = FALSE;
   const gboolean ok =
       gst_cuda_conv_settings_settle (&self->settings, buffer, &has_changed);
 
-  self->plan_is_current &= !has_changed;
+  self->engine.plan_is_current &= !has_changed;
   return ok;
 }
 
@@ -345,7 +323,8 @@ gst_cuda_conv_filter_submit_input_buffer (
     gst_buffer_unref (buffer);
     return GST_FLOW_NOT_NEGOTIATED;
   }
-  if (!ask_for_settings (self, buffer) || !follow_input (self, buffer)) {
+  if (!request_settings (self, buffer) ||
+      !gst_cuda_conv_engine_follow_input (&self->engine, buffer)) {
     gst_buffer_unref (buffer);
     return GST_FLOW_ERROR;
   }
@@ -354,7 +333,7 @@ gst_cuda_conv_filter_submit_input_buffer (
       GST_BASE_TRANSFORM_CLASS (parent_class)
           ->submit_input_buffer (trans, is_discont, buffer);
 
-  if (flow != GST_FLOW_OK || adopt_settings (self, trans->queued_buf))
+  if (flow != GST_FLOW_OK || settle_settings (self, trans->queued_buf))
     return flow;
   gst_clear_buffer (&trans->queued_buf);
   return GST_FLOW_ERROR;
@@ -366,14 +345,14 @@ can_forward (GstCudaConvFilter *self, GstBuffer *in)
   const GstVideoInfo *info = &self->parent.in_info;
 
   return gst_cuda_conv_settings_leave_frame (&self->settings) &&
-      self->in_is_cuda == self->out_is_cuda &&
+      self->engine.in_is_cuda == self->engine.out_is_cuda &&
       (self->downstream_reads_video_meta ||
           gst_cuda_conv_buffer_has_default_layout (in, info)) &&
       !gst_cuda_conv_buffer_get_outer_crop (in, info) &&
       !gst_cuda_conv_buffer_may_be_scarce (in);
 }
 
-/* It only marks time, and holds no picture. */
+/* Such a buffer only marks time, and holds no picture. */
 static gboolean
 is_empty_gap (GstBuffer *buffer)
 {
@@ -402,30 +381,9 @@ gst_cuda_conv_filter_prepare_output_buffer (
                                  ->prepare_output_buffer (trans, in, out);
 
   if (flow == GST_FLOW_ERROR)
-    gst_cuda_conv_engine_report_empty_pool (&self->engine, self->out_is_cuda);
+    gst_cuda_conv_engine_report_empty_pool (
+        &self->engine, self->engine.out_is_cuda);
   return flow;
-}
-
-static void
-update_plan (GstCudaConvFilter *self, gboolean has_fields)
-{
-  if (self->plan_is_current &&
-      self->engine.backend->plan->in.is_interlaced == has_fields)
-    return;
-
-  const ConvLayout in =
-      has_fields ? conv_layout_interlaced (&self->in_layout) : self->in_layout;
-  const ConvLayout out = has_fields ? conv_layout_interlaced (&self->out_layout)
-                                    : self->out_layout;
-  g_autoptr (ConvPlan) plan =
-      conv_plan_new_for_settings (&self->settings.current, &in, &out);
-
-  conv_backend_set_plan (self->engine.backend, plan);
-  self->plan_is_current = TRUE;
-  GST_DEBUG_OBJECT (self, "%d stages, %d of %d stores on the general path",
-      plan->n_stages,
-      __builtin_popcountll (self->engine.backend->general_stores),
-      __builtin_popcountll (conv_plan_stores (plan)));
 }
 
 static void
@@ -443,22 +401,19 @@ move_meta (GstCudaConvFilter *self, GstBuffer *in, GstBuffer *out)
   gst_cuda_conv_meta_move (out, shift, size);
 }
 
-/* In place of the base class's, which knows no device memory, and pushes the
+/* Replaces GstVideoFilter's, which cannot map device memory, and pushes the
  * unwritten output when a buffer cannot be mapped. */
 static GstFlowReturn
 gst_cuda_conv_filter_transform (
     GstBaseTransform *trans, GstBuffer *in, GstBuffer *out)
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
-  const GstVideoInfo *in_info = &self->parent.in_info;
-  const GstVideoInfo *out_info = &self->parent.out_info;
 
   if (in == out || is_empty_gap (in))
     return GST_FLOW_OK;
   move_meta (self, in, out);
-  conv_backend_set_mask (self->engine.backend, self->settings.mask);
-  update_plan (self, gst_cuda_conv_buffer_has_fields (in, in_info));
-  return gst_cuda_conv_engine_run (&self->engine, in, in_info, out, out_info);
+  return gst_cuda_conv_engine_run (
+      &self->engine, &self->settings.current, self->settings.mask, in, out);
 }
 
 /* Without this the base class would work in place. */
@@ -485,7 +440,7 @@ static void
 gst_cuda_conv_filter_init (GstCudaConvFilter *self)
 {
   self->properties = gst_cuda_conv_properties_new (GST_OBJECT (self));
-  gst_cuda_conv_engine_init (&self->engine, GST_ELEMENT (self));
+  gst_cuda_conv_engine_init (&self->engine, &self->parent);
   gst_cuda_conv_settings_init (
       &self->settings, &self->parent, self->properties);
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), TRUE);
