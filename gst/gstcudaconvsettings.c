@@ -29,7 +29,6 @@ gst_cuda_conv_settings_reset (GstCudaConvSettings *self)
   gst_cuda_conv_regions_clear (&self->regions);
   gst_cuda_conv_request_clear (&self->request);
   gst_cuda_conv_box_request_clear (&self->accepted_boxes);
-
   conv_settings_clear (&self->current);
   g_clear_pointer (&self->mask, conv_mask_unref);
   self->stream_time = GST_CLOCK_TIME_NONE;

@@ -234,7 +234,7 @@ GST_START_TEST (a_sinks_own_pool_is_used)
   g_autoptr (Filter) filter = filter_new ("backend=cuda sigma=2");
 
   filter_start (filter);
-  harness_offer_own_pool (filter->harness);
+  harness_propose_own_pool (filter->harness);
   filter_set_info (filter, &info);
 
   g_autoptr (GstBuffer) out =

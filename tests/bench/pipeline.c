@@ -61,9 +61,9 @@ stream_step (gpointer self, gint frame)
   if (stream->control == BY_PROPERTY)
     g_object_set (
         stream->filter->element, "sigma", sigma_of_frame (stream, frame), NULL);
-  chain_push (stream->harness, gst_buffer_ref (stream->ins[frame]));
+  pipeline_push (stream->harness, gst_buffer_ref (stream->ins[frame]));
   gst_clear_buffer (&stream->outs[frame]);
-  stream->outs[frame] = chain_pull (stream->harness);
+  stream->outs[frame] = pipeline_pull (stream->harness);
 }
 
 static void
@@ -189,8 +189,8 @@ time_upload_and_download (
     const BenchCase *work, const Picture *in, gboolean *right)
 {
   const Effect unchanged = blur_with_sigma (0);
-  Stream stream = { .harness = chain_new ("cudaupload ! " IN_CUDA
-                                          " ! cudadownload ! " IN_SYSTEM,
+  Stream stream = { .harness = pipeline_new ("cudaupload ! " IN_CUDA
+                                             " ! cudadownload ! " IN_SYSTEM,
                         &work->info, FALSE) };
   const Runner runner = stream_runner (&stream);
 

@@ -47,9 +47,9 @@ GST_START_TEST (sizes_from_one_pixel)
 }
 GST_END_TEST
 
-/* To both sides of each reach at which another kernel or path takes over. The
+/* To both sides of each radius at which another kernel or path takes over. The
  * wide sigma makes the outermost taps count. */
-GST_START_TEST (every_reach)
+GST_START_TEST (every_radius)
 {
   static const gint radii[] = { 1, 3, 4, 6, 7, 8, 9, 10, 12, 13, 16, 17, 24, 25,
     31, 32, 33, 47, 48, 49, 192, 193 };
@@ -274,7 +274,7 @@ blur_suite (void)
 
   tcase_add_loop_test (small, every_format_border_and_alpha_mode, 0, N_FORMATS);
   tcase_add_loop_test (small, sizes_from_one_pixel, 0, N_LAYOUTS);
-  tcase_add_loop_test (small, every_reach, 0, N_LAYOUTS);
+  tcase_add_loop_test (small, every_radius, 0, N_LAYOUTS);
   tcase_add_loop_test (small, random_settings_sizes_and_strides, 0, N_FORMATS);
   tcase_add_loop_test (small, ends_of_the_ranges, 0, N_LAYOUTS);
   tcase_add_loop_test (small, yuv_ranges, 0, 2);

@@ -7,7 +7,7 @@
 #include <gst/analytics/analytics.h>
 #endif
 
-static const gchar *const texts[][2] = {
+static const gchar *const good_rectangles[][2] = {
   { "3 4 5 6", "3 4 5 6" },
   { " 3\t4  5.0 6e0 ;; ", "3 4 5 6" },
   { "3,4, 5 ,6", "3 4 5 6" },
@@ -27,8 +27,8 @@ GST_START_TEST (rectangles_in_pixels_and_percent)
 {
   g_autoptr (Filter) filter = marking_filter ("region=inside");
 
-  g_object_set (filter->element, "rectangles", texts[__i__][0], NULL);
-  assert_marks (filter, texts[__i__][1]);
+  g_object_set (filter->element, "rectangles", good_rectangles[__i__][0], NULL);
+  assert_marks (filter, good_rectangles[__i__][1]);
   filter_assert_no_warning (filter);
 }
 GST_END_TEST
@@ -259,7 +259,7 @@ GST_END_TEST
 
 #endif
 
-static const gchar *const bad_texts[][2] = {
+static const gchar *const bad_rectangles[][2] = {
   { "1 2 3", "row 1 has 3 value(s)" },
   { "1 2 3 4; 1 2 3 4 5", "row 2 has 5 value(s)" },
   { "1 2 3 4\n1 two 3 4", "row 2, column 2: \"two\" is not a number" },
@@ -290,9 +290,9 @@ GST_START_TEST (bad_rectangles_stop_the_start)
 {
   g_autoptr (Filter) filter = marking_filter ("region=inside");
   g_autofree gchar *message =
-      g_strconcat ("Bad rectangles: ", bad_texts[__i__][1], NULL);
+      g_strconcat ("Bad rectangles: ", bad_rectangles[__i__][1], NULL);
 
-  g_object_set (filter->element, "rectangles", bad_texts[__i__][0], NULL);
+  g_object_set (filter->element, "rectangles", bad_rectangles[__i__][0], NULL);
   assert_refused (filter, message);
 }
 GST_END_TEST
@@ -377,7 +377,7 @@ GST_START_TEST (no_box_waits_for_upstream)
 }
 GST_END_TEST
 
-GST_START_TEST (a_change_that_is_half_set_aside_uncovers_no_box)
+GST_START_TEST (a_half_rejected_change_uncovers_no_box)
 {
   static const gchar *const refused[][2] = { { "kernel", "box:" },
     { "color", "rgby" }, { "response", "magnitude" } };
@@ -441,8 +441,8 @@ GST_END_TEST
 static void
 add_sources (TCase *tcase)
 {
-  tcase_add_loop_test (
-      tcase, rectangles_in_pixels_and_percent, 0, G_N_ELEMENTS (texts));
+  tcase_add_loop_test (tcase, rectangles_in_pixels_and_percent, 0,
+      G_N_ELEMENTS (good_rectangles));
   tcase_add_test (tcase, fractions_of_pixels_round_outward);
   tcase_add_test (tcase, padding_is_rounded_up);
   tcase_add_loop_test (
@@ -467,14 +467,13 @@ static void
 add_mistakes (TCase *tcase)
 {
   tcase_add_loop_test (
-      tcase, bad_rectangles_stop_the_start, 0, G_N_ELEMENTS (bad_texts));
+      tcase, bad_rectangles_stop_the_start, 0, G_N_ELEMENTS (bad_rectangles));
   tcase_add_test (tcase, a_text_may_have_4_mib);
   tcase_add_loop_test (tcase, bad_rectangles_fail_closed_while_playing, 0, 2);
   tcase_add_test (tcase, another_size_or_format_stops_the_start);
   tcase_add_test (tcase, another_size_fails_closed_while_playing);
   tcase_add_test (tcase, no_box_waits_for_upstream);
-  tcase_add_loop_test (
-      tcase, a_change_that_is_half_set_aside_uncovers_no_box, 0, 3);
+  tcase_add_loop_test (tcase, a_half_rejected_change_uncovers_no_box, 0, 3);
   tcase_add_loop_test (tcase,
       a_half_rejected_change_of_the_margins_leaves_no_frame_sharp, 0,
       G_N_ELEMENTS (emptying_changes));

@@ -50,7 +50,7 @@ assert_nearest (const Picture *picture, gint index, gdouble code)
 }
 
 static void
-check_map (const guint8 *rgb, const gchar *properties, const gchar *format,
+check_channel (const guint8 *rgb, const gchar *properties, const gchar *format,
     gdouble code)
 {
   g_autoptr (Picture) out = map_color (rgb, properties, format);
@@ -71,15 +71,17 @@ GST_START_TEST (worked_values)
   assert_nearest (three, 0, worked[__i__].luminance);
   assert_nearest (three, 1, 128 + rg / 2);
   assert_nearest (three, 2, 128 + by / 2);
-  check_map (rgb, "color=luminance", NULL, worked[__i__].luminance);
-  check_map (
+  check_channel (rgb, "color=luminance", NULL, worked[__i__].luminance);
+  check_channel (
       rgb, "color=luminance", "GRAY16_LE", 257 * worked[__i__].luminance);
-  check_map (rgb, "color=luminance-ntsc", "GRAY8", worked[__i__].rounded_ntsc);
-  check_map (rgb, "color=rg", "GRAY16_LE", 32768 + 257 * rg / 2);
-  check_map (rgb, "color=by", "GRAY16_LE", 32768 + 257 * by / 2);
-  check_map (rgb, "color=rg response=absolute", NULL, fabs (rg));
-  check_map (rgb, "color=by gain=-0.5 bias=0.2", "GRAY8", 128 - by / 4 + 51);
-  check_map (rgb, "color=green", NULL, rgb[1]);
+  check_channel (
+      rgb, "color=luminance-ntsc", "GRAY8", worked[__i__].rounded_ntsc);
+  check_channel (rgb, "color=rg", "GRAY16_LE", 32768 + 257 * rg / 2);
+  check_channel (rgb, "color=by", "GRAY16_LE", 32768 + 257 * by / 2);
+  check_channel (rgb, "color=rg response=absolute", NULL, fabs (rg));
+  check_channel (
+      rgb, "color=by gain=-0.5 bias=0.2", "GRAY8", 128 - by / 4 + 51);
+  check_channel (rgb, "color=green", NULL, rgb[1]);
 }
 GST_END_TEST
 
@@ -88,10 +90,11 @@ GST_START_TEST (the_threshold_decides_on_dark_pixels)
   static const guint8 dark[] = { 30, 10, 10 };
   static const guint8 black[] = { 0, 0, 0 };
 
-  check_map (dark, "color=rg color-threshold=0.065", NULL, 128 + 0.4 * 255 / 2);
-  check_map (dark, "color=rg color-threshold=0.066", NULL, 128);
-  check_map (black, "color=rg color-threshold=0", NULL, 128);
-  check_map (black, "color=by color-threshold=0", NULL, 128);
+  check_channel (
+      dark, "color=rg color-threshold=0.065", NULL, 128 + 0.4 * 255 / 2);
+  check_channel (dark, "color=rg color-threshold=0.066", NULL, 128);
+  check_channel (black, "color=rg color-threshold=0", NULL, 128);
+  check_channel (black, "color=by color-threshold=0", NULL, 128);
 }
 GST_END_TEST
 
@@ -158,12 +161,12 @@ GST_END_TEST
 /* A sixteenth of all colors in each frame. */
 GST_START_TEST (all_colors_of_24_bits)
 {
-  static const gchar *const maps[] = { "luminance", "luminance-ntsc", "rgby" };
+  static const gchar *const steps[] = { "luminance", "luminance-ntsc", "rgby" };
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info =
       video_info (__i__ < 3 ? "RGBx" : "VUYA", 1024, 1024);
   g_autoptr (Picture) in = picture_new (&info);
-  Effect effect = effect_with_color (maps[__i__ % 3]);
+  Effect effect = effect_with_color (steps[__i__ % 3]);
 
   effect.format = __i__ % 3 < 2 ? "GRAY8" : NULL;
   filter_set_effect (filter, &effect);

@@ -98,17 +98,17 @@ GST_END_TEST
 
 GST_START_TEST (the_color_changes_while_playing)
 {
-  static const gchar *const turns[] = { NULL, "rgby", "rg", NULL, "luma",
+  static const gchar *const steps[] = { NULL, "rgby", "rg", NULL, "luma",
     "rgby", NULL };
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info (layouts[__i__], 33, 20);
   g_autoptr (Kernel) kernel = kernel_new_noise (3, 4);
 
   kernel->shape = "full";
-  for (gsize i = 0; i < 3 * G_N_ELEMENTS (turns); i++) {
-    Effect effect = effect_with_color (turns[i % G_N_ELEMENTS (turns)]);
+  for (gsize i = 0; i < 3 * G_N_ELEMENTS (steps); i++) {
+    Effect effect = effect_with_color (steps[i % G_N_ELEMENTS (steps)]);
 
-    effect.kernel = i > G_N_ELEMENTS (turns) && i % 2 ? kernel : NULL;
+    effect.kernel = i > G_N_ELEMENTS (steps) && i % 2 ? kernel : NULL;
     filter_check (filter, &effect, &info);
   }
   fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
@@ -124,7 +124,7 @@ check_frame (Filter *filter, const Effect *effect, const GstVideoInfo *info)
   assert_within_a_code (effect, in, out);
 }
 
-GST_START_TEST (a_format_that_downstream_refuses_is_set_aside)
+GST_START_TEST (a_format_that_downstream_refuses_is_rejected)
 {
   static const struct {
     const gchar *first, *gray, *refused, *message;
@@ -167,34 +167,34 @@ GST_START_TEST (a_color_step_asks_a_gray_upstream_to_choose_anew)
   const GstVideoInfo info = video_info ("GRAY8", 8, 8);
   const Effect none = effect_with_color (NULL);
   const GstVideoInfo colored = video_info ("I420", 8, 8);
-  Effect map = effect_with_color ("rg");
+  Effect with_color = effect_with_color ("rg");
 
   filter_ask_for_format (filter, "GRAY8");
   filter_check (filter, &none, &info);
   filter_upstream_was_asked (filter);
-  filter_check (filter, &map, &info);
+  filter_check (filter, &with_color, &info);
   fail_unless (filter_upstream_was_asked (filter));
 
   /* Its answer may arrive after the next change. */
   filter_check (filter, &none, &info);
-  map.format = "GRAY8";
-  check_frame (filter, &map, &colored);
+  with_color.format = "GRAY8";
+  check_frame (filter, &with_color, &colored);
   filter_assert_message (
       filter, GST_MESSAGE_WARNING, "The color setting gives I420");
 }
 GST_END_TEST
 
 static Suite *
-maps_suite (void)
+color_caps_suite (void)
 {
-  Suite *suite = suite_create ("maps");
+  Suite *suite = suite_create ("color_caps");
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_loop_test (tcase, output_caps, 0, G_N_ELEMENTS (cases));
   tcase_add_test (tcase, upstream_is_not_asked_for_gray_first);
   tcase_add_loop_test (tcase, the_color_changes_while_playing, 0, N_LAYOUTS);
   tcase_add_loop_test (
-      tcase, a_format_that_downstream_refuses_is_set_aside, 0, 3);
+      tcase, a_format_that_downstream_refuses_is_rejected, 0, 3);
   tcase_add_test (tcase, a_color_step_asks_a_gray_upstream_to_choose_anew);
   return suite;
 }
@@ -202,5 +202,5 @@ maps_suite (void)
 int
 main (int argc, char **argv)
 {
-  return run_suite (argc, argv, maps_suite);
+  return run_suite (argc, argv, color_caps_suite);
 }

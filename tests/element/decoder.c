@@ -148,7 +148,8 @@ GST_START_TEST (frames_stay_on_the_gpu)
 }
 GST_END_TEST
 
-/* Where nobody names CUDA memory. The decoder would take it if it were offered.
+/* Where nobody names CUDA memory. The decoder would take it if the caps named
+ * it.
  */
 GST_START_TEST (pipelines_for_system_memory_stay_there)
 {

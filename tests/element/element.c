@@ -173,7 +173,7 @@ GST_START_TEST (a_late_frame_is_dropped_only_with_qos)
 }
 GST_END_TEST
 
-GST_START_TEST (offers_no_cuda_memory_without_a_gpu)
+GST_START_TEST (caps_name_no_cuda_memory_without_a_gpu)
 {
   g_autoptr (Filter) filter =
       filter_new (__i__ ? "backend=cpu" : "cuda-device-id=999");
@@ -287,7 +287,7 @@ element_suite (void)
   tcase_add_loop_test (
       tcase, caps_need_no_field_that_videobalance_does_not, 0, 4);
   tcase_add_loop_test (tcase, a_late_frame_is_dropped_only_with_qos, 0, 2);
-  tcase_add_loop_test (tcase, offers_no_cuda_memory_without_a_gpu, 0, 2);
+  tcase_add_loop_test (tcase, caps_name_no_cuda_memory_without_a_gpu, 0, 2);
   tcase_add_test (tcase, caps_timing_and_metadata_pass_through);
   tcase_add_loop_test (tcase, applies_a_crop_from_a_larger_frame, 0, N_LAYOUTS);
   return suite;

@@ -105,7 +105,7 @@ GST_START_TEST (every_format_through_blur_kernel_and_color)
 }
 GST_END_TEST
 
-GST_START_TEST (maps_go_with_every_other_property)
+GST_START_TEST (color_steps_go_with_every_other_property)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
@@ -236,7 +236,8 @@ formats_suite (void)
 
   tcase_add_loop_test (
       tcase, every_format_through_blur_kernel_and_color, 0, N_FORMATS);
-  tcase_add_loop_test (tcase, maps_go_with_every_other_property, 0, N_FORMATS);
+  tcase_add_loop_test (
+      tcase, color_steps_go_with_every_other_property, 0, N_FORMATS);
   tcase_add_test (tcase, long_sums_keep_sixteen_bits);
   tcase_add_loop_test (
       tcase, mixed_video_follows_each_buffers_flag, 0, N_LAYOUTS);

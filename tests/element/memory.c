@@ -41,7 +41,7 @@ cuda_memory_holds (const GstVideoInfo *info)
   return gst_caps_can_intersect (all, caps);
 }
 
-GST_START_TEST (every_format_in_every_pairing)
+GST_START_TEST (every_format_between_all_kinds_of_memory)
 {
   g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=1");
 
@@ -61,7 +61,7 @@ GST_START_TEST (every_format_in_every_pairing)
 }
 GST_END_TEST
 
-GST_START_TEST (regions_in_every_pairing)
+GST_START_TEST (regions_between_all_kinds_of_memory)
 {
   g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=1");
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
@@ -239,16 +239,16 @@ GST_START_TEST (buffers_outlive_the_element_and_its_context)
 }
 GST_END_TEST
 
-GST_START_TEST (a_chain_shares_its_context_and_its_stream)
+GST_START_TEST (elements_in_a_row_share_their_context_and_stream)
 {
   const GstVideoInfo info = video_info ("NV12", 64, 48);
-  GstHarness *chain =
-      chain_new ("cudaconvfilter sigma=1 ! cudaconvfilter sigma=2 ! " IN_CUDA,
-          &info, TRUE);
-  GstBufferPool *pool = harness_get_pool (chain);
+  GstHarness *harness = pipeline_new (
+      "cudaconvfilter sigma=1 ! cudaconvfilter sigma=2 ! " IN_CUDA, &info,
+      TRUE);
+  GstBufferPool *pool = harness_get_pool (harness);
   g_autoptr (GstBuffer) in = pool_get_buffer (pool);
   g_autoptr (GstBuffer) out =
-      gst_harness_push_and_pull (chain, gst_buffer_ref (in));
+      gst_harness_push_and_pull (harness, gst_buffer_ref (in));
   const GstMiniObject *stream = gst_cuda_conv_stream_of (buffer_peek_cuda (in));
 
   fail_unless (
@@ -256,7 +256,7 @@ GST_START_TEST (a_chain_shares_its_context_and_its_stream)
   fail_unless (stream == gst_cuda_conv_stream_of (buffer_peek_cuda (out)));
   assert_equals_int (stream != NULL, GST_CUDA_CONV_HAS_STREAMS);
   pool_free (pool);
-  gst_harness_teardown (chain);
+  gst_harness_teardown (harness);
 }
 GST_END_TEST
 
@@ -327,8 +327,8 @@ memory_suite (void)
   Suite *suite = suite_create ("memory");
   TCase *tcase = suite_add_case (suite, "small");
 
-  tcase_add_test (tcase, every_format_in_every_pairing);
-  tcase_add_test (tcase, regions_in_every_pairing);
+  tcase_add_test (tcase, every_format_between_all_kinds_of_memory);
+  tcase_add_test (tcase, regions_between_all_kinds_of_memory);
   tcase_add_loop_test (tcase, the_output_keeps_its_kind_where_it_can, 0, 5);
   tcase_add_test (tcase, neutral_frames_are_forwarded_or_change_their_kind);
   tcase_add_test (tcase, system_memory_under_cuda_caps_is_filtered);
@@ -336,7 +336,7 @@ memory_suite (void)
   tcase_add_test (tcase, takes_the_applications_context_and_then_an_inputs);
   tcase_add_loop_test (
       tcase, buffers_outlive_the_element_and_its_context, 0, 2);
-  tcase_add_test (tcase, a_chain_shares_its_context_and_its_stream);
+  tcase_add_test (tcase, elements_in_a_row_share_their_context_and_stream);
   tcase_add_test (tcase, streams_do_not_overtake_each_other);
   return suite;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Bad and doubtful settings: at the start of a stream, and while it plays. */
+/* Bad settings and likely mistakes: at the start of a stream, and while it
+ * plays. */
 
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -94,7 +95,7 @@ static const gchar *const bad_changes[][3] = {
   { "shape", "valid", "leaves no picture" },
 };
 
-GST_START_TEST (a_bad_change_warns_once_and_is_set_aside)
+GST_START_TEST (a_bad_change_warns_once_and_is_rejected)
 {
   g_autoptr (Filter) filter =
       filter_with ("kernel=\"[-1 3 0 0 0 0 0 0 0]\" anchor-x=1");
@@ -115,7 +116,7 @@ GST_END_TEST
 /* The first settings, then a change of which one part is rejected. */
 static const struct {
   const gchar *first, *change[3][2];
-} half_changes[] = {
+} half_rejected_changes[] = {
   { "sigma=8", { { "sigma", "0" }, { "kernel", "box:x" } } },
   { "sigma=8 gain=0.9", { { "sigma", "0" }, { "kernel", "box:x" } } },
   { "sigma=8", { { "sigma", "-1" }, { "kernel-x", "1,2" } } },
@@ -150,7 +151,7 @@ static const struct {
 
 GST_START_TEST (a_change_that_is_half_rejected_uncovers_nothing)
 {
-  g_autoptr (Filter) filter = filter_with (half_changes[__i__].first);
+  g_autoptr (Filter) filter = filter_with (half_rejected_changes[__i__].first);
   g_autoptr (Picture) in = picture_new_noise (&filter->info, 0, 255);
 
   filter_ask_for_format (filter, "GRAY8");
@@ -159,9 +160,9 @@ GST_START_TEST (a_change_that_is_half_rejected_uncovers_nothing)
 
   fail_if (before->frame.info.width == in->frame.info.width &&
       pictures_equal (before, in));
-  for (gint i = 0; i < 3 && half_changes[__i__].change[i][0]; i++)
-    set (filter, half_changes[__i__].change[i][0],
-        half_changes[__i__].change[i][1]);
+  for (gint i = 0; i < 3 && half_rejected_changes[__i__].change[i][0]; i++)
+    set (filter, half_rejected_changes[__i__].change[i][0],
+        half_rejected_changes[__i__].change[i][1]);
   for (gint i = 0; i < 3; i++) {
     g_autoptr (Picture) after = filter_apply (filter, in);
 
@@ -193,7 +194,7 @@ GST_START_TEST (a_mended_change_applies_whole)
 }
 GST_END_TEST
 
-GST_START_TEST (a_value_that_was_set_aside_applies_once_it_can)
+GST_START_TEST (a_value_that_was_rejected_applies_once_it_can)
 {
   g_autoptr (Filter) filter = filter_with ("kernel=\"-1 4\"");
 
@@ -222,7 +223,7 @@ GST_START_TEST (a_bad_axis_leaves_the_other_free)
 }
 GST_END_TEST
 
-GST_START_TEST (a_restart_refuses_what_was_set_aside)
+GST_START_TEST (a_restart_refuses_what_was_rejected)
 {
   g_autoptr (Filter) filter = filter_with ("kernel=identity");
   const GstVideoInfo info = filter->info;
@@ -253,20 +254,20 @@ GST_START_TEST (a_frame_that_shrinks_under_the_kernel_is_an_error)
 GST_END_TEST
 
 static void
-assert_texts (Filter *filter, const gchar *expected)
+assert_kernel_properties (Filter *filter, const gchar *expected)
 {
-  gchar *texts[5] = { NULL };
+  gchar *values[5] = { NULL };
 
-  g_object_get (filter->element, "kernel", &texts[0], "kernel-location",
-      &texts[1], "kernel-x", &texts[2], "kernel-y", &texts[3], NULL);
+  g_object_get (filter->element, "kernel", &values[0], "kernel-location",
+      &values[1], "kernel-x", &values[2], "kernel-y", &values[3], NULL);
   for (gint i = 0; i < 4; i++)
-    texts[i] = texts[i] ? texts[i] : g_strdup ("-");
+    values[i] = values[i] ? values[i] : g_strdup ("-");
 
-  g_autofree gchar *found = g_strjoinv (" ", texts);
+  g_autofree gchar *found = g_strjoinv (" ", values);
 
   assert_equals_string (found, expected);
   for (gint i = 0; i < 4; i++)
-    g_free (texts[i]);
+    g_free (values[i]);
 }
 
 GST_START_TEST (kernel_properties_replace_each_other)
@@ -275,16 +276,16 @@ GST_START_TEST (kernel_properties_replace_each_other)
 
   set (filter, "kernel-x", "");
   g_object_set (filter->element, "kernel-location", NULL, NULL);
-  assert_texts (filter, "2 - - -");
+  assert_kernel_properties (filter, "2 - - -");
   assert_equals_int (flat_gain (filter), 2);
   set (filter, "kernel-x", "3");
   set (filter, "kernel-y", "4");
-  assert_texts (filter, "- - 3 4");
+  assert_kernel_properties (filter, "- - 3 4");
   assert_equals_int (flat_gain (filter), 12);
   set (filter, "kernel-location", "file");
-  assert_texts (filter, "- file - -");
+  assert_kernel_properties (filter, "- file - -");
   set (filter, "kernel", "5");
-  assert_texts (filter, "5 - - -");
+  assert_kernel_properties (filter, "5 - - -");
   assert_equals_int (flat_gain (filter), 5);
 }
 GST_END_TEST
@@ -304,7 +305,7 @@ GST_START_TEST (a_file_is_read_each_time_that_it_is_set)
 }
 GST_END_TEST
 
-static const gchar *const doubts[][2] = {
+static const gchar *const likely_mistakes[][2] = {
   { "sigma=2 shape=full", "shape=full has no effect without a kernel" },
   { "anchor-y=2", "anchor-y=2 has no effect without a kernel" },
   { "kernel=box:3 shape=valid anchor-x=0",
@@ -319,13 +320,14 @@ static const gchar *const doubts[][2] = {
 
 GST_START_TEST (a_likely_mistake_warns_once)
 {
-  g_autoptr (Filter) filter = filter_with (doubts[__i__][0]);
+  g_autoptr (Filter) filter = filter_with (likely_mistakes[__i__][0]);
 
   flat_gain (filter);
   set (filter, "bias", "0.1");
   flat_gain (filter);
-  if (doubts[__i__][1])
-    filter_assert_message (filter, GST_MESSAGE_WARNING, doubts[__i__][1]);
+  if (likely_mistakes[__i__][1])
+    filter_assert_message (
+        filter, GST_MESSAGE_WARNING, likely_mistakes[__i__][1]);
   filter_assert_no_warning (filter);
 }
 GST_END_TEST
@@ -339,19 +341,19 @@ mistakes_suite (void)
   tcase_add_loop_test (tcase, a_bad_start_gets_an_error_and_no_frame, 0,
       G_N_ELEMENTS (bad_starts));
   tcase_add_test (tcase, the_stream_starts_with_its_first_frame);
-  tcase_add_loop_test (tcase, a_bad_change_warns_once_and_is_set_aside, 0,
+  tcase_add_loop_test (tcase, a_bad_change_warns_once_and_is_rejected, 0,
       G_N_ELEMENTS (bad_changes));
   tcase_add_loop_test (tcase, a_change_that_is_half_rejected_uncovers_nothing,
-      0, G_N_ELEMENTS (half_changes));
+      0, G_N_ELEMENTS (half_rejected_changes));
   tcase_add_test (tcase, a_mended_change_applies_whole);
-  tcase_add_test (tcase, a_value_that_was_set_aside_applies_once_it_can);
+  tcase_add_test (tcase, a_value_that_was_rejected_applies_once_it_can);
   tcase_add_test (tcase, a_bad_axis_leaves_the_other_free);
-  tcase_add_test (tcase, a_restart_refuses_what_was_set_aside);
+  tcase_add_test (tcase, a_restart_refuses_what_was_rejected);
   tcase_add_test (tcase, a_frame_that_shrinks_under_the_kernel_is_an_error);
   tcase_add_test (tcase, kernel_properties_replace_each_other);
   tcase_add_test (tcase, a_file_is_read_each_time_that_it_is_set);
   tcase_add_loop_test (
-      tcase, a_likely_mistake_warns_once, 0, G_N_ELEMENTS (doubts));
+      tcase, a_likely_mistake_warns_once, 0, G_N_ELEMENTS (likely_mistakes));
   return suite;
 }
 

@@ -53,17 +53,17 @@ GST_START_TEST (properties_are_as_released)
 {
   enum {
     PLAYING = G_PARAM_WRITABLE | GST_PARAM_MUTABLE_PLAYING,
-    CURVE = PLAYING | GST_PARAM_CONTROLLABLE,
+    CONTROLLABLE = PLAYING | GST_PARAM_CONTROLLABLE,
     READY = G_PARAM_WRITABLE | GST_PARAM_MUTABLE_READY,
   };
   static const struct {
     const gchar *name, *values;
     gint flags;
   } released[] = {
-    { "sigma", "double -1024..1024 default 0", CURVE },
-    { "sigma-y", "double -1..1024 default -1", CURVE },
+    { "sigma", "double -1024..1024 default 0", CONTROLLABLE },
+    { "sigma-y", "double -1..1024 default -1", CONTROLLABLE },
     { "radius", "int -1..3072 default -1", PLAYING },
-    { "amount", "double 0..16 default 1", CURVE },
+    { "amount", "double 0..16 default 1", CONTROLLABLE },
     { "border", "replicate=0 zero=1 reflect=2 mirror=3 wrap=4 default 0",
         PLAYING },
     { "alpha-mode", "blur=0 keep=1 filter=2 premultiply=3 default 0", PLAYING },
@@ -77,18 +77,18 @@ GST_START_TEST (properties_are_as_released)
     { "anchor-y", "int -1..4094 default -1", PLAYING },
     { "shape", "same=0 full=1 valid=2 default 0", PLAYING },
     { "response", "linear=0 absolute=1 magnitude=2 default 0", PLAYING },
-    { "gain", "double -1000..1000 default 1", CURVE },
-    { "bias", "double -1..1 default 0", CURVE },
+    { "gain", "double -1000..1000 default 1", CONTROLLABLE },
+    { "bias", "double -1..1 default 0", CONTROLLABLE },
     { "color",
         "none=0 luminance=1 luminance-ntsc=2 luma=3 red=4 green=5 blue=6 rg=7 by=8 rgby=9 default 0",
         PLAYING },
-    { "color-threshold", "double 0..1 default 0.1", CURVE },
+    { "color-threshold", "double 0..1 default 0.1", CONTROLLABLE },
     { "region", "frame=0 inside=1 outside=2 default 0", PLAYING },
     { "region-source", "all=0 rectangles=1 meta=2 default 0", PLAYING },
     { "rectangles", "string", PLAYING },
     { "region-labels", "string", PLAYING },
-    { "region-padding-ratio", "double 0..4 default 0", CURVE },
-    { "region-feather", "int 0..1024 default 0", CURVE },
+    { "region-padding-ratio", "double 0..4 default 0", CONTROLLABLE },
+    { "region-feather", "int 0..1024 default 0", CONTROLLABLE },
     { "region-hold", "uint64 default 500000000", PLAYING },
     { "backend", "auto=0 cuda=1 cpu=2 default 0", READY },
     { "cuda-device-id", "int -1..2147483647 default -1", READY },
@@ -105,7 +105,7 @@ GST_START_TEST (properties_are_as_released)
     g_auto (GValue) value = G_VALUE_INIT;
 
     assert_equals_string (values, released[i].values);
-    assert_equals_int (spec->flags & (CURVE | READY), released[i].flags);
+    assert_equals_int (spec->flags & (CONTROLLABLE | READY), released[i].flags);
     g_object_get_property (object, spec->name, &value);
     fail_unless (g_param_value_defaults (spec, &value), "%s", spec->name);
   }

@@ -156,7 +156,7 @@ check_sigma_at (Filter *filter, GstClockTime pts, gdouble sigma)
   check_effect_at (filter, pts, &blur);
 }
 
-GST_START_TEST (curves_follow_stream_time)
+GST_START_TEST (control_bindings_follow_stream_time)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info ("GRAY8", 24, 16);
@@ -181,7 +181,7 @@ GST_START_TEST (curves_follow_stream_time)
 }
 GST_END_TEST
 
-GST_START_TEST (gain_and_bias_follow_curves)
+GST_START_TEST (gain_and_bias_follow_control_bindings)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info ("GRAY8", 24, 16);
@@ -196,7 +196,7 @@ GST_START_TEST (gain_and_bias_follow_curves)
 }
 GST_END_TEST
 
-GST_START_TEST (padding_and_feather_follow_curves)
+GST_START_TEST (padding_and_feather_follow_control_bindings)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info ("GRAY8", 48, 40);
@@ -272,9 +272,9 @@ settings_suite (void)
   tcase_add_loop_test (tcase,
       a_neutral_frame_keeps_its_padding_only_if_downstream_can_tell, 0, 2);
   tcase_add_test (tcase, one_call_changes_settings_on_one_frame);
-  tcase_add_test (tcase, curves_follow_stream_time);
-  tcase_add_test (tcase, gain_and_bias_follow_curves);
-  tcase_add_test (tcase, padding_and_feather_follow_curves);
+  tcase_add_test (tcase, control_bindings_follow_stream_time);
+  tcase_add_test (tcase, gain_and_bias_follow_control_bindings);
+  tcase_add_test (tcase, padding_and_feather_follow_control_bindings);
   tcase_add_test (tcase, a_fade_from_zero_negotiates_once);
   tcase_add_test (tcase, radius_without_sigma_warns_once);
   return suite;

@@ -81,7 +81,7 @@ GST_START_TEST (the_size_changes_while_playing)
 }
 GST_END_TEST
 
-GST_START_TEST (a_size_that_no_neighbour_allows_is_set_aside)
+GST_START_TEST (a_size_that_no_neighbour_allows_is_rejected)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   const GstVideoInfo info = video_info ("GRAY8", 20, 10);
@@ -256,7 +256,7 @@ GST_START_TEST (an_upstream_that_never_delivers_gets_a_warning)
     check_frame (filter, NULL, &filter->info);
   fail_if (filter_pop_message (filter, GST_MESSAGE_WARNING));
 
-  /* Then only the shape is set aside. */
+  /* Then only the shape is rejected. */
   kernel->shape = "same";
   for (gint i = 0; i < 40; i++)
     check_frame (filter, kernel, &filter->info);
@@ -383,7 +383,7 @@ sizes_suite (void)
   tcase_add_loop_test (
       tcase, caps_queries_work_both_ways, 0, G_N_ELEMENTS (queries));
   tcase_add_loop_test (tcase, the_size_changes_while_playing, 0, N_LAYOUTS);
-  tcase_add_test (tcase, a_size_that_no_neighbour_allows_is_set_aside);
+  tcase_add_test (tcase, a_size_that_no_neighbour_allows_is_rejected);
   tcase_add_test (tcase, upstream_makes_up_for_a_fixed_downstream);
   tcase_add_test (tcase, a_late_answer_brings_back_only_its_kernel_and_says_so);
   tcase_add_test (tcase, an_old_size_does_not_bring_back_its_kernel);

@@ -49,7 +49,7 @@ static const gchar *const settings[][2] = { { "sigma", "0" }, { "sigma", "2" },
 typedef enum {
   ON_ROUTE,
   ON_ROUTE_INTO_CUDA_MEMORY,
-  ON_STAND_IN_DRIVER,
+  ON_FAKE_DRIVER,
 } Place;
 
 typedef struct {
@@ -147,15 +147,14 @@ is_right (const Stress *stress, GstBuffer *buffer, gint rest)
 }
 
 static GstPadProbeReturn
-judge_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+check_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
   Stress *stress = data;
   const gint rest = stress->rest_at_entry == g_atomic_int_get (&stress->rest)
       ? stress->rest_at_entry
       : 0;
 
-  if (stress->place != ON_STAND_IN_DRIVER &&
-      !is_right (stress, probe->data, rest))
+  if (stress->place != ON_FAKE_DRIVER && !is_right (stress, probe->data, rest))
     g_atomic_int_inc (&stress->wrong_frames);
   g_atomic_int_inc (&stress->frames);
   g_atomic_int_add (&stress->frames_at_rest, rest > 0);
@@ -315,10 +314,10 @@ check_stress (Place place)
       NULL, NULL, NULL);
   g_object_set (filter->element, "rectangles", "0 0 100% 100%", NULL);
   gst_util_set_object_arg (G_OBJECT (filter->element), "backend",
-      route_is_cuda () || place == ON_STAND_IN_DRIVER ? "cuda" : "cpu");
+      route_is_cuda () || place == ON_FAKE_DRIVER ? "cuda" : "cpu");
   gst_bus_set_sync_handler (filter->bus, count_restart, &stress, NULL);
   gst_pad_add_probe (
-      pad, GST_PAD_PROBE_TYPE_BUFFER, judge_frame, &stress, NULL);
+      pad, GST_PAD_PROBE_TYPE_BUFFER, check_frame, &stress, NULL);
 #ifdef HAVE_GST_CUDA
   if (place == ON_ROUTE_INTO_CUDA_MEMORY)
     filter_give_context (filter);
@@ -344,7 +343,7 @@ GST_START_TEST (stress_leaks_nothing_of_cuda)
 {
   fake_driver_install ();
   g_setenv ("CUDACONV_BAND_ROWS", "8", TRUE);
-  check_stress (ON_STAND_IN_DRIVER);
+  check_stress (ON_FAKE_DRIVER);
   fake_driver_assert_nothing_held ();
   fake_driver_remove ();
 }
@@ -406,7 +405,7 @@ GST_START_TEST (no_frame_can_come_before_the_backend_is_there)
 GST_END_TEST
 
 /* Sinks show such a frame, for the time after the segment's start. */
-GST_START_TEST (a_frame_that_starts_before_a_seeks_target_follows_the_curve)
+GST_START_TEST (a_frame_that_starts_before_a_seeks_target_follows_the_binding)
 {
   const GstVideoInfo info = video_info ("RGBA", 8, 8);
   g_autoptr (Filter) filter = filter_new_on_route ();
@@ -545,7 +544,7 @@ churn_suite (void)
   tcase_add_test (tcase, a_frame_outlives_the_element);
   tcase_add_test (tcase, no_frame_can_come_before_the_backend_is_there);
   tcase_add_test (
-      tcase, a_frame_that_starts_before_a_seeks_target_follows_the_curve);
+      tcase, a_frame_that_starts_before_a_seeks_target_follows_the_binding);
   tcase_add_test (tcase, an_unlinked_output_gets_the_size_of_the_settings);
   tcase_add_test (tcase, a_single_still_frame_prerolls);
   tcase_add_test (tcase, seeks_give_the_frame_of_their_time);

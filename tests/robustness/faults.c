@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Each large allocation, and each CUDA call of a stand-in driver, fails in
+/* Each large allocation, and each CUDA call of a fake driver, fails in
  * turn. */
 
 #include "tests/support/filter.h"
@@ -134,7 +134,8 @@ GST_START_TEST (each_failing_allocation_is_an_error_until_a_restart)
 }
 GST_END_TEST
 
-/* In place, with two passes and then a map. Returns the first failure. */
+/* In place, with two passes and then a color step. Returns the first failure.
+ */
 static CudaconvStatus
 try_library (CudaconvBackend backend)
 {

@@ -100,18 +100,18 @@ set_kernel (const GValue *item, gpointer text)
 static GstHarness *
 start_route (gint route, const GstVideoInfo *info)
 {
-  GstHarness *chain = gst_harness_new_parse (routes[route].line);
+  GstHarness *harness = gst_harness_new_parse (routes[route].line);
   g_autofree gchar *text =
       taps_to_text (kernel->taps, kernel->columns, kernel->rows);
   g_autoptr (GstIterator) filters =
       gst_bin_iterate_all_by_element_factory_name (
-          GST_BIN (chain->element), "cudaconvfilter");
+          GST_BIN (harness->element), "cudaconvfilter");
 
   gst_iterator_foreach (filters, set_kernel, text);
   if (routes[route].source == FOREIGN_OUTPUT_TOO)
-    harness_offer_own_pool (chain);
-  gst_harness_set_src_caps (chain, gst_video_info_to_caps (info));
-  return chain;
+    harness_propose_own_pool (harness);
+  gst_harness_set_src_caps (harness, gst_video_info_to_caps (info));
+  return harness;
 }
 
 static gboolean
@@ -136,27 +136,27 @@ GST_START_TEST (no_frame_is_stale_or_torn)
   g_setenv ("CUDACONV_PINNED_MIB",
       routes[__i__].source == NOTHING_PINNED ? "0" : "", TRUE);
 
-  GstHarness *chain = start_route (__i__, &info);
+  GstHarness *harness = start_route (__i__, &info);
   GstBufferPool *pool = NULL;
   gint wrong = 0;
 
   for (gint i = 0; i < FRAMES + IN_FLIGHT; i++) {
     /* After a frame, the elements have left passthrough. */
     if (i == 1 && routes[__i__].source == FROM_POOL)
-      pool = harness_get_pool (chain);
+      pool = harness_get_pool (harness);
     if (i < FRAMES) {
       GstBuffer *in = pool ? pool_get_buffer (pool)
                            : gst_buffer_new_allocate (NULL, info.size, NULL);
 
       gst_buffer_fill (in, 0, picture_row (tall[0], 0, i), info.size);
-      chain_push (chain, in);
+      pipeline_push (harness, in);
     }
     if (i >= IN_FLIGHT)
-      wrong += !is_frame (chain_pull (chain), &info,
+      wrong += !is_frame (pipeline_pull (harness), &info,
           tall[routes[__i__].filters], i - IN_FLIGHT);
   }
   g_clear_pointer (&pool, pool_free);
-  gst_harness_teardown (chain);
+  gst_harness_teardown (harness);
   g_unsetenv ("CUDACONV_BAND_ROWS");
   g_unsetenv ("CUDACONV_PINNED_MIB");
   assert_equals_int (wrong, 0);
@@ -166,7 +166,7 @@ GST_END_TEST
 #define PIPELINES 16
 
 typedef struct {
-  GstHarness *chain;
+  GstHarness *harness;
   const Picture *in;
   Picture *first;
   gint differing;
@@ -178,10 +178,10 @@ repeat_frame (gpointer data)
   Stream *stream = data;
 
   for (gint i = 0; i < 100; i++) {
-    chain_push (stream->chain, picture_to_buffer (stream->in));
+    pipeline_push (stream->harness, picture_to_buffer (stream->in));
 
     g_autoptr (Picture) out = picture_from_buffer (
-        &stream->in->frame.info, chain_pull (stream->chain));
+        &stream->in->frame.info, pipeline_pull (stream->harness));
 
     if (stream->first)
       stream->differing += !pictures_equal (out, stream->first);
@@ -203,7 +203,7 @@ GST_START_TEST (sixteen_pipelines_keep_their_own_sigma)
     g_autofree gchar *line = g_strdup_printf (
         i % 4 == 3 ? UP FILTER " sigma=%d" DOWN : FILTER " sigma=%d", 1 + i);
 
-    streams[i] = (Stream) { chain_new (line, &info, FALSE), in };
+    streams[i] = (Stream) { pipeline_new (line, &info, FALSE), in };
   }
   for (gint i = 0; i < PIPELINES; i++)
     threads[i] = g_thread_new (NULL, repeat_frame, &streams[i]);
@@ -216,7 +216,7 @@ GST_START_TEST (sixteen_pipelines_keep_their_own_sigma)
     fail_unless (accuracy_holds_on_noise (
         reference_compare (&blur, &in->frame, &streams[i].first->frame, 53)));
     picture_free (streams[i].first);
-    gst_harness_teardown (streams[i].chain);
+    gst_harness_teardown (streams[i].harness);
   }
 }
 GST_END_TEST

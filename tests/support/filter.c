@@ -177,7 +177,7 @@ add_own_pool (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 }
 
 void
-harness_offer_own_pool (GstHarness *harness)
+harness_propose_own_pool (GstHarness *harness)
 {
   gst_pad_add_probe (harness->sinkpad,
       GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
@@ -193,10 +193,10 @@ harness_get_pool (GstHarness *harness)
 
   if (!gst_pad_peer_query (harness->srcpad, query) ||
       gst_query_get_n_allocation_pools (query) == 0)
-    g_error ("no pool is offered");
+    g_error ("no pool is proposed");
   gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
   if (!gst_buffer_pool_set_active (pool, TRUE))
-    g_error ("the offered pool does not start");
+    g_error ("the proposed pool does not start");
   return pool;
 }
 
@@ -296,7 +296,7 @@ keep_setting (gpointer data)
 gint
 filter_count_torn_frames (Filter *filter, const Picture *in, SetEitherFunc set)
 {
-  Setter setter = { filter->element, set };
+  Setter setter = { .element = filter->element, .set = set };
   Picture *whole[2];
   gint seen[2] = { 0, 0 };
   gint torn = 0;
@@ -328,15 +328,15 @@ filter_count_torn_frames (Filter *filter, const Picture *in, SetEitherFunc set)
 void
 filter_bind_ramp (Filter *filter, const gchar *property)
 {
-  g_autoptr (GstControlSource) curve = gst_interpolation_control_source_new ();
-  GstTimedValueControlSource *points = GST_TIMED_VALUE_CONTROL_SOURCE (curve);
+  g_autoptr (GstControlSource) source = gst_interpolation_control_source_new ();
+  GstTimedValueControlSource *points = GST_TIMED_VALUE_CONTROL_SOURCE (source);
 
-  g_object_set (curve, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
+  g_object_set (source, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
   gst_timed_value_control_source_set (points, 0, 0);
   gst_timed_value_control_source_set (points, 2048 * GST_SECOND, 2048);
   gst_object_add_control_binding (GST_OBJECT (filter->element),
       gst_direct_control_binding_new_absolute (
-          GST_OBJECT (filter->element), property, curve));
+          GST_OBJECT (filter->element), property, source));
 }
 
 gchar *

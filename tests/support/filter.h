@@ -8,8 +8,9 @@
 #include "tests/support/suite.h"
 
 typedef struct {
-  GstElement *element;
-  GstBus *bus;
+  GstElement *element; /* a cudaconvfilter */
+  GstBus *bus;         /* gets its messages */
+
   GstHarness *harness; /* NULL until started */
   GstVideoInfo info;   /* of the current caps */
 } Filter;
@@ -31,10 +32,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Filter, filter_free)
 
 void filter_set_effect (Filter *filter, const Effect *effect);
 
-/* Part of the above, as `rectangles`. `boxes` may be NULL. */
+/* Sets only the region properties, with the boxes as `rectangles`. `boxes` may
+ * be NULL. */
 void filter_set_boxes (Filter *filter, const Boxes *boxes);
 
-/* It rises by 1 each second, from 0 to twice sigma's maximum. */
+/* Adds a control binding that rises by 1 each second, from 0 to twice sigma's
+ * maximum. */
 void filter_bind_ramp (Filter *filter, const gchar *property);
 
 /* Downstream takes only that format from now on, or any for NULL. */
@@ -46,11 +49,11 @@ void filter_set_info (Filter *filter, const GstVideoInfo *info);
 /* Upstream says from now on that it can make these, whatever it has sent. */
 void filter_answer_upstream_caps (Filter *filter, GstCaps *caps);
 
-/* Downstream offers a pool of a kind of its own, as a display does, with
+/* Downstream proposes a pool of a kind of its own, as a display does, with
  * pageable memory. */
-void harness_offer_own_pool (GstHarness *harness);
+void harness_propose_own_pool (GstHarness *harness);
 
-/* The pool that is offered upstream for the current caps, started. */
+/* The pool that is proposed upstream for the current caps, started. */
 GstBufferPool *harness_get_pool (GstHarness *harness);
 GstBuffer *pool_get_buffer (GstBufferPool *pool);
 void pool_free (GstBufferPool *pool);

@@ -16,28 +16,28 @@ caps_in_cuda (const GstVideoInfo *info)
 }
 
 GstHarness *
-chain_new (const gchar *line, const GstVideoInfo *info, gboolean in_cuda)
+pipeline_new (const gchar *line, const GstVideoInfo *info, gboolean in_cuda)
 {
-  GstHarness *chain = gst_harness_new_parse (line);
+  GstHarness *harness = gst_harness_new_parse (line);
 
   gst_harness_set_src_caps (
-      chain, in_cuda ? caps_in_cuda (info) : gst_video_info_to_caps (info));
-  return chain;
+      harness, in_cuda ? caps_in_cuda (info) : gst_video_info_to_caps (info));
+  return harness;
 }
 
 void
-chain_push (GstHarness *chain, GstBuffer *buffer)
+pipeline_push (GstHarness *harness, GstBuffer *buffer)
 {
-  const GstFlowReturn flow = gst_harness_push (chain, buffer);
+  const GstFlowReturn flow = gst_harness_push (harness, buffer);
 
   if (flow != GST_FLOW_OK)
     g_error ("pushing gives %s", gst_flow_get_name (flow));
 }
 
 GstBuffer *
-chain_pull (GstHarness *chain)
+pipeline_pull (GstHarness *harness)
 {
-  GstBuffer *buffer = gst_harness_pull (chain);
+  GstBuffer *buffer = gst_harness_pull (harness);
 
   if (!buffer)
     g_error ("no frame comes out");

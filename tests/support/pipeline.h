@@ -13,13 +13,13 @@
 
 /* Started, with these caps on its input. The first element of ours should be
  * named "filter". */
-GstHarness *chain_new (
+GstHarness *pipeline_new (
     const gchar *line, const GstVideoInfo *info, gboolean in_cuda);
 
 /* The buffer that comes out next, from any thread. It ends the program if none
  * does. */
-GstBuffer *chain_pull (GstHarness *chain);
-void chain_push (GstHarness *chain, GstBuffer *buffer);
+GstBuffer *pipeline_pull (GstHarness *harness);
+void pipeline_push (GstHarness *harness, GstBuffer *buffer);
 
 /* NULL for other memory. */
 GstCudaMemory *buffer_peek_cuda (GstBuffer *buffer);
