@@ -95,7 +95,11 @@ gst_cuda_conv_allocator_alloc (
     return wrap (pinned->data, size, params, g_memdup2 (&owner, sizeof owner),
         give_back);
   }
-  GST_DEBUG_OBJECT (self, "%" G_GSIZE_FORMAT " bytes are not pinned", size);
+  if (self->context)
+    GST_WARNING_OBJECT (self,
+        "cannot pin %" G_GSIZE_FORMAT
+        " bytes, so their transfers will be slower",
+        size);
 
   guint8 *block = g_try_malloc (MAX (room, 1));
 
@@ -162,4 +166,27 @@ gst_cuda_conv_allocator_put_in_query (GstAllocator *allocator, GstQuery *query)
   gst_query_parse_nth_allocation_param (query, 0, &named, &params);
   if (!named || named == usual)
     gst_query_set_nth_allocation_param (query, 0, allocator, &params);
+}
+
+void
+gst_cuda_conv_log_allocation (
+    GstObject *element, const gchar *what, GstQuery *query)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  g_autoptr (GstAllocator) allocator = NULL;
+  guint size = 0;
+  guint least = 0;
+  guint most = 0;
+
+  if (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &least, &most);
+  if (gst_query_get_n_allocation_params (query) > 0)
+    gst_query_parse_nth_allocation_param (query, 0, &allocator, NULL);
+  GST_DEBUG_OBJECT (element,
+      "%s: pool %s (size %u, min %u, max %u), allocator %s, %s video meta",
+      what, pool ? G_OBJECT_TYPE_NAME (pool) : "none", size, least, most,
+      allocator ? G_OBJECT_TYPE_NAME (allocator) : "default",
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL)
+          ? "with"
+          : "without");
 }

@@ -19,3 +19,7 @@ GstAllocator *gst_cuda_conv_allocator_new (ConvCudaContext *context);
  * an allocator or a pool with memory of its own. */
 void gst_cuda_conv_allocator_put_in_query (
     GstAllocator *allocator, GstQuery *query);
+
+/* Logs the first pool and the first allocator of an allocation query. */
+void gst_cuda_conv_log_allocation (
+    GstObject *element, const gchar *what, GstQuery *query);

@@ -2,6 +2,9 @@
 
 #include "gst/gstcudaconvcaps.h"
 
+GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
+#define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
+
 #define RGB_FORMATS \
   "RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, RGB, BGR, GBR, RGBP, RGBA64_LE"
 #define YUV_FORMATS \
@@ -452,6 +455,14 @@ gst_cuda_conv_caps_answer_sink_query (GstBaseTransform *trans, GstQuery *query)
   g_autoptr (GstCaps) answer =
       hides_cuda ? select_memory (inputs, &system_caps) : gst_caps_ref (inputs);
 
+  GST_DEBUG_OBJECT (trans, "downstream takes %" GST_PTR_FORMAT, downstream);
+  if (gst_caps_is_empty (outputs))
+    GST_INFO_OBJECT (
+        trans, "downstream takes nothing that the element can write");
+  if (hides_cuda)
+    GST_DEBUG_OBJECT (trans,
+        "leaving out CUDA memory: downstream does not name it, and upstream has system memory");
+  GST_DEBUG_OBJECT (trans, "answering upstream with %" GST_PTR_FORMAT, answer);
   gst_query_set_caps_result (query, answer);
 }
 
@@ -503,6 +514,29 @@ transform_for_geometry (const GstCudaConvGeometry *geometry,
   return transform_memory (resized, with_cuda);
 }
 
+/* `caps` are what the candidate makes of those on the other pad. */
+static void
+log_candidate (const GstCudaConvCandidates *candidates, guint index,
+    const GstCaps *caps, const GstCaps *filter)
+{
+  const GstCudaConvGeometry *geometry = &candidates->geometries[index];
+
+  if (gst_debug_category_get_threshold (GST_CAT_DEFAULT) < GST_LEVEL_DEBUG)
+    return;
+
+  const gchar *verdict = "possible";
+
+  if (gst_caps_is_empty (caps))
+    verdict = "refused, since no format, size or memory suits it";
+  else if (filter && !gst_caps_can_intersect (caps, filter))
+    verdict = "refused by the peer";
+  GST_DEBUG_OBJECT (candidates->trans,
+      "candidate %u (size change %+dx%+d%s, color channels %d, %s CUDA memory) is %s",
+      index + 1, geometry->size_change.width, geometry->size_change.height,
+      geometry->knows_size_change ? "" : " or any", geometry->n_channels,
+      candidates->with_cuda ? "with" : "without", verdict);
+}
+
 GstCaps *
 gst_cuda_conv_candidates_transform_caps (
     const GstCudaConvCandidates *candidates, GstPadDirection direction,
@@ -510,22 +544,33 @@ gst_cuda_conv_candidates_transform_caps (
 {
   g_autoptr (GstCaps) all = gst_caps_new_empty ();
 
-  for (guint i = 0; i < candidates->count; i++)
-    gst_caps_append (all,
-        transform_for_geometry (&candidates->geometries[i], caps, direction,
-            candidates->with_cuda));
-  return filter
+  GST_DEBUG_OBJECT (candidates->trans,
+      "transforming %s caps %" GST_PTR_FORMAT " with filter %" GST_PTR_FORMAT,
+      direction == GST_PAD_SINK ? "input" : "output", caps, filter);
+  for (guint i = 0; i < candidates->count; i++) {
+    GstCaps *one = transform_for_geometry (
+        &candidates->geometries[i], caps, direction, candidates->with_cuda);
+
+    log_candidate (candidates, i, one, filter);
+    gst_caps_append (all, one);
+  }
+
+  GstCaps *result = filter
       ? gst_caps_intersect_full (all, filter, GST_CAPS_INTERSECT_FIRST)
       : g_steal_pointer (&all);
+
+  GST_DEBUG_OBJECT (
+      candidates->trans, "transformed to %" GST_PTR_FORMAT, result);
+  return result;
 }
 
 /* The element's order of candidates and of their formats decides, not
  * downstream's. */
 GstCaps *
 gst_cuda_conv_candidates_fixate_caps (const GstCudaConvCandidates *candidates,
-    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
-    GstCaps *choices)
+    GstPadDirection direction, GstCaps *caps, GstCaps *choices)
 {
+  GstBaseTransform *trans = candidates->trans;
   const GstStructure *given = gst_caps_get_structure (caps, 0);
   GstPad *other = direction == GST_PAD_SINK ? trans->srcpad : trans->sinkpad;
   /* Without a peer, the base class leaves no choice but the same caps. */
@@ -556,5 +601,7 @@ gst_cuda_conv_candidates_fixate_caps (const GstCudaConvCandidates *candidates,
     gst_structure_fixate_field_string (chosen, "interlace-mode", "progressive");
   if (direction == GST_PAD_SINK)
     set_colorimetry (choices, caps, other);
-  return gst_caps_fixate (choices);
+  choices = gst_caps_fixate (choices);
+  GST_DEBUG_OBJECT (other, "fixated to %" GST_PTR_FORMAT, choices);
+  return choices;
 }

@@ -24,6 +24,7 @@ typedef struct {
 
 /* The output geometries that negotiation may choose from, best first. */
 typedef struct {
+  GstBaseTransform *trans; /* the element */
   GstCudaConvGeometry geometries[GST_CUDA_CONV_MAX_CANDIDATES];
   guint count;        /* of geometries */
   gboolean with_cuda; /* whether CUDA memory is possible */
@@ -41,8 +42,8 @@ GstCaps *gst_cuda_conv_candidates_transform_caps (
     const GstCudaConvCandidates *candidates, GstPadDirection direction,
     const GstCaps *caps, GstCaps *filter);
 GstCaps *gst_cuda_conv_candidates_fixate_caps (
-    const GstCudaConvCandidates *candidates, GstBaseTransform *trans,
-    GstPadDirection direction, GstCaps *caps, GstCaps *choices);
+    const GstCudaConvCandidates *candidates, GstPadDirection direction,
+    GstCaps *caps, GstCaps *choices);
 
 /* All that a pad of that direction can ever take. */
 GstCaps *gst_cuda_conv_caps_new_template (GstPadDirection direction);

@@ -70,6 +70,8 @@ open_cuda (GstCudaConvEngine *engine, GError **error)
   engine->allocator = gst_cuda_conv_allocator_new (context);
   engine->context = g_steal_pointer (&context);
   engine->context_is_shared = is_shared;
+  GST_INFO_OBJECT (engine->filter, "started the CUDA backend in %s context",
+      is_shared ? "the pipeline's shared" : "the device's primary");
   return TRUE;
 }
 
@@ -117,6 +119,10 @@ start_cpu (GstCudaConvEngine *engine)
     .data = GST_BASE_TRANSFORM_SINK_PAD (engine->filter),
   };
   engine->allocator = gst_cuda_conv_allocator_new (NULL);
+  GST_INFO_OBJECT (engine->filter, "started the CPU backend, because %s",
+      engine->choice.backend == GST_CUDA_CONV_BACKEND_CPU
+          ? "backend=cpu is set"
+          : "CUDA cannot be used");
   return TRUE;
 }
 
@@ -125,6 +131,10 @@ gst_cuda_conv_engine_start (
     GstCudaConvEngine *engine, const GstCudaConvBackendChoice *choice)
 {
   engine->choice = *choice;
+  engine->last_mapping[0] = engine->last_mapping[1] = NULL;
+  GST_DEBUG_OBJECT (engine->filter,
+      "starting with cuda-device-id=%d n-threads=%u", choice->cuda_device_id,
+      choice->n_threads);
   if (choice->backend != GST_CUDA_CONV_BACKEND_CPU && start_cuda (engine))
     return GST_CUDA_CONV_ACTIVE_BACKEND_CUDA;
   if (choice->backend != GST_CUDA_CONV_BACKEND_CUDA && start_cpu (engine))
@@ -265,10 +275,37 @@ update_plan (GstCudaConvEngine *engine, const ConvSettings *settings,
       __builtin_popcountll (conv_plan_stores (plan)));
 }
 
+/* Logs how a pad's buffers are mapped, whenever that changes. */
+static void
+log_mapping (GstCudaConvEngine *engine, GstBuffer *buffer, gboolean is_output,
+    gboolean on_device)
+{
+  if (gst_debug_category_get_threshold (GST_CAT_DEFAULT) < GST_LEVEL_WARNING)
+    return;
+
+  const gboolean is_slow =
+      !on_device && gst_cuda_conv_interop_has_cuda_memory (buffer);
+  const GstDebugLevel level = is_slow ? GST_LEVEL_WARNING : GST_LEVEL_DEBUG;
+  const gchar *how = "is in system memory";
+
+  if (is_slow)
+    how =
+        "is CUDA memory but is mapped to the host, which is slow: it is not one memory in the backend's context";
+  else if (on_device)
+    how = "stays in CUDA memory";
+  else if (engine->context)
+    how = "is in system memory, so each frame is transferred";
+  if (how == engine->last_mapping[is_output])
+    return;
+  engine->last_mapping[is_output] = how;
+  GST_CAT_LEVEL_LOG (GST_CAT_DEFAULT, level, engine->filter, "the %s %s",
+      is_output ? "output" : "input", how);
+}
+
 /* CUDA memory of another context is mapped to the host, like any other memory.
  */
 static gboolean
-map_buffer (const GstCudaConvEngine *engine, Mapped *mapped, GstBuffer *buffer,
+map_buffer (GstCudaConvEngine *engine, Mapped *mapped, GstBuffer *buffer,
     const GstVideoInfo *info, GstMapFlags access)
 {
   const GstMapFlags device =
@@ -286,6 +323,7 @@ map_buffer (const GstCudaConvEngine *engine, Mapped *mapped, GstBuffer *buffer,
   mapped->frame = gst_cuda_conv_frame_from_mapped (&mapped->video);
   mapped->frame.memory = device ? CONV_MEMORY_DEVICE : CONV_MEMORY_HOST;
   mapped->on_device = device ? buffer : NULL;
+  log_mapping (engine, buffer, access == GST_MAP_WRITE, device != 0);
   return TRUE;
 }
 
@@ -300,10 +338,12 @@ run_mapped (GstCudaConvEngine *engine, const Mapped *in, const Mapped *out)
       conv_backend_run (backend, &in->frame, &out->frame,
           conv_layout_rect (&backend->plan->out), &error) &&
       gst_cuda_conv_interop_end (
-          backend, in->on_device, out->on_device, &error))
+          engine->interop, backend, in->on_device, out->on_device, &error))
     return GST_FLOW_OK;
-  if (g_error_matches (error, CONV_ERROR, CONV_ERROR_STOPPED))
+  if (g_error_matches (error, CONV_ERROR, CONV_ERROR_STOPPED)) {
+    GST_DEBUG_OBJECT (engine->filter, "broke off the frame: flushing");
     return GST_FLOW_FLUSHING;
+  }
   /* Kernels that were queued before the failure may still use the buffers. */
   if (engine->context)
     conv_cuda_backend_wait (backend, NULL);

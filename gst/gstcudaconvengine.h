@@ -22,6 +22,7 @@ typedef struct {
   gboolean context_is_shared;      /* it is GStreamer's, not the primary one */
   GstAllocator *allocator;         /* of frames in system memory */
   gboolean plan_is_current;        /* to be cleared when the settings change */
+  const gchar *last_mapping[2];    /* as logged, for input and output */
 
   /* Of the caps. */
   ConvLayout in_layout, out_layout; /* as progressive frames */

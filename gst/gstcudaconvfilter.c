@@ -20,6 +20,7 @@
 
 #include "gst/gstcudaconvfilter.h"
 
+#include "gst/gstcudaconvallocator.h"
 #include "gst/gstcudaconvcaps.h"
 #include "gst/gstcudaconvengine.h"
 #include "gst/gstcudaconvframe.h"
@@ -37,6 +38,7 @@ struct _GstCudaConvFilter {
 
   /* Only for the streaming thread. */
   gboolean downstream_reads_video_meta; /* so it takes any strides */
+  const gchar *last_action;             /* that was logged for a frame */
 };
 
 G_DEFINE_TYPE (GstCudaConvFilter, gst_cuda_conv_filter, GST_TYPE_VIDEO_FILTER)
@@ -127,9 +129,12 @@ gst_cuda_conv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
   }
   if (GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event))
     return TRUE;
-  if (caps)
+  if (caps) {
+    GST_WARNING_OBJECT (
+        self, "cannot negotiate input caps %" GST_PTR_FORMAT, caps);
     gst_cuda_conv_negotiation_explain_refusal (
         &self->settings.negotiation, caps);
+  }
   return FALSE;
 }
 
@@ -149,9 +154,14 @@ gst_cuda_conv_filter_start (GstBaseTransform *trans)
   if (active == GST_CUDA_CONV_ACTIVE_BACKEND_NONE)
     return FALSE;
 
+  const gboolean is_idle = gst_cuda_conv_settings_are_idle (&self->settings);
+
+  GST_INFO_OBJECT (self, "%s",
+      is_idle ? "starting in passthrough: the settings filter nothing"
+              : "starting without passthrough");
   self->downstream_reads_video_meta = FALSE;
-  gst_base_transform_set_passthrough (
-      trans, gst_cuda_conv_settings_are_idle (&self->settings));
+  self->last_action = NULL;
+  gst_base_transform_set_passthrough (trans, is_idle);
   gst_cuda_conv_properties_set_active (self->properties, active);
   return TRUE;
 }
@@ -161,6 +171,7 @@ gst_cuda_conv_filter_stop (GstBaseTransform *trans)
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
+  GST_DEBUG_OBJECT (self, "stopping");
   gst_cuda_conv_engine_stop (&self->engine);
   gst_cuda_conv_settings_reset (&self->settings);
   gst_cuda_conv_properties_set_active (
@@ -203,9 +214,17 @@ static gboolean
 gst_cuda_conv_filter_accept_caps (
     GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
 {
-  return gst_cuda_conv_caps_hold_whole_frames (caps) &&
+  const gboolean has_whole_frames = gst_cuda_conv_caps_hold_whole_frames (caps);
+
+  if (has_whole_frames &&
       GST_BASE_TRANSFORM_CLASS (parent_class)
-          ->accept_caps (trans, direction, caps);
+          ->accept_caps (trans, direction, caps))
+    return TRUE;
+  GST_DEBUG_OBJECT (trans, "refusing caps for their %s: %" GST_PTR_FORMAT,
+      has_whole_frames ? "format, size or memory"
+                       : "media type or interlace mode",
+      caps);
+  return FALSE;
 }
 
 static GstCaps *
@@ -217,7 +236,7 @@ gst_cuda_conv_filter_fixate_caps (GstBaseTransform *trans,
           &GST_CUDA_CONV_FILTER (trans)->settings.negotiation, direction);
 
   return gst_cuda_conv_candidates_fixate_caps (
-      &candidates, trans, direction, caps, choices);
+      &candidates, direction, caps, choices);
 }
 
 static gboolean
@@ -226,14 +245,20 @@ gst_cuda_conv_filter_set_info (GstVideoFilter *filter, GstCaps *in_caps,
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (filter);
 
+  GST_INFO_OBJECT (self,
+      "caps set: input %" GST_PTR_FORMAT ", output %" GST_PTR_FORMAT, in_caps,
+      out_caps);
   gst_cuda_conv_negotiation_set_info (
       &self->settings.negotiation, in_info, out_info);
   if (gst_cuda_conv_caps_are_cuda (in_caps) !=
           gst_cuda_conv_caps_are_cuda (out_caps) ||
       GST_VIDEO_INFO_FORMAT (in_info) != GST_VIDEO_INFO_FORMAT (out_info) ||
       !conv_size_equal (gst_cuda_conv_info_size (in_info),
-          gst_cuda_conv_info_size (out_info)))
+          gst_cuda_conv_info_size (out_info))) {
+    GST_DEBUG_OBJECT (
+        self, "no passthrough: the pads differ in format, size or memory");
     gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self), FALSE);
+  }
   return gst_cuda_conv_engine_set_info (
       &self->engine, in_caps, in_info, out_caps, out_info);
 }
@@ -244,12 +269,15 @@ gst_cuda_conv_filter_propose_allocation (
     GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
   GstCudaConvEngine *engine = &GST_CUDA_CONV_FILTER (trans)->engine;
-
-  return (!decide_query ||
-             gst_cuda_conv_engine_fill_allocation (
-                 engine, query, GST_PAD_SINK)) &&
+  const gboolean ok =
+      (!decide_query ||
+          gst_cuda_conv_engine_fill_allocation (engine, query, GST_PAD_SINK)) &&
       GST_BASE_TRANSFORM_CLASS (parent_class)
           ->propose_allocation (trans, decide_query, query);
+
+  gst_cuda_conv_log_allocation (GST_OBJECT (trans),
+      ok ? "proposing to upstream" : "failed to propose", query);
+  return ok;
 }
 
 static gboolean
@@ -258,11 +286,18 @@ gst_cuda_conv_filter_decide_allocation (
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
 
+  gst_cuda_conv_log_allocation (
+      GST_OBJECT (self), "downstream proposes", query);
   self->downstream_reads_video_meta = self->engine.out_is_cuda ||
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return gst_cuda_conv_engine_fill_allocation (
-             &self->engine, query, GST_PAD_SRC) &&
+
+  const gboolean ok = gst_cuda_conv_engine_fill_allocation (
+                          &self->engine, query, GST_PAD_SRC) &&
       GST_BASE_TRANSFORM_CLASS (parent_class)->decide_allocation (trans, query);
+
+  gst_cuda_conv_log_allocation (GST_OBJECT (self),
+      ok ? "decided for the output" : "failed to decide", query);
+  return ok;
 }
 
 static gboolean
@@ -287,6 +322,7 @@ request_settings (GstCudaConvFilter *self, GstBuffer *buffer)
    * through 0 would rebuild the pools each time. It forwards neutral frames
    * instead. */
   if (!is_neutral && gst_base_transform_is_passthrough (trans)) {
+    GST_INFO_OBJECT (self, "leaving passthrough: a frame needs filtering");
     gst_base_transform_set_passthrough (trans, FALSE);
     gst_base_transform_reconfigure_src (trans);
     /* Upstream still uses downstream's pool, and should get pinned memory. */
@@ -339,17 +375,38 @@ gst_cuda_conv_filter_submit_input_buffer (
   return GST_FLOW_ERROR;
 }
 
-static gboolean
-can_forward (GstCudaConvFilter *self, GstBuffer *in)
+/* Why the frame needs an output buffer, as a line for the log. Returns NULL if
+ * the input itself can be forwarded. */
+static const gchar *
+find_need_for_output (GstCudaConvFilter *self, GstBuffer *in)
 {
   const GstVideoInfo *info = &self->parent.in_info;
 
-  return gst_cuda_conv_settings_leave_frame (&self->settings) &&
-      self->engine.in_is_cuda == self->engine.out_is_cuda &&
-      (self->downstream_reads_video_meta ||
-          gst_cuda_conv_buffer_has_default_layout (in, info)) &&
-      !gst_cuda_conv_buffer_get_outer_crop (in, info) &&
-      !gst_cuda_conv_buffer_may_be_scarce (in);
+  if (!gst_cuda_conv_settings_leave_frame (&self->settings))
+    return "filtering frames";
+  if (self->engine.in_is_cuda != self->engine.out_is_cuda)
+    return "copying unfiltered frames: the pads have different kinds of memory";
+  if (!self->downstream_reads_video_meta &&
+      !gst_cuda_conv_buffer_has_default_layout (in, info))
+    return "copying unfiltered frames: downstream cannot read their strides or offsets";
+  if (gst_cuda_conv_buffer_get_outer_crop (in, info))
+    return "copying unfiltered frames: their crop must be applied";
+  if (gst_cuda_conv_buffer_may_be_scarce (in))
+    return "copying unfiltered frames: upstream may run out of buffers";
+  return NULL;
+}
+
+/* At DEBUG when the action changes, and at LOG for the frames after that. */
+static void
+log_action (GstCudaConvFilter *self, const gchar *action, GstBuffer *in)
+{
+  const GstDebugLevel level =
+      action == self->last_action ? GST_LEVEL_LOG : GST_LEVEL_DEBUG;
+
+  self->last_action = action;
+  GST_CAT_LEVEL_LOG (GST_CAT_DEFAULT, level, self,
+      "%s (pts %" GST_TIME_FORMAT ")", action,
+      GST_TIME_ARGS (GST_BUFFER_PTS (in)));
 }
 
 /* Such a buffer only marks time, and holds no picture. */
@@ -372,14 +429,19 @@ gst_cuda_conv_filter_prepare_output_buffer (
     gst_buffer_copy_into (*out, in, GST_BUFFER_COPY_METADATA, 0, -1);
     return GST_FLOW_OK;
   }
-  if (can_forward (self, in)) {
+
+  const gchar *need = find_need_for_output (self, in);
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  if (need)
+    flow = GST_BASE_TRANSFORM_CLASS (parent_class)
+               ->prepare_output_buffer (trans, in, out);
+  else
     *out = in;
-    return GST_FLOW_OK;
-  }
-
-  const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
-                                 ->prepare_output_buffer (trans, in, out);
-
+  /* In passthrough the base class forwards the input too. */
+  if (flow == GST_FLOW_OK)
+    log_action (
+        self, *out == in ? "forwarding frames without a copy" : need, in);
   if (flow == GST_FLOW_ERROR)
     gst_cuda_conv_engine_report_empty_pool (
         &self->engine, self->engine.out_is_cuda);
@@ -467,8 +529,8 @@ gst_cuda_conv_filter_class_init (GstCudaConvFilterClass *klass)
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstVideoFilterClass *filter_class = GST_VIDEO_FILTER_CLASS (klass);
 
-  GST_DEBUG_CATEGORY_INIT (
-      gst_cuda_conv_filter_debug, "cudaconvfilter", 0, "cudaconvfilter");
+  GST_DEBUG_CATEGORY_INIT (gst_cuda_conv_filter_debug, "cudaconvfilter", 0,
+      "CUDA convolution filter");
 
   object_class->set_property = gst_cuda_conv_filter_set_property;
   object_class->get_property = gst_cuda_conv_filter_get_property;

@@ -35,8 +35,10 @@ load_library (gpointer unused)
         "built for GStreamer 1.22, whose CUDA memory has no streams: rebuild to use it");
     return NULL;
   }
-  if (!gst_cuda_load_library ())
+  if (!gst_cuda_load_library ()) {
+    GST_INFO ("no CUDA memory: libgstcuda cannot load the driver");
     return NULL;
+  }
   gst_cuda_memory_init_once ();
   return GINT_TO_POINTER (TRUE);
 }
@@ -181,6 +183,8 @@ gst_cuda_conv_interop_adopt_context (
   if (!memory || memory->context == g_atomic_pointer_get (&interop->context) ||
       !is_on_device (memory->context, device_id))
     return FALSE;
+  GST_INFO_OBJECT (interop->element,
+      "moving to the input's context %" GST_PTR_FORMAT, memory->context);
   replace_context (interop, memory->context);
   return TRUE;
 }
@@ -200,11 +204,16 @@ gst_cuda_conv_interop_borrow_context (
 
   /* cuda-device-id may have changed since the context was set. */
   if (context && !is_on_device (context, device_id)) {
+    GST_INFO_OBJECT (interop->element,
+        "dropping %" GST_PTR_FORMAT ": it is not on device %d", context,
+        device_id);
     gst_clear_object (&context);
     replace_context (interop, NULL);
   }
   if (!context)
     return NULL;
+  GST_INFO_OBJECT (
+      interop->element, "using the shared context %" GST_PTR_FORMAT, context);
   return conv_cuda_context_new_borrowed (
       gst_cuda_context_get_handle (context), context, gst_object_unref, NULL);
 }
@@ -263,6 +272,8 @@ gst_cuda_conv_interop_decide_pool (GstCudaConvInterop *interop, GstQuery *query)
   gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, &least, &most);
   if (!GST_IS_CUDA_BUFFER_POOL (pool) || gst_buffer_pool_is_active (pool) ||
       GST_CUDA_BUFFER_POOL (pool)->context != interop->context) {
+    GST_DEBUG_OBJECT (interop->element,
+        "making a CUDA pool: downstream has no unused one in this context");
     gst_clear_object (&pool);
     pool = gst_cuda_buffer_pool_new (interop->context);
   }
@@ -270,6 +281,13 @@ gst_cuda_conv_interop_decide_pool (GstCudaConvInterop *interop, GstQuery *query)
     return FALSE;
   gst_query_set_nth_allocation_pool (query, 0, pool, size, least, most);
   return TRUE;
+}
+
+gboolean
+gst_cuda_conv_interop_has_cuda_memory (GstBuffer *buffer)
+{
+  return gst_buffer_n_memory (buffer) > 0 &&
+      gst_is_cuda_memory (gst_buffer_peek_memory (buffer, 0));
 }
 
 GstMapFlags
@@ -293,8 +311,11 @@ gst_cuda_conv_interop_begin (GstCudaConvInterop *interop, ConvBackend *backend,
   GstMiniObject *stream =
       gst_cuda_conv_stream_of (peek_cuda_memory (out ? out : in));
 
-  if (source && gst_cuda_conv_stream_of (source) != stream)
+  if (source && gst_cuda_conv_stream_of (source) != stream) {
+    GST_LOG_OBJECT (
+        interop->element, "waiting for the input, which is on another stream");
     gst_cuda_conv_stream_wait_for (source);
+  }
   if (!stream && !interop->backend_stream)
     return TRUE;
 
@@ -308,8 +329,8 @@ gst_cuda_conv_interop_begin (GstCudaConvInterop *interop, ConvBackend *backend,
 /* Nothing tracks pending reads, so an input of another stream must not go back
  * to its pool yet. With a frame in host memory the backend has waited. */
 gboolean
-gst_cuda_conv_interop_end (
-    ConvBackend *backend, GstBuffer *in, GstBuffer *out, GError **error)
+gst_cuda_conv_interop_end (GstCudaConvInterop *interop, ConvBackend *backend,
+    GstBuffer *in, GstBuffer *out, GError **error)
 {
   const GstMiniObject *stream =
       gst_cuda_conv_stream_of (peek_cuda_memory (out));
@@ -317,5 +338,7 @@ gst_cuda_conv_interop_end (
   if (!in || !out ||
       (stream && stream == gst_cuda_conv_stream_of (peek_cuda_memory (in))))
     return TRUE;
+  GST_LOG_OBJECT (interop->element,
+      "waiting for the kernels: input and output share no stream");
   return conv_cuda_backend_wait (backend, error);
 }

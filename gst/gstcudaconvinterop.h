@@ -49,6 +49,9 @@ gboolean gst_cuda_conv_interop_propose_pool (
 gboolean gst_cuda_conv_interop_decide_pool (
     GstCudaConvInterop *interop, GstQuery *query);
 
+/* Whether the buffer starts with CUDA memory, of any context. */
+gboolean gst_cuda_conv_interop_has_cuda_memory (GstBuffer *buffer);
+
 /* The flag that maps the buffer as device memory of `context`, or 0 if it is no
  * such memory. */
 GstMapFlags gst_cuda_conv_interop_map_flag (
@@ -61,5 +64,5 @@ GstMapFlags gst_cuda_conv_interop_map_flag (
  */
 gboolean gst_cuda_conv_interop_begin (GstCudaConvInterop *interop,
     ConvBackend *backend, GstBuffer *in, GstBuffer *out, GError **error);
-gboolean gst_cuda_conv_interop_end (
+gboolean gst_cuda_conv_interop_end (GstCudaConvInterop *interop,
     ConvBackend *backend, GstBuffer *in, GstBuffer *out, GError **error);

@@ -74,6 +74,12 @@ gst_cuda_conv_interop_decide_pool (GstCudaConvInterop *interop, GstQuery *query)
   return FALSE;
 }
 
+gboolean
+gst_cuda_conv_interop_has_cuda_memory (GstBuffer *buffer)
+{
+  return FALSE;
+}
+
 GstMapFlags
 gst_cuda_conv_interop_map_flag (
     GstBuffer *buffer, const ConvCudaContext *context)
@@ -89,8 +95,8 @@ gst_cuda_conv_interop_begin (GstCudaConvInterop *interop, ConvBackend *backend,
 }
 
 gboolean
-gst_cuda_conv_interop_end (
-    ConvBackend *backend, GstBuffer *in, GstBuffer *out, GError **error)
+gst_cuda_conv_interop_end (GstCudaConvInterop *interop, ConvBackend *backend,
+    GstBuffer *in, GstBuffer *out, GError **error)
 {
   return TRUE;
 }

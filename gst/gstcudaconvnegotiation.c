@@ -111,6 +111,15 @@ can_use_cuda_memory (const GstCudaConvNegotiation *self)
   return has_gpu && gst_cuda_conv_interop_is_possible ();
 }
 
+static GstCudaConvCandidates
+no_candidates (const GstCudaConvNegotiation *self)
+{
+  return (GstCudaConvCandidates) {
+    .trans = GST_BASE_TRANSFORM (self->filter),
+    .with_cuda = can_use_cuda_memory (self),
+  };
+}
+
 /* There is always at least one. Towards upstream an open request comes first,
  * so that upstream keeps to it until it has answered. The latest properties
  * come last: no frame has had them yet, but caps that suit them may arrive
@@ -120,7 +129,7 @@ gst_cuda_conv_negotiation_get_candidates (
     GstCudaConvNegotiation *self, GstPadDirection direction)
 {
   g_auto (GstCudaConvRequest) latest = latest_request (self);
-  GstCudaConvCandidates list = { .with_cuda = can_use_cuda_memory (self) };
+  GstCudaConvCandidates list = no_candidates (self);
 
   GST_OBJECT_LOCK (self->filter);
   if (direction == GST_PAD_SRC && awaits_size (self))
@@ -267,6 +276,8 @@ gst_cuda_conv_negotiation_want (
   if (is_new && needs_color (self))
     request_input (self);
   if (is_new && !has_wanted_output (self)) {
+    GST_DEBUG_OBJECT (self->filter,
+        "the settings need another output size or format: negotiating again");
     self->must_ask = TRUE;
     gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self->filter));
   }
@@ -278,7 +289,7 @@ static gboolean
 ask_upstream (GstCudaConvNegotiation *self)
 {
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self->filter);
-  GstCudaConvCandidates wanted = { .with_cuda = can_use_cuda_memory (self) };
+  GstCudaConvCandidates wanted = no_candidates (self);
 
   gst_cuda_conv_candidates_add (&wanted, &self->wanted);
 
@@ -289,8 +300,11 @@ ask_upstream (GstCudaConvNegotiation *self)
   g_autoptr (GstCaps) possible =
       gst_pad_peer_query_caps (trans->sinkpad, needed);
 
-  if (!gst_caps_can_intersect (possible, needed))
+  if (!gst_caps_can_intersect (possible, needed)) {
+    GST_DEBUG_OBJECT (
+        self->filter, "upstream cannot send %" GST_PTR_FORMAT, needed);
     return FALSE;
+  }
   request_input (self);
   return TRUE;
 }
@@ -346,6 +360,9 @@ is_answered (const GstCudaConvNegotiation *self)
 static void
 close_request (GstCudaConvNegotiation *self, const ConvSettings *fitting)
 {
+  GST_DEBUG_OBJECT (self->filter, "upstream has answered with %s %dx%d",
+      GST_VIDEO_INFO_NAME (&self->filter->in_info), self->filter->in_info.width,
+      self->filter->in_info.height);
   GST_OBJECT_LOCK (self->filter);
   conv_settings_copy (&self->applied, fitting);
   self->has_request = FALSE;
@@ -374,6 +391,8 @@ keep_waiting (GstCudaConvNegotiation *self)
     self->frames_waited++;
   if (self->frames_waited < MAX_FRAMES_TO_WAIT)
     return TRUE;
+  GST_DEBUG_OBJECT (self->filter, "upstream has not answered in %d frames",
+      self->frames_waited);
   self->frames_waited = -1;
   return FALSE;
 }

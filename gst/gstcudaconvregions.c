@@ -479,6 +479,9 @@ make_mask (
 
   add_rectangles (request, size, mask);
   conv_hold_add_to_mask (&regions->hold, mask);
+  GST_LOG_OBJECT (frame->filter,
+      "region=%s: %u boxes in the mask, %u selected from this frame's metadata",
+      region_name (frame), mask->boxes->len, found->detections->len);
   warn_if_neutral (regions, frame);
   check_rectangles (&regions->check, frame->filter, request);
   if (request->regions.region == CONV_REGION_INSIDE)

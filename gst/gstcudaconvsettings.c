@@ -194,8 +194,11 @@ gst_cuda_conv_settings_request (
   if (!validate_request (self, input, &wanted))
     return FALSE;
   if (would_lose_filter (self, &wanted) &&
-      conv_settings_check (&self->current, input, NULL))
+      conv_settings_check (&self->current, input, NULL)) {
+    GST_LOG_OBJECT (
+        self->filter, "keeping the last filter: its replacement was rejected");
     wanted = self->current;
+  }
   gst_cuda_conv_negotiation_want (&self->negotiation, &wanted);
   *is_neutral = conv_settings_are_neutral (&wanted);
   return TRUE;
@@ -242,8 +245,36 @@ keep_frame_filtered (GstCudaConvSettings *self)
     self->was_filtering = !conv_settings_are_neutral (&self->current);
   } else if (self->was_filtering && conv_mask_is_clear (self->mask) &&
       may_have_had_boxes (&self->accepted_boxes, &self->request.boxes)) {
+    GST_LOG_OBJECT (self->filter,
+        "filtering the whole frame: a partly rejected change left no box");
     g_clear_pointer (&self->mask, conv_mask_unref);
   }
+}
+
+static const gchar *
+nick (GType type, gint value)
+{
+  return g_enum_get_value (g_type_class_peek (type), value)->value_nick;
+}
+
+static void
+log_current (const GstCudaConvSettings *self)
+{
+  const ConvSettings *now = &self->current;
+
+  GST_DEBUG_OBJECT (self->filter,
+      "applying %s: color=%s sigma=%g sigma-y=%g radius=%d amount=%g kernel=%dx%d shape=%s border=%s response=%s gain=%g bias=%g alpha-mode=%s",
+      is_partly_rejected (self, now)
+          ? "settings that differ from the properties"
+          : "settings",
+      nick (gst_cuda_conv_color_get_type (), now->color), now->sigma,
+      now->sigma_y, now->radius, now->amount,
+      now->kernel ? now->kernel->columns : 0,
+      now->kernel ? now->kernel->rows : 0,
+      nick (gst_cuda_conv_shape_get_type (), now->shape),
+      nick (gst_cuda_conv_border_get_type (), now->border),
+      nick (gst_cuda_conv_response_get_type (), now->response), now->gain,
+      now->bias, nick (gst_cuda_conv_alpha_mode_get_type (), now->alpha_mode));
 }
 
 /* Regions may hide people, so with regions no change waits for upstream. */
@@ -271,8 +302,10 @@ gst_cuda_conv_settings_settle (
       frame.is_first || !conv_settings_equal (&settings, &self->current);
   conv_settings_copy (&self->current, &settings);
   gst_cuda_conv_negotiation_apply (&self->negotiation, &self->current);
-  if (*has_changed)
+  if (*has_changed) {
+    log_current (self);
     warn_of_likely_mistakes (self);
+  }
   g_clear_pointer (&self->mask, conv_mask_unref);
   if (!gst_cuda_conv_regions_find_mask (&self->regions, &frame, &self->mask))
     return FALSE;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The element among others: states, caps and metadata. */
+/* The element among others: states, caps, metadata and its log. */
 
 #include "tests/support/filter.h"
 
@@ -272,6 +272,104 @@ GST_START_TEST (applies_a_crop_from_a_larger_frame)
 }
 GST_END_TEST
 
+#ifndef GST_DISABLE_GST_DEBUG
+
+/* Takes the element's log while a test reads it. It needs no lock, since only
+ * that test's thread makes the element log. */
+static GString *captured_log;
+
+static void
+route_log_line (GstDebugCategory *category, GstDebugLevel level,
+    const gchar *file, const gchar *function, gint line, GObject *object,
+    GstDebugMessage *message, gpointer unused)
+{
+  if (captured_log &&
+      g_str_equal (gst_debug_category_get_name (category), "cudaconvfilter"))
+    g_string_append_printf (
+        captured_log, "%s\n", gst_debug_message_get (message));
+  else
+    gst_debug_log_default (
+        category, level, file, function, line, object, message, NULL);
+}
+
+static GString *
+start_log (void)
+{
+  captured_log = g_string_new (NULL);
+  gst_debug_set_threshold_for_name ("cudaconvfilter", GST_LEVEL_DEBUG);
+  return captured_log;
+}
+
+static void
+stop_log (void)
+{
+  gst_debug_unset_threshold_for_name ("cudaconvfilter");
+  captured_log = NULL;
+}
+
+static void
+assert_logged (const GString *log, const gchar *part)
+{
+  fail_unless (strstr (log->str, part), "the log lacks \"%s\"", part);
+}
+
+GST_START_TEST (the_log_tells_each_decision_once)
+{
+  static const gchar *const decisions[] = { "starting in passthrough",
+    "fixated to video/x-raw", "caps set: input video/x-raw",
+    "forwarding frames without a copy", "leaving passthrough",
+    "applying settings: color=none sigma=2 ",
+    "downstream proposes: ", "allocator GstCudaConvAllocator",
+    "decided for the output: pool Gst", "filtering frames",
+    "the input is in system memory" };
+  const GstVideoInfo info = video_info ("NV12", 32, 24);
+  g_autoptr (GString) log = start_log ();
+  g_autoptr (Filter) filter = filter_new_on_route ();
+
+  filter_set_info (filter, &info);
+  gst_buffer_unref (filter_push (filter, noise_buffer (&info)));
+  g_object_set (filter->element, "sigma", 2.0, NULL);
+  gst_buffer_unref (filter_push (filter, noise_buffer (&info)));
+  assert_logged (log,
+      route_is_cuda ()
+          ? "started the CUDA backend in the device's primary context"
+          : "started the CPU backend, because backend=cpu");
+  for (gsize i = 0; i < G_N_ELEMENTS (decisions); i++)
+    assert_logged (log, decisions[i]);
+
+  g_string_truncate (log, 0);
+  gst_buffer_unref (filter_push (filter, noise_buffer (&info)));
+  assert_equals_string (log->str, "");
+  stop_log ();
+}
+GST_END_TEST
+
+GST_START_TEST (the_log_tells_what_was_refused_and_why)
+{
+  static guint8 pixels[32 * 24];
+  const GstVideoInfo info = video_info ("GRAY8", 32, 24);
+  g_autoptr (GString) log = start_log ();
+  g_autoptr (Filter) filter = blurring_filter (&info);
+
+  filter_ask_for_format (filter, "GRAY8");
+  gst_buffer_unref (filter_push (filter, noise_buffer (&info)));
+  gst_util_set_object_arg (G_OBJECT (filter->element), "color", "rgby");
+  gst_buffer_unref (filter_push (filter, noise_buffer (&info)));
+  assert_logged (log, "color channels 3");
+  assert_logged (log, "is refused by the peer");
+  assert_logged (log, "The last good setting stays in force");
+
+  g_object_set (filter->element, "color", 0, "sigma", 0.0, NULL);
+  gst_buffer_unref (filter_push (filter,
+      gst_buffer_new_wrapped_full (
+          0, pixels, sizeof pixels, 0, sizeof pixels, NULL, NULL)));
+  assert_logged (log, "copying unfiltered frames: upstream may run out");
+  stop_log ();
+}
+GST_END_TEST
+
+#endif
+
 static Suite *
 element_suite (void)
 {
@@ -290,11 +388,21 @@ element_suite (void)
   tcase_add_loop_test (tcase, caps_name_no_cuda_memory_without_a_gpu, 0, 2);
   tcase_add_test (tcase, caps_timing_and_metadata_pass_through);
   tcase_add_loop_test (tcase, applies_a_crop_from_a_larger_frame, 0, N_LAYOUTS);
+#ifndef GST_DISABLE_GST_DEBUG
+  tcase_add_test (tcase, the_log_tells_each_decision_once);
+  tcase_add_test (tcase, the_log_tells_what_was_refused_and_why);
+#endif
   return suite;
 }
 
 int
 main (int argc, char **argv)
 {
+#ifndef GST_DISABLE_GST_DEBUG
+  /* Before gst_init, since a later change leaks GStreamer's list of log
+   * functions. */
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (route_log_line, NULL, NULL);
+#endif
   return run_suite (argc, argv, element_suite);
 }
