@@ -3,19 +3,42 @@
 /**
  * SECTION:element-cudaconvfilter
  * @title: cudaconvfilter
+ * @short_description: Blurs, sharpens and convolves video
  *
- * Blurs, sharpens and convolves video, and makes luminance and color opponency
- * maps of it, on an NVIDIA GPU or on the CPU where there is none. With no
- * property set it is in passthrough.
+ * Blurs, sharpens and convolves video, and computes its luminance and color
+ * opponency. It filters the whole frame, or only the inside or the outside of
+ * boxes such as a detector's. With no property set it is in passthrough.
+ *
+ * It runs on an NVIDIA GPU, or on the CPU where there is none. Frames may be in
+ * system memory or, with a GPU, in CUDA memory. Each frame passes these steps,
+ * and is rounded once at the end: #GstCudaConvFilter:color, the blur of
+ * #GstCudaConvFilter:sigma, #GstCudaConvFilter:kernel,
+ * #GstCudaConvFilter:response, #GstCudaConvFilter:gain and
+ * #GstCudaConvFilter:bias.
+ *
+ * The filter's properties may change while playing. A bad setting is an error
+ * for the first frame. Later it is a warning, and the last good one stays.
+ * `GST_DEBUG=cudaconvfilter:5` logs what the element decides, and why.
  *
  * ## Example launch lines
  * |[
- * gst-launch-1.0 videotestsrc ! cudaconvfilter sigma=2 ! autovideosink
- * gst-launch-1.0 videotestsrc ! cudaconvfilter kernel=emboss ! autovideosink
- * gst-launch-1.0 videotestsrc ! cudaconvfilter color=rgby ! autovideosink
- * gst-launch-1.0 v4l2src ! videoconvert ! facedetect display=false ! \
- *     cudaconvfilter region=inside sigma=20 ! videoconvert ! autovideosink
- * ]|
+ * gst-launch-1.0 videotestsrc ! cudaconvfilter sigma=4 ! videoconvert ! \
+ *     autovideosink
+ * ]| Blurs the picture.
+ * |[
+ * gst-launch-1.0 videotestsrc ! cudaconvfilter color=luminance \
+ *     kernel=sobel-x response=magnitude ! video/x-raw,format=GRAY8 ! \
+ *     videoconvert ! autovideosink
+ * ]| Shows the edges of the luminance.
+ * |[
+ * gst-launch-1.0 videotestsrc ! cudaconvfilter sigma=20 region=inside \
+ *     rectangles="25% 25% 50% 50%" ! videoconvert ! autovideosink
+ * ]| Blurs the middle of the picture.
+ * |[
+ * gst-launch-1.0 filesrc location=in.mp4 ! decodebin ! videoconvert ! \
+ *     facedetect display=false ! cudaconvfilter sigma=20 region=inside ! \
+ *     videoconvert ! autovideosink
+ * ]| Blurs faces.
  */
 
 #include "gst/gstcudaconvfilter.h"
@@ -541,7 +564,7 @@ gst_cuda_conv_filter_class_init (GstCudaConvFilterClass *klass)
 
   gst_element_class_set_static_metadata (element_class,
       "CUDA convolution filter", "Filter/Effect/Video",
-      "Blurs, convolves and makes luminance and RGBY maps of video on an NVIDIA GPU or on the CPU",
+      "Blurs and convolves video, and computes its luminance and RGBY channels, on an NVIDIA GPU or on the CPU",
       "The cudaconvfilter authors");
   add_pad_template (element_class, "sink", GST_PAD_SINK);
   add_pad_template (element_class, "src", GST_PAD_SRC);
