@@ -7,20 +7,8 @@
 #include "core/picture/tiling.h"
 #include "core/region/tiles.h"
 #include "cpu/blend.h"
-#include "cpu/dsp/dsp.h"
-#include "cpu/paths/general.h"
-#include "cpu/paths/lines_f32.h"
-#include "cpu/paths/lines_i16.h"
-
-#define MAX_RECIPES (CONV_MAX_FIELDS * CONV_MAX_PLANES)
-
-#define SCRATCH_CAP_PER_THREAD ((gsize) 32 << 20)
-
-/* The general path's work planes should stay in the cache, unless long columns
- * of taps need taller tiles. */
-#define GENERAL_TILE_WIDTH 512
-#define GENERAL_TILE_HEIGHT 32
-#define TILE_ROWS_PER_TAP 8
+#include "cpu/paths/path.h"
+#include "cpu/threads.h"
 
 #define MIN_TILE_HEIGHT 32
 /* Several, so that a thread that starts late or runs slowly holds up little. */
@@ -31,14 +19,27 @@
 #define REGION_TILE_WIDTH 64
 #define REGION_TILE_HEIGHT 8
 
+/* An operation takes the first that accepts it. */
+static const ConvPath *const paths[] = {
+  &conv_cpu_path_lines_i16.parent,
+  &conv_cpu_path_lines_f32.parent,
+  &conv_cpu_path_general.parent,
+  NULL,
+};
+
+/* Work that is cut into tiles of its own. */
+typedef struct {
+  const ConvCpuPath *path;
+  ConvCpuPrepared prepared;
+} Part;
+
 typedef struct {
   ConvBackend parent;
+  ConvDsp dsp;
   gint n_threads;
   ConvWorkers *workers;
-  ConvCpuStages *threads;
-  const ConvPairFuncs *pairs; /* NULL if the processor has none */
-  /* Each is one part of a run. A last, NULL one stands for the general path. */
-  ConvRecipe *recipes[MAX_RECIPES + 1];
+  ConvCpuScratch *scratch; /* by thread */
+  Part parts[CONV_MAX_OPERATIONS];
   gint n_parts;
   ConvScratch residuals;
 } CpuBackend;
@@ -58,79 +59,48 @@ typedef struct {
 } Job;
 
 static void
-choose_funcs (CpuBackend *self, gboolean may_tune)
-{
-  const ConvCpuFuncs funcs = conv_cpu_choose_funcs ();
-
-  self->pairs = funcs.pairs;
-  for (gint i = 0; i < self->n_threads; i++) {
-    self->threads[i].rows = funcs.rows;
-    self->threads[i].samples = may_tune ? funcs.samples : &conv_samples_plain;
-  }
-}
-
-static void
-clear_recipes (CpuBackend *self)
-{
-  for (; self->n_parts > 0; self->n_parts--)
-    g_clear_pointer (&self->recipes[self->n_parts - 1], conv_recipe_free);
-}
-
-static ConvStageSet
-prepare (ConvBackend *backend, gboolean may_tune)
+reset (ConvBackend *backend)
 {
   CpuBackend *self = (CpuBackend *) backend;
-  ConvStageSet general = conv_plan_stores (backend->plan);
 
-  for (gint i = 0; i < self->n_threads; i++)
-    self->threads[i].plan = backend->plan;
-  choose_funcs (self, may_tune);
-  clear_recipes (self);
-  for (ConvStageSet left = may_tune ? general : 0; left;
-      left = conv_rest_of (left) & general) {
-    ConvRecipe *recipe = conv_recipe_new (
-        backend->plan, conv_first_of (left), self->pairs != NULL);
-
-    if (recipe) {
-      self->recipes[self->n_parts++] = recipe;
-      general &= ~recipe->fusion.stores;
-    }
-  }
-  self->n_parts += general != 0;
-  return general;
+  for (gint i = 0; i < self->n_parts; i++)
+    self->parts[i].path->free (self->parts[i].prepared.data);
+  self->n_parts = 0;
 }
 
-static gint
-most_tap_rows (const ConvPlan *plan)
+static gboolean
+accept (ConvBackend *backend, gint row, const ConvOperation *op,
+    const gchar **reason)
 {
-  gint rows = 1;
+  CpuBackend *self = (CpuBackend *) backend;
+  const ConvCpuPath *path = (const ConvCpuPath *) paths[row];
+  Part *part = &self->parts[self->n_parts];
 
-  for (gint i = 0; i < plan->n_stages; i++)
-    rows = MAX (rows, plan->stages[i].filter.rows);
-  return rows;
+  for (gint i = 0; path->joins_operations && i < self->n_parts; i++) {
+    if (self->parts[i].path == path)
+      return path->accept (&self->parts[i].prepared, backend->plan, op, reason);
+  }
+  *part = (Part) { .path = path };
+  if (!path->accept (&part->prepared, backend->plan, op, reason))
+    return FALSE;
+  self->n_parts++;
+  return TRUE;
 }
 
 /* Tiles are tall, because each repeats the row pass for the rows that its
- * column pass reaches above and below it. Side by side they repeat no sum. */
+ * column pass reads above and below it. Side by side they repeat no sum. */
 static ConvTiling
 choose_tiling (const CpuBackend *self, gint part, ConvRect window, gint wanted)
 {
-  const ConvRecipe *recipe = self->recipes[part];
-  const gint width = recipe
-      ? conv_fused_tile_width (recipe) << recipe->fusion.geometry.grid.x_shift
-      : GENERAL_TILE_WIDTH;
-
-  const gint tap_rows = most_tap_rows (self->parent.plan);
-  const gint min_height = MAX (MIN_TILE_HEIGHT, 2 * tap_rows);
+  const ConvSize most = self->parts[part].prepared.max_tile;
+  const gint min_height =
+      MAX (MIN_TILE_HEIGHT, 2 * conv_plan_tap_rows (self->parent.plan));
   const gint bands =
-      MIN (conv_divide_up (wanted, conv_divide_up (window.width, width)),
+      MIN (conv_divide_up (wanted, conv_divide_up (window.width, most.width)),
           MAX (window.height / min_height, 1));
-  const gint height = conv_divide_up (window.height, bands);
-  const gint general_height =
-      GENERAL_TILE_HEIGHT + TILE_ROWS_PER_TAP * (tap_rows - 1);
 
-  return (ConvTiling) { window, width,
-    recipe ? height : MIN (height, general_height) };
+  return (ConvTiling) { window, most.width,
+    MIN (conv_divide_up (window.height, bands), most.height) };
 }
 
 /* Each window gets its share of the tiles that keep all threads busy. */
@@ -159,37 +129,21 @@ add_tasks (const Job *job, const ConvRect *windows, guint n_windows)
 }
 
 static gboolean
-sweep_tile (const Job *job, const ConvRecipe *recipe, ConvRect pixels,
-    ConvCpuStages *stages, GError **error)
-{
-  ConvTile tile = conv_tile_bind (recipe, stages->rows, job->in, job->out,
-      conv_grid_window (&recipe->fusion.geometry.grid, pixels));
-
-  tile.stop = stages->stop;
-  if (conv_rect_is_empty (tile.rect))
-    return TRUE;
-  return recipe->pairing
-      ? conv_paired_run (&tile, job->self->pairs, &stages->planes, error)
-      : conv_fused_run (&tile, &stages->planes, error);
-}
-
-static gboolean
 filter_tile (gpointer data, gint index, gint thread, GError **error)
 {
   const Job *job = data;
   const Task *task = &g_array_index (job->tasks, Task, index);
-  const ConvBackend *backend = &job->self->parent;
-  const ConvRecipe *recipe = job->self->recipes[task->part];
-  ConvCpuStages *stages = &job->self->threads[thread];
+  const Part *part = &job->self->parts[task->part];
+  const ConvCpuJob tile = {
+    .in = job->in,
+    .out = job->out,
+    .pixels = task->pixels,
+    .dsp = &job->self->dsp,
+    .stop = &job->self->parent.stop,
+    .scratch = &job->self->scratch[thread],
+  };
 
-  if (recipe)
-    return sweep_tile (job, recipe, task->pixels, stages, error);
-
-  const ConvGeneralRun general = { &conv_cpu_stage_funcs, stages,
-    SCRATCH_CAP_PER_THREAD, backend->plan, job->in, job->out };
-
-  return conv_general_run (
-      &general, backend->general_stores, task->pixels, error);
+  return part->path->run (part->prepared.data, &tile, error);
 }
 
 static gboolean
@@ -233,13 +187,15 @@ run_masked (CpuBackend *self, const ConvFrame *in, ConvFrame out,
   const ConvPlan *plan = self->parent.plan;
   const ConvMask *mask = self->parent.mask;
   const ConvRegionTiles grid = { { REGION_TILE_WIDTH, REGION_TILE_HEIGHT },
-    most_tap_rows (plan) / 2 };
+    conv_plan_tap_rows (plan) / 2 };
 
   if (conv_mask_is_soft (mask) && !add_residuals (self, &out, error))
     return FALSE;
 
   g_autoptr (GArray) windows = conv_region_windows (mask, window, grid);
-  Job job = { self, in, &out,
+  Job job = { .self = self,
+    .in = in,
+    .out = &out,
     .blend = conv_mask_bind (mask, &plan->out, in, &out, window),
     .first_band = window.y / CONV_BLEND_BAND_ROWS };
 
@@ -254,7 +210,7 @@ static gboolean
 run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
-  Job job = { (CpuBackend *) backend, in, out };
+  Job job = { .self = (CpuBackend *) backend, .in = in, .out = out };
 
   if (in->memory != CONV_MEMORY_HOST || out->memory != CONV_MEMORY_HOST) {
     g_set_error_literal (error, CONV_ERROR, CONV_ERROR_INVALID,
@@ -271,20 +227,26 @@ free_backend (ConvBackend *backend)
   CpuBackend *self = (CpuBackend *) backend;
 
   conv_workers_free (self->workers);
-  clear_recipes (self);
+  reset (backend);
   for (gint i = 0; i < self->n_threads; i++) {
-    conv_scratch_clear (&self->threads[i].planes);
-    conv_scratch_clear (&self->threads[i].line);
+    conv_scratch_clear (&self->scratch[i].planes);
+    conv_scratch_clear (&self->scratch[i].line);
   }
   conv_scratch_clear (&self->residuals);
-  g_free (self->threads);
+  g_free (self->scratch);
   g_free (self);
 }
 
 ConvBackend *
 conv_cpu_backend_new (guint n_threads, GError **error)
 {
-  static const ConvBackendFuncs funcs = { prepare, run, free_backend };
+  static const ConvBackendFuncs funcs = {
+    .paths = paths,
+    .reset = reset,
+    .accept = accept,
+    .run = run,
+    .free = free_backend,
+  };
   const gint count = conv_cpu_count_threads (n_threads);
   ConvWorkers *workers = conv_workers_new (count, error);
 
@@ -293,11 +255,15 @@ conv_cpu_backend_new (guint n_threads, GError **error)
 
   CpuBackend *self = g_new0 (CpuBackend, 1);
 
-  self->parent.funcs = &funcs;
+  conv_dsp_init (&self->dsp);
+  conv_backend_init (
+      &self->parent, &funcs, self->dsp.mac_ring ? CONV_HARDWARE_AVX2 : 0);
+  /* So that tests without a GPU check the functions that its general path runs.
+   */
+  if (self->parent.forced == &conv_cpu_path_general.parent)
+    conv_dsp_use_plain_samples (&self->dsp);
   self->n_threads = count;
   self->workers = workers;
-  self->threads = g_new0 (ConvCpuStages, count);
-  for (gint i = 0; i < count; i++)
-    self->threads[i].stop = &self->parent.stop;
+  self->scratch = g_new0 (ConvCpuScratch, count);
   return &self->parent;
 }

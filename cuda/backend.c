@@ -4,15 +4,9 @@
 
 #include "core/region/tiles.h"
 #include "cuda/blend/blend.h"
-#include "cuda/common/tiled.h"
-#include "cuda/paths/downsampled/path.h"
-#include "cuda/paths/general/path.h"
-#include "cuda/paths/pixel/path.h"
-#include "cuda/paths/separable_mma/path.h"
+#include "cuda/common/binding.h"
+#include "cuda/paths/table.h"
 #include "cuda/runtime/pipeline.h"
-
-/* Holds the work planes of a 4K frame's component with room to spare. */
-#define SCRATCH_CAP ((gsize) 256 << 20)
 
 /* One more window costs about as much as filtering this many pixels. */
 #define PIXELS_PER_WINDOW (1 << 20)
@@ -21,95 +15,64 @@
 typedef struct {
   ConvBackend parent;
   ConvCudaDevice device;
-  ConvCudaStages stages;
-  ConvSeparableMma *tensor;
-  ConvTiled *dense;
-  ConvDownsampled *coarse;
-  ConvBundles *bundles;
+  gint n_paths;
+  ConvCudaState **states; /* by the table's rows */
+  guint alignment;        /* that the chosen paths need of rows */
   ConvCudaBlend blend;
-  guint alignment; /* that the plan's kernels need of rows */
-  ConvTransferPipeline *relay;
+  ConvTransferPipeline *pipeline;
 } CudaBackend;
 
-/* Returns the alignment that the taker needs, or 0 if all decline. */
-static guint
-offer_fusion (CudaBackend *self, const ConvPlaneOperation *fusion)
+static const ConvCudaPath *
+path_in (gint row)
 {
-  /* The kernels for matrices write no residuals. */
-  const gboolean is_soft = conv_mask_is_soft (self->parent.mask);
-
-  if (conv_separable_mma_take (self->tensor, fusion))
-    return CONV_CUDA_BYTE_ALIGNMENT;
-  if (conv_downsampled_take (self->coarse, fusion))
-    return CONV_CUDA_BYTE_ALIGNMENT *
-        conv_sample_bytes (&fusion->geometry.coding);
-  if (!is_soft && conv_tiled_take (self->dense, fusion))
-    return CONV_CUDA_BYTE_ALIGNMENT;
-  return 0;
+  return (const ConvCudaPath *) conv_cuda_paths[row];
 }
 
-/* This and the next return the stores that they leave. */
-static ConvStageSet
-offer_fusions (CudaBackend *self, ConvStageSet stores)
-{
-  ConvPlaneOperation fusion;
-
-  for (ConvStageSet left = stores; left;
-      left = conv_rest_of (left) & ~fusion.stores) {
-    const guint alignment =
-        conv_plane_match_any (self->parent.plan, conv_first_of (left), &fusion)
-        ? offer_fusion (self, &fusion)
-        : 0;
-
-    if (alignment > 0)
-      stores &= ~fusion.stores;
-    self->alignment = MAX (self->alignment, alignment);
-  }
-  return stores;
-}
-
-static ConvStageSet
-offer_bundles (CudaBackend *self, ConvStageSet stores)
-{
-  ConvBundle bundle;
-
-  for (ConvStageSet left = stores; left; left &= ~bundle.stores) {
-    if (conv_pixel_match (self->parent.plan, left, &bundle) &&
-        conv_bundles_take (self->bundles, &bundle)) {
-      stores &= ~bundle.stores;
-      self->alignment = MAX (self->alignment, CONV_PIXEL_ALIGNMENT);
-    }
-  }
-  return stores;
-}
-
-static ConvStageSet
-prepare (ConvBackend *backend, gboolean may_tune)
+static void
+reset (ConvBackend *backend)
 {
   CudaBackend *self = (CudaBackend *) backend;
-  const ConvStageSet stores = conv_plan_stores (backend->plan);
 
-  conv_cuda_stages_set_plan (&self->stages, backend->plan);
-  conv_separable_mma_reset (self->tensor, conv_mask_is_soft (backend->mask));
-  conv_tiled_reset (self->dense);
-  conv_downsampled_reset (self->coarse, backend->plan);
-  conv_bundles_reset (self->bundles, backend->plan);
   self->alignment = 1;
-  return may_tune ? offer_bundles (self, offer_fusions (self, stores)) : stores;
+  for (gint row = 0; row < self->n_paths; row++) {
+    ConvCudaState *state = self->states[row];
+
+    state->plan = backend->plan;
+    state->writes_residuals = conv_mask_is_soft (backend->mask);
+    if (path_in (row)->reset)
+      path_in (row)->reset (state);
+    state->n_operations = 0;
+  }
 }
 
-/* The paths that take nothing but a rectangle. */
 static gboolean
-filter_window (
-    CudaBackend *self, const ConvCudaJob *job, ConvRect window, GError **error)
+accept (ConvBackend *backend, gint row, const ConvOperation *op,
+    const gchar **reason)
 {
-  const ConvGeneralRun general = { &conv_cuda_stage_funcs, &self->stages,
-    SCRATCH_CAP, self->parent.plan, job->in, job->out };
+  CudaBackend *self = (CudaBackend *) backend;
+  ConvCudaState *state = self->states[row];
+  const gint bytes = conv_sample_bytes (
+      &conv_plan_target (backend->plan, op->channels)->coding);
 
-  return conv_general_run (
-             &general, self->parent.general_stores, window, error) &&
-      conv_tiled_run (self->dense, job->in, job->out, window, error) &&
-      conv_downsampled_run (self->coarse, job->in, job->out, window, error);
+  if (!path_in (row)->accept (state, op, reason))
+    return FALSE;
+  state->operations[state->n_operations++] = op;
+  self->alignment = MAX (self->alignment, path_in (row)->alignment[bytes - 1]);
+  return TRUE;
+}
+
+static gint
+find_halo (const CudaBackend *self)
+{
+  gint halo = 0;
+
+  for (gint row = 0; row < self->n_paths; row++) {
+    const gint own =
+        path_in (row)->halo ? path_in (row)->halo (self->states[row]) : 0;
+
+    halo = MAX (halo, own);
+  }
+  return halo;
 }
 
 static gboolean
@@ -123,23 +86,21 @@ saves_work (const GArray *windows, ConvRect bounds)
   return saved > 0;
 }
 
+/* For a path that takes nothing but a rectangle. */
 static gboolean
-filter_windows (CudaBackend *self, const ConvCudaJob *job, GError **error)
+launch_around_boxes (
+    const CudaBackend *self, gint row, ConvCudaJob job, GError **error)
 {
-  static const ConvRegionTiles grid = { { REGION_TILE_SIDE,
+  static const ConvRegionTiles tiles = { { REGION_TILE_SIDE,
       REGION_TILE_SIDE } };
-
-  if (!self->parent.general_stores && conv_tiled_is_idle (self->dense) &&
-      conv_downsampled_is_idle (self->coarse))
-    return TRUE;
-
   g_autoptr (GArray) windows =
-      job->mask ? conv_region_windows (job->mask, job->pixels, grid) : NULL;
+      conv_region_windows (job.mask, job.pixels, tiles);
 
-  if (!windows || !saves_work (windows, job->pixels))
-    return filter_window (self, job, job->pixels, error);
+  if (!saves_work (windows, job.pixels))
+    return path_in (row)->launch (self->states[row], &job, error);
   for (guint i = 0; i < windows->len; i++) {
-    if (!filter_window (self, job, g_array_index (windows, ConvRect, i), error))
+    job.pixels = g_array_index (windows, ConvRect, i);
+    if (!path_in (row)->launch (self->states[row], &job, error))
       return FALSE;
   }
   return TRUE;
@@ -148,9 +109,16 @@ filter_windows (CudaBackend *self, const ConvCudaJob *job, GError **error)
 static gboolean
 filter (CudaBackend *self, const ConvCudaJob *job, GError **error)
 {
-  return filter_windows (self, job, error) &&
-      conv_separable_mma_run (self->tensor, job, error) &&
-      conv_bundles_run (self->bundles, job, error);
+  gboolean ok = TRUE;
+
+  for (gint row = 0; ok && row < self->n_paths; row++) {
+    if (self->states[row]->n_operations > 0) {
+      ok = job->mask && !path_in (row)->follows_mask
+          ? launch_around_boxes (self, row, *job, error)
+          : path_in (row)->launch (self->states[row], job, error);
+    }
+  }
+  return ok;
 }
 
 static gboolean
@@ -159,7 +127,10 @@ filter_and_blend (CudaBackend *self, const ConvFrame *in, ConvFrame out,
 {
   const ConvLayout *layout = &self->parent.plan->out;
   ConvMask *mask = self->parent.mask;
-  const ConvCudaJob job = { in, &out, conv_region_bounds (mask, window), mask };
+  const ConvCudaJob job = { .in = in,
+    .out = &out,
+    .pixels = conv_region_bounds (mask, window),
+    .mask = mask };
 
   if (conv_mask_is_soft (mask) &&
       !conv_cuda_blend_add_residuals (&self->blend, &out, layout, error))
@@ -176,7 +147,7 @@ run_on_device (gpointer data, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
   CudaBackend *self = data;
-  const ConvCudaJob job = { in, out, window };
+  const ConvCudaJob job = { .in = in, .out = out, .pixels = window };
 
   return self->parent.mask ? filter_and_blend (self, in, *out, window, error)
                            : filter (self, &job, error);
@@ -199,15 +170,23 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
 {
   CudaBackend *self = (CudaBackend *) backend;
   const ConvPlan *plan = backend->plan;
-  const ConvTransferPipelineJob job = { plan, in, out,
-    needs_copy (self, in, &plan->in), needs_copy (self, out, &plan->out),
-    window, conv_downsampled_slack (self->coarse), run_on_device, self };
+  const ConvTransferPipelineJob job = {
+    .plan = plan,
+    .in = in,
+    .out = out,
+    .copies_in = needs_copy (self, in, &plan->in),
+    .copies_out = needs_copy (self, out, &plan->out),
+    .window = window,
+    .halo = find_halo (self),
+    .func = run_on_device,
+    .data = self,
+  };
 
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;
 
   const gboolean ok = job.copies_in || job.copies_out
-      ? conv_transfer_pipeline_run (self->relay, &job, error)
+      ? conv_transfer_pipeline_run (self->pipeline, &job, error)
       : run_on_device (self, in, out, window, error);
 
   conv_cuda_device_leave (&self->device);
@@ -228,24 +207,35 @@ conv_cuda_backend_set_stream (
       &((CudaBackend *) backend)->device, stream, error);
 }
 
+static void
+make_states (CudaBackend *self)
+{
+  while (conv_cuda_paths[self->n_paths])
+    self->n_paths++;
+  self->states = g_new (ConvCudaState *, self->n_paths);
+  for (gint row = 0; row < self->n_paths; row++) {
+    ConvCudaState *state = g_malloc0 (path_in (row)->state_size);
+
+    state->device = state->module.device = &self->device;
+    state->module.fatbin = path_in (row)->fatbin;
+    self->states[row] = state;
+  }
+}
+
+/* The general path's module is loaded at once. A GPU that cannot run our code
+ * is then refused while the element can still choose the CPU. */
 static gboolean
 make_resources (CudaBackend *self, guint n_threads, GError **error)
 {
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;
-  if (conv_cuda_stages_init (&self->stages, &self->device, error) &&
-      conv_cuda_blend_init (&self->blend, &self->device, error))
-    self->tensor = conv_separable_mma_new (&self->device, error);
-  if (self->tensor)
-    self->dense = conv_tiled_new (&self->device, error);
-  if (self->dense)
-    self->coarse = conv_downsampled_new (&self->device, error);
-  if (self->coarse)
-    self->bundles = conv_bundles_new (&self->device, error);
-  if (self->bundles)
-    self->relay = conv_transfer_pipeline_new (&self->device, n_threads, error);
+  make_states (self);
+  conv_cuda_blend_init (&self->blend, &self->device);
+  if (conv_cuda_module_load (&self->states[self->n_paths - 1]->module, error))
+    self->pipeline =
+        conv_transfer_pipeline_new (&self->device, n_threads, error);
   conv_cuda_device_leave (&self->device);
-  return self->relay != NULL;
+  return self->pipeline != NULL;
 }
 
 static void
@@ -255,13 +245,15 @@ release_resources (CudaBackend *self)
   const gboolean entered = conv_cuda_device_enter (&self->device, NULL);
 
   conv_cuda_device_wait (&self->device, NULL);
-  g_clear_pointer (&self->relay, conv_transfer_pipeline_free);
-  g_clear_pointer (&self->bundles, conv_bundles_free);
-  g_clear_pointer (&self->coarse, conv_downsampled_free);
-  g_clear_pointer (&self->dense, conv_tiled_free);
-  g_clear_pointer (&self->tensor, conv_separable_mma_free);
+  g_clear_pointer (&self->pipeline, conv_transfer_pipeline_free);
+  for (gint row = 0; row < self->n_paths; row++) {
+    if (path_in (row)->free)
+      path_in (row)->free (self->states[row]);
+    conv_cuda_module_clear (&self->states[row]->module);
+    g_free (self->states[row]);
+  }
+  g_free (self->states);
   conv_cuda_blend_clear (&self->blend);
-  conv_cuda_stages_clear (&self->stages);
   if (entered)
     conv_cuda_device_leave (&self->device);
 }
@@ -271,7 +263,7 @@ free_backend (ConvBackend *backend)
 {
   CudaBackend *self = (CudaBackend *) backend;
 
-  if (self->stages.device)
+  if (self->states)
     release_resources (self);
   conv_cuda_device_close (&self->device);
   g_free (self);
@@ -281,13 +273,21 @@ ConvBackend *
 conv_cuda_backend_new (
     ConvCudaContext *context, guint n_threads, GError **error)
 {
-  static const ConvBackendFuncs funcs = { prepare, run, free_backend };
+  static const ConvBackendFuncs funcs = {
+    .paths = conv_cuda_paths,
+    .reset = reset,
+    .accept = accept,
+    .run = run,
+    .free = free_backend,
+  };
   CudaBackend *self = g_new0 (CudaBackend, 1);
 
-  self->parent.funcs = &funcs;
-  if (conv_cuda_device_open (&self->device, context, error) &&
-      make_resources (self, n_threads, error))
-    return &self->parent;
-  free_backend (&self->parent);
-  return NULL;
+  if (!conv_cuda_device_open (&self->device, context, error) ||
+      !make_resources (self, n_threads, error)) {
+    free_backend (&self->parent);
+    return NULL;
+  }
+  conv_backend_init (&self->parent, &funcs,
+      self->device.has_tensor_cores ? CONV_HARDWARE_TENSOR_CORES : 0);
+  return &self->parent;
 }

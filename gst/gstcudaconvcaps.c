@@ -473,7 +473,7 @@ geometry_of (const ConvSettings *settings)
 {
   return (GstCudaConvGeometry) { .knows_size_change = TRUE,
     .size_change = conv_settings_size_change (settings),
-    .n_channels = conv_settings_maps (settings) };
+    .n_channels = conv_settings_color_channels (settings) };
 }
 
 static gboolean
@@ -481,7 +481,7 @@ has_geometry (const ConvSettings *settings, GstCudaConvGeometry geometry)
 {
   return conv_size_equal (
              conv_settings_size_change (settings), geometry.size_change) &&
-      conv_settings_maps (settings) == geometry.n_channels;
+      conv_settings_color_channels (settings) == geometry.n_channels;
 }
 
 gboolean

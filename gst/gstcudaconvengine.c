@@ -45,6 +45,24 @@ close_backend (GstCudaConvEngine *engine)
   engine->plan_is_current = FALSE;
 }
 
+static void
+log_path (gpointer data, const ConvOperation *op, const ConvPath *path,
+    const gchar *reason)
+{
+  const GstCudaConvEngine *engine = data;
+
+  if (gst_debug_category_get_threshold (GST_CAT_DEFAULT) < GST_LEVEL_DEBUG)
+    return;
+
+  g_autofree gchar *work = conv_plan_describe (engine->backend->plan, op);
+
+  if (reason)
+    GST_DEBUG_OBJECT (
+        engine->filter, "%s: path %s declines: %s", work, path->name, reason);
+  else
+    GST_DEBUG_OBJECT (engine->filter, "%s: runs on path %s", work, path->name);
+}
+
 /* Starts a CUDA backend in place of the present one. Without a shared context
  * it takes the device's primary one, since a context for each element would
  * cost hundreds of megabytes. A failure leaves the engine as it was. */
@@ -67,6 +85,7 @@ open_cuda (GstCudaConvEngine *engine, GError **error)
     return FALSE;
   close_backend (engine);
   engine->backend = backend;
+  backend->log = (ConvPathLog) { .func = log_path, .data = engine };
   engine->allocator = gst_cuda_conv_allocator_new (context);
   engine->context = g_steal_pointer (&context);
   engine->context_is_shared = is_shared;
@@ -114,6 +133,7 @@ start_cpu (GstCudaConvEngine *engine)
         ("The CPU backend cannot run: %s.", error->message), (NULL));
     return FALSE;
   }
+  engine->backend->log = (ConvPathLog) { .func = log_path, .data = engine };
   engine->backend->stop = (ConvStop) {
     .is_asked = is_flushing,
     .data = GST_BASE_TRANSFORM_SINK_PAD (engine->filter),
@@ -269,10 +289,6 @@ update_plan (GstCudaConvEngine *engine, const ConvSettings *settings,
 
   conv_backend_set_plan (engine->backend, plan);
   engine->plan_is_current = TRUE;
-  GST_DEBUG_OBJECT (engine->filter,
-      "%d stages, %d of %d stores on the general path", plan->n_stages,
-      __builtin_popcountll (engine->backend->general_stores),
-      __builtin_popcountll (conv_plan_stores (plan)));
 }
 
 /* Logs how a pad's buffers are mapped, whenever that changes. */

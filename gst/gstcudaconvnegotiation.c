@@ -51,14 +51,16 @@ leads_to (const ConvSettings *settings, const GstVideoInfo *in,
 {
   return conv_size_equal (conv_settings_size_change (settings),
              size_change_between (in, out)) &&
-      gst_cuda_conv_output_format_fits (conv_settings_maps (settings), in, out);
+      gst_cuda_conv_output_format_fits (
+          conv_settings_color_channels (settings), in, out);
 }
 
 static gboolean
 has_wanted_format (const GstCudaConvNegotiation *self)
 {
-  return gst_cuda_conv_output_format_fits (conv_settings_maps (&self->wanted),
-      &self->filter->in_info, &self->filter->out_info);
+  return gst_cuda_conv_output_format_fits (
+      conv_settings_color_channels (&self->wanted), &self->filter->in_info,
+      &self->filter->out_info);
 }
 
 static gboolean
@@ -260,8 +262,8 @@ request_input (GstCudaConvNegotiation *self)
 static gboolean
 needs_color (const GstCudaConvNegotiation *self)
 {
-  return conv_settings_maps (&self->applied) == 0 &&
-      conv_settings_maps (&self->wanted) == 1 &&
+  return conv_settings_color_channels (&self->applied) == 0 &&
+      conv_settings_color_channels (&self->wanted) == 1 &&
       GST_VIDEO_INFO_IS_GRAY (&self->filter->in_info);
 }
 
@@ -316,7 +318,7 @@ describe_refusal (const GstCudaConvNegotiation *self)
   const ConvSize out = conv_size_add (
       gst_cuda_conv_info_size (in), conv_settings_size_change (&self->wanted));
   g_autofree gchar *formats = gst_cuda_conv_output_format_names (
-      conv_settings_maps (&self->wanted), in);
+      conv_settings_color_channels (&self->wanted), in);
 
   if (!has_wanted_format (self) &&
       conv_size_equal (

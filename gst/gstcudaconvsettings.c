@@ -215,7 +215,7 @@ keep_last_filter (
   ConvSettings result;
 
   if (!gst_cuda_conv_output_format_fits (
-          conv_settings_maps (&last), in, &self->filter->out_info))
+          conv_settings_color_channels (&last), in, &self->filter->out_info))
     last.color = negotiated->color;
   if (last.kernel && conv_size_equal (size_change, (ConvSize) { 0, 0 }))
     last.shape = CONV_SHAPE_SAME;

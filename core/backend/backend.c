@@ -4,22 +4,84 @@
 
 #include "core/base/error.h"
 
-static void
-prepare (ConvBackend *backend)
+void
+conv_backend_init (
+    ConvBackend *backend, const ConvBackendFuncs *funcs, ConvHardware hardware)
 {
-  backend->general_stores =
-      backend->funcs->prepare (backend, backend->may_tune);
+  const gchar *name = g_getenv ("CUDACONV_PATH");
+
+  backend->funcs = funcs;
+  backend->hardware = hardware;
+  for (const ConvPath *const *path = funcs->paths; *path; path++) {
+    if (g_strcmp0 ((*path)->name, name) == 0)
+      backend->forced = *path;
+  }
+}
+
+static gboolean
+try_path (ConvBackend *backend, gint row, const ConvOperation *op,
+    const gchar **reason)
+{
+  const ConvPath *const *paths = backend->funcs->paths;
+  const ConvPath *path = paths[row];
+  const ConvHardware missing = path->needs & ~backend->hardware;
+  const ConvFeatures features = op->features |
+      (conv_mask_is_soft (backend->mask) ? CONV_FEATURE_RESIDUALS : 0);
+
+  if (backend->forced && path != backend->forced && paths[row + 1])
+    return conv_decline (reason, "CUDACONV_PATH names another path");
+  if (features & ~path->handles)
+    return conv_decline (
+        reason, conv_features_explain (features & ~path->handles));
+  if (missing)
+    return conv_decline (reason,
+        missing & CONV_HARDWARE_AVX2
+            ? "it needs AVX2"
+            : "it needs the tensor cores of compute capability 8.0");
+  return backend->funcs->accept (backend, row, op, reason);
+}
+
+static const ConvPath *
+choose_path (ConvBackend *backend, const ConvOperation *op)
+{
+  for (gint row = 0;; row++) {
+    const ConvPath *path = backend->funcs->paths[row];
+    const gchar *reason = NULL;
+    const gboolean accepts = try_path (backend, row, op, &reason);
+
+    if (backend->log.func)
+      backend->log.func (backend->log.data, op, path, reason);
+    if (accepts)
+      return path;
+  }
+}
+
+static void
+choose_paths (ConvBackend *backend)
+{
+  const ConvPlan *plan = backend->plan;
+  const ConvPath *path = NULL;
+
+  backend->funcs->reset (backend);
+  for (gint i = 0; i < plan->n_operations; i++) {
+    const ConvOperation *op = &plan->operations[i];
+    /* A path for whole planes has taken packed chroma along with its luma. */
+    const gboolean is_taken =
+        path && (op->features & ~path->handles & CONV_FEATURE_PART_OF_PLANE);
+
+    if (!is_taken)
+      path = choose_path (backend, op);
+    backend->chosen[i] = path;
+  }
 }
 
 void
 conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan)
 {
-  if (!backend->plan)
-    backend->may_tune = g_strcmp0 (g_getenv ("CUDACONV_PATH"), "general") != 0;
   conv_plan_ref (plan);
   g_clear_pointer (&backend->plan, conv_plan_unref);
   backend->plan = plan;
-  prepare (backend);
+  choose_paths (backend);
 }
 
 void
@@ -29,7 +91,7 @@ conv_backend_set_mask (ConvBackend *backend, ConvMask *mask)
 
   backend->mask = mask ? conv_mask_ref (mask) : NULL;
   if (backend->plan && conv_mask_is_soft (mask) != conv_mask_is_soft (previous))
-    prepare (backend);
+    choose_paths (backend);
 }
 
 gboolean

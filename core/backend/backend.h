@@ -1,20 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What every backend offers. One thread at a time may use a backend; separate
+/* What every backend does. One thread at a time may use a backend; separate
  * backends share nothing that changes. */
 #pragma once
 
+#include "core/backend/path.h"
 #include "core/base/stop.h"
-#include "core/plan/plan.h"
 #include "core/region/mask.h"
 
 typedef struct ConvBackend ConvBackend;
 
 typedef struct {
-  /* Prepares for backend->plan. Returns the stores that no tuned path takes
-   * over, which are all unless `may_tune`. With a soft mask, a path must write
-   * residuals. */
-  ConvStageSet (*prepare) (ConvBackend *backend, gboolean may_tune);
+  const ConvPath *const *paths; /* its table, with NULL after the last row */
+  /* Forgets the operations that its paths have accepted. */
+  void (*reset) (ConvBackend *backend);
+  /* Asks the path in that row to take an operation of backend->plan. */
+  gboolean (*accept) (ConvBackend *backend, gint row, const ConvOperation *op,
+      const gchar **reason);
   gboolean (*run) (ConvBackend *backend, const ConvFrame *in,
       const ConvFrame *out, ConvRect window, GError **error);
   void (*free) (ConvBackend *backend);
@@ -23,14 +25,24 @@ typedef struct {
 /* The first member of each backend's own struct. */
 struct ConvBackend {
   const ConvBackendFuncs *funcs;
+  ConvHardware hardware;
+  const ConvPath *forced; /* the only one to try before the last, or NULL */
+
+  /* For the caller to set. */
+  ConvStop stop; /* only the CPU heeds it */
+  ConvPathLog log;
+
   ConvPlan *plan;
-  ConvMask *mask; /* or NULL */
-  ConvStop stop;  /* for the caller to set. Only the CPU heeds it. */
-  gboolean may_tune;
-  ConvStageSet general_stores;
+  ConvMask *mask;                              /* or NULL */
+  const ConvPath *chosen[CONV_MAX_OPERATIONS]; /* by the plan's operations */
 };
 
-/* Plans stay on the general path if CUDACONV_PATH is "general" at the first. */
+/* For backends, whose struct starts zeroed. If CUDACONV_PATH names one of the
+ * paths, that one is forced. */
+void conv_backend_init (
+    ConvBackend *backend, const ConvBackendFuncs *funcs, ConvHardware hardware);
+
+/* Chooses a path for each of the plan's operations. */
 void conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan);
 
 /* The filter applies by the mask's weights from now on, or everywhere for NULL.

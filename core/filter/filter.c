@@ -4,117 +4,68 @@
 
 #include <math.h>
 
-static const gfloat one = 1;
-const ConvStencil conv_stencil_identity = { &one, 0, 0, 1, 1 };
-
-gdouble
-conv_stencil_sum (const ConvStencil *stencil)
+gboolean
+conv_filter_has_equal_axes (const ConvFilter *filter)
 {
-  gdouble sum = 0;
-
-  for (gint i = 0; i < conv_stencil_count (stencil); i++)
-    sum += stencil->weights[i];
-  return sum;
-}
-
-gdouble
-conv_stencil_absolute_sum (const ConvStencil *stencil)
-{
-  gdouble sum = 0;
-
-  for (gint i = 0; i < conv_stencil_count (stencil); i++)
-    sum += fabsf (stencil->weights[i]);
-  return sum;
-}
-
-gint
-conv_stencil_reach (const ConvStencil *stencil)
-{
-  const gint across =
-      MAX (-stencil->left, stencil->left + stencil->columns - 1);
-  const gint down = MAX (-stencil->top, stencil->top + stencil->rows - 1);
-
-  return MAX (across, down);
-}
-
-ConvStencil
-conv_stencil_union (ConvStencil a, ConvStencil b)
-{
-  const gint left = MIN (a.left, b.left);
-  const gint top = MIN (a.top, b.top);
-
-  return (ConvStencil) { NULL, left, top,
-    MAX (a.left + a.columns, b.left + b.columns) - left,
-    MAX (a.top + a.rows, b.top + b.rows) - top };
+  return conv_taps_have_equal_weights (filter->across, filter->down);
 }
 
 gboolean
-conv_sum_is_separable (const ConvSum *sum)
+conv_filter_is_copy (const ConvFilter *filter)
 {
-  return sum->down.columns == 1 && sum->down.left == 0;
+  return conv_taps_count (filter->across) == 1 &&
+      conv_taps_count (filter->down) == 1 && filter->source_gain == 0 &&
+      conv_filter_flat_gain (filter) == 1 &&
+      filter->border == CONV_BORDER_REPLICATE;
 }
 
 gboolean
-conv_sum_has_equal_axes (const ConvSum *sum)
+conv_filter_equal (const ConvFilter *a, const ConvFilter *b)
 {
-  return sum->across.weights == sum->down.weights &&
-      conv_stencil_count (&sum->across) == conv_stencil_count (&sum->down);
-}
-
-static gboolean
-stencils_equal (const ConvStencil *a, const ConvStencil *b)
-{
-  return a->weights == b->weights && a->left == b->left && a->top == b->top &&
-      a->columns == b->columns && a->rows == b->rows;
-}
-
-gboolean
-conv_sum_equal (const ConvSum *a, const ConvSum *b)
-{
-  return stencils_equal (&a->across, &b->across) &&
-      stencils_equal (&a->down, &b->down) && a->gain == b->gain &&
-      a->source_gain == b->source_gain;
+  return conv_taps_equal (a->across, b->across) &&
+      conv_taps_equal (a->down, b->down) && a->gain == b->gain &&
+      a->source_gain == b->source_gain && a->border == b->border;
 }
 
 gdouble
-conv_sum_flat_gain (const ConvSum *sum)
+conv_filter_flat_gain (const ConvFilter *filter)
 {
-  return sum->gain * conv_stencil_sum (&sum->across) *
-      conv_stencil_sum (&sum->down) +
-      sum->source_gain;
+  return filter->gain * conv_taps_sum (filter->across) *
+      conv_taps_sum (filter->down) +
+      filter->source_gain;
 }
 
 gdouble
-conv_sum_whole_gain (const ConvSum *sum)
+conv_filter_whole_gain (const ConvFilter *filter)
 {
-  return fabsf (sum->gain) * conv_stencil_absolute_sum (&sum->across) *
-      conv_stencil_absolute_sum (&sum->down) +
-      fabsf (sum->source_gain);
+  return fabsf (filter->gain) * conv_taps_absolute_sum (filter->across) *
+      conv_taps_absolute_sum (filter->down) +
+      fabsf (filter->source_gain);
 }
 
-ConvStencil
-conv_sum_extent (const ConvSum *sum)
+ConvRect
+conv_filter_extent (const ConvFilter *filter)
 {
-  const ConvStencil passes = { NULL, sum->across.left + sum->down.left,
-    sum->down.top, sum->across.columns + sum->down.columns - 1,
-    sum->down.rows };
+  ConvRect extent = conv_taps_extent (filter->down);
 
-  return sum->source_gain == 0
-      ? passes
-      : conv_stencil_union (passes, conv_stencil_identity);
+  extent.x += filter->across->left;
+  extent.width += filter->across->columns - 1;
+  return filter->source_gain == 0
+      ? extent
+      : conv_rect_union (extent, conv_taps_extent (&conv_taps_identity));
 }
 
 ConvTaps *
-conv_sum_to_taps (const ConvSum *sum)
+conv_filter_to_taps (const ConvFilter *filter)
 {
-  const ConvStencil *across = &sum->across;
-  const ConvStencil *down = &sum->down;
-  const ConvStencil extent = conv_sum_extent (sum);
+  const ConvTaps *across = filter->across;
+  const ConvTaps *down = filter->down;
+  const ConvRect extent = conv_filter_extent (filter);
   ConvTaps *taps =
-      conv_taps_new (extent.left, extent.top, extent.columns, extent.rows);
+      conv_taps_new (extent.x, extent.y, extent.width, extent.height);
 
-  for (gint i = 0; i < conv_stencil_count (down); i++) {
-    const gdouble weight = (gdouble) sum->gain * down->weights[i];
+  for (gint i = 0; i < conv_taps_count (down); i++) {
+    const gdouble weight = filter->gain * down->weights[i];
     gdouble *row =
         conv_taps_at (taps, across->left + down->left + i % down->columns,
             down->top + i / down->columns);
@@ -122,7 +73,7 @@ conv_sum_to_taps (const ConvSum *sum)
     for (gint j = 0; j < across->columns; j++)
       row[j] += weight * across->weights[j];
   }
-  if (sum->source_gain != 0)
-    *conv_taps_at (taps, 0, 0) += sum->source_gain;
+  if (filter->source_gain != 0)
+    *conv_taps_at (taps, 0, 0) += filter->source_gain;
   return taps;
 }

@@ -1,55 +1,52 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One or two convolve stages in a row, as a tuned path takes them. */
+/* One linear filter: a matrix of taps, or a row followed by a column. */
 #pragma once
 
 #include "core/filter/taps.h"
 
-/* ConvTaps that lie in a plan. */
+/* out = gain * (the picture through `across`, then through `down`)
+ *     + source_gain * the picture itself
+ *
+ * It does not own its taps. A pass that is left out is &conv_taps_identity. */
 typedef struct {
-  const gfloat *weights;
-  gint left, top, columns, rows;
-} ConvStencil;
-
-/* gain * (the row `across`, then `down`) + source_gain * the sample itself.
- * Unless `down` is a column, `across` is the single tap 1. */
-typedef struct {
-  ConvStencil across, down;
+  const ConvTaps *across; /* a row; the single tap 1 if `down` is no column */
+  const ConvTaps *down;   /* a column, or a whole matrix */
   gfloat gain, source_gain;
-} ConvSum;
+  ConvBorder border;
+  ConvSize out; /* the size of the result, in samples */
+} ConvFilter;
 
-/* The single tap 1. */
-extern const ConvStencil conv_stencil_identity;
-
-static inline gint
-conv_stencil_count (const ConvStencil *stencil)
+/* With a gain of 1, the default border, and no size yet. */
+static inline ConvFilter
+conv_filter_of (const ConvTaps *across, const ConvTaps *down)
 {
-  return stencil->columns * stencil->rows;
+  return (ConvFilter) { .across = across, .down = down, .gain = 1 };
 }
 
-gdouble conv_stencil_sum (const ConvStencil *stencil);
-gdouble conv_stencil_absolute_sum (const ConvStencil *stencil);
-
-/* The farthest offset that it reads, in any direction. */
-gint conv_stencil_reach (const ConvStencil *stencil);
-
-/* The least offsets that hold both, without weights. */
-ConvStencil conv_stencil_union (ConvStencil a, ConvStencil b);
-
-gboolean conv_sum_is_separable (const ConvSum *sum);
+static inline gboolean
+conv_filter_is_separable (const ConvFilter *filter)
+{
+  return conv_taps_is_column (filter->down);
+}
 
 /* Whether both passes have the same weights, wherever they lie. */
-gboolean conv_sum_has_equal_axes (const ConvSum *sum);
+gboolean conv_filter_has_equal_axes (const ConvFilter *filter);
 
-gboolean conv_sum_equal (const ConvSum *a, const ConvSum *b);
+/* Whether it only moves the picture, and repeats its edge. */
+gboolean conv_filter_is_copy (const ConvFilter *filter);
 
-/* What the sum makes of a picture that is 1 everywhere, and the most that it
- * makes of one within -1..1. */
-gdouble conv_sum_flat_gain (const ConvSum *sum);
-gdouble conv_sum_whole_gain (const ConvSum *sum);
+/* The sizes may differ. */
+gboolean conv_filter_equal (const ConvFilter *a, const ConvFilter *b);
 
-/* The offsets that it reads, without weights. */
-ConvStencil conv_sum_extent (const ConvSum *sum);
+/* What it makes of a picture that is 1 everywhere. */
+gdouble conv_filter_flat_gain (const ConvFilter *filter);
+
+/* The most that it makes of a picture within -1..1. */
+gdouble conv_filter_whole_gain (const ConvFilter *filter);
+
+/* The offsets that it reads. */
+ConvRect conv_filter_extent (const ConvFilter *filter);
 
 /* The one matrix that does the same. */
-ConvTaps *conv_sum_to_taps (const ConvSum *sum);
+ConvTaps *conv_filter_to_taps (const ConvFilter *filter);

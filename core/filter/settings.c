@@ -99,7 +99,7 @@ conv_settings_lose_filter (
 }
 
 gint
-conv_settings_maps (const ConvSettings *settings)
+conv_settings_color_channels (const ConvSettings *settings)
 {
   return settings->color == CONV_COLOR_RGBY
       ? 3

@@ -80,7 +80,7 @@ gboolean conv_settings_lose_filter (
     const ConvSettings *before, const ConvSettings *after);
 
 /* How many color channels the color step makes: 0, 1 or 3. */
-gint conv_settings_maps (const ConvSettings *settings);
+gint conv_settings_color_channels (const ConvSettings *settings);
 
 /* How much larger the output is than the input. */
 ConvSize conv_settings_size_change (const ConvSettings *settings);

@@ -14,8 +14,16 @@
 /* Premultiplying divides by alpha, and is accurate down to this much of it. */
 #define LEAST_ALPHA (1.0 / 16)
 
-ConvStep
-conv_step_for_blur (const ConvSettings *settings)
+static ConvFilter
+own_filter (GPtrArray *owner, ConvTaps *across, ConvTaps *down)
+{
+  g_ptr_array_add (owner, across);
+  g_ptr_array_add (owner, down);
+  return conv_filter_of (across, down);
+}
+
+ConvFilter
+conv_filter_for_blur (const ConvSettings *settings, GPtrArray *owner)
 {
   const gdouble sigma_x = conv_settings_sigma_x (settings);
   const gdouble sigma_y = conv_settings_sigma_y (settings);
@@ -24,7 +32,8 @@ conv_step_for_blur (const ConvSettings *settings)
       ? NULL
       : conv_taps_new_gaussian (sigma_y, settings->radius);
 
-  return (ConvStep) { across, conv_taps_new_transposed (down ? down : across) };
+  return own_filter (
+      owner, across, conv_taps_new_transposed (down ? down : across));
 }
 
 static gdouble
@@ -84,48 +93,81 @@ move_single_weight (ConvTaps *from, ConvTaps *to)
   from->weights[0] = 1;
 }
 
-ConvStep
-conv_step_for_kernel (const ConvSettings *settings, gint max)
+static ConvFilter
+matrix_filter (GPtrArray *owner, ConvTaps *matrix)
+{
+  g_ptr_array_add (owner, matrix);
+  return conv_filter_of (&conv_taps_identity, matrix);
+}
+
+ConvFilter
+conv_filter_for_kernel (
+    const ConvSettings *settings, gint max, GPtrArray *owner)
 {
   const ConvKernel *kernel = settings->kernel;
+
+  if (!kernel)
+    return conv_filter_of (&conv_taps_identity, &conv_taps_identity);
+
   const ConvPoint at = conv_settings_origin (settings);
-  ConvStep step;
 
-  if (factors_suffice (settings, max)) {
-    step.first = lay_taps (settings, kernel->row, (ConvPoint) { at.x, 0 });
-    step.second = lay_taps (settings, kernel->column, (ConvPoint) { 0, at.y });
-    conv_taps_divide (step.first, kernel_divisor (settings));
-    move_single_weight (step.second, step.first);
-    move_single_weight (step.first, step.second);
-  } else {
-    step.first = conv_taps_new_shift (0, 0);
-    step.second = lay_taps (settings, kernel->matrix, at);
-    conv_taps_divide (step.second, kernel_divisor (settings));
+  if (!factors_suffice (settings, max)) {
+    ConvTaps *matrix = lay_taps (settings, kernel->matrix, at);
+
+    conv_taps_divide (matrix, kernel_divisor (settings));
+    return matrix_filter (owner, matrix);
   }
-  return step;
+
+  ConvTaps *row = lay_taps (settings, kernel->row, (ConvPoint) { at.x, 0 });
+  ConvTaps *column =
+      lay_taps (settings, kernel->column, (ConvPoint) { 0, at.y });
+
+  conv_taps_divide (row, kernel_divisor (settings));
+  move_single_weight (column, row);
+  move_single_weight (row, column);
+  return own_filter (owner, row, column);
 }
 
-ConvStep
-conv_step_for_shift (ConvPoint shift)
+ConvFilter
+conv_filter_for_copy (const ConvSettings *settings, GPtrArray *owner)
 {
-  return (ConvStep) { conv_taps_new_shift (0, 0),
-    conv_taps_new_shift (shift.x, shift.y) };
+  const ConvPoint shift = conv_settings_shift (settings);
+
+  return matrix_filter (owner, conv_taps_new_shift (shift.x, shift.y));
 }
 
-ConvStep
-conv_step_transposed (const ConvStep *step)
+ConvFilter
+conv_filter_transposed (const ConvFilter *filter, GPtrArray *owner)
 {
-  if (conv_taps_is_column (step->second)) {
-    return (ConvStep) { conv_taps_new_transposed (step->second),
-      conv_taps_new_transposed (step->first) };
+  ConvTaps *down = conv_taps_new_transposed (filter->down);
+
+  return conv_filter_is_separable (filter)
+      ? own_filter (owner, down, conv_taps_new_transposed (filter->across))
+      : matrix_filter (owner, down);
+}
+
+static ConvTaps *
+fold_onto (const ConvTaps *taps, const ConvGrid *grid)
+{
+  ConvTaps *folded = grid->x_shift || grid->y_shift
+      ? conv_taps_new_folded (taps, grid->x_shift, grid->y_shift)
+      : conv_taps_copy (taps);
+
+  if (grid->field_shift) {
+    g_autoptr (ConvTaps) in_frame = folded;
+
+    folded = conv_taps_new_folded (in_frame, 0, 1);
   }
-  return (ConvStep) { conv_taps_copy (step->first),
-    conv_taps_new_transposed (step->second) };
+  /* Every path starts from the same numbers, and bounds its errors from them.
+   */
+  conv_taps_round_to_float (folded);
+  return folded;
 }
 
-void
-conv_step_clear (ConvStep *step)
+ConvFilter
+conv_filter_on_grid (
+    const ConvFilter *filter, const ConvGrid *grid, GPtrArray *owner)
 {
-  g_clear_pointer (&step->first, g_free);
-  g_clear_pointer (&step->second, g_free);
+  return own_filter (
+      owner, fold_onto (filter->across, grid), fold_onto (filter->down, grid));
 }

@@ -1,26 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The blur and the kernel as taps to lay on the picture: normalized, flipped
- * and anchored, in frame pixels. */
+/* The settings' blur and kernel as filters in frame pixels: normalized, flipped
+ * and anchored. Each function adds the taps that it makes to `owner`, an array
+ * that frees its elements with g_free. */
 #pragma once
 
+#include "core/filter/filter.h"
 #include "core/filter/settings.h"
 
-/* Two passes. `first` is a row, and may be the single tap 1. `second` is a
- * column, or the whole matrix if that has no factors. */
-typedef struct {
-  ConvTaps *first, *second;
-} ConvStep;
-
 /* The plain Gaussian, without `amount`. */
-ConvStep conv_step_for_blur (const ConvSettings *settings);
+ConvFilter conv_filter_for_blur (
+    const ConvSettings *settings, GPtrArray *owner);
 
-/* The settings have a kernel. `max` is the output's largest code. */
-ConvStep conv_step_for_kernel (const ConvSettings *settings, gint max);
+/* `max` is the output's largest code. Without a kernel, it changes nothing. */
+ConvFilter conv_filter_for_kernel (
+    const ConvSettings *settings, gint max, GPtrArray *owner);
 
-ConvStep conv_step_for_shift (ConvPoint shift);
-ConvStep conv_step_transposed (const ConvStep *step);
+/* Moves a channel that the kernel leaves alone to where its pixels go. */
+ConvFilter conv_filter_for_copy (
+    const ConvSettings *settings, GPtrArray *owner);
 
-void conv_step_clear (ConvStep *step);
+ConvFilter conv_filter_transposed (const ConvFilter *filter, GPtrArray *owner);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ConvStep, conv_step_clear)
+/* The same filter for samples on that grid, with taps rounded to float32. */
+ConvFilter conv_filter_on_grid (
+    const ConvFilter *filter, const ConvGrid *grid, GPtrArray *owner);

@@ -3,12 +3,17 @@
 #include "core/filter/taps.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A tap under this share of the largest changes no code, and may soon be a
  * subnormal float, which is slow on many CPUs. A Gaussian gets there at 7.5
  * sigma. */
 #define VISIBLE_SHARE 1e-12
 #define VISIBLE_SIGMAS 7.5
+
+const ConvTaps conv_taps_identity = {
+  .columns = 1, .rows = 1, .weights = { 1 }
+};
 
 static gsize
 taps_size (gint columns, gint rows)
@@ -38,14 +43,14 @@ ConvTaps *
 conv_taps_new_gaussian_within (gdouble sigma, gint radius, gdouble most_sigmas)
 {
   const gint asked = radius < 0 ? (gint) ceil (3 * sigma) : radius;
-  const gint reach = MIN (asked, (gint) (most_sigmas * sigma));
-  ConvTaps *taps = conv_taps_new (-reach, 0, 2 * reach + 1, 1);
+  const gint last = MIN (asked, (gint) (most_sigmas * sigma));
+  ConvTaps *taps = conv_taps_new (-last, 0, 2 * last + 1, 1);
 
-  taps->weights[reach] = 1;
-  for (gint i = 1; i <= reach; i++) {
+  taps->weights[last] = 1;
+  for (gint i = 1; i <= last; i++) {
     const gdouble sigmas = i / sigma;
 
-    taps->weights[reach - i] = taps->weights[reach + i] =
+    taps->weights[last - i] = taps->weights[last + i] =
         exp (-sigmas * sigmas / 2);
   }
   conv_taps_divide (taps, conv_taps_sum (taps));
@@ -147,11 +152,34 @@ conv_taps_new_trimmed (const ConvTaps *taps)
   return trimmed;
 }
 
+gboolean
+conv_taps_have_equal_weights (const ConvTaps *a, const ConvTaps *b)
+{
+  return a == b ||
+      (conv_taps_count (a) == conv_taps_count (b) &&
+          memcmp (a->weights, b->weights,
+              conv_taps_count (a) * sizeof (gdouble)) == 0);
+}
+
+gboolean
+conv_taps_equal (const ConvTaps *a, const ConvTaps *b)
+{
+  return a->left == b->left && a->top == b->top && a->columns == b->columns &&
+      conv_taps_have_equal_weights (a, b);
+}
+
 void
 conv_taps_divide (ConvTaps *taps, gdouble divisor)
 {
   for (gint i = 0; i < conv_taps_count (taps); i++)
     taps->weights[i] /= divisor;
+}
+
+void
+conv_taps_round_to_float (ConvTaps *taps)
+{
+  for (gint i = 0; i < conv_taps_count (taps); i++)
+    taps->weights[i] = (gfloat) taps->weights[i];
 }
 
 gdouble

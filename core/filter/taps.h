@@ -3,7 +3,7 @@
 /* A matrix of taps in double precision. A row or a column is one too. */
 #pragma once
 
-#include <glib.h>
+#include "core/picture/frame.h"
 
 /* weights[j * columns + i] applies to the sample at offset (left + i, top + j).
  */
@@ -13,6 +13,9 @@ typedef struct {
 } ConvTaps;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvTaps, g_free)
+
+/* The single tap 1, at the offset 0. */
+extern const ConvTaps conv_taps_identity;
 
 static inline gint
 conv_taps_count (const ConvTaps *taps)
@@ -24,6 +27,36 @@ static inline gboolean
 conv_taps_is_column (const ConvTaps *taps)
 {
   return taps->columns == 1 && taps->left == 0;
+}
+
+static inline gboolean
+conv_taps_is_row (const ConvTaps *taps)
+{
+  return taps->rows == 1 && taps->top == 0;
+}
+
+/* Of a row or a column, along its axis. */
+static inline gint
+conv_taps_first_offset (const ConvTaps *taps)
+{
+  return taps->left + taps->top;
+}
+
+/* The offsets that they read. */
+static inline ConvRect
+conv_taps_extent (const ConvTaps *taps)
+{
+  return (ConvRect) { taps->left, taps->top, taps->columns, taps->rows };
+}
+
+/* The farthest of some offsets, in any direction. */
+static inline gint
+conv_extent_radius (ConvRect extent)
+{
+  const gint across = MAX (-extent.x, extent.x + extent.width - 1);
+  const gint down = MAX (-extent.y, extent.y + extent.height - 1);
+
+  return MAX (across, down);
 }
 
 /* The weight for an offset, which must lie among the taps. */
@@ -58,7 +91,13 @@ ConvTaps *conv_taps_new_folded (
 /* Without the outer rows and columns that are 0, or too small to count. */
 ConvTaps *conv_taps_new_trimmed (const ConvTaps *taps);
 
+gboolean conv_taps_equal (const ConvTaps *a, const ConvTaps *b);
+
+/* Wherever they lie, and whatever their shape. */
+gboolean conv_taps_have_equal_weights (const ConvTaps *a, const ConvTaps *b);
+
 void conv_taps_divide (ConvTaps *taps, gdouble divisor);
+void conv_taps_round_to_float (ConvTaps *taps);
 
 gdouble conv_taps_sum (const ConvTaps *taps);
 gdouble conv_taps_absolute_sum (const ConvTaps *taps);

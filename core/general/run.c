@@ -8,8 +8,8 @@
 static ConvLoad
 bind_load (const ConvGeneralRun *run, const ConvStage *stage)
 {
-  const ConvLayout *layout = &run->plan->in;
-  const ConvSource *source = &stage->source;
+  const ConvLayout *layout = &run->stages->plan->in;
+  const ConvSource *source = &stage->channel->source;
   const ConvGrid *chroma = &layout->components[source->components[1]].grid;
   ConvLoad load = {
     .x_shift = chroma->x_shift, .y_shift = chroma->y_shift, .map = source->map
@@ -26,17 +26,17 @@ static ConvStore
 bind_store (const ConvGeneralRun *run, const ConvStage *stage,
     const ConvSchedule *schedule, guint8 *scratch)
 {
-  const ConvPlan *plan = run->plan;
+  const ConvStages *stages = run->stages;
   ConvStore store = {
-    .in = conv_schedule_plane (schedule, plan, stage->input, scratch),
-    .cross = conv_schedule_plane (schedule, plan, stage->cross, scratch),
-    .alpha = conv_schedule_plane (schedule, plan, stage->alpha, scratch),
-    .finish = stage->finish,
+    .in = conv_schedule_plane (schedule, stages, stage->input, scratch),
+    .cross = conv_schedule_plane (schedule, stages, stage->cross, scratch),
+    .alpha = conv_schedule_plane (schedule, stages, stage->alpha, scratch),
+    .finish = stage->channel->finish,
   };
 
-  for (guint left = stage->targets; left; left = conv_rest_of (left))
+  for (guint left = stage->channel->targets; left; left = conv_rest_of (left))
     store.views[store.n_views++] =
-        conv_frame_view (run->out, &plan->out, conv_first_of (left));
+        conv_frame_view (run->out, &stages->plan->out, conv_first_of (left));
   return store;
 }
 
@@ -44,8 +44,8 @@ static gboolean
 run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
     guint8 *scratch, GError **error)
 {
-  const ConvPlan *plan = run->plan;
-  const ConvStage *stage = &plan->stages[index];
+  const ConvStages *stages = run->stages;
+  const ConvStage *stage = &stages->at[index];
 
   if (stage->kind == CONV_STAGE_STORE) {
     const ConvStore store = bind_store (run, stage, schedule, scratch);
@@ -55,7 +55,7 @@ run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
   }
 
   const ConvWorkPlane out =
-      conv_schedule_plane (schedule, plan, index, scratch);
+      conv_schedule_plane (schedule, stages, index, scratch);
 
   if (stage->kind == CONV_STAGE_LOAD) {
     const ConvLoad load = bind_load (run, stage);
@@ -64,12 +64,12 @@ run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
   }
 
   const ConvWorkPlane in =
-      conv_schedule_plane (schedule, plan, stage->input, scratch);
+      conv_schedule_plane (schedule, stages, stage->input, scratch);
   const ConvWorkPlane addend =
-      conv_schedule_plane (schedule, plan, stage->addend, scratch);
+      conv_schedule_plane (schedule, stages, stage->addend, scratch);
 
   return run->funcs->convolve (
-      run->self, &stage->filter, &in, &addend, &out, error);
+      run->self, &stage->pass, &in, &addend, &out, error);
 }
 
 static gboolean
@@ -81,7 +81,7 @@ run_schedule (
 
   if (!scratch)
     return FALSE;
-  for (gint i = 0; i < run->plan->n_stages; i++) {
+  for (gint i = 0; i < run->stages->count; i++) {
     if (!conv_rect_is_empty (schedule->windows[i]) &&
         !run_stage (run, schedule, i, scratch, error))
       return FALSE;
@@ -92,29 +92,31 @@ run_schedule (
 /* The scratch that a part needs in the middle of the window, where the plane's
  * edges save it the least. */
 static gsize
-part_scratch (const ConvPlan *plan, gint store, ConvRect window, ConvRect part)
+part_scratch (
+    const ConvStages *stages, gint store, ConvRect window, ConvRect part)
 {
   ConvSchedule schedule;
 
   part.x = window.x + (window.width - part.width) / 2;
   part.y = window.y + (window.height - part.height) / 2;
-  conv_schedule_init (&schedule, plan, store, part);
+  conv_schedule_init (&schedule, stages, store, part);
   return schedule.scratch_bytes;
 }
 
 /* The size of the parts to cut the window into. Halving ends once the taps'
- * reach outweighs the part, since it then mostly repeats work. */
+ * radius outweighs the part, since it then mostly repeats work. */
 static ConvRect
 choose_part (const ConvGeneralRun *run, gint store, ConvRect window)
 {
   ConvRect part = window;
-  gsize bytes = part_scratch (run->plan, store, window, part);
+  gsize bytes = part_scratch (run->stages, store, window, part);
 
   while (bytes > run->scratch_cap) {
     const ConvRect narrow = { 0, 0, (part.width + 1) / 2, part.height };
     const ConvRect flat = { 0, 0, part.width, (part.height + 1) / 2 };
-    const gsize narrow_bytes = part_scratch (run->plan, store, window, narrow);
-    const gsize flat_bytes = part_scratch (run->plan, store, window, flat);
+    const gsize narrow_bytes =
+        part_scratch (run->stages, store, window, narrow);
+    const gsize flat_bytes = part_scratch (run->stages, store, window, flat);
     const gsize fewest = MIN (narrow_bytes, flat_bytes);
 
     if (fewest > bytes - bytes / 4)
@@ -136,11 +138,17 @@ run_store (
     ConvSchedule schedule;
 
     conv_schedule_init (
-        &schedule, run->plan, store, conv_tiling_tile (&tiling, i));
+        &schedule, run->stages, store, conv_tiling_tile (&tiling, i));
     if (!run_schedule (run, &schedule, error))
       return FALSE;
   }
   return TRUE;
+}
+
+static const ConvComponent *
+target_of (const ConvGeneralRun *run, gint store)
+{
+  return conv_plan_target (run->stages->plan, run->stages->at[store].channel);
 }
 
 /* Repeats the last column in the spare one after it. Nothing reads that, but it
@@ -149,8 +157,8 @@ static gboolean
 fill_spare_column (
     const ConvGeneralRun *run, gint store, ConvRect window, GError **error)
 {
-  const ConvComponent *target = conv_plan_target (run->plan, store);
-  const ConvRect last = { run->plan->stages[store].width - 1, window.y, 1,
+  const ConvComponent *target = target_of (run, store);
+  const ConvRect last = { run->stages->at[store].size.width - 1, window.y, 1,
     window.height };
   ConvFrame moved = *run->out;
   ConvGeneralRun beside = *run;
@@ -164,10 +172,9 @@ static gboolean
 run_pixels (
     const ConvGeneralRun *run, gint store, ConvRect pixels, GError **error)
 {
-  ConvRect window =
-      conv_grid_window (&conv_plan_target (run->plan, store)->grid, pixels);
+  ConvRect window = conv_grid_window (&target_of (run, store)->grid, pixels);
   const gboolean has_spare =
-      window.x + window.width > run->plan->stages[store].width;
+      window.x + window.width > run->stages->at[store].size.width;
 
   window.width -= has_spare;
   if (conv_rect_is_empty (window))
@@ -177,11 +184,11 @@ run_pixels (
 }
 
 gboolean
-conv_general_run (const ConvGeneralRun *run, ConvStageSet stores,
-    ConvRect pixels, GError **error)
+conv_general_run (const ConvGeneralRun *run, ConvRect pixels, GError **error)
 {
-  for (; stores; stores = conv_rest_of (stores)) {
-    if (!run_pixels (run, conv_first_of (stores), pixels, error))
+  for (gint i = 0; i < run->stages->count; i++) {
+    if (run->stages->at[i].kind == CONV_STAGE_STORE &&
+        !run_pixels (run, i, pixels, error))
       return FALSE;
   }
   return TRUE;

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The general path: any plan, one stage at a time, through scratch memory.
+/* The general path: any operation, one stage at a time, through scratch memory.
  * A backend supplies the memory and the three kinds of stage. */
 #pragma once
 
-#include "core/plan/plan.h"
+#include "core/general/stages.h"
 
 typedef struct {
   /* Returns at least `bytes` of scratch. Earlier contents may be lost. */
   guint8 *(*reserve) (gpointer self, gsize bytes, GError **error);
   gboolean (*load) (gpointer self, const ConvLoad *load,
       const ConvWorkPlane *out, GError **error);
-  gboolean (*convolve) (gpointer self, const ConvFilter *filter,
+  gboolean (*convolve) (gpointer self, const ConvPass *pass,
       const ConvWorkPlane *in, const ConvWorkPlane *addend,
       const ConvWorkPlane *out, GError **error);
   gboolean (*store) (
@@ -23,10 +23,10 @@ typedef struct {
   gpointer self;
   /* Windows are split to stay under this, for as long as splitting helps. */
   gsize scratch_cap;
-  const ConvPlan *plan;
+  const ConvStages *stages;
   const ConvFrame *in, *out;
 } ConvGeneralRun;
 
-/* Runs some of the plan's stores, within a window of frame pixels. */
-gboolean conv_general_run (const ConvGeneralRun *run, ConvStageSet stores,
-    ConvRect pixels, GError **error);
+/* Runs the stages, within a window of frame pixels. */
+gboolean conv_general_run (
+    const ConvGeneralRun *run, ConvRect pixels, GError **error);

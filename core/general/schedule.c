@@ -2,87 +2,57 @@
 
 #include "core/general/schedule.h"
 
-/* Positions begin..end-1 along one axis. */
-typedef struct {
-  gint begin, end;
-} Span;
-
-static Span
-span_union (Span a, Span b)
-{
-  return (Span) { MIN (a.begin, b.begin), MAX (a.end, b.end) };
-}
-
-/* The positions of a plane that stand in for those of `span`. */
-static Span
-span_through_border (Span span, ConvBorder border, gint length)
-{
-  if (border == CONV_BORDER_WRAP)
-    return span;
-
-  const gint before = MAX (-span.begin, 0);
-  const gint after = MAX (span.end - length, 0);
-  Span inside = { CLAMP (span.begin, 0, length - 1),
-    CLAMP (span.end, 1, length) };
-
-  if (border == CONV_BORDER_REFLECT || border == CONV_BORDER_MIRROR) {
-    if (before > 0)
-      inside = span_union (inside, (Span) { 0, before + 1 });
-    if (after > 0)
-      inside = span_union (inside, (Span) { length - after - 1, length });
-  }
-  return inside;
-}
+#include "core/picture/span.h"
 
 /* Grows the span at (*start, *size) to hold `needed`. */
 static void
-require_span (gint *start, gint *size, Span needed, gint length)
+require_span (gint *start, gint *size, ConvSpan needed, gint length)
 {
   if (*size > 0)
-    needed = span_union (needed, (Span) { *start, *start + *size });
+    needed = conv_span_union (needed, (ConvSpan) { *start, *start + *size });
   if (needed.end - needed.begin >= length)
-    needed = (Span) { 0, length };
+    needed = (ConvSpan) { 0, length };
   *start = needed.begin;
   *size = needed.end - needed.begin;
 }
 
-/* Records that `filter`, run on `window`, reads the plane of `stage`. */
+/* Records that `pass`, run on `window`, reads the plane of `stage`. */
 static void
-require (ConvSchedule *schedule, const ConvPlan *plan, gint stage,
-    ConvRect window, const ConvFilter *filter)
+require (ConvSchedule *schedule, const ConvStages *stages, gint stage,
+    ConvRect window, const ConvPass *pass)
 {
-  const ConvStage *source = &plan->stages[stage];
-  const gint x = window.x + filter->left;
-  const gint y = window.y + filter->top;
-  const Span across = { x, x + window.width + filter->columns - 1 };
-  const Span down = { y, y + window.height + filter->rows - 1 };
+  const ConvStage *source = &stages->at[stage];
+  const gint x = window.x + pass->left;
+  const gint y = window.y + pass->top;
+  const ConvSpan across = { x, x + window.width + pass->columns - 1 };
+  const ConvSpan down = { y, y + window.height + pass->rows - 1 };
   ConvRect *needed = &schedule->windows[stage];
 
   require_span (&needed->x, &needed->width,
-      span_through_border (across, filter->border, source->width),
-      source->width);
+      conv_span_through_border (across, pass->border, source->size.width),
+      source->size.width);
   require_span (&needed->y, &needed->height,
-      span_through_border (down, filter->border, source->height),
-      source->height);
+      conv_span_through_border (down, pass->border, source->size.height),
+      source->size.height);
 }
 
 static void
-require_inputs (ConvSchedule *schedule, const ConvPlan *plan, gint index)
+require_inputs (ConvSchedule *schedule, const ConvStages *stages, gint index)
 {
-  static const ConvFilter in_place = {
+  static const ConvPass in_place = {
     .columns = 1, .rows = 1, .border = CONV_BORDER_WRAP
   };
-  const ConvStage *stage = &plan->stages[index];
+  const ConvStage *stage = &stages->at[index];
   const ConvRect window = schedule->windows[index];
   const gint others[] = { stage->addend, stage->cross, stage->alpha };
 
   if (stage->input != CONV_NO_STAGE) {
-    require (schedule, plan, stage->input, window,
-        stage->kind == CONV_STAGE_CONVOLVE ? &stage->filter : &in_place);
+    require (schedule, stages, stage->input, window,
+        stage->kind == CONV_STAGE_CONVOLVE ? &stage->pass : &in_place);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (others); i++) {
     if (others[i] != CONV_NO_STAGE)
-      require (schedule, plan, others[i], window, &in_place);
+      require (schedule, stages, others[i], window, &in_place);
   }
 }
 
@@ -94,8 +64,8 @@ conv_work_pitch (gint width)
 }
 
 void
-conv_schedule_init (
-    ConvSchedule *schedule, const ConvPlan *plan, gint store, ConvRect window)
+conv_schedule_init (ConvSchedule *schedule, const ConvStages *stages,
+    gint store, ConvRect window)
 {
   gsize floats = 0;
 
@@ -106,7 +76,7 @@ conv_schedule_init (
 
     if (conv_rect_is_empty (needed))
       continue;
-    require_inputs (schedule, plan, i);
+    require_inputs (schedule, stages, i);
     if (i != store) {
       schedule->offsets[i] = floats * sizeof (gfloat);
       floats += conv_work_pitch (needed.width) * needed.height;
@@ -116,22 +86,22 @@ conv_schedule_init (
 }
 
 ConvWorkPlane
-conv_schedule_plane (const ConvSchedule *schedule, const ConvPlan *plan,
+conv_schedule_plane (const ConvSchedule *schedule, const ConvStages *stages,
     gint stage, guint8 *scratch)
 {
   if (stage == CONV_NO_STAGE)
     return (ConvWorkPlane) { 0 };
 
-  const ConvStage *maker = &plan->stages[stage];
+  const ConvStage *maker = &stages->at[stage];
   ConvRect window = schedule->windows[stage];
 
-  window.x = conv_modulo (window.x, maker->width);
-  window.y = conv_modulo (window.y, maker->height);
+  window.x = conv_modulo (window.x, maker->size.width);
+  window.y = conv_modulo (window.y, maker->size.height);
   return (ConvWorkPlane) {
     .data = (gpointer) (scratch + schedule->offsets[stage]),
     .pitch = conv_work_pitch (window.width),
     .window = window,
-    .width = maker->width,
-    .height = maker->height,
+    .width = maker->size.width,
+    .height = maker->size.height,
   };
 }

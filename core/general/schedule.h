@@ -4,7 +4,7 @@
  * parts lie in scratch memory. */
 #pragma once
 
-#include "core/plan/plan.h"
+#include "core/general/stages.h"
 
 /* Rows of a work plane are padded to this many floats, and as many follow the
  * last plane, so that vector code needs no tail. */
@@ -21,9 +21,9 @@ typedef struct {
 gint64 conv_work_pitch (gint width);
 
 /* Walks back from the stage `store`. `window` is in its component's samples. */
-void conv_schedule_init (
-    ConvSchedule *schedule, const ConvPlan *plan, gint store, ConvRect window);
+void conv_schedule_init (ConvSchedule *schedule, const ConvStages *stages,
+    gint store, ConvRect window);
 
 /* The work plane of a stage; one without data for CONV_NO_STAGE. */
 ConvWorkPlane conv_schedule_plane (const ConvSchedule *schedule,
-    const ConvPlan *plan, gint stage, guint8 *scratch);
+    const ConvStages *stages, gint stage, guint8 *scratch);

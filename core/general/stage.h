@@ -1,35 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What each kind of stage does to one sample. */
+/* What each kind of stage does to one sample. The CPU and the CUDA kernels
+ * compile this same header. */
 #pragma once
 
+#include "core/picture/finish.h"
 #include "core/picture/map.h"
-
-/* Of one picture: three colors and alpha. */
-#define CONV_MAX_CHANNELS 4
-
-/* The values are public: they are those of the `response` property. */
-typedef enum {
-  CONV_RESPONSE_LINEAR,
-  CONV_RESPONSE_ABSOLUTE,
-  CONV_RESPONSE_MAGNITUDE,
-} ConvResponse;
 
 /* out (x, y) = gain * sum of tap[j][i] * in (x + left + i, y + top + j)
  *            + addend_gain * addend (x, y) */
 typedef struct {
   int columns, rows;
   int left, top;
-  int first_tap; /* where the taps start, row by row, among the plan's */
+  int first_tap; /* where the taps start, row by row, in the stages' pool */
   ConvBorder border;
   float gain, addend_gain;
-} ConvFilter;
-
-/* code = zero + bias + gain * response (value) */
-typedef struct {
-  ConvResponse response;
-  float gain, bias;
-} ConvFinish;
+} ConvPass;
 
 /* The load stage. Only a map reads the second and third views, which have half
  * the size on each axis whose shift is 1. Values are multiplied by `alpha`, if
@@ -49,14 +35,6 @@ typedef struct {
   int n_views;
   ConvView views[CONV_MAX_CHANNELS];
 } ConvStore;
-
-/* The row of a subsampled view that goes with row `y`. A field may lack its
- * last one. */
-CONV_INLINE int
-conv_subsampled_row (const ConvView *view, int y, int shift)
-{
-  return y >> shift < view->height ? y >> shift : view->height - 1;
-}
 
 CONV_INLINE float
 conv_load_map (const ConvLoad *load, float first, int x, int y)
@@ -84,12 +62,6 @@ conv_load_value (const ConvLoad *load, int x, int y)
   if (load->alpha.base)
     value *= conv_view_read (&load->alpha, column, row);
   return value;
-}
-
-CONV_INLINE float
-conv_magnitude (float value, float cross)
-{
-  return sqrtf (value * value + cross * cross);
 }
 
 CONV_INLINE float
@@ -125,10 +97,10 @@ conv_store_write (const ConvStore *store, int x, int y, float value)
 /* The end of the convolve stage, given the taps' sum at (x, y). An addend
  * without data adds nothing. */
 CONV_INLINE float
-conv_filter_finish (const ConvFilter *filter, float sum,
-    const ConvWorkPlane *addend, int x, int y)
+conv_pass_finish (
+    const ConvPass *pass, float sum, const ConvWorkPlane *addend, int x, int y)
 {
   const float added = addend->data ? conv_work_read (addend, x, y) : 0;
 
-  return filter->gain * sum + filter->addend_gain * added;
+  return pass->gain * sum + pass->addend_gain * added;
 }

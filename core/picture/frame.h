@@ -5,7 +5,8 @@
 
 #include <glib.h>
 
-#include "core/general/stage.h"
+#include "core/picture/finish.h"
+#include "core/picture/map.h"
 
 #define CONV_MAX_FIELDS 2
 #define CONV_MAX_COMPONENTS (CONV_MAX_FIELDS * CONV_MAX_CHANNELS)

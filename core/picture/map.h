@@ -29,6 +29,14 @@ typedef struct {
   float least_sum; /* above 0: RG and BY are 0 where R + G + B is less */
 } ConvMap;
 
+/* The row of a subsampled view that goes with row `y`. A field may lack its
+ * last one. */
+CONV_INLINE int
+conv_subsampled_row (const ConvView *view, int y, int shift)
+{
+  return y >> shift < view->height ? y >> shift : view->height - 1;
+}
+
 CONV_INLINE float
 conv_saturate (float value)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Where a sample lies, and how it is read and written. The CPU and the CUDA
- * kernels compile this same header, and map.h and stage.h, so tests without a
- * GPU cover the kernels' arithmetic too. */
+ * kernels compile this same header, so tests without a GPU check the kernels'
+ * arithmetic too. */
 #pragma once
 
 #include <math.h>
@@ -16,8 +16,12 @@
 
 #define CONV_MAX_PLANES 4
 
-/* The soft edge of a region needs more than a sample's code. Its residual is
- * the lowest byte of the clamped value, counted in this many steps to a code.
+/* Of one picture: three colors and alpha. */
+#define CONV_MAX_CHANNELS 4
+
+/* The soft edge of a region needs more precision than a sample's code has. So
+ * paths also write a rounding residual: the lowest byte of the clamped value,
+ * counted in this many steps to a code.
  */
 #define CONV_RESIDUAL_STEPS 128
 
@@ -98,8 +102,8 @@ conv_modulo (int value, int period)
   return remainder < 0 ? remainder + period : remainder;
 }
 
-/* The position in 0..length-1 that stands in for `position`, or CONV_OUTSIDE
- * where the border is zero. */
+/* The position in 0..length-1 that the border gives for `position`, or
+ * CONV_OUTSIDE where the border is zero. */
 CONV_INLINE int
 conv_border_position (ConvBorder border, int position, int length)
 {

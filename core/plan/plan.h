@@ -1,92 +1,87 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A plan is a list of stages, each of which reads only earlier ones. Once built
- * it does not change, and any thread may use it. */
+/* A plan says how to make a frame, as a list of whole operations:
+ *
+ *   read (components, color step, weight) -> filters -> finish -> write
+ *
+ * It knows no setting and no format. Once built it does not change, and any
+ * thread may use it. */
 #pragma once
 
-#include "core/filter/taps.h"
+#include "core/plan/features.h"
+#include "core/plan/plane.h"
 #include "core/plan/source.h"
 
-#define CONV_MAX_STAGES 64
-#define CONV_NO_STAGE (-1)
+#define CONV_MAX_OPERATIONS (CONV_MAX_FIELDS * CONV_MAX_PLANES)
 
-/* Stages of one plan, as bits. */
-typedef guint64 ConvStageSet;
-
-typedef enum {
-  CONV_STAGE_LOAD,     /* a source in the input, to a work plane */
-  CONV_STAGE_CONVOLVE, /* one or two work planes, to another */
-  CONV_STAGE_STORE,    /* up to three, to components of the output */
-} ConvStageKind;
-
-/* A work plane goes by the index of the stage that makes it. */
+/* A channel's filters, in the order in which they run: a blur and a kernel at
+ * most. If there is none, at[0] changes nothing. */
 typedef struct {
-  ConvStageKind kind;
-  gint width, height;
-  ConvSource source;                /* load */
-  guint targets;                    /* store: components on one grid, as bits */
-  gint input, addend, cross, alpha; /* work planes, or CONV_NO_STAGE */
-  ConvFilter filter;                /* convolve */
-  ConvFinish finish;                /* store */
-} ConvStage;
+  gint count;
+  ConvFilter at[2];
+} ConvFilters;
+
+typedef struct {
+  guint targets; /* the output's components that get its codes, as bits */
+  ConvSource source;
+  ConvFilters filters;
+  ConvFilters cross; /* for a magnitude's second value, or else `filters` */
+  ConvFinish finish; /* a constant channel has only this, and is its bias */
+} ConvChannel;
+
+/* Up to four channels on one grid, which are best read and written together:
+ * those of a plane, the color maps of a pixel, or constants. */
+typedef struct {
+  ConvGrid grid;    /* of the output */
+  ConvSize in, out; /* in samples of that grid */
+
+  /* The computed channels come first, with alpha last among them. The others
+   * are constants. */
+  gint n_channels, n_computed;
+  ConvChannel channels[CONV_MAX_CHANNELS];
+
+  ConvFeatures features;
+  /* The same work as a plane operation, if the features allow that. For the
+   * luma of packed 4:2:2, it includes the next operation, which is chroma. */
+  ConvPlaneOperation plane;
+} ConvOperation;
 
 typedef struct {
   ConvLayout in, out;
-  gint n_stages;
-  ConvStage stages[CONV_MAX_STAGES];
-  ConvStageSet stores;
-  GArray *taps; /* of gfloat, for all filters */
+  gint n_operations;
+  ConvOperation operations[CONV_MAX_OPERATIONS];
+  GPtrArray *taps; /* owns the filters' ConvTaps */
 } ConvPlan;
 
+/* Without an operation yet. core/plan/planner.h makes whole plans. */
 ConvPlan *conv_plan_new (const ConvLayout *in, const ConvLayout *out);
 ConvPlan *conv_plan_ref (ConvPlan *plan);
 void conv_plan_unref (ConvPlan *plan);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvPlan, conv_plan_unref)
 
-/* A filter with these taps, a gain of 1 and the default border. */
-ConvFilter conv_plan_add_taps (ConvPlan *plan, const ConvTaps *taps);
+/* The first component that the channel writes. */
+const ConvComponent *conv_plan_target (
+    const ConvPlan *plan, const ConvChannel *channel);
 
-/* Each returns the new stage's index. A convolve stage starts with
- * no addend, and a store stage writes its input as it is, or black for
- * CONV_NO_STAGE. The caller may change that in the stage. */
-gint conv_plan_add_load (ConvPlan *plan, const ConvSource *source);
-gint conv_plan_add_convolve (
-    ConvPlan *plan, gint input, const ConvFilter *filter, ConvSize size);
-gint conv_plan_add_store (ConvPlan *plan, gint input, guint targets);
+/* The planes of the output that the operation writes to, as bits. */
+guint conv_plan_target_planes (const ConvPlan *plan, const ConvOperation *op);
 
-ConvSize conv_plan_stage_size (const ConvPlan *plan, gint stage);
+/* The most rows of taps in any one filter. */
+gint conv_plan_tap_rows (const ConvPlan *plan);
 
-/* Filters with equal taps get the same address. */
-const gfloat *conv_plan_taps (const ConvPlan *plan, const ConvFilter *filter);
+/* For a log, as in "plane 1, 960x540, separable 7x7". */
+gchar *conv_plan_describe (const ConvPlan *plan, const ConvOperation *op);
 
-static inline ConvStageSet
-conv_plan_stores (const ConvPlan *plan)
-{
-  return plan->stores;
-}
-
-/* The first component that a store stage writes. */
-const ConvComponent *conv_plan_target (const ConvPlan *plan, gint store);
-
-/* The planes of the output that it writes to, as bits. */
-guint conv_plan_target_planes (const ConvPlan *plan, gint store);
-
-static inline ConvStageSet
-conv_stage_bit (gint stage)
-{
-  return (ConvStageSet) 1 << stage;
-}
-
-/* The set must not be empty. */
+/* The lowest of some bits, and the bits without it. */
 static inline gint
-conv_first_of (guint64 bits)
+conv_first_of (guint bits)
 {
-  return __builtin_ctzll (bits);
+  return __builtin_ctz (bits);
 }
 
-static inline guint64
-conv_rest_of (guint64 bits)
+static inline guint
+conv_rest_of (guint bits)
 {
   return bits & (bits - 1);
 }

@@ -1,43 +1,45 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Recognizes the stages that the paths for planes replace: one sum of taps,
- * from a plane of interleaved samples to the same plane of the output. */
+/* A plane operation: the simplest form of an operation, and the one that most
+ * tuned paths take. One filter goes over a plane of interleaved samples, into
+ * the same plane of the output. */
 #pragma once
 
-#include "core/plan/chain.h"
+#include "core/filter/filter.h"
 
 #define CONV_NO_CHANNEL (-1)
 
 /* What tells channels apart repeats after this many samples of a row. */
 #define CONV_CHANNEL_PERIOD 4
 
-/* With v the sum over (code - zero), the result is offset + gain * response. */
+/* With v the filtered (code - zero), the result is offset + gain * response
+ * (v).
+ */
 typedef struct {
-  gint zero;
+  gint zero; /* the input's code for black, or for neutral chroma */
   ConvResponse response;
   gfloat gain, offset;
-} ConvChannel;
+} ConvLevels;
 
 typedef struct {
-  ConvStageSet stores;
   gint channels;          /* samples of a pixel */
   ConvSize in, out;       /* in the plane's pixels */
   ConvComponent geometry; /* its plane, grid and coding, in both frames */
-  ConvBorder border;
-  ConvSum sum;
+  ConvFilter filter;
   gboolean has_cross; /* the response is the magnitude, in every channel */
-  ConvSum cross;      /* otherwise the same as `sum` */
-  ConvChannel bytes[CONV_CHANNEL_PERIOD];
+  ConvFilter cross;   /* the magnitude's second filter, or else `filter` */
+  ConvLevels levels[CONV_CHANNEL_PERIOD]; /* by sample of the period */
 
   /* One of four channels may be a copy of the nearest pixel at an offset. Its
-   * entry in `bytes` is that of another channel. */
-  gint kept;
+   * levels are those of another channel. */
+  gint kept; /* or CONV_NO_CHANNEL */
   ConvPoint kept_shift;
 
-  /* In YUY2 a pixel is luma, which is the geometry, and one of its pair's two
-   * chroma samples. Their sum has a row of its own, or else a matrix. */
+  /* In YUY2 a pixel is luma, which is the geometry, and one of the two chroma
+   * samples that it shares with its neighbour. Their filter differs from luma's
+   * only across. */
   gboolean is_packed_422;
-  ConvSum chroma;
+  ConvFilter chroma;
 
   /* A gray picture from RGB: these channels, as bits, are all written as the
    * weighted mean of their results. */
@@ -45,37 +47,37 @@ typedef struct {
   gfloat gray_weights[CONV_CHANNEL_PERIOD];
 } ConvPlaneOperation;
 
-gboolean conv_channel_equal (const ConvChannel *a, const ConvChannel *b);
+/* Levels for a path whose sums are over (code - origin), not (code - zero). */
+typedef struct {
+  gdouble start;  /* added to such a sum, it gives v */
+  gdouble offset; /* for a linear response: the result is this + gain * sum */
+} ConvFoldedLevels;
 
-/* Whether the stages behind the rows that `store` writes to have that form. The
- * result points into the plan. */
-gboolean conv_plane_match_any (
-    const ConvPlan *plan, gint store, ConvPlaneOperation *fusion);
+/* `flat` is what the path's taps make of a picture that is 1 everywhere. */
+static inline ConvFoldedLevels
+conv_levels_fold (const ConvLevels *levels, gint origin, gdouble flat)
+{
+  const gdouble start = (origin - levels->zero) * flat;
 
-/* Whether its samples are bytes, and it is neither paired nor makes gray. */
-gboolean conv_plane_is_plain (const ConvPlaneOperation *fusion);
+  return (ConvFoldedLevels) { start, levels->offset + levels->gain * start };
+}
 
-/* Matches only plain ones. */
-gboolean conv_plane_match (
-    const ConvPlan *plan, gint store, ConvPlaneOperation *fusion);
+gboolean conv_levels_equal (const ConvLevels *a, const ConvLevels *b);
 
-/* Whether that sample of the period is the chroma of a paired fusion. */
-gboolean conv_plane_is_422_chroma (
-    const ConvPlaneOperation *fusion, gint sample);
+/* Whether that sample of the period is the chroma of packed 4:2:2. */
+gboolean conv_plane_is_422_chroma (const ConvPlaneOperation *op, gint sample);
 
-/* The sum for that sample of the period. */
-ConvSum conv_plane_sum_of (const ConvPlaneOperation *fusion, gint sample);
+/* The filter for that sample of the period. */
+const ConvFilter *conv_plane_filter_of (
+    const ConvPlaneOperation *op, gint sample);
 
-/* The offsets that its sums read, without weights. */
-ConvStencil conv_plane_extent (const ConvPlaneOperation *fusion);
+/* The offsets that its filters read. */
+ConvRect conv_plane_extent (const ConvPlaneOperation *op);
 
-gboolean conv_plane_is_linear (const ConvPlaneOperation *fusion);
-
-/* Whether a kept channel, if any, comes from the very pixel that is written. */
-gboolean conv_plane_keeps_in_place (const ConvPlaneOperation *fusion);
+gboolean conv_plane_is_linear (const ConvPlaneOperation *op);
 
 /* The largest magnitude among the channels' gains. */
-gdouble conv_plane_peak_gain (const ConvPlaneOperation *fusion);
+gdouble conv_plane_peak_gain (const ConvPlaneOperation *op);
 
 /* The first four bytes of a row of the zero border, lowest first. */
-guint32 conv_plane_zero_word (const ConvPlaneOperation *fusion);
+guint32 conv_plane_zero_word (const ConvPlaneOperation *op);

@@ -3,220 +3,206 @@
 #include "core/plan/planner.h"
 
 #include "core/filter/step.h"
+#include "core/plan/classify.h"
 
-/* Two passes of four steps, for luma and for chroma. */
-#define MAX_PASSES 16
-
-/* A step's taps as they are in the plan. Components mostly share them. */
-typedef struct {
-  const ConvTaps *taps;
-  gint x_shift, y_shift;
-  gboolean is_identity;
-  ConvFilter filter;
-} Pass;
+typedef enum {
+  STEP_BLUR,
+  STEP_KERNEL,
+  STEP_CROSS, /* the kernel transposed, for a magnitude */
+  STEP_COPY,  /* takes what the kernel leaves alone to the output's size */
+  N_STEPS,
+} Step;
 
 typedef struct {
   ConvPlan *plan;
   const ConvSettings *settings;
-  ConvStep blur, kernel, cross;
-  ConvStep keep; /* takes what the kernel leaves alone to the output's size */
-  Pass passes[MAX_PASSES];
-  gint n_passes;
+  ConvFilter in_frame[N_STEPS]; /* in frame pixels */
 
-  /* The picture at hand: its first components, and for premultiplying its alpha
-   * as a component of the input and as a filtered work plane. */
-  gint first_in, first_out;
-  gint alpha_component, alpha;
+  /* The same steps on the grid at hand, which most channels share with the one
+   * before. One without taps has not been needed yet. */
+  ConvGrid grid;
+  ConvFilter on_grid[N_STEPS];
+
+  /* The picture at hand, which is a frame or a field. */
+  gint first_in, first_out; /* its first components */
+  gint weight; /* the alpha that premultiplies it, or CONV_NO_COMPONENT */
 } Planner;
 
-static gboolean
-is_identity (const ConvTaps *taps)
+static const ConvFilter *
+find_step (Planner *planner, Step step, const ConvGrid *grid)
 {
-  return conv_taps_is_column (taps) && taps->rows == 1 && taps->top == 0 &&
-      taps->weights[0] == 1;
-}
-
-/* NULL where the grid is the frame's. */
-static ConvTaps *
-fold_onto (const ConvTaps *taps, const ConvGrid *grid)
-{
-  if (!grid->x_shift && !grid->y_shift && !grid->field_shift)
-    return NULL;
-
-  g_autoptr (ConvTaps) subsampled =
-      conv_taps_new_folded (taps, grid->x_shift, grid->y_shift);
-
-  return grid->field_shift ? conv_taps_new_folded (subsampled, 0, 1)
-                           : g_steal_pointer (&subsampled);
-}
-
-static const Pass *
-find_pass (Planner *planner, const ConvTaps *taps, const ConvGrid *grid)
-{
-  Pass *pass = planner->passes;
-
-  for (; pass < planner->passes + planner->n_passes; pass++) {
-    if (pass->taps == taps && pass->x_shift == grid->x_shift &&
-        pass->y_shift == grid->y_shift)
-      return pass;
+  if (grid->x_shift != planner->grid.x_shift ||
+      grid->y_shift != planner->grid.y_shift) {
+    planner->grid = *grid;
+    for (gint i = 0; i < N_STEPS; i++)
+      planner->on_grid[i].across = NULL;
   }
-
-  g_autoptr (ConvTaps) folded = fold_onto (taps, grid);
-  const ConvTaps *laid = folded ? folded : taps;
-
-  *pass = (Pass) { taps, grid->x_shift, grid->y_shift, is_identity (laid),
-    conv_plan_add_taps (planner->plan, laid) };
-  planner->n_passes++;
-  return pass;
+  if (!planner->on_grid[step].across)
+    planner->on_grid[step] = conv_filter_on_grid (
+        &planner->in_frame[step], grid, planner->plan->taps);
+  return &planner->on_grid[step];
 }
 
-/* Here and below, `component` is the one of the output that the work is for. */
-static gint
-add_pass (Planner *planner, gint component, gint input, const ConvTaps *taps,
-    ConvBorder border, ConvSize size)
+static ConvFilter *
+last_of (ConvFilters *filters)
 {
-  ConvPlan *plan = planner->plan;
-  const Pass *pass =
-      find_pass (planner, taps, &plan->out.components[component].grid);
-  ConvFilter filter = pass->filter;
-
-  if (pass->is_identity &&
-      conv_size_equal (size, conv_plan_stage_size (plan, input)))
-    return input;
-  filter.border = border;
-  return conv_plan_add_convolve (plan, input, &filter, size);
+  return &filters->at[MAX (filters->count - 1, 0)];
 }
 
-/* The result, as below, is the work plane that holds the outcome. Each
- * pass changes the size only along its own taps, so that the wrap border of the
- * next finds the same period. */
-static gint
-add_step (Planner *planner, gint component, gint input, const ConvStep *step,
-    ConvBorder border, ConvSize size)
+/* A row and a column make one separable filter, even if the row is a blur and
+ * the column a kernel. */
+static gboolean
+can_complete (const ConvFilter *row, const ConvTaps *taps, ConvBorder border,
+    ConvSize out)
 {
-  ConvSize between = conv_plan_stage_size (planner->plan, input);
-
-  if (conv_taps_is_column (step->second))
-    between.width = size.width;
-  input = add_pass (planner, component, input, step->first, border, between);
-  return add_pass (planner, component, input, step->second, border, size);
+  return row->down == &conv_taps_identity && row->source_gain == 0 &&
+      row->border == border && row->out.width == out.width &&
+      conv_taps_is_column (taps);
 }
 
-static gint
-add_blur (Planner *planner, gint component, gint source)
+static void
+add_pass (
+    ConvFilters *filters, const ConvTaps *taps, ConvBorder border, ConvSize out)
+{
+  ConvFilter *filter = last_of (filters);
+
+  if (conv_taps_equal (taps, &conv_taps_identity) &&
+      conv_size_equal (out, filter->out))
+    return;
+  if (filters->count > 0 && can_complete (filter, taps, border, out)) {
+    filter->down = taps;
+  } else {
+    filter = &filters->at[filters->count++];
+    *filter = conv_taps_is_row (taps)
+        ? conv_filter_of (taps, &conv_taps_identity)
+        : conv_filter_of (&conv_taps_identity, taps);
+  }
+  filter->border = border;
+  filter->out = out;
+}
+
+/* Each pass changes the size only along its own taps, so that the wrap border
+ * of the next finds the same period. */
+static void
+add_step (Planner *planner, ConvFilters *filters, Step step, gint target)
+{
+  const ConvLayout *layout = &planner->plan->out;
+  const ConvFilter *filter =
+      find_step (planner, step, &layout->components[target].grid);
+  const ConvBorder border =
+      step == STEP_COPY ? CONV_BORDER_REPLICATE : planner->settings->border;
+  ConvSize between = last_of (filters)->out;
+  const ConvSize out =
+      step == STEP_BLUR ? between : conv_layout_component_size (layout, target);
+
+  if (conv_filter_is_separable (filter))
+    between.width = out.width;
+  add_pass (filters, filter->across, border, between);
+  add_pass (filters, filter->down, border, out);
+}
+
+/* The blur comes first. Its result is x + strength * (blurred - x). */
+static void
+add_blur (Planner *planner, ConvFilters *filters, gint target)
 {
   const ConvSettings *settings = planner->settings;
-  ConvPlan *plan = planner->plan;
-  /* The result is x + strength * (blurred - x). */
   const gdouble strength =
       settings->sigma < 0 ? -settings->amount : settings->amount;
 
-  if (strength == 0)
-    return source;
-
-  const gint blurred = add_step (planner, component, source, &planner->blur,
-      settings->border, conv_plan_stage_size (plan, source));
-  ConvStage *last = &plan->stages[blurred];
-
-  if (blurred != source && strength != 1) {
-    last->filter.gain = (gfloat) strength;
-    last->filter.addend_gain = (gfloat) (1 - strength);
-    last->addend = source;
+  if (strength != 0)
+    add_step (planner, filters, STEP_BLUR, target);
+  if (filters->count > 0) {
+    filters->at[0].gain = (gfloat) strength;
+    filters->at[0].source_gain = (gfloat) (1 - strength);
   }
-  return blurred;
 }
 
-static gint
-add_kept (Planner *planner, gint component, gint input)
+/* Channels of one plane save writes in one operation, and the color maps of a
+ * pixel save reads. Constants save launches. `source` is NULL for a constant.
+ */
+static gboolean
+can_join (const ConvPlan *plan, const ConvOperation *op,
+    const ConvSource *source, const ConvComponent *target)
 {
-  return add_step (planner, component, input, &planner->keep,
-      CONV_BORDER_REPLICATE,
-      conv_layout_component_size (&planner->plan->out, component));
+  if (!conv_grid_equal (&op->grid, &target->grid))
+    return FALSE;
+  if (conv_plan_target_planes (plan, op) & 1U << target->plane)
+    return TRUE;
+  if (!source)
+    return op->n_computed == 0;
+  return source->map.kind != CONV_MAP_NONE && op->n_computed > 0;
 }
 
-static gint
-add_kernel (Planner *planner, gint component, gint input, const ConvStep *step)
+static ConvOperation *
+find_operation (ConvPlan *plan, const ConvSource *source, gint target)
 {
-  if (!planner->settings->kernel)
-    return input;
-  return add_step (planner, component, input, step, planner->settings->border,
-      conv_layout_component_size (&planner->plan->out, component));
+  ConvOperation *op = plan->operations;
+
+  for (; op < plan->operations + plan->n_operations; op++) {
+    if (can_join (plan, op, source, &plan->out.components[target]))
+      return op;
+  }
+  plan->n_operations++;
+  op->grid = plan->out.components[target].grid;
+  op->in = op->out = conv_layout_component_size (&plan->out, target);
+  op->n_channels = op->n_computed = 0;
+  return op;
 }
 
 /* `signal` is 0 for black or neutral, and 1 for white or opaque. */
 static void
-add_constant (ConvPlan *plan, gint component, gint signal)
+add_constants (ConvPlan *plan, guint targets, gint signal)
 {
-  const gint store = conv_plan_add_store (plan, CONV_NO_STAGE, 1U << component);
+  for (; targets; targets = conv_rest_of (targets)) {
+    const gint target = conv_first_of (targets);
+    const gint range = plan->out.components[target].coding.range;
+    ConvOperation *op = find_operation (plan, NULL, target);
 
-  plan->stages[store].finish.bias =
-      (gfloat) (signal * plan->out.components[component].coding.range);
-}
-
-static gint
-add_filtered_alpha (Planner *planner, gint from, gint component)
-{
-  const ConvAlphaMode mode = planner->settings->alpha_mode;
-  const ConvSource source =
-      conv_source_for_component (&planner->plan->in, from);
-  gint alpha = conv_plan_add_load (planner->plan, &source);
-
-  if (mode != CONV_ALPHA_KEEP)
-    alpha = add_blur (planner, component, alpha);
-  if (mode == CONV_ALPHA_KEEP || mode == CONV_ALPHA_BLUR)
-    alpha = add_kept (planner, component, alpha);
-  else
-    alpha = add_kernel (planner, component, alpha, &planner->kernel);
-
-  const gint store =
-      conv_plan_add_store (planner->plan, alpha, 1U << component);
-
-  /* The output may be deeper than the input. */
-  planner->plan->stages[store].finish.gain =
-      (gfloat) ((gdouble) planner->plan->out.components[component]
-                    .coding.range /
-          source.white);
-  return alpha;
-}
-
-/* The picture's components that have the role, as bits. In a second field, some
- * may have no rows. */
-static guint
-find_role (const ConvLayout *layout, gint first, ConvRole role)
-{
-  guint found = 0;
-
-  for (gint i = first; i < first + conv_layout_channels (layout); i++) {
-    if (layout->components[i].role == role &&
-        (first == 0 || conv_layout_component_size (layout, i).height > 0))
-      found |= 1U << i;
+    op->channels[op->n_channels++] = (ConvChannel) {
+      .targets = 1U << target,
+      .finish = { .gain = 1, .bias = (gfloat) (signal * range) },
+    };
   }
-  return found;
+}
+
+/* Without a filter yet. */
+static ConvChannel *
+add_channel (ConvPlan *plan, const ConvSource *source, guint targets)
+{
+  ConvOperation *op = find_operation (plan, source, conv_first_of (targets));
+  ConvChannel *channel = &op->channels[op->n_channels++];
+
+  op->n_computed++;
+  op->in = conv_layout_component_size (&plan->in, source->components[0]);
+  *channel = (ConvChannel) { .targets = targets, .source = *source };
+  channel->filters.at[0] =
+      conv_filter_of (&conv_taps_identity, &conv_taps_identity);
+  channel->filters.at[0].out = op->in;
+  return channel;
 }
 
 static void
-add_alpha (Planner *planner)
+add_alpha (Planner *planner, gint from, gint target)
 {
+  const ConvAlphaMode mode = planner->settings->alpha_mode;
+  const gboolean takes_kernel =
+      mode == CONV_ALPHA_FILTER || mode == CONV_ALPHA_PREMULTIPLY;
   ConvPlan *plan = planner->plan;
-  const guint from = find_role (&plan->in, planner->first_in, CONV_ROLE_ALPHA);
-  const guint to = find_role (&plan->out, planner->first_out, CONV_ROLE_ALPHA);
+  const ConvSource source = conv_source_for_component (&plan->in, from);
+  ConvChannel *channel = add_channel (plan, &source, 1U << target);
 
-  planner->alpha_component = CONV_NO_COMPONENT;
-  planner->alpha = CONV_NO_STAGE;
-  if (to && !from)
-    add_constant (plan, conv_first_of (to), 1);
-  if (!to || !from)
-    return;
-
-  const gint filtered =
-      add_filtered_alpha (planner, conv_first_of (from), conv_first_of (to));
-
-  if (planner->settings->alpha_mode == CONV_ALPHA_PREMULTIPLY) {
-    planner->alpha_component = conv_first_of (from);
-    planner->alpha = filtered;
-  }
+  if (mode != CONV_ALPHA_KEEP)
+    add_blur (planner, &channel->filters, target);
+  add_step (planner, &channel->filters, takes_kernel ? STEP_KERNEL : STEP_COPY,
+      target);
+  channel->cross = channel->filters;
+  /* The output may be deeper than the input. */
+  channel->finish.gain =
+      (gfloat) ((gdouble) plan->out.components[target].coding.range /
+          source.white);
 }
 
+/* Folds the settings' gain and bias into the ranges of input and output. */
 static ConvFinish
 find_finish (const ConvSettings *settings, const ConvSource *source,
     const ConvComponent *target)
@@ -230,33 +216,31 @@ find_finish (const ConvSettings *settings, const ConvSource *source,
     gain /= 2;
     bias += (coding->max + 1) / 2.0 / coding->max;
   }
-  return (ConvFinish) { settings->response,
-    (gfloat) (gain * coding->range / source->white),
-    (gfloat) (bias * coding->range) };
+  return (ConvFinish) {
+    .response = settings->response,
+    .gain = (gfloat) (gain * coding->range / source->white),
+    .bias = (gfloat) (bias * coding->range),
+  };
 }
 
 /* Filters the source once, for all of `targets`. */
 static void
-add_channel (Planner *planner, ConvSource source, guint targets)
+add_color (Planner *planner, ConvSource source, guint targets)
 {
   const ConvSettings *settings = planner->settings;
-  const gint component = conv_first_of (targets);
-  ConvPlan *plan = planner->plan;
+  const gint target = conv_first_of (targets);
+  ConvChannel *channel = add_channel (planner->plan, &source, targets);
 
-  source.alpha = planner->alpha_component;
-
-  const gint blurred =
-      add_blur (planner, component, conv_plan_add_load (plan, &source));
-  const gint value = add_kernel (planner, component, blurred, &planner->kernel);
-  const gint cross = settings->response == CONV_RESPONSE_MAGNITUDE
-      ? add_kernel (planner, component, blurred, &planner->cross)
-      : CONV_NO_STAGE;
-  ConvStage *store = &plan->stages[conv_plan_add_store (plan, value, targets)];
-
-  store->cross = cross;
-  store->alpha = planner->alpha;
-  store->finish =
-      find_finish (settings, &source, &plan->out.components[component]);
+  channel->source.alpha = planner->weight;
+  add_blur (planner, &channel->filters, target);
+  channel->cross = channel->filters;
+  add_step (planner, &channel->filters, STEP_KERNEL, target);
+  if (settings->response == CONV_RESPONSE_MAGNITUDE)
+    add_step (planner, &channel->cross, STEP_CROSS, target);
+  else
+    channel->cross = channel->filters;
+  channel->finish =
+      find_finish (settings, &source, &planner->plan->out.components[target]);
 }
 
 static void
@@ -265,7 +249,7 @@ add_own_components (Planner *planner, guint components)
   for (; components; components = conv_rest_of (components)) {
     const gint i = conv_first_of (components);
 
-    add_channel (
+    add_color (
         planner, conv_source_for_component (&planner->plan->in, i), 1U << i);
   }
 }
@@ -273,7 +257,7 @@ add_own_components (Planner *planner, guint components)
 static void
 add_map (Planner *planner, ConvColor color, guint targets)
 {
-  add_channel (planner,
+  add_color (planner,
       conv_source_for_color (&planner->plan->in, planner->first_in, color,
           planner->settings->color_threshold),
       targets);
@@ -297,58 +281,76 @@ add_lights (Planner *planner, guint lights)
   }
 }
 
-static void
-add_chromas (Planner *planner, guint chromas)
+/* The picture's components that have the role, as bits. In a second field, some
+ * may have no rows. */
+static guint
+find_role (const ConvLayout *layout, gint first, ConvRole role)
 {
-  if (planner->settings->color == CONV_COLOR_NONE &&
-      planner->settings->response == CONV_RESPONSE_LINEAR) {
-    add_own_components (planner, chromas);
-    return;
+  guint found = 0;
+
+  for (gint i = first; i < first + conv_layout_channels (layout); i++) {
+    if (layout->components[i].role == role &&
+        (first == 0 || conv_layout_component_size (layout, i).height > 0))
+      found |= 1U << i;
   }
-  for (; chromas; chromas = conv_rest_of (chromas))
-    add_constant (planner->plan, conv_first_of (chromas), 0);
+  return found;
 }
 
+/* In the order that an operation's channels have: colors, alpha, constants. */
 static void
-add_pictures (Planner *planner)
+add_picture (Planner *planner)
 {
-  const ConvLayout *in = &planner->plan->in;
-  const ConvLayout *out = &planner->plan->out;
-  /* A frame of one row has no second field. */
-  const gint pictures =
-      in->is_interlaced ? MIN (CONV_MAX_FIELDS, in->height) : 1;
+  const ConvSettings *settings = planner->settings;
+  ConvPlan *plan = planner->plan;
+  const gint first = planner->first_out;
+  const guint chromas = find_role (&plan->out, first, CONV_ROLE_CHROMA);
+  const guint alpha = find_role (&plan->out, first, CONV_ROLE_ALPHA);
+  const guint from = find_role (&plan->in, planner->first_in, CONV_ROLE_ALPHA);
+  const gboolean keeps_chroma = settings->color == CONV_COLOR_NONE &&
+      settings->response == CONV_RESPONSE_LINEAR;
 
-  for (gint i = 0; i < pictures; i++) {
-    planner->first_in = i * conv_layout_channels (in);
-    planner->first_out = i * conv_layout_channels (out);
-    add_alpha (planner);
-    add_lights (planner, find_role (out, planner->first_out, CONV_ROLE_LIGHT));
-    add_chromas (
-        planner, find_role (out, planner->first_out, CONV_ROLE_CHROMA));
-  }
+  planner->weight =
+      alpha && from && settings->alpha_mode == CONV_ALPHA_PREMULTIPLY
+      ? conv_first_of (from)
+      : CONV_NO_COMPONENT;
+  add_lights (planner, find_role (&plan->out, first, CONV_ROLE_LIGHT));
+  if (keeps_chroma)
+    add_own_components (planner, chromas);
+  if (alpha && from)
+    add_alpha (planner, conv_first_of (from), conv_first_of (alpha));
+  else
+    add_constants (plan, alpha, 1);
+  if (!keeps_chroma)
+    add_constants (plan, chromas, 0);
 }
 
 ConvPlan *
 conv_plan_new_for_settings (
     const ConvSettings *settings, const ConvLayout *in, const ConvLayout *out)
 {
+  ConvPlan *plan = conv_plan_new (in, out);
   Planner planner = {
-    .plan = conv_plan_new (in, out),
+    .plan = plan,
     .settings = settings,
-    .blur = conv_step_for_blur (settings),
-    .keep = conv_step_for_shift (conv_settings_shift (settings)),
+    .in_frame = {
+      [STEP_BLUR] = conv_filter_for_blur (settings, plan->taps),
+      [STEP_KERNEL] = conv_filter_for_kernel (
+          settings, out->components[0].coding.max, plan->taps),
+      [STEP_COPY] = conv_filter_for_copy (settings, plan->taps),
+    },
   };
+  /* A frame of one row has no second field. */
+  const gint pictures =
+      in->is_interlaced ? MIN (CONV_MAX_FIELDS, in->height) : 1;
 
-  if (settings->kernel)
-    planner.kernel =
-        conv_step_for_kernel (settings, out->components[0].coding.max);
   if (settings->response == CONV_RESPONSE_MAGNITUDE)
-    planner.cross = conv_step_transposed (&planner.kernel);
-  add_pictures (&planner);
-
-  conv_step_clear (&planner.blur);
-  conv_step_clear (&planner.kernel);
-  conv_step_clear (&planner.cross);
-  conv_step_clear (&planner.keep);
-  return planner.plan;
+    planner.in_frame[STEP_CROSS] =
+        conv_filter_transposed (&planner.in_frame[STEP_KERNEL], plan->taps);
+  for (gint i = 0; i < pictures; i++) {
+    planner.first_in = i * conv_layout_channels (in);
+    planner.first_out = i * conv_layout_channels (out);
+    add_picture (&planner);
+  }
+  conv_plan_classify (plan);
+  return plan;
 }

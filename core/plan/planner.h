@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns settings into stages. Nothing after this knows a setting. */
+/* Turns settings into operations. Nothing after this knows a setting. */
 #pragma once
 
 #include "core/plan/plan.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What a load stage reads: a component of the input, or a map of three. */
+/* What a channel reads: a component of the input, or a color map of three. */
 #pragma once
 
 #include "core/filter/settings.h"

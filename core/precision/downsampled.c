@@ -16,30 +16,24 @@
 /* Fewer cells than these do not even hold a Gaussian. */
 #define FEWEST_TAPS 16
 
-#define SHARPENING_REACH 2
+#define SHARPENING_RADIUS 2
 #define PADDING (2 * CONV_SPLINE_CELLS)
 
-/* Coarse taps, with zeros to either side. */
+/* Taps on the grid of cells, with zeros to either side. */
 typedef struct {
   gdouble at[PADDING + CONV_DOWNSAMPLED_MAX_TAPS + PADDING];
 } Line;
 
-static gint
-first_offset (const ConvStencil *taps)
-{
-  return taps->left + taps->top;
-}
-
-/* Each tap is shared out to the two nearest cells, which keeps their sum and
+/* Each tap is distributed to the two nearest cells, which keeps their sum and
  * their centre. */
 static Line
-share_out (const ConvStencil *taps, const ConvDownsampledAxis *axis)
+distribute (const ConvTaps *taps, const ConvDownsampledAxis *axis)
 {
   const gint cell = 1 << axis->shift;
   Line line = { 0 };
 
-  for (gint i = 0; i < conv_stencil_count (taps); i++) {
-    const gint offset = first_offset (taps) + i;
+  for (gint i = 0; i < conv_taps_count (taps); i++) {
+    const gint offset = conv_taps_first_offset (taps) + i;
     const gdouble upper = (gdouble) (offset & (cell - 1)) / cell;
     gdouble *pair = &line.at[PADDING + (offset >> axis->shift) - axis->first];
 
@@ -60,9 +54,9 @@ curvature (const Line *line, gint count)
   return result;
 }
 
-/* Sharing out, reducing and interpolating blur as much as 2, 3 and 3 boxes of a
- * cell's width. This undoes that, by the first terms of the inverse's series in
- * the second difference. */
+/* Distributing the taps, reducing and interpolating blur as much as 2, 3 and 3
+ * boxes of a cell's width. This undoes that, by the first terms of the
+ * inverse's series in the second difference. */
 static void
 sharpen (Line *line, const ConvDownsampledAxis *axis)
 {
@@ -79,18 +73,18 @@ sharpen (Line *line, const ConvDownsampledAxis *axis)
 }
 
 static gdouble
-exact_tap (const ConvStencil *taps, gint offset)
+exact_tap (const ConvTaps *taps, gint offset)
 {
-  const gint index = offset - first_offset (taps);
+  const gint index = offset - conv_taps_first_offset (taps);
 
-  return index >= 0 && index < conv_stencil_count (taps) ? taps->weights[index]
-                                                         : 0;
+  return index >= 0 && index < conv_taps_count (taps) ? taps->weights[index]
+                                                      : 0;
 }
 
 /* Compares the filter that the three steps make for an output at `phase`. */
 static void
 measure_phase (ConvDownsampledAxis *axis, const Line *line,
-    const ConvStencil *taps, const ConvSplineWeights *weights, gint phase)
+    const ConvTaps *taps, const ConvSplineWeights *weights, gint phase)
 {
   const gint cell = 1 << axis->shift;
   const gfloat *out = weights[phase].of;
@@ -99,12 +93,12 @@ measure_phase (ConvDownsampledAxis *axis, const Line *line,
   gdouble squares = 0;
 
   for (gint k = 1 - CONV_SPLINE_CELLS; k < axis->count + 2; k++) {
-    const gdouble *coarse = &line->at[PADDING + k];
+    const gdouble *cells = &line->at[PADDING + k];
 
     recent[2] = recent[1];
     recent[1] = recent[0];
     recent[0] =
-        (out[0] * coarse[0] + out[1] * coarse[1] + out[2] * coarse[2]) / cell;
+        (out[0] * cells[0] + out[1] * cells[1] + out[2] * cells[2]) / cell;
     for (gint i = 0; i < cell; i++) {
       const gfloat *in = weights[i].of;
       const gdouble error = in[0] * recent[0] + in[1] * recent[1] +
@@ -120,7 +114,7 @@ measure_phase (ConvDownsampledAxis *axis, const Line *line,
 }
 
 static void
-measure (ConvDownsampledAxis *axis, const Line *line, const ConvStencil *taps)
+measure (ConvDownsampledAxis *axis, const Line *line, const ConvTaps *taps)
 {
   const gint cell = 1 << axis->shift;
   ConvSplineWeights weights[1 << CONV_DOWNSAMPLED_MAX_SHIFT];
@@ -133,18 +127,18 @@ measure (ConvDownsampledAxis *axis, const Line *line, const ConvStencil *taps)
 
 /* Returns FALSE if there would be too many taps. */
 static gboolean
-make_axis (const ConvStencil *taps, gint shift, ConvDownsampledAxis *axis)
+make_axis (const ConvTaps *taps, gint shift, ConvDownsampledAxis *axis)
 {
-  const gint reach = shift > 0 ? SHARPENING_REACH : 0;
-  const gint last = first_offset (taps) + conv_stencil_count (taps) - 1;
-  const gint first = (first_offset (taps) >> shift) - reach;
+  const gint margin = shift > 0 ? SHARPENING_RADIUS : 0;
+  const gint last = conv_taps_first_offset (taps) + conv_taps_count (taps) - 1;
+  const gint first = (conv_taps_first_offset (taps) >> shift) - margin;
 
   *axis = (ConvDownsampledAxis) { shift, first,
-    -(-last >> shift) + reach - first + 1 };
+    -(-last >> shift) + margin - first + 1 };
   if (axis->count > CONV_DOWNSAMPLED_MAX_TAPS)
     return FALSE;
 
-  Line line = share_out (taps, axis);
+  Line line = distribute (taps, axis);
 
   sharpen (&line, axis);
   measure (axis, &line, taps);
@@ -167,11 +161,11 @@ largest_shift (gint n_taps)
 
 /* `share` is of the taps' magnitudes. */
 static gboolean
-fit_axis (const ConvStencil *taps, gdouble share, ConvDownsampledAxis *axis)
+fit_axis (const ConvTaps *taps, gdouble share, ConvDownsampledAxis *axis)
 {
-  const gdouble allowed = share * conv_stencil_absolute_sum (taps);
+  const gdouble allowed = share * conv_taps_absolute_sum (taps);
 
-  for (gint shift = largest_shift (conv_stencil_count (taps));
+  for (gint shift = largest_shift (conv_taps_count (taps));
       make_axis (taps, shift, axis); shift--) {
     if (axis->error_sum <= allowed || shift == 0)
       return TRUE;
@@ -180,11 +174,11 @@ fit_axis (const ConvStencil *taps, gdouble share, ConvDownsampledAxis *axis)
 }
 
 static gdouble
-sum_squares (const ConvStencil *taps)
+sum_squares (const ConvTaps *taps)
 {
   gdouble squares = 0;
 
-  for (gint i = 0; i < conv_stencil_count (taps); i++)
+  for (gint i = 0; i < conv_taps_count (taps); i++)
     squares += taps->weights[i] * taps->weights[i];
   return squares;
 }
@@ -199,12 +193,13 @@ count_additions (const ConvDownsampledAxis *axis)
 /* The errors of an axis sum to 0, so only half the codes' range counts, and
  * nothing drifts. */
 static ConvErrors
-find_errors (const ConvSum *sum, gint max, const ConvDownsampledTaps *coarse)
+find_errors (
+    const ConvFilter *filter, gint max, const ConvDownsampledTaps *fitted)
 {
-  const ConvDownsampledAxis *x = &coarse->across;
-  const ConvDownsampledAxis *y = &coarse->down;
-  const gdouble x_sum = conv_stencil_absolute_sum (&sum->across) + x->error_sum;
-  const gdouble y_sum = conv_stencil_absolute_sum (&sum->down) + y->error_sum;
+  const ConvDownsampledAxis *x = &fitted->across;
+  const ConvDownsampledAxis *y = &fitted->down;
+  const gdouble x_sum = conv_taps_absolute_sum (filter->across) + x->error_sum;
+  const gdouble y_sum = conv_taps_absolute_sum (filter->down) + y->error_sum;
   const gdouble rounding = (count_additions (x) + count_additions (y)) *
       0x1p-25 * max * x_sum * y_sum;
 
@@ -212,27 +207,28 @@ find_errors (const ConvSum *sum, gint max, const ConvDownsampledTaps *coarse)
     .worst =
         max / 2.0 * (x->error_sum * y_sum + y->error_sum * x_sum) + rounding,
     .typical = max / 2.0 *
-        sqrt (x->error_squares * sum_squares (&sum->down) +
-            y->error_squares * sum_squares (&sum->across)),
+        sqrt (x->error_squares * sum_squares (filter->down) +
+            y->error_squares * sum_squares (filter->across)),
   };
 }
 
 gboolean
-conv_downsampled_fit (
-    const ConvSum *sum, gint max, gdouble gain, ConvDownsampledTaps *coarse)
+conv_downsampled_fit (const ConvFilter *filter, gint max, gdouble gain,
+    ConvDownsampledTaps *fitted)
 {
-  const gdouble whole_gain = gain * fabsf (sum->gain);
+  const gdouble whole_gain = gain * fabsf (filter->gain);
   const gdouble share = AXIS_ERROR /
-      (max / 2.0 * whole_gain * conv_stencil_absolute_sum (&sum->across) *
-              conv_stencil_absolute_sum (&sum->down) +
+      (max / 2.0 * whole_gain * conv_taps_absolute_sum (filter->across) *
+              conv_taps_absolute_sum (filter->down) +
           G_MINFLOAT);
 
-  if (!fit_axis (&sum->across, share, &coarse->across))
+  if (!fit_axis (filter->across, share, &fitted->across))
     return FALSE;
-  if (conv_sum_has_equal_axes (sum) &&
-      first_offset (&sum->across) == first_offset (&sum->down))
-    coarse->down = coarse->across;
-  else if (!fit_axis (&sum->down, share, &coarse->down))
+  if (conv_filter_has_equal_axes (filter) &&
+      conv_taps_first_offset (filter->across) ==
+          conv_taps_first_offset (filter->down))
+    fitted->down = fitted->across;
+  else if (!fit_axis (filter->down, share, &fitted->down))
     return FALSE;
-  return conv_errors_fit (find_errors (sum, max, coarse), whole_gain);
+  return conv_errors_fit (find_errors (filter, max, fitted), whole_gain);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Runs long, smooth taps on a coarse grid: reducing with
+/* Runs long, smooth taps on a downsampled picture: reducing with
  * core/precision/spline.h, fewer taps there, and interpolating back. The three
  * steps are one linear filter for each place in a cell, so their error is known
  * for any picture. */
@@ -13,7 +13,7 @@
 
 /* The three steps read up to this many cells beyond the taps that they replace.
  */
-#define CONV_DOWNSAMPLED_SLACK_CELLS 6
+#define CONV_DOWNSAMPLED_HALO_CELLS 6
 
 typedef struct {
   gint shift;        /* a cell has 1 << shift samples */
@@ -29,8 +29,8 @@ typedef struct {
   ConvDownsampledAxis across, down;
 } ConvDownsampledTaps;
 
-/* For a separable sum over codes of 0..max, whose result is multiplied by
+/* For a separable filter over codes of 0..max, whose result is multiplied by
  * `gain`. Returns FALSE if no grid has few enough taps and keeps the promise.
  */
-gboolean conv_downsampled_fit (
-    const ConvSum *sum, gint max, gdouble gain, ConvDownsampledTaps *coarse);
+gboolean conv_downsampled_fit (const ConvFilter *filter, gint max, gdouble gain,
+    ConvDownsampledTaps *fitted);

@@ -28,7 +28,8 @@ are_multiples (const ConvTaps *taps, gdouble unit)
   return TRUE;
 }
 
-/* Small whole numbers and their fractions get their own unit, and are exact. */
+/* Small whole numbers, and such numbers over one divisor, get their own unit,
+ * and are exact. */
 static gdouble
 choose_unit (const ConvTaps *taps, gint digits)
 {

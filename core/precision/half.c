@@ -72,12 +72,12 @@ conv_half_bits (gdouble rounded)
 }
 
 static Norms
-round_axis (const ConvStencil *taps, ConvHalfAxis *axis)
+round_axis (const ConvTaps *taps, ConvHalfAxis *axis)
 {
-  Norms norms = { .sum = conv_stencil_absolute_sum (taps),
-    .flat = conv_stencil_sum (taps) };
+  Norms norms = { .sum = conv_taps_absolute_sum (taps),
+    .flat = conv_taps_sum (taps) };
   gdouble rounded[CONV_HALF_MAX_TAPS];
-  const gint count = conv_stencil_count (taps);
+  const gint count = conv_taps_count (taps);
 
   axis->scale = norms.sum == 0
       ? 1
@@ -104,22 +104,22 @@ round_axis (const ConvStencil *taps, ConvHalfAxis *axis)
 
 gboolean
 conv_half_round_taps (
-    const ConvPlaneOperation *fusion, const ConvSum *sum, ConvHalfTaps *taps)
+    const ConvPlaneOperation *op, const ConvFilter *filter, ConvHalfTaps *taps)
 {
-  if (fusion->geometry.coding.max >= CONV_HALF_BIAS ||
-      MAX (conv_stencil_count (&sum->across), conv_stencil_count (&sum->down)) >
+  if (op->geometry.coding.max >= CONV_HALF_BIAS ||
+      MAX (conv_taps_count (filter->across), conv_taps_count (filter->down)) >
           CONV_HALF_MAX_TAPS)
     return FALSE;
 
-  const Norms x = round_axis (&sum->across, &taps->across);
+  const Norms x = round_axis (filter->across, &taps->across);
   Norms y = x;
 
-  if (conv_sum_has_equal_axes (sum))
+  if (conv_filter_has_equal_axes (filter))
     taps->down = taps->across;
   else
-    y = round_axis (&sum->down, &taps->down);
+    y = round_axis (filter->down, &taps->down);
 
-  const gdouble amplitude = conv_half_middle (fusion);
+  const gdouble amplitude = conv_half_middle (op);
   const gdouble step = amplitude / (2 << FRACTION_BITS) / taps->across.scale;
   const ConvErrors errors = {
     .worst = amplitude * (x.error_sum * y.sum + y.error_sum * x.sum) +
@@ -132,23 +132,22 @@ conv_half_round_taps (
   };
 
   return conv_errors_fit (
-      errors, fabsf (sum->gain) * conv_plane_peak_gain (fusion));
+      errors, fabsf (filter->gain) * conv_plane_peak_gain (op));
 }
 
 gboolean
-conv_half_round_matrix (const ConvPlaneOperation *fusion,
-    const ConvTaps *matrix, ConvHalfAxis *rounded)
+conv_half_round_matrix (
+    const ConvPlaneOperation *op, const ConvTaps *matrix, ConvHalfAxis *rounded)
 {
-  gfloat weights[CONV_HALF_MAX_TAPS];
-  const ConvStencil stencil = { weights, 0, 0, matrix->columns, matrix->rows };
-
   if (conv_taps_count (matrix) > CONV_HALF_MAX_TAPS)
     return FALSE;
-  for (gint i = 0; i < conv_taps_count (matrix); i++)
-    weights[i] = (gfloat) matrix->weights[i];
 
-  const Norms norms = round_axis (&stencil, rounded);
-  const gdouble amplitude = conv_half_middle (fusion);
+  g_autoptr (ConvTaps) in_float32 = conv_taps_copy (matrix);
+
+  conv_taps_round_to_float (in_float32);
+
+  const Norms norms = round_axis (in_float32, rounded);
+  const gdouble amplitude = conv_half_middle (op);
   /* Each column of taps is one addition, to a sum that holds the bias. */
   const gdouble cut_off = matrix->columns * SUM_PRECISION * norms.sum *
       (CONV_HALF_BIAS + 2 * amplitude);
@@ -158,5 +157,5 @@ conv_half_round_matrix (const ConvPlaneOperation *fusion,
     .drift = amplitude * fabs (norms.rounded_flat - norms.flat) + cut_off / 2,
   };
 
-  return conv_errors_fit (errors, conv_plane_peak_gain (fusion));
+  return conv_errors_fit (errors, conv_plane_peak_gain (op));
 }

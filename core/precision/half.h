@@ -35,17 +35,17 @@ typedef struct {
   ConvHalfAxis across, down;
 } ConvHalfTaps;
 
-/* Rounds the taps of a separable sum, which takes the place of the fusion's.
+/* Rounds the taps of one of the operation's filters, which is separable.
  * Returns whether they fit, and keep the promise. */
 gboolean conv_half_round_taps (
-    const ConvPlaneOperation *fusion, const ConvSum *sum, ConvHalfTaps *taps);
+    const ConvPlaneOperation *op, const ConvFilter *filter, ConvHalfTaps *taps);
 
-/* The same for the fusion's sum as one matrix, row by row. */
-gboolean conv_half_round_matrix (const ConvPlaneOperation *fusion,
+/* The same for the operation's filter as one matrix, row by row. */
+gboolean conv_half_round_matrix (const ConvPlaneOperation *op,
     const ConvTaps *matrix, ConvHalfAxis *rounded);
 
 static inline gint
-conv_half_middle (const ConvPlaneOperation *fusion)
+conv_half_middle (const ConvPlaneOperation *op)
 {
-  return (fusion->geometry.coding.max + 1) / 2;
+  return (op->geometry.coding.max + 1) / 2;
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The quadratic B-spline between a line of samples and a coarse line, whose
- * cells stand for some samples each. The CPU and the CUDA kernels compile this
- * same header.
+/* The quadratic B-spline between a line of samples and a downsampled line,
+ * whose cells stand for some samples each. The CPU and the CUDA kernels compile
+ * this same header.
  *
- * Coarse value k goes with the samples of the cells k, k + 1 and k + 2, both
- * when it is summed from them and when they are interpolated from it. With
+ * Downsampled value k goes with the samples of the cells k, k + 1 and k + 2,
+ * both when it is summed from them and when they are interpolated from it. With
  * cells of one sample, nothing changes. */
 #pragma once
 
@@ -13,8 +13,8 @@
 
 #define CONV_SPLINE_CELLS 3
 
-/* For a sample of cell k, the weights of the coarse values k, k - 1 and k - 2.
- * They sum to 1. */
+/* For a sample of cell k, the weights of the downsampled values k, k - 1 and k
+ * - 2. They sum to 1. */
 typedef struct {
   float of[CONV_SPLINE_CELLS];
 } ConvSplineWeights;

@@ -1,43 +1,44 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cpu/dsp/int16.h"
+#include "cpu/dsp/dsp.h"
 
 #ifdef CONV_ROWS_AVX2
 #include <immintrin.h>
 
 #define LANES 8
-#define VECTORS (CONV_PAIR_BLOCK / LANES)
+#define VECTORS (CONV_INT16_BLOCK / LANES)
 
 #define ALWAYS_INLINE static inline __attribute__ ((always_inline))
 
-/* Sums of type __m256i would be copied between registers on every turn. These
- * are unsigned, because the lanes past a row's end hold anything and may wrap.
+/* Sums of type __m256i would be copied between registers in every iteration.
+ * These are unsigned, because the lanes past a row's end hold anything and may
+ * wrap.
  */
 typedef guint32 Sums __attribute__ ((vector_size (sizeof (__m256i))));
 
 static inline __m256i
-load_pairs (const ConvPair *pairs, gint64 vector)
+load (const ConvInt16x2 *line, gint64 vector)
 {
-  return _mm256_loadu_si256 ((gconstpointer) (pairs + vector * LANES));
+  return _mm256_loadu_si256 ((gconstpointer) (line + vector * LANES));
 }
 
 /* The compiler would fold a plain load into each of its uses. */
 static inline __m256i
-load_pairs_once (const ConvPair *pairs, gint64 vector)
+load_once (const ConvInt16x2 *line, gint64 vector)
 {
-  return _mm256_lddqu_si256 ((gconstpointer) (pairs + vector * LANES));
+  return _mm256_lddqu_si256 ((gconstpointer) (line + vector * LANES));
 }
 
 static inline void
-store_pairs (ConvPair *pairs, gint64 vector, __m256i values)
+store (ConvInt16x2 *line, gint64 vector, __m256i values)
 {
-  _mm256_storeu_si256 ((gpointer) (pairs + vector * LANES), values);
+  _mm256_storeu_si256 ((gpointer) (line + vector * LANES), values);
 }
 
 static inline __m256i
-repeat_pair (const ConvPair *pair)
+repeat (const ConvInt16x2 *taps)
 {
-  return _mm256_broadcastd_epi32 (_mm_loadu_si32 (pair));
+  return _mm256_broadcastd_epi32 (_mm_loadu_si32 (taps));
 }
 
 static inline Sums
@@ -49,7 +50,7 @@ multiply (__m256i samples, __m256i taps)
 /* Loads fill both halves of a register for free, and shuffles across the halves
  * are slow. */
 static inline __m256i
-pair_up_vector (const guint8 *first, const guint8 *second)
+interleave_vector (const guint8 *first, const guint8 *second)
 {
   const __m256i order =
       _mm256_setr_epi8 (0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1, 3, -1, 11,
@@ -62,19 +63,20 @@ pair_up_vector (const guint8 *first, const guint8 *second)
 }
 
 static void
-pair_up (ConvPair *out, const guint8 *first, const guint8 *second, gint count)
+interleave (
+    ConvInt16x2 *out, const guint8 *first, const guint8 *second, gint count)
 {
   gint64 x = 0;
 
 #pragma GCC unroll 4
   for (; x + LANES <= count; x += LANES)
-    store_pairs (out + x, 0, pair_up_vector (first + x, second + x));
+    store (out + x, 0, interleave_vector (first + x, second + x));
   for (; x < count; x++)
-    out[x] = (ConvPair) { first[x], second[x] };
+    out[x] = (ConvInt16x2) { first[x], second[x] };
 }
 
 static inline __m256i
-pair_sums (Sums first, Sums second, gint shift)
+interleave_sums (Sums first, Sums second, gint shift)
 {
   return _mm256_blend_epi16 (
       _mm256_srlv_epi32 ((__m256i) first, _mm256_set1_epi32 (shift)),
@@ -83,8 +85,8 @@ pair_sums (Sums first, Sums second, gint shift)
 }
 
 ALWAYS_INLINE void
-weigh_lines_block (ConvPair *out, const ConvPair *upper_line,
-    const ConvPair *lower_line, ConvRowPass pass)
+mac_lines_block (ConvInt16x2 *out, const ConvInt16x2 *upper_line,
+    const ConvInt16x2 *lower_line, ConvRowPass pass)
 {
   Sums upper[VECTORS];
   Sums lower[VECTORS];
@@ -93,32 +95,32 @@ weigh_lines_block (ConvPair *out, const ConvPair *upper_line,
   for (gint j = 0; j < VECTORS; j++)
     upper[j] = lower[j] = (Sums) _mm256_set1_epi32 (1 << (pass.shift - 1));
   for (gint64 i = 0; i < pass.count; i++) {
-    const __m256i taps = repeat_pair (&pass.taps[i]);
+    const __m256i taps = repeat (&pass.taps[i]);
 
 #pragma GCC unroll 4
     for (gint j = 0; j < VECTORS; j++) {
-      upper[j] += multiply (load_pairs (upper_line, j), taps);
-      lower[j] += multiply (load_pairs (lower_line, j), taps);
+      upper[j] += multiply (load (upper_line, j), taps);
+      lower[j] += multiply (load (lower_line, j), taps);
     }
     upper_line += pass.step;
     lower_line += pass.step;
   }
 #pragma GCC unroll 4
   for (gint j = 0; j < VECTORS; j++)
-    store_pairs (out, j, pair_sums (upper[j], lower[j], pass.shift));
+    store (out, j, interleave_sums (upper[j], lower[j], pass.shift));
 }
 
 /* Here and below, the copies are what no store can alias. */
 static void
-weigh_lines (ConvPair *out, ConvPair *const lines[2], const ConvRowPass *pass,
-    gint count)
+mac_lines (ConvInt16x2 *out, ConvInt16x2 *const lines[2],
+    const ConvRowPass *pass, gint count)
 {
   const ConvRowPass copy = *pass;
-  const ConvPair *upper = lines[0];
-  const ConvPair *lower = lines[1];
+  const ConvInt16x2 *upper = lines[0];
+  const ConvInt16x2 *lower = lines[1];
 
-  for (gint64 x = 0; x < count; x += CONV_PAIR_BLOCK)
-    weigh_lines_block (out + x, upper + x, lower + x, copy);
+  for (gint64 x = 0; x < count; x += CONV_INT16_BLOCK)
+    mac_lines_block (out + x, upper + x, lower + x, copy);
 }
 
 static inline void
@@ -130,8 +132,8 @@ store_sums (gfloat *out, gint64 vector, Sums sums, gfloat unit)
 }
 
 ALWAYS_INLINE void
-weigh_ring_block (
-    gfloat *const out[2], ConvPair *const *ring, ConvRingPass pass, gint64 x)
+mac_ring_block (
+    gfloat *const out[2], const gpointer *ring, ConvRingPass pass, gint64 x)
 {
   Sums upper[VECTORS];
   Sums lower[VECTORS];
@@ -140,14 +142,15 @@ weigh_ring_block (
   for (gint j = 0; j < VECTORS; j++)
     upper[j] = lower[j] = (Sums) _mm256_setzero_si256 ();
   for (gint64 i = 0; i < pass.count; i++) {
-    const ConvPairTerm *term = &pass.terms[i];
-    const ConvPair *source = ring[term->row] + term->offset + x;
-    const __m256i upper_taps = repeat_pair (&term->upper);
-    const __m256i lower_taps = repeat_pair (&term->lower);
+    const ConvInt16Term *term = &pass.terms[i];
+    const ConvInt16x2 *source =
+        (ConvInt16x2 *) ring[term->row] + term->offset + x;
+    const __m256i upper_taps = repeat (&term->upper);
+    const __m256i lower_taps = repeat (&term->lower);
 
 #pragma GCC unroll 4
     for (gint j = 0; j < VECTORS; j++) {
-      const __m256i samples = load_pairs_once (source, j);
+      const __m256i samples = load_once (source, j);
 
       upper[j] += multiply (samples, upper_taps);
       lower[j] += multiply (samples, lower_taps);
@@ -162,15 +165,21 @@ weigh_ring_block (
 }
 
 static void
-weigh_ring (gfloat *const out[2], ConvPair *const *ring,
-    const ConvRingPass *pass, gint count)
+mac_ring (gfloat *const out[2], const gpointer *ring, const ConvRingPass *pass,
+    gint count)
 {
   const ConvRingPass copy = *pass;
   gfloat *const rows[2] = { out[0], out[1] };
 
-  for (gint64 x = 0; x < count; x += CONV_PAIR_BLOCK)
-    weigh_ring_block (rows, ring, copy, x);
+  for (gint64 x = 0; x < count; x += CONV_INT16_BLOCK)
+    mac_ring_block (rows, ring, copy, x);
 }
 
-const ConvPairFuncs conv_pairs_avx2 = { pair_up, weigh_lines, weigh_ring };
+void
+conv_dsp_init_int16_avx2 (ConvDsp *dsp)
+{
+  dsp->interleave = interleave;
+  dsp->mac_lines = mac_lines;
+  dsp->mac_ring = mac_ring;
+}
 #endif

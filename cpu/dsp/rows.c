@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cpu/dsp/rows.h"
-
-#include "core/picture/sample.h"
+#include "cpu/dsp/dsp.h"
 
 #ifdef CONV_ROWS_AVX2
 #include <immintrin.h>
@@ -78,15 +76,15 @@ round_to_words (const gfloat *in, const ConvRowScale *scale)
 #endif
 
 static inline gfloat
-scale_sum (gfloat sum, const ConvRowScale *scale, gint turn)
+scale_sum (gfloat sum, const ConvRowScale *scale, gint sample)
 {
-  return sum * scale->gain[turn] + scale->offset[turn];
+  return sum * scale->gain[sample] + scale->offset[sample];
 }
 
 static inline guint8
-to_code (gfloat sum, const ConvRowScale *scale, gint turn)
+to_code (gfloat sum, const ConvRowScale *scale, gint sample)
 {
-  return (guint8) conv_round_code (scale_sum (sum, scale, turn), G_MAXUINT8);
+  return (guint8) conv_round_code (scale_sum (sum, scale, sample), G_MAXUINT8);
 }
 
 static void
@@ -165,7 +163,7 @@ plus (ConvNumber number, Vector a, Vector b)
 
 /* From vector `first` on. With a constant `n_sums` they stay in registers. */
 INLINED void
-weigh_vectors (ConvNumber number, Vector *out, const gconstpointer *sources,
+mac_vectors (ConvNumber number, Vector *out, const gconstpointer *sources,
     gconstpointer taps, gint n_taps, gsize first, gint n_sums, gboolean add)
 {
   const Vector *source = (const Vector *) sources[0] + first;
@@ -192,7 +190,7 @@ weigh_vectors (ConvNumber number, Vector *out, const gconstpointer *sources,
 }
 
 INLINED void
-weigh_numbers (ConvNumber number, gpointer out, const gconstpointer *sources,
+mac_numbers (ConvNumber number, gpointer out, const gconstpointer *sources,
     gconstpointer taps, gint n_taps, gint count, gboolean add)
 {
   const gsize vectors = conv_divide_up (
@@ -200,36 +198,41 @@ weigh_numbers (ConvNumber number, gpointer out, const gconstpointer *sources,
   gsize i = 0;
 
   for (; i + SUMS <= vectors; i += SUMS)
-    weigh_vectors (number, out, sources, taps, n_taps, i, SUMS, add);
+    mac_vectors (number, out, sources, taps, n_taps, i, SUMS, add);
   for (; i < vectors; i++)
-    weigh_vectors (number, out, sources, taps, n_taps, i, 1, add);
+    mac_vectors (number, out, sources, taps, n_taps, i, 1, add);
 }
 
 static void
-weigh (gpointer out, const gconstpointer *sources, gconstpointer taps,
+mac_float32 (gpointer out, const gconstpointer *sources, gconstpointer taps,
     gint n_taps, gint count, gboolean add)
 {
-  weigh_numbers (CONV_NUMBER_FLOAT32, out, sources, taps, n_taps, count, add);
+  mac_numbers (CONV_NUMBER_FLOAT32, out, sources, taps, n_taps, count, add);
 }
 
 static void
-weigh_float64 (gpointer out, const gconstpointer *sources, gconstpointer taps,
+mac_float64 (gpointer out, const gconstpointer *sources, gconstpointer taps,
     gint n_taps, gint count, gboolean add)
 {
-  weigh_numbers (CONV_NUMBER_FLOAT64, out, sources, taps, n_taps, count, add);
+  mac_numbers (CONV_NUMBER_FLOAT64, out, sources, taps, n_taps, count, add);
 }
 
 static void
-weigh_int32 (gpointer out, const gconstpointer *sources, gconstpointer taps,
+mac_int32 (gpointer out, const gconstpointer *sources, gconstpointer taps,
     gint n_taps, gint count, gboolean add)
 {
-  weigh_numbers (CONV_NUMBER_INT32, out, sources, taps, n_taps, count, add);
+  mac_numbers (CONV_NUMBER_INT32, out, sources, taps, n_taps, count, add);
 }
 
-#ifdef CONV_ROWS_AVX2
-const ConvRowFuncs conv_rows_avx2 = { widen, respond, narrow, residuals, merge,
-  weigh, weigh_float64, weigh_int32 };
-#else
-const ConvRowFuncs conv_rows_portable = { widen, respond, narrow, residuals,
-  merge, weigh, weigh_float64, weigh_int32 };
-#endif
+void
+CONV_DSP_INIT (rows) (ConvDsp *dsp)
+{
+  dsp->mac[CONV_NUMBER_FLOAT32] = mac_float32;
+  dsp->mac[CONV_NUMBER_FLOAT64] = mac_float64;
+  dsp->mac[CONV_NUMBER_INT32] = mac_int32;
+  dsp->widen = widen;
+  dsp->respond = respond;
+  dsp->narrow = narrow;
+  dsp->residuals = residuals;
+  dsp->merge = merge;
+}

@@ -3,7 +3,7 @@
 /* Each step of a stage is a simple loop over a run of samples, which the
  * compiler turns into vector code. */
 
-#include "cpu/dsp/samples.h"
+#include "cpu/dsp/dsp.h"
 
 #include <string.h>
 
@@ -261,8 +261,9 @@ store_row (const ConvStore *store, gint x, gint y, gint count)
     done += store_run (store, x + done, y, MIN (RUN, count - done));
 }
 
-#ifdef CONV_ROWS_AVX2
-const ConvSampleFuncs conv_samples_avx2 = { load_row, store_row };
-#else
-const ConvSampleFuncs conv_samples_portable = { load_row, store_row };
-#endif
+void
+CONV_DSP_INIT (samples) (ConvDsp *dsp)
+{
+  dsp->load = load_row;
+  dsp->store = store_row;
+}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cpu/dsp/samples.h"
+#include "cpu/dsp/dsp.h"
 
 /* Both work on copies of their structs, which no store can alias. */
 static void
@@ -21,4 +21,9 @@ store_row (const ConvStore *stage, gint x, gint y, gint count)
     conv_store_write (&store, i, y, conv_store_value (&store, i, y));
 }
 
-const ConvSampleFuncs conv_samples_plain = { load_row, store_row };
+void
+conv_dsp_use_plain_samples (ConvDsp *dsp)
+{
+  dsp->load = load_row;
+  dsp->store = store_row;
+}

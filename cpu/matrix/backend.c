@@ -4,8 +4,8 @@
 #include "core/base/error.h"
 #include "core/base/workers.h"
 #include "core/picture/tiling.h"
-#include "cpu/dsp/dsp.h"
 #include "cpu/matrix/tile.h"
+#include "cpu/threads.h"
 
 #define TILE_WIDTH 512
 #define TILE_HEIGHT 32
@@ -21,7 +21,7 @@ typedef struct {
   ConvWorkers *workers;
   ConvScratch *tiles; /* for each thread */
   ConvScratch input;  /* its copy, if an output overlaps it */
-  const ConvRowFuncs *rows;
+  ConvDsp dsp;
 } CpuMatrices;
 
 /* One call: a convolution or a color step. */
@@ -95,7 +95,7 @@ convolve (ConvMatrixBackend *backend, const ConvMatrixFilter *filter,
     return FALSE;
 
   Job job = { .convolution =
-                  conv_matrix_convolution (self->rows, filter, &source, out) };
+                  conv_matrix_convolution (&self->dsp, filter, &source, out) };
   const ConvLines *lines = &job.convolution.out;
   const gint height = TILE_HEIGHT +
       (filter->is_separable ? TILE_ROWS_PER_TAP * job.convolution.extent.height
@@ -182,7 +182,8 @@ conv_cpu_matrix_backend_new (guint n_threads, GError **error)
 
   CpuMatrices *self = g_new (CpuMatrices, 1);
 
-  *self = (CpuMatrices) { { &funcs }, count, workers,
-    g_new0 (ConvScratch, count), .rows = conv_cpu_choose_funcs ().rows };
+  *self =
+      (CpuMatrices) { { &funcs }, count, workers, g_new0 (ConvScratch, count) };
+  conv_dsp_init (&self->dsp);
   return &self->parent;
 }

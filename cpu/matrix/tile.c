@@ -45,18 +45,16 @@ transpose (ConvRect rect)
 }
 
 ConvMatrixConvolution
-conv_matrix_convolution (const ConvRowFuncs *rows,
-    const ConvMatrixFilter *filter, const ConvMatrix *in, const ConvMatrix *out)
+conv_matrix_convolution (const ConvDsp *dsp, const ConvMatrixFilter *filter,
+    const ConvMatrix *in, const ConvMatrix *out)
 {
-  const ConvWeighFunc by_number[CONV_N_NUMBERS] = { rows->weigh,
-    rows->weigh_float64, rows->weigh_int32 };
   const gint bytes = conv_number_bytes (in->number);
   const gboolean transposes =
       out->width <= MAX_TRANSPOSED_WIDTH && out->height > out->width;
   const ConvRect extent = { filter->left, filter->top, filter->columns,
     filter->rows };
   ConvMatrixConvolution job = {
-    .weigh = by_number[in->number],
+    .mac = dsp->mac[in->number],
     .bytes = bytes,
     .in = find_lines (in, transposes),
     .out = find_lines (out, transposes),
@@ -162,7 +160,7 @@ sum_line (const ConvMatrixConvolution *job, const ConvMatrixFilter *filter,
       sources[count++] = job->is_transposed ? lines[i] + j * job->bytes
                                             : lines[j] + i * job->bytes;
       if (count == CONV_TAP_BLOCK || is_last) {
-        job->weigh (sums, sources, taps, count, length, taps != filter->taps);
+        job->mac (sums, sources, taps, count, length, taps != filter->taps);
         taps += count * job->bytes;
         count = 0;
       }

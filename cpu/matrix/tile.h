@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/matrix/backend.h"
-#include "cpu/dsp/rows.h"
+#include "cpu/dsp/dsp.h"
 #include "cpu/scratch.h"
 
 /* A matrix as lines, along which the vector loops run. They are its rows, or
@@ -17,7 +17,7 @@ typedef struct {
 
 /* Here x counts along the lines, and y across them. */
 typedef struct {
-  ConvWeighFunc weigh;
+  ConvMacFunc mac;
   gsize bytes; /* of a number */
   ConvLines in, out;
   gboolean is_transposed;
@@ -30,7 +30,7 @@ typedef struct {
 } ConvMatrixConvolution;
 
 /* `in` and `out` do not overlap. */
-ConvMatrixConvolution conv_matrix_convolution (const ConvRowFuncs *rows,
+ConvMatrixConvolution conv_matrix_convolution (const ConvDsp *dsp,
     const ConvMatrixFilter *filter, const ConvMatrix *in,
     const ConvMatrix *out);
 

@@ -4,14 +4,29 @@
 
 #include <string.h>
 
+#include "core/general/run.h"
 #include "core/general/schedule.h"
+
+#define SCRATCH_CAP_PER_THREAD ((gsize) 32 << 20)
+
+/* The work planes should stay in the cache, unless long columns of taps need
+ * taller tiles. */
+#define TILE_WIDTH 512
+#define TILE_HEIGHT 32
+#define TILE_ROWS_PER_TAP 8
 
 G_STATIC_ASSERT (CONV_ROW_OVERRUN <= CONV_WORK_PADDING);
 
+/* The `self` of the stages' functions. */
+typedef struct {
+  const ConvCpuJob *job;
+  const gfloat *taps; /* the stages' pool */
+} Tile;
+
 /* One convolve stage at work. */
 typedef struct {
-  const ConvRowFuncs *rows;
-  const ConvFilter *filter;
+  ConvMacFunc mac;
+  const ConvPass *pass;
   const gfloat *taps;
   const ConvWorkPlane *in;
   gint x, width; /* of the output */
@@ -21,22 +36,22 @@ typedef struct {
 static guint8 *
 reserve (gpointer self, gsize bytes, GError **error)
 {
-  ConvCpuStages *stages = self;
+  const Tile *tile = self;
 
-  return conv_scratch_reserve (&stages->planes, bytes, error);
+  return conv_scratch_reserve (&tile->job->scratch->planes, bytes, error);
 }
 
 static gboolean
 load (gpointer self, const ConvLoad *stage, const ConvWorkPlane *out,
     GError **error)
 {
-  const ConvCpuStages *stages = self;
+  const Tile *tile = self;
   const ConvRect window = out->window;
 
   for (gint row = 0; row < window.height; row++) {
-    if (!conv_stop_check (stages->stop, error))
+    if (!conv_stop_check (tile->job->stop, error))
       return FALSE;
-    stages->samples->load (stage, window.x, window.y + row, window.width,
+    tile->job->dsp->load (stage, window.x, window.y + row, window.width,
         out->data + row * out->pitch);
   }
   return TRUE;
@@ -45,10 +60,10 @@ load (gpointer self, const ConvLoad *stage, const ConvWorkPlane *out,
 static gboolean
 store (gpointer self, const ConvStore *stage, ConvRect window, GError **error)
 {
-  const ConvCpuStages *stages = self;
+  const Tile *tile = self;
 
   for (gint y = window.y; y < window.y + window.height; y++)
-    stages->samples->store (stage, window.x, y, window.width);
+    tile->job->dsp->store (stage, window.x, y, window.width);
   return TRUE;
 }
 
@@ -56,11 +71,11 @@ store (gpointer self, const ConvStore *stage, ConvRect window, GError **error)
 static void
 gather (const Convolution *job, const gfloat *samples, gint begin, gint end)
 {
-  const gint first = job->x + job->filter->left;
+  const gint first = job->x + job->pass->left;
 
   for (gint i = begin; i < end; i++) {
     const gint column =
-        conv_work_column (job->in, job->filter->border, first + i);
+        conv_work_column (job->in, job->pass->border, first + i);
 
     job->line[i] = column == CONV_OUTSIDE ? 0 : samples[column];
   }
@@ -72,9 +87,9 @@ static const gfloat *
 extend_row (const Convolution *job, gint y)
 {
   const ConvWorkPlane *in = job->in;
-  const gint count = job->width + job->filter->columns - 1;
-  const gint row = conv_work_row (in, job->filter->border, y);
-  const gint start = job->x + job->filter->left - in->window.x;
+  const gint count = job->width + job->pass->columns - 1;
+  const gint row = conv_work_row (in, job->pass->border, y);
+  const gint start = job->x + job->pass->left - in->window.x;
 
   if (row == CONV_OUTSIDE)
     return memset (job->line, 0, count * sizeof (gfloat));
@@ -95,19 +110,19 @@ extend_row (const Convolution *job, gint y)
 static void
 sum_by_rows (const Convolution *job, gint y, gfloat *sums)
 {
-  const ConvFilter *filter = job->filter;
+  const ConvPass *pass = job->pass;
   const gfloat *taps = job->taps;
   gconstpointer sources[CONV_TAP_BLOCK];
 
-  for (gint row = 0; row < filter->rows; row++, taps += filter->columns) {
-    const gfloat *samples = extend_row (job, y + filter->top + row);
+  for (gint row = 0; row < pass->rows; row++, taps += pass->columns) {
+    const gfloat *samples = extend_row (job, y + pass->top + row);
 
-    for (gint first = 0; first < filter->columns; first += CONV_TAP_BLOCK) {
-      const gint count = MIN (CONV_TAP_BLOCK, filter->columns - first);
+    for (gint first = 0; first < pass->columns; first += CONV_TAP_BLOCK) {
+      const gint count = MIN (CONV_TAP_BLOCK, pass->columns - first);
 
       for (gint i = 0; i < count; i++)
         sources[i] = samples + first + i;
-      job->rows->weigh (
+      job->mac (
           sums, sources, taps + first, count, job->width, row + first > 0);
     }
   }
@@ -118,55 +133,59 @@ sum_by_rows (const Convolution *job, gint y, gfloat *sums)
 static void
 sum_column (const Convolution *job, gint y, gfloat *sums)
 {
-  const ConvFilter *filter = job->filter;
+  const ConvPass *pass = job->pass;
   const ConvWorkPlane *in = job->in;
   const gfloat *column = in->data + (job->x - in->window.x);
   gconstpointer sources[CONV_TAP_BLOCK];
 
-  for (gint first = 0; first < filter->rows; first += CONV_TAP_BLOCK) {
-    const gint count = MIN (CONV_TAP_BLOCK, filter->rows - first);
+  for (gint first = 0; first < pass->rows; first += CONV_TAP_BLOCK) {
+    const gint count = MIN (CONV_TAP_BLOCK, pass->rows - first);
 
     for (gint i = 0; i < count; i++) {
       const gint row =
-          conv_work_row (in, filter->border, y + filter->top + first + i);
+          conv_work_row (in, pass->border, y + pass->top + first + i);
 
       sources[i] = row == CONV_OUTSIDE ? job->line : column + row * in->pitch;
     }
-    job->rows->weigh (
-        sums, sources, job->taps + first, count, job->width, first > 0);
+    job->mac (sums, sources, job->taps + first, count, job->width, first > 0);
   }
 }
 
 static void
-finish_row (
-    ConvFilter filter, ConvWorkPlane addend, ConvWorkPlane out, gint row)
+finish_row (ConvPass pass, ConvWorkPlane addend, ConvWorkPlane out, gint row)
 {
   gfloat *sums = out.data + row * out.pitch;
 
-  if (filter.gain == 1 && !addend.data)
+  if (pass.gain == 1 && !addend.data)
     return;
   for (gint i = 0; i < out.window.width; i++) {
-    sums[i] = conv_filter_finish (
-        &filter, sums[i], &addend, out.window.x + i, out.window.y + row);
+    sums[i] = conv_pass_finish (
+        &pass, sums[i], &addend, out.window.x + i, out.window.y + row);
   }
 }
 
 static gboolean
-convolve (gpointer self, const ConvFilter *filter, const ConvWorkPlane *in,
+convolve (gpointer self, const ConvPass *pass, const ConvWorkPlane *in,
     const ConvWorkPlane *addend, const ConvWorkPlane *out, GError **error)
 {
-  ConvCpuStages *stages = self;
+  const Tile *tile = self;
   const ConvRect window = out->window;
   const gsize line_bytes =
-      (window.width + filter->columns + CONV_ROW_OVERRUN) * sizeof (gfloat);
-  const Convolution job = { stages->rows, filter,
-    conv_plan_taps (stages->plan, filter), in, window.x, window.width,
-    conv_scratch_reserve (&stages->line, line_bytes, error) };
+      (window.width + pass->columns + CONV_ROW_OVERRUN) * sizeof (gfloat);
+  const Convolution job = {
+    .mac = tile->job->dsp->mac[CONV_NUMBER_FLOAT32],
+    .pass = pass,
+    .taps = tile->taps + pass->first_tap,
+    .in = in,
+    .x = window.x,
+    .width = window.width,
+    .line = conv_scratch_reserve (&tile->job->scratch->line, line_bytes, error),
+  };
   /* With the wrap border, rows that are held whole may start elsewhere. */
   const gboolean rows_line_up = window.x >= in->window.x &&
       window.x + window.width <= in->window.x + in->window.width;
   const gboolean is_column =
-      filter->columns == 1 && filter->left == 0 && rows_line_up;
+      pass->columns == 1 && pass->left == 0 && rows_line_up;
 
   if (!job.line)
     return FALSE;
@@ -174,15 +193,64 @@ convolve (gpointer self, const ConvFilter *filter, const ConvWorkPlane *in,
   for (gint row = 0; row < window.height; row++) {
     gfloat *sums = out->data + row * out->pitch;
 
-    if (!conv_stop_check (stages->stop, error))
+    if (!conv_stop_check (tile->job->stop, error))
       return FALSE;
     if (is_column)
       sum_column (&job, window.y + row, sums);
     else
       sum_by_rows (&job, window.y + row, sums);
-    finish_row (*filter, *addend, *out, row);
+    finish_row (*pass, *addend, *out, row);
   }
   return TRUE;
 }
 
-const ConvStageFuncs conv_cpu_stage_funcs = { reserve, load, convolve, store };
+gboolean
+conv_cpu_run_stages (const ConvStages *stages, const ConvCpuJob *job,
+    gsize scratch_cap, GError **error)
+{
+  static const ConvStageFuncs funcs = { reserve, load, convolve, store };
+  Tile tile = { .job = job, .taps = (gpointer) stages->taps->data };
+  const ConvGeneralRun general = {
+    .funcs = &funcs,
+    .self = &tile,
+    .scratch_cap = scratch_cap,
+    .stages = stages,
+    .in = job->in,
+    .out = job->out,
+  };
+
+  return conv_general_run (&general, job->pixels, error);
+}
+
+static gboolean
+accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
+    const ConvOperation *op, const gchar **reason)
+{
+  if (!prepared->data)
+    prepared->data = g_new0 (ConvStages, 1);
+  conv_stages_add (prepared->data, plan, op);
+  prepared->max_tile = (ConvSize) { TILE_WIDTH,
+    TILE_HEIGHT + TILE_ROWS_PER_TAP * (conv_plan_tap_rows (plan) - 1) };
+  return TRUE;
+}
+
+static gboolean
+run (gconstpointer stages, const ConvCpuJob *job, GError **error)
+{
+  return conv_cpu_run_stages (stages, job, SCRATCH_CAP_PER_THREAD, error);
+}
+
+static void
+free_stages (gpointer stages)
+{
+  conv_stages_clear (stages);
+  g_free (stages);
+}
+
+const ConvCpuPath conv_cpu_path_general = {
+  .parent = CONV_GENERAL_PATH,
+  .joins_operations = TRUE,
+  .accept = accept,
+  .run = run,
+  .free = free_stages,
+};

@@ -43,19 +43,15 @@ add_to_norms (Norms *norms, gdouble value)
 }
 
 static gdouble
-find_peak (const ConvStencil *taps)
+find_peak (const ConvTaps *taps)
 {
-  gfloat peak = 0;
-
-  for (gint i = 0; i < conv_stencil_count (taps); i++)
-    peak = MAX (peak, fabsf (taps->weights[i]));
-  return peak;
+  return fabs (taps->weights[conv_taps_find_peak (taps)]);
 }
 
 static gboolean
-are_multiples (const ConvStencil *taps, gdouble measure, gdouble tolerance)
+are_multiples (const ConvTaps *taps, gdouble measure, gdouble tolerance)
 {
-  for (gint i = 0; i < conv_stencil_count (taps); i++) {
+  for (gint i = 0; i < conv_taps_count (taps); i++) {
     const gdouble tap = taps->weights[i];
 
     if (fabs (tap - rint (tap / measure) * measure) > tolerance)
@@ -66,7 +62,7 @@ are_multiples (const ConvStencil *taps, gdouble measure, gdouble tolerance)
 
 /* The largest of which all taps are multiples, or 0. */
 static gdouble
-find_measure (const ConvStencil *taps, gint max_peak, gdouble tolerance)
+find_measure (const ConvTaps *taps, gint max_peak, gdouble tolerance)
 {
   const gdouble peak = find_peak (taps);
 
@@ -81,7 +77,7 @@ find_measure (const ConvStencil *taps, gint max_peak, gdouble tolerance)
  * bound takes them to be spread evenly, so it does not see how many would miss
  * the nearest code. */
 static gboolean
-are_nearly_whole (const ConvStencil *taps)
+are_nearly_whole (const ConvTaps *taps)
 {
   return find_measure (taps, MAX_SMALL_PEAK, NEAR_TOLERANCE) > 0 &&
       find_measure (taps, MAX_WHOLE_PEAK, WHOLE_TOLERANCE) == 0;
@@ -91,10 +87,10 @@ are_nearly_whole (const ConvStencil *taps)
  * error would all tip one way. Others keep their sum, so that nothing drifts.
  */
 static gdouble
-choose_measure (const ConvStencil *taps, gdouble peak)
+choose_measure (const ConvTaps *taps, gdouble peak)
 {
   const gdouble whole = find_measure (taps, MAX_WHOLE_PEAK, WHOLE_TOLERANCE);
-  const gdouble flat = fabs (conv_stencil_sum (taps));
+  const gdouble flat = fabs (conv_taps_sum (taps));
 
   if (whole > 0)
     return whole;
@@ -104,16 +100,16 @@ choose_measure (const ConvStencil *taps, gdouble peak)
 /* The finest with which no tap overflows, and no sum of samples up to `range`.
  */
 static gdouble
-choose_unit (const ConvStencil *taps, gdouble range)
+choose_unit (const ConvTaps *taps, gdouble range)
 {
   const gdouble peak = find_peak (taps);
 
   if (peak == 0)
     return 1;
 
-  const gdouble most = MAX_SUM / range - conv_stencil_count (taps);
+  const gdouble most = MAX_SUM / range - conv_taps_count (taps);
   const gdouble least =
-      MAX (peak / MAX_TAP, conv_stencil_absolute_sum (taps) / most);
+      MAX (peak / MAX_TAP, conv_taps_absolute_sum (taps) / most);
   const gdouble measure = choose_measure (taps, peak);
 
   return ldexp (measure, (gint) ceil (log2 (least / measure)));
@@ -121,13 +117,13 @@ choose_unit (const ConvStencil *taps, gdouble range)
 
 /* Each tap's error is carried into the next, which keeps their sum. */
 static Rounded *
-round_taps (const ConvStencil *taps, gdouble range)
+round_taps (const ConvTaps *taps, gdouble range)
 {
   Rounded *self =
-      g_malloc (sizeof (Rounded) + conv_stencil_count (taps) * sizeof (gint16));
+      g_malloc (sizeof (Rounded) + conv_taps_count (taps) * sizeof (gint16));
 
   *self = (Rounded) { taps->columns, taps->rows, choose_unit (taps, range) };
-  for (gint i = 0; i < conv_stencil_count (taps); i++) {
+  for (gint i = 0; i < conv_taps_count (taps); i++) {
     const gdouble tap = taps->weights[i];
     const gdouble multiple = rint ((tap + self->error.flat) / self->unit);
 
@@ -183,23 +179,23 @@ tap_at (const Rounded *taps, gint x, gint y)
 }
 
 static ConvRowPass
-pair_across (const Rounded *taps, gint channels, gint shift)
+pack_across (const Rounded *taps, gint channels, gint shift)
 {
   const gint count = conv_divide_up (taps->columns, 2);
-  ConvPair *pairs = g_new (ConvPair, count);
+  ConvInt16x2 *packed = g_new (ConvInt16x2, count);
 
   for (gint i = 0; i < count; i++)
-    pairs[i] =
-        (ConvPair) { tap_at (taps, 2 * i, 0), tap_at (taps, 2 * i + 1, 0) };
-  return (ConvRowPass) { pairs, count, 2 * channels, shift };
+    packed[i] =
+        (ConvInt16x2) { tap_at (taps, 2 * i, 0), tap_at (taps, 2 * i + 1, 0) };
+  return (ConvRowPass) { packed, count, 2 * channels, shift };
 }
 
 /* The lower row of output meets each tap one row further down. */
 static ConvRingPass
-pair_down (const Rounded *taps, gint ring_rows, gint channels, gdouble unit)
+pack_down (const Rounded *taps, gint ring_lines, gint channels, gdouble unit)
 {
-  const gint most = ring_rows * taps->columns;
-  ConvRingPass pass = { g_new (ConvPairTerm, most), 0, (gfloat) unit };
+  const gint most = ring_lines * taps->columns;
+  ConvRingPass pass = { g_new (ConvInt16Term, most), 0, (gfloat) unit };
 
   for (gint i = 0; i < most; i++) {
     const gint x = i % taps->columns;
@@ -210,43 +206,40 @@ pair_down (const Rounded *taps, gint ring_rows, gint channels, gdouble unit)
 
     if (above || tap || below) {
       pass.terms[pass.count++] =
-          (ConvPairTerm) { row, x * channels, { tap, below }, { above, tap } };
+          (ConvInt16Term) { row, x * channels, { tap, below }, { above, tap } };
     }
   }
   return pass;
 }
 
-ConvPairing *
-conv_pairing_new (const ConvPlaneOperation *fusion)
+gboolean
+conv_int16_taps_init (ConvInt16Taps *taps, const ConvPlaneOperation *op)
 {
-  const ConvSum *sum = &fusion->sum;
-  const gboolean has_row_pass = conv_sum_is_separable (sum);
-  g_autoptr (Rounded) across = round_taps (&sum->across, G_MAXUINT8);
+  const ConvFilter *filter = &op->filter;
+  const gboolean has_row_pass = conv_filter_is_separable (filter);
+  g_autoptr (Rounded) across = round_taps (filter->across, G_MAXUINT8);
   const gint shift = choose_shift (across);
   /* Without a row pass, the ring holds the codes themselves. */
   const gdouble step = has_row_pass ? ldexp (across->unit, shift) : 1;
-  g_autoptr (Rounded) down = round_taps (&sum->down,
+  g_autoptr (Rounded) down = round_taps (filter->down,
       has_row_pass ? MAX (row_range (across, shift), 1) : G_MAXUINT8);
 
-  if (are_nearly_whole (&sum->across) || are_nearly_whole (&sum->down) ||
+  if (are_nearly_whole (filter->across) || are_nearly_whole (filter->down) ||
       !conv_errors_fit (bound_errors (across, has_row_pass ? step : 0, down),
-          fabsf (sum->gain) * conv_plane_peak_gain (fusion)))
-    return NULL;
+          fabsf (filter->gain) * conv_plane_peak_gain (op)))
+    return FALSE;
 
-  ConvPairing *pairing = g_new0 (ConvPairing, 1);
-
+  *taps = (ConvInt16Taps) { .ring_lines = down->rows / 2 + 1 };
   if (has_row_pass)
-    pairing->across = pair_across (across, fusion->channels, shift);
-  pairing->ring_rows = down->rows / 2 + 1;
-  pairing->down = pair_down (down, pairing->ring_rows, fusion->channels,
-      sum->gain * step * down->unit);
-  return pairing;
+    taps->across = pack_across (across, op->channels, shift);
+  taps->down = pack_down (
+      down, taps->ring_lines, op->channels, filter->gain * step * down->unit);
+  return TRUE;
 }
 
 void
-conv_pairing_free (ConvPairing *pairing)
+conv_int16_taps_clear (ConvInt16Taps *taps)
 {
-  g_free (pairing->across.taps);
-  g_free (pairing->down.terms);
-  g_free (pairing);
+  g_free (taps->across.taps);
+  g_free (taps->down.terms);
 }

@@ -1,19 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A sum's taps as pairs of 16-bit integers, where that keeps the accuracy
- * promise. */
+/* A filter's taps in int16 fixed point, where that is accurate enough. */
 #pragma once
 
-#include "core/plan/plane.h"
-#include "cpu/dsp/int16.h"
+#include "cpu/dsp/dsp.h"
 
 typedef struct {
-  ConvRowPass across; /* without taps unless the sum is separable */
+  ConvRowPass across; /* without taps unless the filter is separable */
   ConvRingPass down;
-  gint ring_rows; /* each of which holds two rows of the picture */
-} ConvPairing;
+  gint ring_lines; /* each of which holds two rows of the picture */
+} ConvInt16Taps;
 
-/* For the fusion's sum without its `source_gain`. NULL if it would be too
- * coarse. */
-ConvPairing *conv_pairing_new (const ConvPlaneOperation *fusion);
-void conv_pairing_free (ConvPairing *pairing);
+/* For the operation's filter without its `source_gain`. Returns FALSE, with
+ * nothing to clear, if the errors would exceed core/precision/budget.h. */
+gboolean conv_int16_taps_init (
+    ConvInt16Taps *taps, const ConvPlaneOperation *op);
+void conv_int16_taps_clear (ConvInt16Taps *taps);

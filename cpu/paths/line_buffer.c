@@ -4,101 +4,153 @@
 
 #include <string.h>
 
-#include "cpu/scratch.h"
+/* Of a tile's row. Wider rings leave the cache, and narrower tiles starve
+ * prefetching. */
+#define TILE_SAMPLES 1024
 
-ConvTile
-conv_tile_bind (const ConvRecipe *recipe, const ConvRowFuncs *rows,
-    const ConvFrame *in, const ConvFrame *out, ConvRect rect)
+#define PREFETCH_ROWS 2
+
+/* Sums are taken over codes, which count from 0 and not from black. */
+static void
+fold_levels (ConvLineFilter *filter)
 {
-  const ConvPlaneOperation *fusion = &recipe->fusion;
-  const gint begin = rect.x + recipe->across.left + recipe->ring.left;
+  const ConvPlaneOperation *op = filter->op;
+  const gdouble flat = conv_filter_flat_gain (&op->filter);
 
-  return (ConvTile) {
-    .recipe = recipe,
-    .rows = rows,
-    .in = conv_frame_rows (in, &fusion->geometry),
-    .out = conv_frame_rows (out, &fusion->geometry),
-    .to_residual = out->to_residual[fusion->geometry.plane],
+  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
+    const ConvLevels *levels = &op->levels[i];
+    const ConvFoldedLevels folded = conv_levels_fold (levels, 0, flat);
+
+    filter->response.start[i] = (gfloat) folded.start;
+    filter->response.mirror[i] =
+        levels->response == CONV_RESPONSE_LINEAR ? 1 : -1;
+    filter->scale.gain[i] = levels->gain;
+    filter->scale.offset[i] =
+        conv_plane_is_linear (op) ? (gfloat) folded.offset : levels->offset;
+  }
+}
+
+gboolean
+conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
+    const ConvPlaneOperation *op, const gchar **reason)
+{
+  const ConvRect extent = conv_plane_extent (op);
+  const gboolean has_row_pass =
+      !op->has_cross && conv_filter_is_separable (&op->filter);
+
+  if (MAX (extent.width, extent.height) > CONV_LINES_MAX_TAPS)
+    return conv_decline (reason,
+        "it takes up to " G_STRINGIFY (CONV_LINES_MAX_TAPS) " taps a side");
+  *filter = (ConvLineFilter) {
+    .op = op,
+    .across = has_row_pass ? op->filter.across : NULL,
+    .ring = op->has_cross ? extent : conv_taps_extent (op->filter.down),
+    /* A magnitude runs as whole matrices, which include that share. */
+    .source_gain = op->has_cross ? 0 : op->filter.source_gain,
+  };
+  fold_levels (filter);
+  prepared->max_tile.width = conv_round_up (TILE_SAMPLES / op->channels, 64)
+      << op->geometry.grid.x_shift;
+  prepared->max_tile.height = G_MAXINT;
+  return TRUE;
+}
+
+ConvLineBuffer
+conv_line_buffer_bind (const ConvLineFilter *filter, const ConvCpuJob *job)
+{
+  const ConvPlaneOperation *op = filter->op;
+  const ConvTaps *across =
+      filter->across ? filter->across : &conv_taps_identity;
+  const ConvRect rect = conv_grid_window (&op->geometry.grid, job->pixels);
+  const gint begin = rect.x + across->left + filter->ring.x;
+
+  return (ConvLineBuffer) {
+    .filter = filter,
+    .job = job,
+    .in = conv_frame_rows (job->in, &op->geometry),
+    .out = conv_frame_rows (job->out, &op->geometry),
+    .to_residual = job->out->to_residual[op->geometry.plane],
     .rect = rect,
-    .samples = rect.width * fusion->channels,
+    .samples = rect.width * op->channels,
     .begin = begin,
-    .end =
-        begin + rect.width + recipe->across.columns + recipe->ring.columns - 2,
+    .end = begin + rect.width + across->columns + filter->ring.width - 2,
   };
 }
 
 /* Pixels begin..end-1 of a row, or of the zero border if `row` is NULL. */
 static void
-read_border (const ConvPlaneOperation *fusion, const guint8 *row, gint begin,
+read_border (const ConvPlaneOperation *op, const guint8 *row, gint begin,
     gint end, guint8 *line)
 {
-  const gint channels = fusion->channels;
+  const gint channels = op->channels;
 
   for (gint x = begin; x < end; x++) {
     const gint64 inside =
-        conv_border_position (fusion->border, x, fusion->in.width);
+        conv_border_position (op->filter.border, x, op->in.width);
     const guint8 *pixel =
         row && inside != CONV_OUTSIDE ? row + inside * channels : NULL;
 
     for (gint channel = 0; channel < channels; channel++)
-      *line++ = pixel ? pixel[channel] : (guint8) fusion->bytes[channel].zero;
+      *line++ = pixel ? pixel[channel] : (guint8) op->levels[channel].zero;
   }
 }
 
 const guint8 *
-conv_tile_read (const ConvTile *tile, gint y, guint8 *room)
+conv_line_buffer_read (const ConvLineBuffer *buffer, gint y, guint8 *room)
 {
-  const ConvPlaneOperation *fusion = &tile->recipe->fusion;
-  const gint64 channels = fusion->channels;
-  const gint begin = tile->begin;
-  const gint end = tile->end;
+  const ConvPlaneOperation *op = buffer->filter->op;
+  const gint64 channels = op->channels;
+  const gint begin = buffer->begin;
+  const gint end = buffer->end;
   const gint inside =
-      conv_border_position (fusion->border, y, fusion->in.height);
+      conv_border_position (op->filter.border, y, op->in.height);
 
   if (inside == CONV_OUTSIDE) {
-    read_border (fusion, NULL, begin, end, room);
+    read_border (op, NULL, begin, end, room);
     return room;
   }
 
-  const guint8 *row = tile->in.data + inside * tile->in.stride;
+  const guint8 *row = buffer->in.data + inside * buffer->in.stride;
   const gint left = CLAMP (0, begin, end);
-  const gint right = CLAMP (fusion->in.width, left, end);
+  const gint right = CLAMP (op->in.width, left, end);
 
   if (left == begin && right == end)
     return row + begin * channels;
-  read_border (fusion, row, begin, left, room);
+  read_border (op, row, begin, left, room);
   memcpy (room + (left - begin) * channels, row + left * channels,
       (right - left) * channels);
-  read_border (fusion, row, right, end, room + (right - begin) * channels);
+  read_border (op, row, right, end, room + (right - begin) * channels);
   return room;
 }
 
-void
-conv_tile_prefetch (const ConvTile *tile, gint in_y, gint out_y)
+/* The hardware's prefetcher does not follow a narrow tile from row to row.
+ * GCC would drop a call of this function, which seems to have no effect. */
+static inline __attribute__ ((always_inline)) void
+prefetch (const ConvLineBuffer *buffer, gint in_y, gint out_y)
 {
-  const ConvPlaneOperation *fusion = &tile->recipe->fusion;
-  const gint64 start = (gint64) tile->rect.x * fusion->channels;
+  const ConvPlaneOperation *op = buffer->filter->op;
+  const gint64 start = (gint64) buffer->rect.x * op->channels;
   const guint8 *in =
-      tile->in.data + CLAMP (in_y, 0, fusion->in.height - 1) * tile->in.stride;
-  const guint8 *out = tile->out.data +
-      CLAMP (out_y, 0, fusion->out.height - 1) * tile->out.stride;
+      buffer->in.data + CLAMP (in_y, 0, op->in.height - 1) * buffer->in.stride;
+  const guint8 *out = buffer->out.data +
+      CLAMP (out_y, 0, op->out.height - 1) * buffer->out.stride;
 
-  for (gint i = 0; i < tile->samples; i += CONV_CACHE_LINE) {
+  for (gint i = 0; i < buffer->samples; i += CONV_CACHE_LINE) {
     __builtin_prefetch (in + start + i, 0);
     __builtin_prefetch (out + start + i, 1);
   }
 }
 
 static void
-add_source (const ConvTile *tile, gint y, gfloat *sums, gfloat *spare)
+add_source (const ConvLineBuffer *buffer, gint y, gfloat *sums, gfloat *spare)
 {
-  const gint64 start = (gint64) tile->rect.x * tile->recipe->fusion.channels;
+  const gint64 start = (gint64) buffer->rect.x * buffer->filter->op->channels;
   gconstpointer source = spare;
 
-  tile->rows->widen (
-      spare, tile->in.data + y * tile->in.stride + start, tile->samples);
-  tile->rows->weigh (
-      sums, &source, &tile->recipe->source_gain, 1, tile->samples, TRUE);
+  buffer->job->dsp->widen (
+      spare, buffer->in.data + y * buffer->in.stride + start, buffer->samples);
+  buffer->job->dsp->mac[CONV_NUMBER_FLOAT32](
+      sums, &source, &buffer->filter->source_gain, 1, buffer->samples, TRUE);
 }
 
 /* Copies `codes` to `out`, with the kept channel from the input. Pixels
@@ -106,57 +158,87 @@ add_source (const ConvTile *tile, gint y, gfloat *sums, gfloat *spare)
  * nearest. */
 static void
 merge_kept_channel (
-    const ConvTile *tile, gint y, guint8 *out, const guint8 *codes)
+    const ConvLineBuffer *buffer, gint y, guint8 *out, const guint8 *codes)
 {
-  const ConvPlaneOperation *fusion = &tile->recipe->fusion;
-  const gint64 channels = fusion->channels;
-  const gint row = CLAMP (y + fusion->kept_shift.y, 0, fusion->in.height - 1);
-  const guint8 *in = tile->in.data + row * tile->in.stride;
-  const gint start = tile->rect.x + fusion->kept_shift.x;
-  const gint width = tile->rect.width;
+  const ConvPlaneOperation *op = buffer->filter->op;
+  const gint64 channels = op->channels;
+  const gint row = CLAMP (y + op->kept_shift.y, 0, op->in.height - 1);
+  const guint8 *in = buffer->in.data + row * buffer->in.stride;
+  const gint start = buffer->rect.x + op->kept_shift.x;
+  const gint width = buffer->rect.width;
   const gint left = CLAMP (-start, 0, width);
-  const gint right = CLAMP (fusion->in.width - start, left, width);
+  const gint right = CLAMP (op->in.width - start, left, width);
 
   for (gint x = 0, run = 0; x < width; x += run) {
-    const gint source = CLAMP (start + x, 0, fusion->in.width - 1);
+    const gint source = CLAMP (start + x, 0, op->in.width - 1);
 
     run = x >= left && x < right ? right - x : 1;
-    tile->rows->merge (out + x * channels, codes + x * channels,
-        in + source * channels, fusion->kept, run);
+    buffer->job->dsp->merge (out + x * channels, codes + x * channels,
+        in + source * channels, op->kept, run);
   }
 }
 
 static void
-write_residuals (const ConvTile *tile, guint8 *out, const gfloat *sums)
+write_residuals (const ConvLineBuffer *buffer, guint8 *out, const gfloat *sums)
 {
-  const ConvPlaneOperation *fusion = &tile->recipe->fusion;
-  guint8 *residuals = out + tile->to_residual;
+  const ConvPlaneOperation *op = buffer->filter->op;
+  guint8 *residuals = out + buffer->to_residual;
 
-  tile->rows->residuals (residuals, sums, &tile->recipe->scale, tile->samples);
-  if (fusion->kept == CONV_NO_CHANNEL)
+  buffer->job->dsp->residuals (
+      residuals, sums, &buffer->filter->scale, buffer->samples);
+  if (op->kept == CONV_NO_CHANNEL)
     return;
-  for (gint i = fusion->kept; i < tile->samples; i += fusion->channels)
+  for (gint i = op->kept; i < buffer->samples; i += op->channels)
     residuals[i] = conv_residual (out[i], G_MAXUINT8);
 }
 
 void
-conv_tile_write (const ConvTile *tile, gint y, gfloat *sums,
+conv_line_buffer_write (const ConvLineBuffer *buffer, gint y, gfloat *sums,
     const gfloat *cross, gfloat *spare)
 {
-  const ConvRecipe *recipe = tile->recipe;
-  const ConvPlaneOperation *fusion = &recipe->fusion;
-  guint8 *out = tile->out.data + y * tile->out.stride +
-      (gint64) tile->rect.x * fusion->channels;
+  const ConvLineFilter *filter = buffer->filter;
+  const ConvPlaneOperation *op = filter->op;
+  guint8 *out = buffer->out.data + y * buffer->out.stride +
+      (gint64) buffer->rect.x * op->channels;
   /* Not merged in place: a display's memory can be very slow to read. */
-  guint8 *codes = fusion->kept == CONV_NO_CHANNEL ? out : (guint8 *) spare;
+  guint8 *codes = op->kept == CONV_NO_CHANNEL ? out : (guint8 *) spare;
 
-  if (recipe->source_gain != 0)
-    add_source (tile, y, sums, spare);
-  if (!conv_plane_is_linear (fusion))
-    tile->rows->respond (sums, cross, &recipe->response, tile->samples);
-  tile->rows->narrow (codes, sums, &recipe->scale, tile->samples);
+  if (filter->source_gain != 0)
+    add_source (buffer, y, sums, spare);
+  if (!conv_plane_is_linear (op))
+    buffer->job->dsp->respond (sums, cross, &filter->response, buffer->samples);
+  buffer->job->dsp->narrow (codes, sums, &filter->scale, buffer->samples);
   if (codes != out)
-    merge_kept_channel (tile, y, out, codes);
-  if (tile->to_residual)
-    write_residuals (tile, out, sums);
+    merge_kept_channel (buffer, y, out, codes);
+  if (buffer->to_residual)
+    write_residuals (buffer, out, sums);
+}
+
+gboolean
+conv_line_buffer_run (
+    const ConvLineBuffer *buffer, const ConvLineRing *ring, GError **error)
+{
+  const gint lead = ring->rows * (ring->depth - 1);
+  /* Listed twice, so that they are found in order wherever the ring starts. */
+  gpointer lines[2 * CONV_LINES_MAX_TAPS];
+
+  if (conv_rect_is_empty (buffer->rect))
+    return TRUE;
+  for (gint i = 0; i < 2 * ring->depth; i++)
+    lines[i] = (gfloat *) ring->memory + i % ring->depth * ring->pitch;
+  for (gint i = 0, newest = 0; i < lead + buffer->rect.height;
+      i += ring->rows) {
+    const gint in_y = buffer->rect.y + buffer->filter->ring.y + i;
+    const gint out_y = buffer->rect.y + i - lead;
+
+    if (!conv_stop_check (buffer->job->stop, error))
+      return FALSE;
+    for (gint row = PREFETCH_ROWS; row < PREFETCH_ROWS + ring->rows; row++)
+      prefetch (buffer, in_y + row, out_y + row);
+    ring->fill (buffer, in_y, lines[newest]);
+    newest = (newest + 1) % ring->depth;
+    if (i >= lead)
+      ring->write (buffer, out_y, &lines[newest]);
+  }
+  return TRUE;
 }

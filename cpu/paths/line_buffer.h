@@ -1,40 +1,75 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A sweep's two ends: the rows of bytes that it reads, with their border, and
- * the steps from a row of sums to the output. */
+/* What the line-buffer paths share. They run a whole filter in one pass down a
+ * tile, on all channels at once: each row of input goes through the row of taps
+ * into a ring of lines, and each row of output is a sum over that ring. */
 #pragma once
 
-#include "core/base/stop.h"
-#include "cpu/paths/prepared.h"
+#include "cpu/paths/path.h"
 
+/* The row pass is repeated for rows outside the frame. Longer filters are left
+ * to the general path, which does not repeat it. */
+#define CONV_LINES_MAX_TAPS 385
+
+/* The first member of a path's prepared filter. */
 typedef struct {
-  const ConvRecipe *recipe;
-  const ConvRowFuncs *rows;
+  const ConvPlaneOperation *op;
+  const ConvTaps *across; /* NULL if there is no row pass */
+  ConvRect ring;          /* the offsets that the ring holds, after that pass */
+  gfloat source_gain;     /* what is added of the input, after the sums over the
+                             ring */
+  ConvRowResponse response; /* unless the operation is linear */
+  ConvRowScale scale;
+} ConvLineFilter;
+
+/* One tile at work. It is the first member of a path's own struct. */
+typedef struct {
+  const ConvLineFilter *filter;
+  const ConvCpuJob *job;
   ConvRows in, out;
   gint64 to_residual;
   ConvRect rect;   /* in the plane's pixels */
   gint samples;    /* in a row of it */
-  gint begin, end; /* the pixels of a row that its taps reach */
-  const ConvStop *stop;
-} ConvTile;
+  gint begin, end; /* the pixels of a row that its taps read */
+} ConvLineBuffer;
 
-ConvTile conv_tile_bind (const ConvRecipe *recipe, const ConvRowFuncs *rows,
-    const ConvFrame *in, const ConvFrame *out, ConvRect rect);
+/* A path's ring, whose lines have 4 bytes for each sample. */
+typedef struct {
+  gint rows;   /* of the picture in one line: 1 or 2 */
+  gint depth;  /* in lines */
+  gsize pitch; /* in samples */
+  gpointer memory;
+  /* Makes a line of the input's rows from y on. */
+  void (*fill) (const ConvLineBuffer *buffer, gint y, gpointer line);
+  /* Writes the output's rows from y on. `lines` start at the oldest. */
+  void (*write) (const ConvLineBuffer *buffer, gint y, const gpointer *lines);
+} ConvLineRing;
 
+/* Fills in `filter` and the tiles' size, or declines. */
+gboolean conv_line_filter_init (ConvLineFilter *filter,
+    ConvCpuPrepared *prepared, const ConvPlaneOperation *op,
+    const gchar **reason);
+
+ConvLineBuffer conv_line_buffer_bind (
+    const ConvLineFilter *filter, const ConvCpuJob *job);
+
+/* Goes down the tile. */
+gboolean conv_line_buffer_run (
+    const ConvLineBuffer *buffer, const ConvLineRing *ring, GError **error);
+
+/* In a row from `begin` to `end`. */
 static inline gint
-conv_tile_line_samples (const ConvTile *tile)
+conv_line_buffer_input_samples (const ConvLineBuffer *buffer)
 {
-  return (tile->end - tile->begin) * tile->recipe->fusion.channels;
+  return (buffer->end - buffer->begin) * buffer->filter->op->channels;
 }
 
 /* Pixels begin..end-1 of any row: in place if they lie in the frame, else in
  * `room`. */
-const guint8 *conv_tile_read (const ConvTile *tile, gint y, guint8 *room);
+const guint8 *conv_line_buffer_read (
+    const ConvLineBuffer *buffer, gint y, guint8 *room);
 
-/* The hardware's prefetcher does not follow a narrow tile from row to row. */
-void conv_tile_prefetch (const ConvTile *tile, gint in_y, gint out_y);
-
-/* `spare` has room for a row, as `sums` has. `cross` is NULL except for a
- * magnitude. */
-void conv_tile_write (const ConvTile *tile, gint y, gfloat *sums,
+/* Finishes a row of sums. `spare` has room for a row, as `sums` has. `cross` is
+ * NULL except for a magnitude. */
+void conv_line_buffer_write (const ConvLineBuffer *buffer, gint y, gfloat *sums,
     const gfloat *cross, gfloat *spare);

@@ -1,50 +1,118 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cpu/paths/lines_f32.h"
+/* The line buffer in float32, a row at a time. */
 
 #include "core/general/schedule.h"
+#include "cpu/paths/line_buffer.h"
 
-/* Of a row. Wider rings leave the cache, and narrower tiles starve prefetching.
+/* The two filters of a magnitude share one ring, so they run as whole matrices.
+ * Past this size, which is an estimate, the general path takes their factors.
  */
-#define TILE_SAMPLES 1024
+#define MAX_EXPANDED_SIDE 15
 
-#define PREFETCH_ROWS 2
+/* A tap over the ring that is not 0. */
+typedef struct {
+  gint row;    /* of the ring, from its oldest */
+  gint offset; /* in samples */
+  gfloat weight;
+} Term;
 
 typedef struct {
-  const ConvTile *tile;
-  guint8 *codes;        /* the pixels of a row that the taps reach */
+  ConvLineFilter parent;
+  gfloat across[CONV_LINES_MAX_TAPS];
+  GArray *terms;
+  GArray *cross_terms; /* NULL except for a magnitude */
+} Filter;
+
+typedef struct {
+  ConvLineBuffer parent;
+  guint8 *codes;        /* the pixels of a row that the taps read */
   gfloat *line;         /* the same, widened */
   gfloat *sums, *cross; /* a row of output each */
-  gconstpointer shifted_lines[CONV_SWEEP_MAX_TAPS];
-  /* The latest rows. Listed twice, so that they are found in order wherever the
-   * ring starts. */
-  gfloat *ring[2 * CONV_SWEEP_MAX_TAPS];
-} Sweep;
+  gconstpointer shifted_lines[CONV_LINES_MAX_TAPS];
+} Buffer;
 
-gint
-conv_fused_tile_width (const ConvRecipe *recipe)
+static GArray *
+list_terms (const ConvLineFilter *self, const ConvFilter *filter)
 {
-  return conv_round_up (TILE_SAMPLES / recipe->fusion.channels, 64);
+  g_autoptr (ConvTaps) taps = conv_filter_to_taps (filter);
+  GArray *terms = g_array_new (FALSE, FALSE, sizeof (Term));
+
+  for (gint i = 0; i < conv_taps_count (taps); i++) {
+    const gint x = taps->left + i % taps->columns - self->ring.x;
+    const Term term = {
+      .row = taps->top + i / taps->columns - self->ring.y,
+      .offset = x * self->op->channels,
+      .weight = (gfloat) taps->weights[i],
+    };
+
+    /* One term is the least that gives a sum. */
+    if (term.weight != 0 ||
+        (terms->len == 0 && i == conv_taps_count (taps) - 1))
+      g_array_append_val (terms, term);
+  }
+  return terms;
+}
+
+static gboolean
+accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
+    const ConvOperation *operation, const gchar **reason)
+{
+  const ConvPlaneOperation *op = &operation->plane;
+  ConvFilter over_ring = op->filter;
+  Filter self = { 0 };
+
+  if (!conv_line_filter_init (&self.parent, prepared, op, reason))
+    return FALSE;
+  if (op->has_cross && conv_filter_is_separable (&op->filter) &&
+      MAX (self.parent.ring.width, self.parent.ring.height) > MAX_EXPANDED_SIDE)
+    return conv_decline (
+        reason, "it takes a separable magnitude of up to 15x15");
+  for (gint i = 0; self.parent.across && i < self.parent.across->columns; i++)
+    self.across[i] = (gfloat) self.parent.across->weights[i];
+  if (op->has_cross) {
+    self.cross_terms = list_terms (&self.parent, &op->cross);
+  } else {
+    over_ring.across = &conv_taps_identity;
+    over_ring.source_gain = 0;
+  }
+  self.terms = list_terms (&self.parent, &over_ring);
+  prepared->data = g_memdup2 (&self, sizeof self);
+  return TRUE;
 }
 
 static void
-fill_ring_row (const Sweep *sweep, gint y, gfloat *slot)
+free_filter (gpointer data)
 {
-  const ConvTile *tile = sweep->tile;
-  const ConvStencil *across = &tile->recipe->across;
+  Filter *self = data;
 
-  tile->rows->widen (across->weights ? sweep->line : slot,
-      conv_tile_read (tile, y, sweep->codes), conv_tile_line_samples (tile));
-  if (across->weights) {
-    tile->rows->weigh (slot, sweep->shifted_lines, across->weights,
-        across->columns, tile->samples, FALSE);
+  g_array_unref (self->terms);
+  g_clear_pointer (&self->cross_terms, g_array_unref);
+  g_free (self);
+}
+
+static void
+fill_line (const ConvLineBuffer *buffer, gint y, gpointer line)
+{
+  const Buffer *self = (const Buffer *) buffer;
+  const Filter *filter = (const Filter *) buffer->filter;
+  const ConvTaps *across = buffer->filter->across;
+  const ConvDsp *dsp = buffer->job->dsp;
+
+  dsp->widen (across ? self->line : line,
+      conv_line_buffer_read (buffer, y, self->codes),
+      conv_line_buffer_input_samples (buffer));
+  if (across) {
+    dsp->mac[CONV_NUMBER_FLOAT32](line, self->shifted_lines, filter->across,
+        across->columns, buffer->samples, FALSE);
   }
 }
 
 static void
-sum_terms (const ConvTile *tile, const GArray *terms, gfloat *const *ring,
-    gfloat *sums)
+sum_terms (const ConvLineBuffer *buffer, const GArray *terms,
+    const gpointer *lines, gfloat *sums)
 {
+  const ConvMacFunc mac = buffer->job->dsp->mac[CONV_NUMBER_FLOAT32];
   gconstpointer sources[CONV_TAP_BLOCK];
   gfloat weights[CONV_TAP_BLOCK];
 
@@ -52,81 +120,66 @@ sum_terms (const ConvTile *tile, const GArray *terms, gfloat *const *ring,
     const gint count = MIN (CONV_TAP_BLOCK, (gint) terms->len - first);
 
     for (gint i = 0; i < count; i++) {
-      const ConvTerm *term = &g_array_index (terms, ConvTerm, first + i);
+      const Term *term = &g_array_index (terms, Term, first + i);
 
-      sources[i] = ring[term->row] + term->offset;
+      sources[i] = (gfloat *) lines[term->row] + term->offset;
       weights[i] = term->weight;
     }
-    tile->rows->weigh (sums, sources, weights, count, tile->samples, first > 0);
+    mac (sums, sources, weights, count, buffer->samples, first > 0);
   }
 }
 
-/* `ring` starts at the oldest row. */
 static void
-write_row (const Sweep *sweep, gint y, gfloat *const *ring)
+write_row (const ConvLineBuffer *buffer, gint y, const gpointer *lines)
 {
-  const ConvTile *tile = sweep->tile;
-  const ConvRecipe *recipe = tile->recipe;
-  gfloat *cross = recipe->fusion.has_cross ? sweep->cross : NULL;
+  const Buffer *self = (const Buffer *) buffer;
+  const Filter *filter = (const Filter *) buffer->filter;
+  gfloat *cross = filter->cross_terms ? self->cross : NULL;
 
-  sum_terms (tile, recipe->terms, ring, sweep->sums);
+  sum_terms (buffer, filter->terms, lines, self->sums);
   if (cross)
-    sum_terms (tile, recipe->cross_terms, ring, cross);
-  conv_tile_write (tile, y, sweep->sums, cross, sweep->line);
+    sum_terms (buffer, filter->cross_terms, lines, cross);
+  conv_line_buffer_write (buffer, y, self->sums, cross, self->line);
 }
 
 static gboolean
-lay_out_scratch (Sweep *sweep, ConvScratch *scratch, GError **error)
+run (gconstpointer data, const ConvCpuJob *job, GError **error)
 {
-  const ConvRecipe *recipe = sweep->tile->recipe;
-  const gint channels = recipe->fusion.channels;
-  const gint depth = recipe->ring.rows;
-  const gsize pitch = conv_work_pitch (
-      sweep->tile->samples + (recipe->ring.columns - 1) * channels);
-  const gsize line = conv_work_pitch (conv_tile_line_samples (sweep->tile));
-  gfloat *memory = conv_scratch_reserve (
-      scratch, ((depth + 2) * pitch + line) * sizeof (gfloat) + line, error);
+  const ConvLineFilter *filter = data;
+  const gint channels = filter->op->channels;
+  Buffer self = { .parent = conv_line_buffer_bind (filter, job) };
+  const gsize line =
+      conv_work_pitch (conv_line_buffer_input_samples (&self.parent));
+  ConvLineRing ring = {
+    .rows = 1,
+    .depth = filter->ring.height,
+    .pitch = conv_work_pitch (
+        self.parent.samples + (filter->ring.width - 1) * channels),
+    .fill = fill_line,
+    .write = write_row,
+  };
 
-  if (!memory)
+  ring.memory = conv_scratch_reserve (&job->scratch->planes,
+      ((ring.depth + 2) * ring.pitch + line) * sizeof (gfloat) + line, error);
+  if (!ring.memory)
     return FALSE;
-  sweep->sums = memory + depth * pitch;
-  sweep->cross = sweep->sums + pitch;
-  sweep->line = sweep->cross + pitch;
-  sweep->codes = (guint8 *) (sweep->line + line);
-  sweep->ring[0] = memory;
-  for (gint i = 1; i < 2 * depth; i++)
-    sweep->ring[i] = memory + i % depth * pitch;
-  for (gint64 i = 0; i < recipe->across.columns; i++)
-    sweep->shifted_lines[i] = sweep->line + i * channels;
-  return TRUE;
+  self.sums = (gfloat *) ring.memory + ring.depth * ring.pitch;
+  self.cross = self.sums + ring.pitch;
+  self.line = self.cross + ring.pitch;
+  self.codes = (guint8 *) (self.line + line);
+  for (gint64 i = 0; filter->across && i < filter->across->columns; i++)
+    self.shifted_lines[i] = self.line + i * channels;
+  return conv_line_buffer_run (&self.parent, &ring, error);
 }
 
-static gboolean
-sweep_down (const Sweep *sweep, GError **error)
-{
-  const ConvTile *tile = sweep->tile;
-  const ConvStencil *ring = &tile->recipe->ring;
-  const gint lead = ring->rows - 1;
-
-  for (gint i = 0; i < lead + tile->rect.height; i++) {
-    const gint in_y = tile->rect.y + ring->top + i;
-    const gint out_y = tile->rect.y + i - lead;
-    const gint slot = i % ring->rows;
-
-    if (!conv_stop_check (tile->stop, error))
-      return FALSE;
-    conv_tile_prefetch (tile, in_y + PREFETCH_ROWS, out_y + PREFETCH_ROWS);
-    fill_ring_row (sweep, in_y, sweep->ring[slot]);
-    if (i >= lead)
-      write_row (sweep, out_y, &sweep->ring[slot + 1]);
-  }
-  return TRUE;
-}
-
-gboolean
-conv_fused_run (const ConvTile *tile, ConvScratch *scratch, GError **error)
-{
-  Sweep sweep = { tile };
-
-  return lay_out_scratch (&sweep, scratch, error) && sweep_down (&sweep, error);
-}
+const ConvCpuPath conv_cpu_path_lines_f32 = {
+  .parent = {
+    .name = "lines_f32",
+    .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE |
+        CONV_FEATURE_MAGNITUDE | CONV_FEATURE_MOVED_COPY |
+        CONV_FEATURE_RESIDUALS,
+  },
+  .accept = accept,
+  .run = run,
+  .free = free_filter,
+};

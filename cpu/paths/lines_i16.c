@@ -1,118 +1,131 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cpu/paths/lines_i16.h"
+/* The line buffer in int16 fixed point, two rows at a time. Its ring is half as
+ * large as in float32, and each load from it serves both rows of output. */
 
 #include "core/general/schedule.h"
+#include "cpu/paths/int16_taps.h"
+#include "cpu/paths/line_buffer.h"
 
-#define MAX_RING_ROWS (CONV_SWEEP_MAX_TAPS / 2 + 1)
-
-#define PREFETCH_ROWS 2
-
-G_STATIC_ASSERT (sizeof (ConvPair) == sizeof (gfloat));
+typedef struct {
+  ConvLineFilter parent;
+  ConvInt16Taps taps;
+} Filter;
 
 /* What comes in twos is for an upper and a lower row. */
 typedef struct {
-  const ConvTile *tile;
-  const ConvPairing *pairing;
-  const ConvPairFuncs *pairs;
-  guint8 *codes[2];   /* the pixels of a row that the taps reach */
-  ConvPair *lines[2]; /* each of their samples, with that of the next pixel */
+  ConvLineBuffer parent;
+  const ConvInt16Taps *taps;
+  guint8 *codes[2];      /* the pixels of a row that the taps read */
+  ConvInt16x2 *lines[2]; /* each of their samples, with the next pixel's */
   gfloat *sums[2], *spare;
-  /* The latest rows. Listed twice, so that they are found in order wherever the
-   * ring starts. */
-  ConvPair *ring[2 * MAX_RING_ROWS];
-} Sweep;
+} Buffer;
+
+static gboolean
+accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
+    const ConvOperation *op, const gchar **reason)
+{
+  Filter self;
+
+  if (!conv_line_filter_init (&self.parent, prepared, &op->plane, reason))
+    return FALSE;
+  if (!conv_int16_taps_init (&self.taps, &op->plane))
+    return conv_decline (reason, "16-bit taps would not be accurate enough");
+  prepared->data = g_memdup2 (&self, sizeof self);
+  return TRUE;
+}
 
 static void
-fill_ring_row (const Sweep *sweep, gint y, ConvPair *slot)
+free_filter (gpointer data)
 {
-  const ConvTile *tile = sweep->tile;
-  const ConvRowPass *across = &sweep->pairing->across;
-  const gint channels = tile->recipe->fusion.channels;
-  const gint samples = conv_tile_line_samples (tile);
-  const guint8 *upper = conv_tile_read (tile, y, sweep->codes[0]);
-  const guint8 *lower = conv_tile_read (tile, y + 1, sweep->codes[1]);
+  Filter *self = data;
 
-  if (!across->taps) {
-    sweep->pairs->pair_up (slot, upper, lower, samples);
+  conv_int16_taps_clear (&self->taps);
+  g_free (self);
+}
+
+static void
+fill_line (const ConvLineBuffer *buffer, gint y, gpointer line)
+{
+  const Buffer *self = (const Buffer *) buffer;
+  const ConvDsp *dsp = buffer->job->dsp;
+  const gint channels = buffer->filter->op->channels;
+  const gint samples = conv_line_buffer_input_samples (buffer);
+  const guint8 *upper = conv_line_buffer_read (buffer, y, self->codes[0]);
+  const guint8 *lower = conv_line_buffer_read (buffer, y + 1, self->codes[1]);
+
+  if (!buffer->filter->across) {
+    dsp->interleave (line, upper, lower, samples);
     return;
   }
-  sweep->pairs->pair_up (
-      sweep->lines[0], upper, upper + channels, samples - channels);
-  sweep->pairs->pair_up (
-      sweep->lines[1], lower, lower + channels, samples - channels);
-  sweep->pairs->weigh_lines (slot, sweep->lines, across, tile->samples);
+  dsp->interleave (self->lines[0], upper, upper + channels, samples - channels);
+  dsp->interleave (self->lines[1], lower, lower + channels, samples - channels);
+  dsp->mac_lines (line, self->lines, &self->taps->across, buffer->samples);
 }
 
-/* `ring` starts at the oldest row. */
 static void
-write_rows (const Sweep *sweep, gint y, ConvPair *const *ring)
+write_rows (const ConvLineBuffer *buffer, gint y, const gpointer *lines)
 {
-  const ConvTile *tile = sweep->tile;
+  const Buffer *self = (const Buffer *) buffer;
 
-  sweep->pairs->weigh_ring (
-      sweep->sums, ring, &sweep->pairing->down, tile->samples);
-  conv_tile_write (tile, y, sweep->sums[0], NULL, sweep->spare);
-  if (y + 1 < tile->rect.y + tile->rect.height)
-    conv_tile_write (tile, y + 1, sweep->sums[1], NULL, sweep->spare);
+  buffer->job->dsp->mac_ring (
+      self->sums, lines, &self->taps->down, buffer->samples);
+  conv_line_buffer_write (buffer, y, self->sums[0], NULL, self->spare);
+  if (y + 1 < buffer->rect.y + buffer->rect.height)
+    conv_line_buffer_write (buffer, y + 1, self->sums[1], NULL, self->spare);
 }
 
-/* The lines are done with before the sums begin. Sharing their memory leaves
- * more of the cache to the ring. */
-static gboolean
-lay_out_scratch (Sweep *sweep, ConvScratch *scratch, GError **error)
+/* In the four lines after the ring. `lines` are done with before the sums
+ * begin, and one memory for both leaves more of the cache to the ring. */
+static void
+lay_out_scratch (Buffer *self, const ConvLineRing *ring)
 {
-  const gint depth = sweep->pairing->ring_rows;
-  const gsize pitch =
-      conv_work_pitch (conv_tile_line_samples (sweep->tile) + CONV_PAIR_BLOCK);
-  ConvPair *memory = conv_scratch_reserve (
-      scratch, (depth + 4) * pitch * sizeof (ConvPair), error);
+  ConvInt16x2 *after = (ConvInt16x2 *) ring->memory + ring->depth * ring->pitch;
 
-  if (!memory)
-    return FALSE;
   for (gint i = 0; i < 2; i++) {
-    sweep->lines[i] = memory + (depth + i) * pitch;
-    sweep->sums[i] = (gfloat *) sweep->lines[i];
-    sweep->codes[i] = (guint8 *) (memory + (depth + 2) * pitch) + i * pitch;
+    self->lines[i] = after + i * ring->pitch;
+    self->sums[i] = (gfloat *) self->lines[i];
+    self->codes[i] = (guint8 *) (after + 2 * ring->pitch) + i * ring->pitch;
   }
-  sweep->spare = (gfloat *) (memory + (depth + 3) * pitch);
-  for (gint i = 0; i < 2 * depth; i++)
-    sweep->ring[i] = memory + i % depth * pitch;
-  return TRUE;
+  self->spare = (gfloat *) (after + 3 * ring->pitch);
 }
 
 static gboolean
-sweep_down (const Sweep *sweep, GError **error)
+run (gconstpointer data, const ConvCpuJob *job, GError **error)
 {
-  const ConvTile *tile = sweep->tile;
-  const gint depth = sweep->pairing->ring_rows;
-  const gint lead = 2 * (depth - 1);
+  const Filter *filter = data;
+  Buffer self = { .parent = conv_line_buffer_bind (&filter->parent, job),
+    .taps = &filter->taps };
 
-  for (gint i = 0; i < lead + tile->rect.height; i += 2) {
-    const gint in_y = tile->rect.y + tile->recipe->ring.top + i;
-    const gint out_y = tile->rect.y + i - lead;
-    const gint slot = i / 2 % depth;
+  /* The last of an odd number of taps goes with a 0, which reads too. */
+  if (filter->parent.across)
+    self.parent.end += filter->parent.across->columns % 2;
 
-    if (!conv_stop_check (tile->stop, error))
-      return FALSE;
-    for (gint ahead = PREFETCH_ROWS; ahead < PREFETCH_ROWS + 2; ahead++)
-      conv_tile_prefetch (tile, in_y + ahead, out_y + ahead);
-    fill_ring_row (sweep, in_y, sweep->ring[slot]);
-    if (i >= lead)
-      write_rows (sweep, out_y, &sweep->ring[slot + 1]);
-  }
-  return TRUE;
+  ConvLineRing ring = {
+    .rows = 2,
+    .depth = filter->taps.ring_lines,
+    .pitch = conv_work_pitch (
+        conv_line_buffer_input_samples (&self.parent) + CONV_INT16_BLOCK),
+    .fill = fill_line,
+    .write = write_rows,
+  };
+
+  ring.memory = conv_scratch_reserve (&job->scratch->planes,
+      (ring.depth + 4) * ring.pitch * sizeof (ConvInt16x2), error);
+  if (!ring.memory)
+    return FALSE;
+  lay_out_scratch (&self, &ring);
+  return conv_line_buffer_run (&self.parent, &ring, error);
 }
 
-gboolean
-conv_paired_run (const ConvTile *tile, const ConvPairFuncs *pairs,
-    ConvScratch *scratch, GError **error)
-{
-  ConvTile padded = *tile;
-  Sweep sweep = { &padded, tile->recipe->pairing, pairs };
-
-  /* The last of an odd number of taps is paired with a 0, which reads too. */
-  if (sweep.pairing->across.taps)
-    padded.end += tile->recipe->across.columns % 2;
-  return lay_out_scratch (&sweep, scratch, error) && sweep_down (&sweep, error);
-}
+const ConvCpuPath conv_cpu_path_lines_i16 = {
+  .parent = {
+    .name = "lines_i16",
+    .needs = CONV_HARDWARE_AVX2,
+    .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE |
+        CONV_FEATURE_MOVED_COPY | CONV_FEATURE_RESIDUALS,
+  },
+  .accept = accept,
+  .run = run,
+  .free = free_filter,
+};

@@ -14,32 +14,27 @@ G_STATIC_ASSERT (sizeof (ConvBlendParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_blend_fatbin[];
 
-gboolean
-conv_cuda_blend_init (
-    ConvCudaBlend *blend, const ConvCudaDevice *device, GError **error)
+void
+conv_cuda_blend_init (ConvCudaBlend *blend, const ConvCudaDevice *device)
 {
-  blend->device = device;
-  return conv_cuda_device_load (
-             device, conv_blend_fatbin, &blend->module, error) &&
-      conv_cuda_device_find_kernel (
-          device, blend->module, "blend_tiles", 0, &blend->kernel, error);
+  *blend = (ConvCudaBlend) { .module = { .device = device,
+                                 .fatbin = conv_blend_fatbin } };
 }
 
 void
 conv_cuda_blend_clear (ConvCudaBlend *blend)
 {
   g_clear_pointer (&blend->uploaded, conv_mask_unref);
-  conv_cuda_buffer_clear (&blend->residuals, blend->device);
-  conv_cuda_upload_clear (&blend->boxes, blend->device);
-  conv_cuda_device_unload (blend->device, blend->module);
-  *blend = (ConvCudaBlend) { 0 };
+  conv_cuda_buffer_clear (&blend->residuals, blend->module.device);
+  conv_cuda_upload_clear (&blend->boxes, blend->module.device);
+  conv_cuda_module_clear (&blend->module);
 }
 
 gboolean
 conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
     const ConvLayout *layout, GError **error)
 {
-  if (!conv_cuda_buffer_reserve (&blend->residuals, blend->device,
+  if (!conv_cuda_buffer_reserve (&blend->residuals, blend->module.device,
           conv_frame_add_residuals (out, layout, NULL), error))
     return FALSE;
   conv_frame_add_residuals (out, layout, blend->residuals.data);
@@ -62,7 +57,7 @@ pass_boxes (ConvCudaBlend *blend, ConvMask *mask, ConvBlendParams *params,
   if (blend->uploaded != mask) {
     g_clear_pointer (&blend->uploaded, conv_mask_unref);
     if (!conv_cuda_upload_send (
-            &blend->boxes, blend->device, boxes->data, bytes, error))
+            &blend->boxes, blend->module.device, boxes->data, bytes, error))
       return FALSE;
     blend->uploaded = conv_mask_ref (mask);
   }
@@ -71,7 +66,7 @@ pass_boxes (ConvCudaBlend *blend, ConvMask *mask, ConvBlendParams *params,
 }
 
 /* `tiles` are the grid's pixels. Returns how many it has listed: all that a box
- * reaches, or none. */
+ * affects, or none. */
 static gint
 list_tiles (const ConvMask *mask, ConvRect tiles, ConvBlendTile *list)
 {
@@ -117,11 +112,11 @@ conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
   params.listed_rows = conv_divide_up (params.n_listed, columns);
 
   const ConvCudaLaunch launch = {
-    .kernel = blend->kernel,
+    .kernel = "blend_tiles",
     .grid = { columns, params.listed_rows + rows, 1 },
     .threads = CONV_BLEND_THREADS,
   };
 
   return pass_boxes (blend, mask, &params, error) &&
-      conv_cuda_device_launch (blend->device, &launch, &params, error);
+      conv_cuda_module_launch (&blend->module, &launch, &params, error);
 }

@@ -1,26 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The blend on the GPU: launches kernels/blend.cu. Calls need the context
+/* The blend on the GPU: launches blend.cu. Calls need the context
  * entered. */
 #pragma once
 
 #include "core/region/mask.h"
 #include "cuda/blend/params.h"
+#include "cuda/runtime/module.h"
 #include "cuda/runtime/upload.h"
 
-/* Start it zeroed. */
 typedef struct {
-  const ConvCudaDevice *device;
-  CUmodule module;
-  ConvCudaKernel kernel;
+  ConvCudaModule module;
   ConvCudaBuffer residuals;
   ConvCudaUpload boxes;
   ConvMask *uploaded; /* whose boxes those are */
 } ConvCudaBlend;
 
-/* Clear `blend` even if this fails. */
-gboolean conv_cuda_blend_init (
-    ConvCudaBlend *blend, const ConvCudaDevice *device, GError **error);
+void conv_cuda_blend_init (ConvCudaBlend *blend, const ConvCudaDevice *device);
 void conv_cuda_blend_clear (ConvCudaBlend *blend);
 
 gboolean conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,

@@ -21,12 +21,11 @@ conv_cuda_can_bind (const ConvFrame *frame, gint n_planes, guint alignment)
 }
 
 ConvPlaneFrames
-conv_cuda_bind (const ConvPlaneOperation *fusion, const ConvFrame *in,
-    const ConvFrame *out, ConvRect pixels)
+conv_cuda_bind (const ConvPlaneOperation *op, const ConvCudaJob *job)
 {
-  const ConvRows source = conv_frame_rows (in, &fusion->geometry);
-  const ConvRows target = conv_frame_rows (out, &fusion->geometry);
-  const ConvRect window = conv_grid_window (&fusion->geometry.grid, pixels);
+  const ConvRows source = conv_frame_rows (job->in, &op->geometry);
+  const ConvRows target = conv_frame_rows (job->out, &op->geometry);
+  const ConvRect window = conv_grid_window (&op->geometry.grid, job->pixels);
 
   return (ConvPlaneFrames) {
     .in = source.data,
@@ -35,8 +34,8 @@ conv_cuda_bind (const ConvPlaneOperation *fusion, const ConvFrame *in,
     .out_stride = (gint) target.stride,
     .in_aligned = rows_are_aligned (source, 16),
     .out_aligned = rows_are_aligned (target, 16),
-    .left = window.x * fusion->geometry.step,
-    .right = (window.x + window.width) * fusion->geometry.step,
+    .left = window.x * op->geometry.step,
+    .right = (window.x + window.width) * op->geometry.step,
     .top = window.y,
     .bottom = window.y + window.height,
   };

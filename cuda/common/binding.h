@@ -1,26 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Frames as the tuned kernels take them. */
+/* Frames as the kernels for plane operations take them. */
 #pragma once
 
-#include "core/plan/plane.h"
-#include "core/region/mask.h"
+#include "cuda/common/path.h"
 #include "cuda/common/plane_params.h"
 
-/* The least alignment of rows that the kernels for bytes take. */
-#define CONV_CUDA_BYTE_ALIGNMENT 4
-
-/* Both frames are in device memory, and can be bound. With a mask, samples of
- * weight 0 may be left out. */
-typedef struct {
-  const ConvFrame *in, *out;
-  ConvRect pixels;
-  const ConvMask *mask; /* or NULL */
-} ConvCudaJob;
+/* The least alignment of rows that those kernels take. */
+#define CONV_CUDA_PLANE_ALIGNMENT 4
 
 gboolean conv_cuda_can_bind (
     const ConvFrame *frame, gint n_planes, guint alignment);
 
-/* For a window of frame pixels. */
-ConvPlaneFrames conv_cuda_bind (const ConvPlaneOperation *fusion,
-    const ConvFrame *in, const ConvFrame *out, ConvRect pixels);
+ConvPlaneFrames conv_cuda_bind (
+    const ConvPlaneOperation *op, const ConvCudaJob *job);
+
+/* In bytes and rows. */
+static inline ConvRect
+conv_plane_frames_window (const ConvPlaneFrames *frames)
+{
+  return (ConvRect) { frames->left, frames->top, frames->right - frames->left,
+    frames->bottom - frames->top };
+}

@@ -17,11 +17,11 @@ add_runs (GArray *runs, const ConvSegmentWish *wish, gint index)
 {
   const ConvStrips *plane = &wish->planes[index];
   const gint y_shift = plane->grid.y_shift + plane->grid.field_shift;
-  const ConvRegionTiles grid = { { plane->strip_width << plane->grid.x_shift,
-                                     CONV_SEGMENT_STEP << y_shift },
+  const ConvRegionTiles tiles = { { plane->strip_width << plane->grid.x_shift,
+                                      CONV_SEGMENT_STEP << y_shift },
     (plane->warm_up << y_shift) / 2 };
   g_autoptr (GArray) columns =
-      conv_region_columns (wish->mask, wish->pixels, grid);
+      conv_region_columns (wish->mask, wish->pixels, tiles);
 
   for (guint i = 0; i < columns->len; i++) {
     const ConvRect part =

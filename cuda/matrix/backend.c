@@ -11,7 +11,7 @@ typedef struct {
   ConvMatrixBackend parent;
   ConvCudaDevice device;
   ConvMatrixKernels kernels;
-  ConvCudaBuffer in, outs[CONV_MAX_MATRIX_OUTPUTS]; /* stand-ins */
+  ConvCudaBuffer in, outs[CONV_MAX_MATRIX_OUTPUTS]; /* staging buffers */
 } CudaMatrices;
 
 /* One call: a convolution if it has a filter, or else the map. Either way the

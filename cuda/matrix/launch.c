@@ -27,36 +27,14 @@ G_STATIC_ASSERT (
 
 extern const unsigned long long conv_matrix_fatbin[];
 
-static gboolean
-find_kernel (const ConvMatrixKernels *kernels, const gchar *kind,
-    ConvNumber number, ConvCudaKernel *kernel, GError **error)
-{
-  static const gchar *const numbers[CONV_N_NUMBERS] = { "float32", "float64",
-    "int32" };
-  g_autofree gchar *name =
-      g_strdup_printf ("matrix_%s_%s", kind, numbers[number]);
-
-  return conv_cuda_device_find_kernel (kernels->device, kernels->module, name,
-      kernels->device->max_shared_bytes, kernel, error);
-}
-
 gboolean
 conv_matrix_kernels_init (
     ConvMatrixKernels *kernels, const ConvCudaDevice *device, GError **error)
 {
-  gboolean ok = conv_cuda_device_load (
-      device, conv_matrix_fatbin, &kernels->module, error);
-
   kernels->device = device;
-  for (gint i = 0; ok && i < CONV_N_NUMBERS; i++) {
-    ok = find_kernel (kernels, "small", i, &kernels->small[i], error) &&
-        find_kernel (kernels, "dense", i, &kernels->dense[i], error) &&
-        find_kernel (kernels, "thin", i, &kernels->thin[i], error) &&
-        find_kernel (kernels, "separable", i, &kernels->separable[i], error);
-  }
-  return ok &&
-      conv_cuda_device_find_kernel (
-          device, kernels->module, "matrix_map", 0, &kernels->map, error);
+  kernels->module =
+      (ConvCudaModule) { .device = device, .fatbin = conv_matrix_fatbin };
+  return conv_cuda_module_load (&kernels->module, error);
 }
 
 void
@@ -64,7 +42,7 @@ conv_matrix_kernels_clear (ConvMatrixKernels *kernels)
 {
   conv_cuda_buffer_clear (&kernels->between, kernels->device);
   conv_cuda_upload_clear (&kernels->taps, kernels->device);
-  conv_cuda_device_unload (kernels->device, kernels->module);
+  conv_cuda_module_clear (&kernels->module);
   g_bytes_unref (kernels->uploaded);
   *kernels = (ConvMatrixKernels) { 0 };
 }
@@ -119,21 +97,27 @@ count_room (const ConvMatrixKernels *kernels, ConvNumber number)
   return kernels->device->max_shared_bytes / conv_number_bytes (number);
 }
 
+/* One block for each tile of the output. */
 static gboolean
-launch_tiles (const ConvMatrixKernels *kernels, ConvCudaKernel kernel,
-    ConvMatrixParams *params, gint shared_numbers, GError **error)
+launch_tiles (ConvMatrixKernels *kernels, const gchar *kind,
+    ConvMatrixParams *params, gint tile_height, gint shared_numbers,
+    GError **error)
 {
-  const ConvCudaLaunch launch = { kernel,
-    { count_tiles (&params->out, params->tile_width, CONV_MATRIX_TILE_HEIGHT),
-        1, 1 },
-    CONV_MATRIX_THREADS,
-    shared_numbers * conv_number_bytes (params->in.number) };
+  static const gchar *const numbers[CONV_N_NUMBERS] = { "float32", "float64",
+    "int32" };
+  ConvCudaLaunch launch = {
+    .grid = { count_tiles (&params->out, params->tile_width, tile_height) },
+    .threads = CONV_MATRIX_THREADS,
+    .shared_bytes = shared_numbers * conv_number_bytes (params->in.number),
+  };
 
-  return conv_cuda_device_launch (kernels->device, &launch, params, error);
+  g_snprintf (launch.kernel, sizeof launch.kernel, "matrix_%s_%s", kind,
+      numbers[params->in.number]);
+  return conv_cuda_module_launch (&kernels->module, &launch, params, error);
 }
 
 static gboolean
-launch_dense (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
+launch_dense (ConvMatrixKernels *kernels, ConvMatrixFilter filter,
     const ConvMatrix *in, const ConvMatrix *out, GError **error)
 {
   const gboolean is_small =
@@ -149,9 +133,8 @@ launch_dense (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
         (CONV_MATRIX_TILE_WIDTH * CONV_MATRIX_TILE_HEIGHT *
             conv_number_bytes (in->number)) };
 
-  return launch_tiles (kernels,
-      (is_small ? kernels->small : kernels->dense)[in->number], &params,
-      fixed + params.block_rows * pitch, error);
+  return launch_tiles (kernels, is_small ? "small" : "dense", &params,
+      CONV_MATRIX_TILE_HEIGHT, fixed + params.block_rows * pitch, error);
 }
 
 static gboolean
@@ -171,7 +154,7 @@ stays_on_one_axis (
 }
 
 static gboolean
-launch_thin (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
+launch_thin (ConvMatrixKernels *kernels, ConvMatrixFilter filter,
     const ConvMatrix *in, const ConvMatrix *out, GError **error)
 {
   gint width = 1;
@@ -180,15 +163,13 @@ launch_thin (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
     width *= 2;
 
   ConvMatrixParams params = { filter, *in, *out, width };
-  const ConvCudaLaunch launch = { kernels->thin[in->number],
-    { count_tiles (out, width, CONV_MATRIX_THREADS / width), 1, 1 },
-    CONV_MATRIX_THREADS };
 
-  return conv_cuda_device_launch (kernels->device, &launch, &params, error);
+  return launch_tiles (
+      kernels, "thin", &params, CONV_MATRIX_THREADS / width, 0, error);
 }
 
 static gboolean
-launch_one_pass (const ConvMatrixKernels *kernels, ConvMatrixFilter filter,
+launch_one_pass (ConvMatrixKernels *kernels, ConvMatrixFilter filter,
     const ConvMatrix *in, const ConvMatrix *out, GError **error)
 {
   return is_thin (out) && stays_on_one_axis (&filter, in, out)
@@ -227,7 +208,7 @@ launch_separable (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
       filter->rows > CONV_MATRIX_AXIS_TAPS ||
       shared_numbers > count_room (kernels, in->number))
     return launch_two_passes (kernels, filter, in, out, error);
-  return launch_tiles (kernels, kernels->separable[in->number], &params,
+  return launch_tiles (kernels, "separable", &params, CONV_MATRIX_TILE_HEIGHT,
       (gint) shared_numbers, error);
 }
 
@@ -249,11 +230,14 @@ conv_matrix_kernels_convolve (ConvMatrixKernels *kernels,
 
 gboolean
 conv_matrix_kernels_map (
-    const ConvMatrixKernels *kernels, ConvMatrixMap map, GError **error)
+    ConvMatrixKernels *kernels, ConvMatrixMap map, GError **error)
 {
-  const ConvCudaLaunch launch = { kernels->map,
-    { count_tiles (&map.in, CONV_MATRIX_THREADS, CONV_MATRIX_MAP_ROWS), 1, 1 },
-    CONV_MATRIX_THREADS };
+  const ConvCudaLaunch launch = {
+    .kernel = "matrix_map",
+    .grid = { count_tiles (
+        &map.in, CONV_MATRIX_THREADS, CONV_MATRIX_MAP_ROWS) },
+    .threads = CONV_MATRIX_THREADS,
+  };
 
-  return conv_cuda_device_launch (kernels->device, &launch, &map, error);
+  return conv_cuda_module_launch (&kernels->module, &launch, &map, error);
 }

@@ -5,14 +5,13 @@
 #pragma once
 
 #include "core/matrix/backend.h"
+#include "cuda/runtime/module.h"
 #include "cuda/runtime/upload.h"
 
 /* Start it zeroed. */
 typedef struct {
   const ConvCudaDevice *device;
-  CUmodule module;
-  ConvCudaKernel small[CONV_N_NUMBERS], dense[CONV_N_NUMBERS];
-  ConvCudaKernel separable[CONV_N_NUMBERS], thin[CONV_N_NUMBERS], map;
+  ConvCudaModule module;
   ConvCudaUpload taps;
   GBytes *uploaded;       /* what `taps` holds, or NULL */
   ConvCudaBuffer between; /* the two passes of a long separable filter */
@@ -29,7 +28,7 @@ gboolean conv_matrix_kernels_convolve (ConvMatrixKernels *kernels,
     GError **error);
 
 gboolean conv_matrix_kernels_map (
-    const ConvMatrixKernels *kernels, ConvMatrixMap map, GError **error);
+    ConvMatrixKernels *kernels, ConvMatrixMap map, GError **error);
 
 /* Gives `matrix` rows in `buffer`, aligned unless they are short. */
 gboolean conv_cuda_matrix_reserve (const ConvCudaDevice *device,

@@ -2,72 +2,77 @@
 
 #include "cuda/runtime/bands.h"
 
-#include "core/general/schedule.h"
+#include "core/picture/span.h"
 #include "core/picture/tiling.h"
 
 /* In rows of the frame. Fields and chroma do not end quite where the frame
  * does, and a color step takes chroma from up to two rows of a field away. */
 #define MARGIN 8
 
-/* Rows begin..end-1. With the wrap border they may lie outside the frame. */
-typedef struct {
-  gint begin, end;
-} Span;
-
-static Span
-rows_of_load (const ConvPlan *plan, const ConvStage *load, ConvRect window)
+/* The rows of a channel's source that its filters read for those of the output.
+ */
+static ConvSpan
+find_source_rows (const ConvFilters *filters, gint height, ConvSpan rows)
 {
-  const ConvGrid *grid = &plan->in.components[load->source.components[0]].grid;
-  const gint scale = 1 << (grid->y_shift + grid->field_shift);
-  const gint end = window.y + window.height;
-  const Span rows = { window.y * scale - MARGIN, end * scale + MARGIN };
+  for (gint i = filters->count - 1; i >= 0; i--) {
+    const ConvFilter *filter = &filters->at[i];
+    const ConvRect extent = conv_filter_extent (filter);
+    const ConvSpan read = { rows.begin + extent.y,
+      rows.end + extent.y + extent.height - 1 };
+
+    rows = conv_span_through_border (
+        read, filter->border, i > 0 ? filters->at[i - 1].out.height : height);
+  }
+  return rows;
+}
+
+/* The same in rows of the frame, for a window of the operation's samples. */
+static ConvSpan
+find_frame_rows (const ConvPlan *plan, const ConvOperation *op,
+    const ConvFilters *filters, ConvRect window)
+{
+  const gint scale = 1 << (op->grid.y_shift + op->grid.field_shift);
+  const gint height = op->in.height;
+  const ConvSpan own = find_source_rows (
+      filters, height, (ConvSpan) { window.y, window.y + window.height });
+  const ConvSpan rows = { own.begin * scale - MARGIN,
+    own.end * scale + MARGIN };
 
   /* Over several periods the margin would not do. */
-  if (window.y < -load->height || end > 2 * load->height)
-    return (Span) { 0, plan->in.height };
-  return (Span) { window.y < 0 ? rows.begin : MAX (rows.begin, 0),
-    end > load->height ? rows.end : MIN (rows.end, plan->in.height) };
+  if (own.begin < -height || own.end > 2 * height)
+    return (ConvSpan) { 0, plan->in.height };
+  return (ConvSpan) { own.begin < 0 ? rows.begin : MAX (rows.begin, 0),
+    own.end > height ? rows.end : MIN (rows.end, plan->in.height) };
 }
 
-static Span
-span_union (Span a, Span b)
+static ConvSpan
+add_operation_rows (ConvSpan rows, const ConvPlan *plan,
+    const ConvOperation *op, ConvRect pixels)
 {
-  if (a.begin == a.end)
-    return b;
-  return (Span) { MIN (a.begin, b.begin), MAX (a.end, b.end) };
-}
+  const ConvRect window = conv_grid_window (&op->grid, pixels);
 
-static Span
-add_store_rows (Span rows, const ConvPlan *plan, gint store, ConvRect pixels)
-{
-  const ConvRect window =
-      conv_grid_window (&conv_plan_target (plan, store)->grid, pixels);
-  ConvSchedule schedule;
+  for (gint i = 0; i < op->n_computed && !conv_rect_is_empty (window); i++) {
+    const ConvChannel *channel = &op->channels[i];
 
-  if (conv_rect_is_empty (window))
-    return rows;
-  conv_schedule_init (&schedule, plan, store, window);
-  for (gint i = 0; i < store; i++) {
-    if (plan->stages[i].kind == CONV_STAGE_LOAD &&
-        !conv_rect_is_empty (schedule.windows[i]))
-      rows = span_union (
-          rows, rows_of_load (plan, &plan->stages[i], schedule.windows[i]));
+    rows = conv_span_union (
+        rows, find_frame_rows (plan, op, &channel->filters, window));
+    rows = conv_span_union (
+        rows, find_frame_rows (plan, op, &channel->cross, window));
   }
   return rows;
 }
 
 /* Grows `rows` to hold what a window of the output needs. */
-static Span
-add_needed_rows (Span rows, const ConvPlan *plan, ConvRect pixels)
+static ConvSpan
+add_needed_rows (ConvSpan rows, const ConvPlan *plan, ConvRect pixels)
 {
   /* The blend reads the window's own rows, wherever the taps lie. */
   if (plan->in.height == plan->out.height)
-    rows = span_union (rows,
-        (Span) { MAX (pixels.y - MARGIN, 0),
+    rows = conv_span_union (rows,
+        (ConvSpan) { MAX (pixels.y - MARGIN, 0),
             MIN (pixels.y + pixels.height + MARGIN, plan->in.height) });
-  for (ConvStageSet left = conv_plan_stores (plan); left;
-      left = conv_rest_of (left))
-    rows = add_store_rows (rows, plan, conv_first_of (left), pixels);
+  for (gint i = 0; i < plan->n_operations; i++)
+    rows = add_operation_rows (rows, plan, &plan->operations[i], pixels);
   return rows;
 }
 
@@ -87,15 +92,16 @@ add_input (ConvBand *band, const ConvLayout *in, gint begin, gint count)
 }
 
 /* Returns the rows that have arrived with this band. */
-static Span
-add_inputs (ConvBand *band, const ConvPlan *plan, gint slack, Span had)
+static ConvSpan
+add_inputs (ConvBand *band, const ConvPlan *plan, gint halo, ConvSpan had)
 {
-  const Span own = add_needed_rows ((Span) { 0, 0 }, plan, band->window);
-  const Span needed =
-      span_union (had, (Span) { own.begin - slack, own.end + slack });
+  const ConvSpan own =
+      add_needed_rows ((ConvSpan) { 0, 0 }, plan, band->window);
+  const ConvSpan needed =
+      conv_span_union (had, (ConvSpan) { own.begin - halo, own.end + halo });
 
   if (had.begin == had.end)
-    had = (Span) { needed.begin, needed.begin };
+    had = (ConvSpan) { needed.begin, needed.begin };
 
   const gint missing = plan->in.height - (had.end - had.begin);
   const gint below = MIN (needed.end - had.end, missing);
@@ -103,20 +109,20 @@ add_inputs (ConvBand *band, const ConvPlan *plan, gint slack, Span had)
 
   add_input (band, &plan->in, had.begin - above, above);
   add_input (band, &plan->in, had.end, below);
-  return (Span) { had.begin - above, had.end + below };
+  return (ConvSpan) { had.begin - above, had.end + below };
 }
 
 gint
-conv_bands_cut (const ConvPlan *plan, ConvRect window, gint rows, gint slack,
+conv_bands_cut (const ConvPlan *plan, ConvRect window, gint rows, gint halo,
     ConvBand bands[CONV_MAX_BANDS])
 {
   const ConvTiling tiling = { window, window.width,
     MAX (rows, conv_divide_up (window.height, CONV_MAX_BANDS)) };
-  Span had = { 0, 0 };
+  ConvSpan had = { 0, 0 };
 
   for (gint i = 0; i < conv_tiling_count (&tiling); i++) {
     bands[i] = (ConvBand) { conv_tiling_tile (&tiling, i) };
-    had = add_inputs (&bands[i], plan, slack, had);
+    had = add_inputs (&bands[i], plan, halo, had);
   }
   return conv_tiling_count (&tiling);
 }
@@ -125,7 +131,7 @@ gint
 conv_bands_input_rows (const ConvPlan *plan)
 {
   const ConvRect middle = { 0, plan->out.height / 2, plan->out.width, 1 };
-  const Span rows = add_needed_rows ((Span) { 0, 0 }, plan, middle);
+  const ConvSpan rows = add_needed_rows ((ConvSpan) { 0, 0 }, plan, middle);
 
   return rows.end - rows.begin;
 }

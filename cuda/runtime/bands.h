@@ -17,10 +17,10 @@ typedef struct {
 } ConvBand;
 
 /* Returns the number of bands. They have at least `rows` rows, except the last.
- * Each gets `slack` more rows of the input to either side than the plan reads.
+ * Each gets `halo` more rows of the input to either side than the plan reads.
  */
 gint conv_bands_cut (const ConvPlan *plan, ConvRect window, gint rows,
-    gint slack, ConvBand bands[CONV_MAX_BANDS]);
+    gint halo, ConvBand bands[CONV_MAX_BANDS]);
 
 /* About how many rows of the input one row of the output needs. */
 gint conv_bands_input_rows (const ConvPlan *plan);

@@ -3,7 +3,6 @@
 #include "cuda/runtime/device.h"
 
 #define TENSOR_CAPABILITY 80
-#define DEPENDENT_LAUNCH_CAPABILITY 90
 #define T4_SHARED_BYTES (64 << 10)
 
 static gboolean
@@ -121,86 +120,6 @@ conv_cuda_device_set_stream (
 
   device->stream = next;
   return ok;
-}
-
-gboolean
-conv_cuda_device_load (const ConvCudaDevice *device, gconstpointer fatbin,
-    CUmodule *module, GError **error)
-{
-  if (CONV_CUDA_CALL (device->driver, error, cuModuleLoadData, module, fatbin))
-    return TRUE;
-  g_prefix_error (error,
-      "cannot load the kernels on a GPU of compute capability %d.%d: ",
-      device->capability / 10, device->capability % 10);
-  return FALSE;
-}
-
-void
-conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module)
-{
-  if (module)
-    device->driver->cuModuleUnload (module);
-}
-
-/* What counts is what the code was compiled for: a new card may run old code.
- */
-gboolean
-conv_cuda_device_find_kernel (const ConvCudaDevice *device, CUmodule module,
-    const gchar *name, gint shared_bytes, ConvCudaKernel *kernel,
-    GError **error)
-{
-  CUfunction function = NULL;
-  gint compiled_for = 0;
-
-  if (!CONV_CUDA_CALL (device->driver, error, cuModuleGetFunction, &function,
-          module, name) ||
-      !CONV_CUDA_CALL (device->driver, error, cuFuncGetAttribute, &compiled_for,
-          CU_FUNC_ATTRIBUTE_PTX_VERSION, function) ||
-      (shared_bytes > 0 &&
-          !CONV_CUDA_CALL (device->driver, error, cuFuncSetAttribute, function,
-              CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes)))
-    return FALSE;
-  *kernel = (ConvCudaKernel) { function,
-    compiled_for >= DEPENDENT_LAUNCH_CAPABILITY };
-  return TRUE;
-}
-
-gboolean
-conv_cuda_device_count_blocks (const ConvCudaDevice *device,
-    ConvCudaKernel kernel, gint threads, gint shared_bytes, gint *blocks,
-    GError **error)
-{
-  const gboolean ok = CONV_CUDA_CALL (device->driver, error,
-      cuOccupancyMaxActiveBlocksPerMultiprocessor, blocks, kernel.function,
-      threads, shared_bytes);
-
-  *blocks *= device->multiprocessors;
-  return ok;
-}
-
-gboolean
-conv_cuda_device_launch (const ConvCudaDevice *device,
-    const ConvCudaLaunch *launch, gpointer params, GError **error)
-{
-  CUlaunchAttribute dependent_launch = {
-    .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-    .value.programmaticStreamSerializationAllowed = 1,
-  };
-  const CUlaunchConfig config = {
-    .gridDimX = launch->grid[0],
-    .gridDimY = launch->grid[1],
-    .gridDimZ = launch->grid[2],
-    .blockDimX = launch->threads,
-    .blockDimY = 1,
-    .blockDimZ = 1,
-    .sharedMemBytes = launch->shared_bytes,
-    .hStream = device->stream,
-    .attrs = &dependent_launch,
-    .numAttrs = launch->kernel.has_dependent_launch ? 1 : 0,
-  };
-
-  return CONV_CUDA_CALL (device->driver, error, cuLaunchKernelEx, &config,
-      launch->kernel.function, &params, NULL);
 }
 
 gboolean

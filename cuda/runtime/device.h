@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A context and a stream, and memory and kernels on them.
+/* A context and a stream, and memory on them.
  * Except for open, close, enter, drain and set_stream, calls need the context
  * entered. */
 #pragma once
 
 #include "cuda/runtime/context.h"
 #include "cuda/runtime/driver.h"
-
-#define CONV_CUDA_MAX_PARAM_BYTES 4096 /* of a launch, on every driver */
 
 typedef struct {
   const ConvCudaDriver *driver;
@@ -28,18 +26,6 @@ typedef struct {
   gsize size;
 } ConvCudaBuffer;
 
-typedef struct {
-  CUfunction function;           /* NULL until it is found */
-  gboolean has_dependent_launch; /* see kernels/turn.cuh */
-} ConvCudaKernel;
-
-typedef struct {
-  ConvCudaKernel kernel;
-  gint grid[3];
-  gint threads;
-  gint shared_bytes;
-} ConvCudaLaunch;
-
 /* `device` starts zeroed. Close it even if this fails. If CUDACONV_PATH is
  * "float32", the device claims no more than a T4 has. */
 gboolean conv_cuda_device_open (
@@ -57,26 +43,6 @@ gboolean conv_cuda_device_drain (const ConvCudaDevice *device, GError **error);
 /* NULL stands for its own. A change drains the stream before. */
 gboolean conv_cuda_device_set_stream (
     ConvCudaDevice *device, CUstream stream, GError **error);
-
-gboolean conv_cuda_device_load (const ConvCudaDevice *device,
-    gconstpointer fatbin, CUmodule *module, GError **error);
-
-/* `module` may be NULL. */
-void conv_cuda_device_unload (const ConvCudaDevice *device, CUmodule module);
-
-/* For a kernel that may take up to `shared_bytes` of dynamic shared memory. */
-gboolean conv_cuda_device_find_kernel (const ConvCudaDevice *device,
-    CUmodule module, const gchar *name, gint shared_bytes,
-    ConvCudaKernel *kernel, GError **error);
-
-/* How many blocks of that size the whole GPU runs at once. */
-gboolean conv_cuda_device_count_blocks (const ConvCudaDevice *device,
-    ConvCudaKernel kernel, gint threads, gint shared_bytes, gint *blocks,
-    GError **error);
-
-/* `params` points at the kernel's one parameter. */
-gboolean conv_cuda_device_launch (const ConvCudaDevice *device,
-    const ConvCudaLaunch *launch, gpointer params, GError **error);
 
 /* Growing waits for the stream, and loses the contents. */
 gboolean conv_cuda_buffer_reserve (ConvCudaBuffer *buffer,

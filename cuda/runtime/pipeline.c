@@ -331,8 +331,8 @@ cut_bands (Transfer *transfer, gboolean crosses_bus)
   const gint rows =
       crosses_bus ? choose_band_rows (job, bytes) : job->window.height;
 
-  transfer->n_bands = conv_bands_cut (
-      job->plan, job->window, rows, job->slack, transfer->bands);
+  transfer->n_bands =
+      conv_bands_cut (job->plan, job->window, rows, job->halo, transfer->bands);
   transfer->n_parts = (gint) CLAMP (
       bytes / transfer->n_bands / PART_BYTES, 1, (gsize) pipeline->n_threads);
   transfer->up = transfer->n_bands > 1 && job->copies_in

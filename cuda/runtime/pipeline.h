@@ -22,7 +22,7 @@ typedef struct {
    * pipeline owns. */
   gboolean copies_in, copies_out;
   ConvRect window;
-  gint slack; /* as for conv_bands_cut */
+  gint halo; /* as for conv_bands_cut */
   ConvTransferPipelineFunc func;
   gpointer data;
 } ConvTransferPipelineJob;

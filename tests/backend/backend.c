@@ -74,6 +74,59 @@ GST_START_TEST (kernels_take_a_tuned_path)
 }
 GST_END_TEST
 
+/* As CUDACONV_PATH=NAME makes it. */
+static ConvBackend *
+backend_new_forced (const gchar *name)
+{
+  g_autofree gchar *route = g_strdup (g_getenv ("CUDACONV_PATH"));
+
+  g_setenv ("CUDACONV_PATH", name, TRUE);
+
+  ConvBackend *backend = route_backend_new (1);
+
+  g_setenv ("CUDACONV_PATH", route, TRUE);
+  return backend;
+}
+
+/* Returns how many of the filters the path took. */
+static gint
+check_forced_path (const ConvPath *path, const Picture *in)
+{
+  static const gdouble sigmas[] = { 0, 0.6, 1.3, 5, 11 };
+  g_autoptr (ConvBackend) backend = backend_new_forced (path->name);
+  gint taken = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {
+    const Effect blur = blur_with_sigma (sigmas[i]);
+
+    backend_set_effect (backend, &blur, &in->frame.info);
+
+    g_autoptr (Picture) out = run_whole (backend, &blur, in);
+
+    assert_accurate_on_noise (&blur, in, out);
+    if (backend->chosen[0] == path)
+      taken++;
+    else
+      assert_equals_string (backend->chosen[0]->name, "general");
+  }
+  return taken;
+}
+
+/* Each row of the table, also on filters that an earlier one would take. */
+GST_START_TEST (each_path_is_right_when_it_is_forced)
+{
+  g_autoptr (ConvBackend) usual = route_backend_new (1);
+  const GstVideoInfo info = video_info (layouts[__i__], 150, 70);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+
+  for (const ConvPath *const *path = usual->funcs->paths; *path; path++) {
+    if (((*path)->needs & ~usual->hardware) == 0)
+      fail_unless (
+          check_forced_path (*path, in) > 0, "%s took nothing", (*path)->name);
+  }
+}
+GST_END_TEST
+
 static void
 check_windows (
     ConvBackend *backend, const Effect *effect, const Picture *in, GRand *rand)
@@ -114,7 +167,7 @@ GST_START_TEST (windows_change_no_byte)
 }
 GST_END_TEST
 
-GST_START_TEST (windows_change_no_byte_of_maps_and_fields)
+GST_START_TEST (windows_change_no_byte_of_colors_and_fields)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (2);
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
@@ -215,9 +268,12 @@ backend_suite (void)
   tcase_add_loop_test (tcase, route_takes_its_path, 0, N_BYTE_LAYOUTS);
   if (route_tunes_every_matrix ())
     tcase_add_loop_test (tcase, kernels_take_a_tuned_path, 0, N_BYTE_LAYOUTS);
+  if (!route_is_general ())
+    tcase_add_loop_test (
+        tcase, each_path_is_right_when_it_is_forced, 0, N_BYTE_LAYOUTS);
   tcase_add_loop_test (tcase, windows_change_no_byte, 0, N_LAYOUTS);
   tcase_add_loop_test (
-      tcase, windows_change_no_byte_of_maps_and_fields, 0, N_LAYOUTS);
+      tcase, windows_change_no_byte_of_colors_and_fields, 0, N_LAYOUTS);
   tcase_add_loop_test (tcase, writes_only_the_window, 0, N_LAYOUTS);
   tcase_add_test (tcase, refuses_a_window_outside_the_frame);
   if (!route_is_cuda ())

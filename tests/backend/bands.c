@@ -20,15 +20,15 @@ work_clear (Work *work)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
 
-/* Every border with every shape in turn, and kernels from one tap to taller
+/* Every border with every shape in order, and kernels from one tap to taller
  * than the frame. */
 static Work
-choose_work (const gchar *format, gint turn, GRand *rand)
+choose_work (const gchar *format, gint trial, GRand *rand)
 {
   static const gint tall[] = { 1, 2, 3, 16, 45, 130, 400 };
   Work work = { video_info (format, 37, g_rand_int_range (rand, 90, 200)) };
-  const gint rows = tall[turn % G_N_ELEMENTS (tall)];
-  const gchar *shape = shapes[turn / N_BORDERS % N_SHAPES];
+  const gint rows = tall[trial % G_N_ELEMENTS (tall)];
+  const gchar *shape = shapes[trial / N_BORDERS % N_SHAPES];
 
   work.kernel =
       rows > 45 ? kernel_new_noise_axes (2, rows) : kernel_new_noise (3, rows);
@@ -36,8 +36,8 @@ choose_work (const gchar *format, gint turn, GRand *rand)
   if (rows <= work.info.height || !g_str_equal (shape, "valid"))
     work.kernel->shape = shape;
   work.effect =
-      turn % 11 == 0 ? random_blur (rand) : random_effect (rand, work.kernel);
-  work.effect.border = borders[turn % N_BORDERS];
+      trial % 11 == 0 ? random_blur (rand) : random_effect (rand, work.kernel);
+  work.effect.border = borders[trial % N_BORDERS];
   if (g_rand_boolean (rand))
     random_add_color (rand, &work.effect);
   if (g_str_equal (work.kernel->shape, "same") && g_rand_boolean (rand))
@@ -45,7 +45,7 @@ choose_work (const gchar *format, gint turn, GRand *rand)
   return work;
 }
 
-#define TURNS (7 * N_BORDERS * N_SHAPES)
+#define TRIALS (7 * N_BORDERS * N_SHAPES)
 
 static Picture *
 run_whole (ConvBackend *backend, const Work *work, const Picture *in)
@@ -85,8 +85,8 @@ GST_START_TEST (each_band_has_its_input_and_no_row_comes_twice)
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
 
-  for (gint turn = 0; turn < TURNS; turn++) {
-    g_auto (Work) work = choose_work (layouts[__i__], turn, rand);
+  for (gint trial = 0; trial < TRIALS; trial++) {
+    g_auto (Work) work = choose_work (layouts[__i__], trial, rand);
 
     backend_set_effect (backend, &work.effect, &work.info);
 
@@ -99,7 +99,7 @@ GST_START_TEST (each_band_has_its_input_and_no_row_comes_twice)
     const ConvPlan *plan = backend->plan;
     ConvBand bands[CONV_MAX_BANDS];
     const gint count = conv_bands_cut (plan, conv_layout_rect (&plan->out),
-        g_rand_int_range (rand, 1, 40), turn % 3 * 10, bands);
+        g_rand_int_range (rand, 1, 40), trial % 3 * 10, bands);
     gint rows = 0;
 
     for (gint i = 0; i < count; i++) {
@@ -161,15 +161,15 @@ GST_START_TEST (banding_changes_no_byte)
   g_autoptr (ConvBackend) backend = route_backend_new (3);
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
 
-  for (gint turn = 0; turn < TURNS; turn++) {
-    g_auto (Work) work = choose_work (layouts[__i__], turn, rand);
+  for (gint trial = 0; trial < TRIALS; trial++) {
+    g_auto (Work) work = choose_work (layouts[__i__], trial, rand);
 
     check_banding (backend, &work, g_rand_int_range (rand, 1, 60));
   }
 }
 GST_END_TEST
 
-/* A coarse grid reads some cells past the taps. */
+/* Downsampling reads some cells past the taps. */
 GST_START_TEST (bands_of_a_wide_blur_wait_for_whole_cells)
 {
   static const gdouble sigmas[] = { 20, 40, 200, 400 };

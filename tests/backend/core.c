@@ -45,9 +45,9 @@ half_suffices (gdouble sigma, gdouble amount)
 
   blur.amount = amount;
 
-  const ConvPlaneOperation fusion = backend_fuse_gray (backend, &blur);
+  const ConvPlaneOperation *op = backend_plan_gray (backend, &blur);
 
-  return conv_half_round_taps (&fusion, &fusion.sum, &taps);
+  return conv_half_round_taps (op, &op->filter, &taps);
 }
 
 GST_START_TEST (half_precision_serves_blurs_but_not_strong_sharpening)
@@ -65,9 +65,9 @@ runs_as_two_passes (const Kernel *kernel)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   const Effect effect = effect_with_kernel (kernel);
-  const ConvPlaneOperation fusion = backend_fuse_gray (backend, &effect);
+  const ConvPlaneOperation *op = backend_plan_gray (backend, &effect);
 
-  return conv_sum_is_separable (&fusion.sum);
+  return conv_filter_is_separable (&op->filter);
 }
 
 GST_START_TEST (a_product_is_found_unless_that_would_show)
@@ -134,17 +134,20 @@ GST_START_TEST (a_band_needs_only_its_own_rows)
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   const GstVideoInfo info = video_info ("GRAY8", 500, 1000);
   Effect blur = blur_with_sigma (-2);
+  ConvStages stages = { 0 };
   ConvSchedule schedule;
 
   blur.border = borders[__i__];
   backend_set_effect (backend, &blur, &info);
-  conv_schedule_init (&schedule, backend->plan, backend->plan->n_stages - 1,
-      (ConvRect) { 0, 0, 500, 50 });
+  conv_stages_add (&stages, backend->plan, backend->plan->operations);
+  conv_schedule_init (
+      &schedule, &stages, stages.count - 1, (ConvRect) { 0, 0, 500, 50 });
 
-  assert_equals_int (backend->plan->stages[0].kind, CONV_STAGE_LOAD);
+  assert_equals_int (stages.at[0].kind, CONV_STAGE_LOAD);
   assert_equals_int (schedule.windows[0].width, 500);
   assert_equals_int (schedule.windows[0].height,
       g_str_equal (blur.border, "wrap") ? 6 + 50 + 6 : 50 + 6);
+  conv_stages_clear (&stages);
 }
 GST_END_TEST
 
@@ -161,21 +164,31 @@ GST_START_TEST (scratch_stays_under_its_cap)
   blur.border = borders[__i__];
   backend_set_effect (backend, &blur, &info);
 
-  ConvCpuStages stages = { &conv_rows_portable, &conv_samples_portable,
-    backend->plan, &backend->stop };
-  const ConvGeneralRun run = { &conv_cpu_stage_funcs, &stages, 100000,
-    backend->plan, &source, &target };
+  const gsize cap = 100000;
+  ConvStages stages = { 0 };
+  ConvCpuScratch scratch = { 0 };
+  ConvDsp dsp;
+  const ConvCpuJob job = {
+    .in = &source,
+    .out = &target,
+    .pixels = conv_layout_rect (&backend->plan->out),
+    .dsp = &dsp,
+    .stop = &backend->stop,
+    .scratch = &scratch,
+  };
 
-  fail_unless (conv_general_run (&run, conv_plan_stores (backend->plan),
-      conv_layout_rect (&backend->plan->out), NULL));
-  fail_unless (stages.planes.size <= run.scratch_cap);
+  conv_dsp_init (&dsp);
+  conv_stages_add (&stages, backend->plan, backend->plan->operations);
+  fail_unless (conv_cpu_run_stages (&stages, &job, cap, NULL));
+  fail_unless (scratch.planes.size <= cap);
   assert_accurate_on_noise (&blur, in, out);
-  conv_scratch_clear (&stages.planes);
-  conv_scratch_clear (&stages.line);
+  conv_stages_clear (&stages);
+  conv_scratch_clear (&scratch.planes);
+  conv_scratch_clear (&scratch.line);
 }
 GST_END_TEST
 
-/* The judge of all other tests must be able to fail them. */
+/* The reference that all other tests rely on must be able to fail them. */
 GST_START_TEST (the_reference_notices_faults)
 {
   const GstVideoInfo info = video_info ("GRAY8", 64, 64);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The CUDA backend's host code, on a stand-in driver. */
+/* The CUDA backend's host code, on a fake driver. */
 
 #include "cuda/backend.h"
 #include "cuda/runtime/pinned.h"
@@ -47,7 +47,7 @@ push_frame (Filter *filter, const gchar *format)
   return gst_harness_push (filter->harness, picture_to_buffer (in));
 }
 
-GST_START_TEST (the_stand_in_finds_only_the_kernels_of_a_module)
+GST_START_TEST (the_fake_finds_only_the_kernels_of_a_module)
 {
   extern const unsigned long long conv_matrix_fatbin[];
   const ConvCudaDriver *driver = conv_cuda_driver_get (NULL);
@@ -224,7 +224,8 @@ GST_START_TEST (memory_that_a_pool_drops_is_not_pinned_anew)
     fail_unless (is_pinned (copy));
     gst_buffer_unref (out);
   }
-  assert_equals_int (fake_driver.pinnings, 2); /* with the input's stand-in */
+  assert_equals_int (
+      fake_driver.pinnings, 2); /* with the input's staging buffer */
 }
 GST_END_TEST
 
@@ -259,7 +260,7 @@ GST_START_TEST (a_failure_after_the_last_frame_is_reported)
 }
 GST_END_TEST
 
-GST_START_TEST (leaving_passthrough_offers_upstream_a_new_pool)
+GST_START_TEST (leaving_passthrough_gives_upstream_a_new_pool)
 {
   g_autoptr (Filter) filter = filter_new ("backend=cuda");
 
@@ -367,7 +368,7 @@ driver_suite (void)
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_checked_fixture (tcase, set_up, fake_driver_remove);
-  tcase_add_test (tcase, the_stand_in_finds_only_the_kernels_of_a_module);
+  tcase_add_test (tcase, the_fake_finds_only_the_kernels_of_a_module);
   tcase_add_test (tcase, says_why_a_gpu_is_unusable);
   tcase_add_loop_test (
       tcase, a_frame_is_one_launch_and_no_allocation, 0, N_BYTE_LAYOUTS);
@@ -381,7 +382,7 @@ driver_suite (void)
   tcase_add_test (tcase, memory_that_a_pool_drops_is_not_pinned_anew);
   tcase_add_test (tcase, a_sinks_own_pool_is_used);
   tcase_add_test (tcase, a_failure_after_the_last_frame_is_reported);
-  tcase_add_test (tcase, leaving_passthrough_offers_upstream_a_new_pool);
+  tcase_add_test (tcase, leaving_passthrough_gives_upstream_a_new_pool);
   tcase_add_test (tcase, rows_go_one_by_one_if_their_pitch_is_refused);
   tcase_add_test (tcase, the_library_waits_unless_it_has_the_callers_stream);
   tcase_add_test (tcase, taps_are_kept_until_the_stream_has_read_them);

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The CPU's sweep in 16-bit integers: what it takes, and where its rounding or
+/* The CPU's path in int16 fixed point: what it takes, and where its rounding or
  * its sums could go wrong. */
 
 #include "core/picture/tiling.h"
-#include "cpu/paths/prepared.h"
 #include "tests/support/direct.h"
 #include "tests/support/suite.h"
 
 static gboolean
-processor_has_pairs (void)
+processor_has_avx2 (void)
 {
 #ifdef __x86_64__
   return __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma");
@@ -19,22 +18,13 @@ processor_has_pairs (void)
 }
 
 static gboolean
-is_packed_422 (const Effect *effect)
+takes_int16 (const Effect *effect)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   const GstVideoInfo info = video_info ("RGBA", 64, 64);
 
   backend_set_effect (backend, effect, &info);
-
-  ConvRecipe *recipe = conv_recipe_new (
-      backend->plan, conv_first_of (conv_plan_stores (backend->plan)), TRUE);
-
-  g_assert_nonnull (recipe);
-
-  const gboolean has_pairing = recipe->pairing != NULL;
-
-  conv_recipe_free (recipe);
-  return has_pairing;
+  return g_str_equal (backend->chosen[0]->name, "lines_i16");
 }
 
 /* In windows of that size. */
@@ -78,7 +68,7 @@ check_on_noise (const Effect *effect)
   }
 }
 
-/* Without this, a pairing that declined everything would pass all tests. */
+/* Without this, a path that declined everything would pass all tests. */
 GST_START_TEST (takes_everyday_filters)
 {
   static const gdouble sigmas[] = { 0.5, 1, 2, 8, 32, -2 };
@@ -87,13 +77,13 @@ GST_START_TEST (takes_everyday_filters)
   for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {
     const Effect blur = blur_with_sigma (sigmas[i]);
 
-    fail_unless (is_packed_422 (&blur), "sigma %g", sigmas[i]);
+    fail_unless (takes_int16 (&blur), "sigma %g", sigmas[i]);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (sides); i++) {
     g_autoptr (Kernel) kernel = kernel_new_noise (sides[i], sides[i]);
     const Effect effect = effect_with_kernel (kernel);
 
-    fail_unless (is_packed_422 (&effect), "side %d", sides[i]);
+    fail_unless (takes_int16 (&effect), "side %d", sides[i]);
   }
 }
 GST_END_TEST
@@ -107,12 +97,12 @@ GST_START_TEST (gives_way_before_gain_shows_its_errors)
 
   (kernel->taps ? kernel->taps : kernel->down)[4] -= 1;
   kernel->bias = 0.5;
-  fail_unless (is_packed_422 (&effect));
+  fail_unless (takes_int16 (&effect));
   for (gint gain = 1; gain <= 256; gain *= 2) {
     kernel->gain = gain;
     check_on_noise (&effect);
   }
-  fail_if (is_packed_422 (&effect));
+  fail_if (takes_int16 (&effect));
 }
 GST_END_TEST
 
@@ -152,7 +142,7 @@ GST_START_TEST (whole_taps_round_ties_to_even)
   const GstVideoInfo info = video_info ("GRAY8", 2000, 1);
 
   kernel->gain = 0.5;
-  fail_unless (is_packed_422 (&effect));
+  fail_unless (takes_int16 (&effect));
 
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 100);
   g_autoptr (Picture) out = apply_whole (&effect, in);
@@ -190,7 +180,7 @@ check_extremes (Kernel *kernel)
   kernel->correlate = TRUE;
   kernel->gain = 0.4;
   kernel->bias = 0.3;
-  fail_unless (is_packed_422 (&effect));
+  fail_unless (takes_int16 (&effect));
   for (gint sign = -1; sign <= 1; sign += 2) {
     g_autoptr (Picture) in = picture_new_extreme (kernel, sign);
     g_autoptr (Picture) out = apply_whole (&effect, in);
@@ -214,7 +204,7 @@ GST_START_TEST (no_sum_overflows)
 }
 GST_END_TEST
 
-GST_START_TEST (either_row_of_a_pair_gives_the_same_bytes)
+GST_START_TEST (upper_and_lower_rows_give_the_same_bytes)
 {
   const GstVideoInfo info = video_info (layouts[__i__], 45, 23);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
@@ -228,7 +218,7 @@ GST_START_TEST (either_row_of_a_pair_gives_the_same_bytes)
     g_autoptr (Picture) by_rows = apply (&effect, in, info.width, 1);
     g_autoptr (Picture) by_columns = apply (&effect, in, 1, 3);
 
-    fail_unless (is_packed_422 (&effect));
+    fail_unless (takes_int16 (&effect));
     assert_within_a_code (&effect, in, whole);
     fail_unless (pictures_equal (whole, by_rows));
     fail_unless (pictures_equal (whole, by_columns));
@@ -237,25 +227,25 @@ GST_START_TEST (either_row_of_a_pair_gives_the_same_bytes)
 GST_END_TEST
 
 static Suite *
-pairing_suite (void)
+int16_suite (void)
 {
-  Suite *suite = suite_create ("pairing");
+  Suite *suite = suite_create ("int16");
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_test (tcase, takes_everyday_filters);
   tcase_add_loop_test (tcase, gives_way_before_gain_shows_its_errors, 0, 2);
   /* Float sums of sixths tip enough ties to drift by 0.051 code. */
-  if (processor_has_pairs ())
+  if (processor_has_avx2 ())
     tcase_add_loop_test (tcase, ties_do_not_drift, 0, 2);
   tcase_add_test (tcase, whole_taps_round_ties_to_even);
   tcase_add_loop_test (tcase, no_sum_overflows, 0, 5);
   tcase_add_loop_test (
-      tcase, either_row_of_a_pair_gives_the_same_bytes, 0, N_BYTE_LAYOUTS);
+      tcase, upper_and_lower_rows_give_the_same_bytes, 0, N_BYTE_LAYOUTS);
   return suite;
 }
 
 int
 main (int argc, char **argv)
 {
-  return run_suite (argc, argv, pairing_suite);
+  return run_suite (argc, argv, int16_suite);
 }

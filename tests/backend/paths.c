@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Which kernels each kind of card is given, on a stand-in driver. A fast path
+/* Which kernels each kind of card is given, on a fake driver. A fast path
  * that declined too much would pass every test of pictures. */
 
 #include "cuda/backend.h"
@@ -18,7 +18,7 @@ backend_on_card (gint capability)
   return conv_cuda_backend_new (context, 1, NULL);
 }
 
-/* The stand-in reads no pixel. Returns the number of launches. */
+/* The fake driver reads no pixel. Returns the number of launches. */
 static gint
 run_frame (ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
 {
@@ -94,6 +94,80 @@ GST_START_TEST (each_filter_takes_its_kernel)
 }
 GST_END_TEST
 
+static void
+note_reason (gpointer text, const ConvOperation *op, const ConvPath *path,
+    const gchar *reason)
+{
+  g_string_append_printf (
+      text, "%s: %s\n", path->name, reason ? reason : "taken");
+}
+
+typedef struct {
+  const gchar *format, *alpha_mode;
+  gdouble sigma;
+  gint matrix_side, feather, capability;
+  const gchar *declined, *taken;
+} Reason;
+
+static const Reason reasons[] = {
+  { "RGBA", "blur", 2, 0, 0, 75, "separable_mma: it needs the tensor cores",
+      "separable_f32" },
+  { "RGBA", "blur", 17, 0, 0, 90,
+      "separable_mma: it takes a radius of up to 48", "downsampled" },
+  { "RGBA", "blur", 0, 11, 0, 90,
+      "conv2d_mma_f16: it takes a radius of up to 4", "conv2d_mma_i8" },
+  { "RGBA", "blur", 0, 3, 8, 90,
+      "conv2d_mma_f16: it cannot write the rounding residuals",
+      "pixel_filter" },
+  { "GRAY16_LE", "blur", 2, 0, 0, 90, "separable_mma: it takes 8 or 10 bits",
+      "pixel_filter" },
+  { "GRAY16_LE", "blur", 32, 0, 0, 90, "pixel_filter: its float32 sums",
+      "general" },
+  { "RGBA", "blur", 2, 3, 0, 90,
+      "pixel_filter: it cannot run a blur and then a kernel", "general" },
+  { "RGBA", "premultiply", 2, 0, 0, 90, "separable_mma: it cannot premultiply",
+      "general" },
+};
+
+GST_START_TEST (a_path_that_declines_says_why)
+{
+  const Reason *row = &reasons[__i__];
+  g_autoptr (ConvBackend) backend = backend_on_card (row->capability);
+  g_autoptr (GString) log = g_string_new (NULL);
+  g_autoptr (Kernel) kernel = row->matrix_side > 0
+      ? kernel_new_noise (row->matrix_side, row->matrix_side)
+      : NULL;
+  g_autoptr (Boxes) boxes = boxes_new ("outside", row->feather);
+  g_autofree gchar *end = g_strconcat (row->taken, ": taken\n", NULL);
+  const GstVideoInfo info = video_info (row->format, 1920, 1080);
+  Effect effect = blur_with_sigma (row->sigma);
+
+  effect.alpha_mode = row->alpha_mode;
+  effect.kernel = kernel;
+  effect.boxes = boxes;
+  backend->log = (ConvPathLog) { note_reason, log };
+  backend_set_effect (backend, &effect, &info);
+  assert_contains (log->str, row->declined);
+  fail_unless (g_str_has_suffix (log->str, end), "%s", log->str);
+}
+GST_END_TEST
+
+GST_START_TEST (a_module_is_loaded_at_its_first_use)
+{
+  g_autoptr (ConvBackend) backend = backend_on_card (90);
+  const GstVideoInfo info = video_info ("RGBA", 64, 64);
+  const Effect narrow = blur_with_sigma (2);
+  const Effect wide = blur_with_sigma (30);
+
+  assert_equals_int (fake_driver.modules_loaded, 1); /* the general path's */
+  run_frame (backend, &narrow, &info);
+  assert_equals_int (fake_driver.modules_loaded, 2);
+  run_frame (backend, &wide, &info);
+  run_frame (backend, &narrow, &info);
+  assert_equals_int (fake_driver.modules_loaded, 3);
+}
+GST_END_TEST
+
 /* Older code does not wait for the kernel before it, even on a newer card. */
 GST_START_TEST (only_code_that_waits_its_turn_has_dependent_launch)
 {
@@ -138,8 +212,11 @@ paths_suite (void)
   tcase_add_loop_test (
       tcase, each_filter_takes_its_kernel, 0, G_N_ELEMENTS (choices));
   tcase_add_loop_test (
+      tcase, a_path_that_declines_says_why, 0, G_N_ELEMENTS (reasons));
+  tcase_add_test (tcase, a_module_is_loaded_at_its_first_use);
+  tcase_add_loop_test (
       tcase, only_code_that_waits_its_turn_has_dependent_launch, 0, 2);
-  /* The last layout has 16 bits, for which a coarse grid errs too much. */
+  /* The last layout has 16 bits, for which downsampling errs too much. */
   tcase_add_loop_test (tcase, wide_blurs_keep_their_scratch_within_three_frames,
       0, N_LAYOUTS - 1);
   return suite;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Wide blurs, which a GPU runs on a coarse grid. Noise hides that grid's
+/* Wide blurs, which a GPU runs on a downsampled grid. Noise hides that grid's
  * errors, so these pictures have the stripes and edges that it renders worst.
  */
 
@@ -80,7 +80,7 @@ GST_START_TEST (axes_that_differ_and_frames_smaller_than_a_cell)
 }
 GST_END_TEST
 
-/* What reducing, the coarse taps and interpolating give at `to` for a 1 at
+/* What reducing, the downsampled taps and interpolating give at `to` for a 1 at
  * `from`. */
 static gdouble
 respond (const ConvDownsampledAxis *axis, gint from, gint to)
@@ -106,21 +106,20 @@ respond (const ConvDownsampledAxis *axis, gint from, gint to)
 
 /* In shares of white, on the worst picture and at the worst place. */
 static gdouble
-worst_error (const ConvDownsampledAxis *axis, const ConvStencil *row)
+worst_error (const ConvDownsampledAxis *axis, const ConvTaps *row)
 {
-  const gint slack = CONV_DOWNSAMPLED_SLACK_CELLS << axis->shift;
+  const gint halo = CONV_DOWNSAMPLED_HALO_CELLS << axis->shift;
   gdouble worst = 0;
 
   for (gint to = 0; to < 1 << axis->shift; to++) {
     gdouble sum = 0;
 
-    for (gint i = -slack; i < row->columns + slack; i++)
+    for (gint i = -halo; i < row->columns + halo; i++)
       sum += fabs (respond (axis, to + row->left + i, to) -
           (i >= 0 && i < row->columns ? row->weights[i] : 0));
     worst = MAX (worst, sum / 2);
-    fail_unless (respond (axis, to + row->left - slack - 1, to) == 0);
-    fail_unless (
-        respond (axis, to + row->left + row->columns + slack, to) == 0);
+    fail_unless (respond (axis, to + row->left - halo - 1, to) == 0);
+    fail_unless (respond (axis, to + row->left + row->columns + halo, to) == 0);
   }
   return worst;
 }
@@ -132,14 +131,14 @@ GST_START_TEST (the_grid_holds_every_gaussian_on_any_picture)
 
   for (gint sigma = __i__ ? 19 : 8; sigma <= 1024; sigma += 1 + sigma / 16) {
     const Effect blur = blur_with_sigma (sigma);
-    const ConvPlaneOperation fusion = backend_fuse_gray (backend, &blur);
+    const ConvPlaneOperation *op = backend_plan_gray (backend, &blur);
     ConvDownsampledTaps taps;
 
     fail_unless (
-        conv_downsampled_fit (&fusion.sum, max, 1, &taps), "%d", sigma);
+        conv_downsampled_fit (&op->filter, max, 1, &taps), "%d", sigma);
     fail_unless (taps.across.shift > 0);
     fail_unless (
-        2 * max * worst_error (&taps.across, &fusion.sum.across) < 0.45);
+        2 * max * worst_error (&taps.across, op->filter.across) < 0.45);
   }
 }
 GST_END_TEST
@@ -149,10 +148,10 @@ GST_START_TEST (the_grid_declines_taps_that_are_not_smooth)
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   g_autoptr (Kernel) kernel = kernel_new_noise_axes (301, 301);
   const Effect effect = effect_with_kernel (kernel);
-  const ConvPlaneOperation fusion = backend_fuse_gray (backend, &effect);
+  const ConvPlaneOperation *op = backend_plan_gray (backend, &effect);
   ConvDownsampledTaps taps;
 
-  fail_if (conv_downsampled_fit (&fusion.sum, 255, 1, &taps));
+  fail_if (conv_downsampled_fit (&op->filter, 255, 1, &taps));
 }
 GST_END_TEST
 

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-#include "cpu/dsp/dsp.h"
+#include "cpu/threads.h"
 #include "gst/gstcudaconvfilter.h"
 #include "tests/bench/opencv.h"
 #include "tests/bench/runners.h"

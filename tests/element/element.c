@@ -344,6 +344,27 @@ GST_START_TEST (the_log_tells_each_decision_once)
 }
 GST_END_TEST
 
+GST_START_TEST (the_log_tells_which_path_ran_and_why_others_declined)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("NV12", 64, 48);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  g_autoptr (GString) log = start_log ();
+
+  g_object_set (filter->element, "sigma", 2.0, "kernel", "sobel-x", NULL);
+  picture_free (filter_apply (filter, in));
+  assert_logged (log,
+      route_is_cuda ()
+          ? "path pixel_filter declines: it cannot run a blur and then a kernel"
+          : "path lines_f32 declines: it cannot run a blur and then a kernel");
+  assert_logged (log,
+      "plane 0, 64x48, separable 13x13, separable 3x3: runs on path general");
+  assert_logged (log,
+      "plane 1, 32x24, separable 7x7, separable 3x3: runs on path general");
+  stop_log ();
+}
+GST_END_TEST
+
 GST_START_TEST (the_log_tells_what_was_refused_and_why)
 {
   static guint8 pixels[32 * 24];
@@ -390,6 +411,7 @@ element_suite (void)
   tcase_add_loop_test (tcase, applies_a_crop_from_a_larger_frame, 0, N_LAYOUTS);
 #ifndef GST_DISABLE_GST_DEBUG
   tcase_add_test (tcase, the_log_tells_each_decision_once);
+  tcase_add_test (tcase, the_log_tells_which_path_ran_and_why_others_declined);
   tcase_add_test (tcase, the_log_tells_what_was_refused_and_why);
 #endif
   return suite;

@@ -233,7 +233,10 @@ GST_START_TEST (each_failing_call_is_named_and_leaks_nothing)
     check_element (__i__ / 2);
     fake_driver_assert_nothing_held ();
   } while (fake_driver.failed_function);
-  fail_unless (number > 80);
+  /* The last run met no failure, and each of its calls has failed in another.
+   */
+  fail_unless (fake_driver.launches > 1);
+  assert_equals_int (number, fake_driver.calls + 1);
 }
 GST_END_TEST
 

@@ -124,28 +124,31 @@ backend_run_frame (
 const gchar *
 backend_path (const ConvBackend *backend)
 {
-  const ConvPlan *plan = backend->plan;
-  ConvStageSet computed = 0;
+  gint general = 0;
+  gint tuned = 0;
 
-  for (gint i = 0; i < plan->n_stages; i++) {
-    if (plan->stages[i].input != CONV_NO_STAGE)
-      computed |= conv_stage_bit (i) & conv_plan_stores (plan);
+  for (gint i = 0; i < backend->plan->n_operations; i++) {
+    if (backend->plan->operations[i].n_computed == 0)
+      continue;
+    if (g_str_equal (backend->chosen[i]->name, "general"))
+      general++;
+    else
+      tuned++;
   }
-  if ((backend->general_stores & computed) == 0)
+  if (general == 0)
     return "tuned";
-  return (computed & ~backend->general_stores) == 0 ? "general" : "mixed";
+  return tuned == 0 ? "general" : "mixed";
 }
 
-ConvPlaneOperation
-backend_fuse_gray (ConvBackend *backend, const Effect *effect)
+const ConvPlaneOperation *
+backend_plan_gray (ConvBackend *backend, const Effect *effect)
 {
   const GstVideoInfo info = video_info ("GRAY8", 8, 8);
-  ConvPlaneOperation fusion;
 
   backend_set_effect (backend, effect, &info);
-  g_assert_true (
-      conv_plane_match (backend->plan, backend->plan->n_stages - 1, &fusion));
-  return fusion;
+  g_assert_cmpint (
+      backend->plan->operations[0].features & ~CONV_FEATURE_MATRIX, ==, 0);
+  return &backend->plan->operations[0].plane;
 }
 
 ConvFrame

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "core/backend/backend.h"
-#include "core/plan/plane.h"
 #include "tests/support/picture.h"
 
 void backend_set_effect (
@@ -23,9 +22,9 @@ void backend_run_frame (
 /* "tuned", "general" or "mixed", for the components that are no constant. */
 const gchar *backend_path (const ConvBackend *backend);
 
-/* Sets the effect for GRAY8 frames, whose plan must be one fusion. The result
- * points into that plan. */
-ConvPlaneOperation backend_fuse_gray (
+/* Sets the effect for GRAY8 frames, whose plan must be one linear plane
+ * operation. The result points into that plan. */
+const ConvPlaneOperation *backend_plan_gray (
     ConvBackend *backend, const Effect *effect);
 
 ConvFrame picture_as_frame (const Picture *picture);

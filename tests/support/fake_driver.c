@@ -252,8 +252,10 @@ load_module (CUmodule *module, const void *image)
 
   const CUresult result = attempt ("cuModuleLoadData", &fake_driver.resources);
 
-  if (result == CUDA_SUCCESS)
+  if (result == CUDA_SUCCESS) {
     *module = (CUmodule) built;
+    fake_driver.modules_loaded++;
+  }
   return result;
 }
 

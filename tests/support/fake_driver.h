@@ -25,7 +25,7 @@ typedef struct {
   gsize pinned_bytes;
   gint allocations, pinnings, launches, dependent_launches, pageable_copies;
   gsize bytes_up, bytes_down, largest_allocation;
-  gint waits, uploads;
+  gint waits, uploads, modules_loaded;
   gint spoilt_uploads; /* whose source changed while they were queued */
   const gchar *last_kernel;
   CUstream last_stream; /* of a launch */

@@ -9,6 +9,7 @@
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/tiled_square.cuh"
+#include "cuda/paths/conv2d_f32/params.h"
 
 namespace {
 

@@ -1,26 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Launches of the small and the separable kernel. */
+/* Small matrices in float32 registers, on every card. Up to 5x5 this beats the
+ * paths for larger filters, and above that it does not, so it has two rows in
+ * the table. */
 
-#include <float.h>
+#include "cuda/common/tiled.h"
+#include "cuda/paths/conv2d_f32/params.h"
 
-#include "cuda/common/tiled_launch.h"
-
-/* Scales taps whose magnitudes have that sum nearly as far as a float goes. */
-static gint
-find_tap_exponent (gdouble magnitudes)
-{
-  gint exponent = 0;
-
-  frexp (magnitudes, &exponent);
-  return FLT_MAX_EXP - 8 - exponent;
-}
+extern const unsigned long long conv_conv2d_f32_fatbin[];
 
 static void
-place_small_taps (gfloat (*square)[CONV_2D_F32_MAX_SIDE], gint radius,
-    const ConvSum *sum, gint exponent)
+place_taps (gfloat (*square)[CONV_2D_F32_MAX_SIDE], gint radius,
+    const ConvFilter *filter, gint exponent)
 {
-  g_autoptr (ConvTaps) taps = conv_sum_to_taps (sum);
+  g_autoptr (ConvTaps) taps = conv_filter_to_taps (filter);
 
   for (gint y = taps->top; y < taps->top + taps->rows; y++) {
     for (gint x = taps->left; x < taps->left + taps->columns; x++) {
@@ -30,113 +23,100 @@ place_small_taps (gfloat (*square)[CONV_2D_F32_MAX_SIDE], gint radius,
   }
 }
 
-/* Chroma's taps count whole pairs, so the reach is an even number of pixels, as
- * the widths must be. */
+/* Chroma's taps lie two pixels apart, so the extent is an even number of pixels
+ * to either side, as the widths must be. */
 static void
-add_pairs (ConvTiledLaunch *launch, const ConvPlaneOperation *fusion,
+add_422_chroma (Conv2dF32Params *params, const ConvPlaneOperation *op,
     gint radius, gint exponent)
 {
-  ConvTiledPlane *plane = &launch->params.plane;
-  const gboolean starts_with_luma = fusion->geometry.offset == 0;
+  ConvTiledPlane *plane = &params->plane;
 
   plane->packing =
-      starts_with_luma ? CONV_422_LUMA_FIRST : CONV_422_CHROMA_FIRST;
+      op->geometry.offset == 0 ? CONV_422_LUMA_FIRST : CONV_422_CHROMA_FIRST;
   plane->extent.x = -2 * conv_chroma_radius (radius);
   plane->extent.width = 1 - 2 * plane->extent.x;
-  place_small_taps (
-      launch->params.small.chroma_taps, radius, &fusion->chroma, exponent);
-  g_snprintf (launch->name, sizeof launch->name, "f32_%s_radius%d",
-      starts_with_luma ? "yuyv" : "uyvy", radius);
+  place_taps (params->chroma_taps, radius, &op->chroma, exponent);
 }
 
-gboolean
-conv_tiled_launch_small (
-    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion, gint max_radius)
+static Conv2dF32Params *
+make_params (const ConvPlaneOperation *op, gint radius)
 {
-  const ConvRect square = conv_tiled_find_square (fusion);
-  const gint radius = -square.x;
-  const gint exponent = find_tap_exponent (conv_sum_whole_gain (&fusion->sum));
+  const gint exponent =
+      conv_tiled_find_exponent (conv_filter_whole_gain (&op->filter));
+  Conv2dF32Params *params = g_new0 (Conv2dF32Params, 1);
 
-  if (radius > max_radius || !conv_plane_keeps_in_place (fusion) ||
-      (fusion->has_cross && (radius > 1 || fusion->channels == 2)) ||
-      (fusion->is_packed_422 &&
-          (fusion->in.width | fusion->out.width) % 2 != 0))
-    return FALSE;
-
-  *launch = (ConvTiledLaunch) {
-    .kind = CONV_DENSE_SMALL,
-    .threads = 32 * CONV_SQUARE_WARPS,
-    .tile_bytes = CONV_SQUARE_TILE_BYTES,
-    .tile_rows = CONV_SQUARE_WARPS * conv_2d_f32_warp_rows (radius),
-    .params.small.plane = conv_tiled_describe_plane (fusion, square,
-        conv_sum_flat_gain (&fusion->sum), exponent + CONV_SUBNORMAL_EXPONENT),
-  };
-  place_small_taps (launch->params.small.taps, radius, &fusion->sum, exponent);
-  place_small_taps (
-      launch->params.small.cross_taps, radius, &fusion->cross, exponent);
-  if (fusion->is_packed_422)
-    add_pairs (launch, fusion, radius, exponent);
-  else if (fusion->has_cross)
-    g_snprintf (launch->name, sizeof launch->name, "f32_channels%d_magnitude",
-        fusion->channels);
-  else
-    g_snprintf (launch->name, sizeof launch->name, "f32_channels%d_radius%d",
-        fusion->channels, radius);
-  return TRUE;
-}
-
-/* The least that dense_separable.cu has instances for, or 0. */
-static gint
-find_separable_radius (const ConvPlaneOperation *fusion)
-{
-  static const gint radii[] = { 3, 6, 9, 12, 16,
-    CONV_SEPARABLE_F32_MAX_RADIUS };
-  const gint reach = -conv_tiled_find_square (fusion).x;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (radii); i++) {
-    if (reach <= radii[i])
-      return radii[i];
-  }
-  return 0;
+  params->plane = conv_tiled_describe_plane (op, conv_tiled_square (radius),
+      conv_filter_flat_gain (&op->filter), exponent + CONV_SUBNORMAL_EXPONENT);
+  place_taps (params->taps, radius, &op->filter, exponent);
+  place_taps (params->cross_taps, radius, &op->cross, exponent);
+  if (op->is_packed_422)
+    add_422_chroma (params, op, radius, exponent);
+  return params;
 }
 
 static void
-place_axis (gfloat *centre, const ConvStencil *axis, gdouble gain)
+name_kernel (ConvCudaLaunch *launch, const ConvPlaneOperation *op, gint radius)
 {
-  for (gint i = 0; i < conv_stencil_count (axis); i++)
-    centre[axis->left + axis->top + i] = (gfloat) (gain * axis->weights[i]);
+  gchar *name = launch->kernel;
+  const gsize size = sizeof launch->kernel;
+
+  if (op->is_packed_422)
+    g_snprintf (name, size, "f32_%s_radius%d",
+        op->geometry.offset == 0 ? "yuyv" : "uyvy", radius);
+  else if (op->has_cross)
+    g_snprintf (name, size, "f32_channels%d_magnitude", op->channels);
+  else
+    g_snprintf (name, size, "f32_channels%d_radius%d", op->channels, radius);
 }
 
-gboolean
-conv_tiled_launch_separable (
-    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion)
+static gboolean
+accept_9x9 (
+    ConvCudaState *state, const ConvOperation *operation, const gchar **reason)
 {
-  const ConvSum *sum = &fusion->sum;
-  const gint radius = find_separable_radius (fusion);
-  const ConvRect square = { -radius, -radius, 2 * radius + 1, 2 * radius + 1 };
-  ConvSeparableF32Params *params = &launch->params.separable;
-  const gint exponent = find_tap_exponent (conv_sum_whole_gain (sum));
-  const gint down_exponent =
-      find_tap_exponent (conv_stencil_absolute_sum (&sum->down));
+  const ConvPlaneOperation *op = &operation->plane;
+  const gint radius = conv_tiled_find_radius (op);
+  ConvTiledLaunch *own = conv_tiled_next_launch (state);
 
-  if (radius == 0 || !conv_sum_is_separable (sum) || fusion->has_cross ||
-      !conv_plane_keeps_in_place (fusion))
-    return FALSE;
+  if (radius > CONV_2D_F32_MAX_RADIUS)
+    return conv_decline (reason,
+        "it takes a radius of up to " G_STRINGIFY (CONV_2D_F32_MAX_RADIUS));
+  if (op->has_cross && (radius > 1 || op->channels == 2))
+    return conv_decline (reason, "it takes a magnitude only of 3x3");
+  if (op->is_packed_422 && (op->in.width | op->out.width) % 2 != 0)
+    return conv_decline (reason, "it takes packed 4:2:2 only at even widths");
 
-  *launch = (ConvTiledLaunch) {
-    .kind = CONV_DENSE_SEPARABLE,
-    .threads = CONV_SEPARABLE_F32_THREADS,
-    .tile_bytes = conv_separable_f32_strip (fusion->channels, radius),
-    .tile_rows = CONV_SEPARABLE_F32_TILE_ROWS,
-    .params.separable = { conv_tiled_describe_plane (fusion, square,
-                              conv_sum_flat_gain (sum),
-                              exponent + CONV_SUBNORMAL_EXPONENT),
-        .source_gain = ldexpf (sum->source_gain, exponent) },
+  *own = (ConvTiledLaunch) {
+    .launch.threads = 32 * CONV_SQUARE_WARPS,
+    .tile = { CONV_SQUARE_TILE_BYTES,
+        CONV_SQUARE_WARPS * conv_2d_f32_warp_rows (radius) },
+    .params = &make_params (op, radius)->plane,
   };
-  place_axis (params->down + radius, &sum->down, ldexp (1, down_exponent));
-  place_axis (params->across + radius, &sum->across,
-      ldexp (sum->gain, exponent - down_exponent));
-  g_snprintf (launch->name, sizeof launch->name,
-      "separable_channels%d_radius%d", fusion->channels, radius);
+  name_kernel (&own->launch, op, radius);
   return TRUE;
 }
+
+static gboolean
+accept_5x5 (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
+{
+  if (conv_tiled_find_radius (&op->plane) > 2)
+    return conv_decline (reason, "it takes a radius of up to 2");
+  return accept_9x9 (state, op, reason);
+}
+
+#define FEATURES \
+  (CONV_FEATURE_PACKED_422 | CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE | \
+      CONV_FEATURE_MAGNITUDE)
+
+const ConvCudaPath conv_cuda_path_conv2d_f32_5x5 = {
+  .parent = { .name = "conv2d_f32_5x5", .handles = FEATURES },
+  .fatbin = conv_conv2d_f32_fatbin,
+  .accept = accept_5x5,
+  CONV_TILED_PATH,
+};
+
+const ConvCudaPath conv_cuda_path_conv2d_f32_9x9 = {
+  .parent = { .name = "conv2d_f32_9x9", .handles = FEATURES },
+  .fatbin = conv_conv2d_f32_fatbin,
+  .accept = accept_9x9,
+  CONV_TILED_PATH,
+};

@@ -11,6 +11,7 @@
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/halves.cuh"
 #include "cuda/common/tiled_square.cuh"
+#include "cuda/paths/conv2d_mma_f16/params.h"
 
 namespace {
 

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Launches of kernels/dense_half.cu. */
+/* Small matrices on the tensor cores, with taps in half precision. */
 
 #include "core/precision/half.h"
-#include "cuda/common/tiled_launch.h"
+#include "cuda/common/tiled.h"
+#include "cuda/paths/conv2d_mma_f16/params.h"
+
+extern const unsigned long long conv_conv2d_mma_f16_fatbin[];
 
 static ConvMmaF16Fragment
-make_half_fragment (const ConvTaps *taps, const ConvHalfAxis *rounded,
+make_fragment (const ConvTaps *taps, const ConvHalfAxis *rounded,
     ConvPoint first, gint lane)
 {
   const gint column = first.x - taps->left;
@@ -23,13 +26,13 @@ make_half_fragment (const ConvTaps *taps, const ConvHalfAxis *rounded,
 }
 
 static GArray *
-make_half_fragments (
+make_fragments (
     const ConvTaps *taps, const ConvHalfAxis *rounded, ConvRect square)
 {
   GArray *fragments = g_array_new (FALSE, FALSE, sizeof (ConvMmaF16Fragment));
 
   for (gint i = 0; i < 32 * square.width; i++) {
-    const ConvMmaF16Fragment fragment = make_half_fragment (
+    const ConvMmaF16Fragment fragment = make_fragment (
         taps, rounded, (ConvPoint) { square.x + i / 32, square.y }, i % 32);
 
     g_array_append_val (fragments, fragment);
@@ -38,46 +41,60 @@ make_half_fragments (
 }
 
 /* The rounded taps meet codes that count from the middle one. */
-static void
-describe_half_sums (ConvTiledPlane *plane, const ConvPlaneOperation *fusion,
-    const ConvHalfAxis *rounded)
+static ConvTiledPlane *
+make_params (
+    const ConvPlaneOperation *op, ConvRect square, const ConvHalfAxis *rounded)
 {
-  const gint middle = conv_half_middle (fusion);
-  const gdouble flat = conv_sum_flat_gain (&fusion->sum) / rounded->correction;
+  const gint middle = conv_half_middle (op);
+  const gdouble flat =
+      conv_filter_flat_gain (&op->filter) / rounded->correction;
+  ConvTiledPlane plane = conv_tiled_describe_plane (op, square, 0, 0);
 
   for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
-    plane->start[i] = (gfloat) ((middle - fusion->bytes[i].zero) * flat -
-        (CONV_HALF_BIAS + middle) * rounded->sum);
-    plane->gain[i] *= (gfloat) rounded->correction;
+    plane.start[i] =
+        (gfloat) (conv_levels_fold (&op->levels[i], middle, flat).start -
+            (CONV_HALF_BIAS + middle) * rounded->sum);
+    plane.gain[i] *= (gfloat) rounded->correction;
   }
+  return g_memdup2 (&plane, sizeof plane);
 }
 
-gboolean
-conv_tiled_launch_half (
-    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion)
+static gboolean
+accept (
+    ConvCudaState *state, const ConvOperation *operation, const gchar **reason)
 {
-  const ConvRect square = conv_tiled_find_square (fusion);
-
-  if (-square.x > CONV_MMA_F16_MAX_RADIUS || fusion->has_cross ||
-      !conv_plane_keeps_in_place (fusion))
-    return FALSE;
-
-  g_autoptr (ConvTaps) taps = conv_sum_to_taps (&fusion->sum);
+  const ConvPlaneOperation *op = &operation->plane;
+  const gint radius = conv_tiled_find_radius (op);
+  ConvTiledLaunch *own = conv_tiled_next_launch (state);
   ConvHalfAxis rounded;
 
-  if (!conv_half_round_matrix (fusion, taps, &rounded))
-    return FALSE;
+  if (radius > CONV_MMA_F16_MAX_RADIUS)
+    return conv_decline (reason,
+        "it takes a radius of up to " G_STRINGIFY (CONV_MMA_F16_MAX_RADIUS));
 
-  *launch = (ConvTiledLaunch) {
-    .kind = CONV_DENSE_HALF,
-    .threads = 32 * CONV_SQUARE_WARPS,
-    .tile_bytes = CONV_SQUARE_TILE_BYTES,
-    .tile_rows = CONV_MMA_F16_TILE_ROWS,
-    .fragments = make_half_fragments (taps, &rounded, square),
-    .params.plane = conv_tiled_describe_plane (fusion, square, 0, 0),
+  g_autoptr (ConvTaps) taps = conv_filter_to_taps (&op->filter);
+
+  if (!conv_half_round_matrix (op, taps, &rounded))
+    return conv_decline (reason, "half precision would not be accurate enough");
+
+  *own = (ConvTiledLaunch) {
+    .launch.threads = 32 * CONV_SQUARE_WARPS,
+    .tile = { CONV_SQUARE_TILE_BYTES, CONV_MMA_F16_TILE_ROWS },
+    .params = make_params (op, conv_tiled_square (radius), &rounded),
+    .fragments = make_fragments (taps, &rounded, conv_tiled_square (radius)),
   };
-  describe_half_sums (&launch->params.plane, fusion, &rounded);
-  g_snprintf (launch->name, sizeof launch->name, "mma_f16_channels%d_radius%d",
-      fusion->channels, -square.x);
+  g_snprintf (own->launch.kernel, sizeof own->launch.kernel,
+      "mma_f16_channels%d_radius%d", op->channels, radius);
   return TRUE;
 }
+
+const ConvCudaPath conv_cuda_path_conv2d_mma_f16 = {
+  .parent = {
+    .name = "conv2d_mma_f16",
+    .needs = CONV_HARDWARE_TENSOR_CORES,
+    .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE,
+  },
+  .fatbin = conv_conv2d_mma_f16_fatbin,
+  .accept = accept,
+  CONV_TILED_PATH,
+};

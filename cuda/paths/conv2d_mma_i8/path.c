@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Launches of kernels/dense_large.cu. */
+/* Any matrix on the tensor cores, with taps in digits of 8 bits. */
 
 #include "core/precision/fixed.h"
-#include "cuda/common/tiled_launch.h"
+#include "cuda/common/tiled.h"
+#include "cuda/paths/conv2d_mma_i8/params.h"
 
-/* What every card grants a block without being asked, less the large kernel's
+extern const unsigned long long conv_conv2d_mma_i8_fatbin[];
+
+/* What every card grants a block without being asked, less the kernel's
  * memory besides its tile. */
 #define MAX_TILE_BYTES (42 << 10)
 
@@ -56,7 +59,7 @@ make_fragments (const ConvTaps *taps, const ConvFixed *fixed, gint bands)
 
 /* Quads read every other row. With this pitch they seldom meet in a bank. */
 static gint
-large_pitch (gint channels, gint bands)
+choose_pitch (gint channels, gint bands)
 {
   const gint vector = channels == 4 ? 32 : 16;
   const gint skew =
@@ -67,53 +70,77 @@ large_pitch (gint channels, gint bands)
   return (conv_divide_up (bytes, vector) | 1) * vector;
 }
 
-static void
-lay_out_large (ConvTiledLaunch *launch, const ConvTaps *taps, gint channels)
+static ConvMmaI8Params *
+make_params (
+    const ConvPlaneOperation *op, const ConvTaps *taps, const ConvFixed *fixed)
 {
-  ConvMmaI8Params *params = &launch->params.large;
   const gint inputs =
       taps->left - conv_mma_i8_origin (taps->left) + taps->columns + 15;
+  ConvMmaI8Params *params = g_new0 (ConvMmaI8Params, 1);
 
+  params->plane =
+      conv_tiled_describe_plane (op, conv_taps_extent (taps), fixed->sum, 0);
   params->bands = conv_divide_up (inputs, CONV_MMA_I8_BAND);
-  params->pitch = large_pitch (channels, params->bands);
+  params->pitch = choose_pitch (op->channels, params->bands);
   params->chunk_rows = MIN (
       taps->rows, MAX_TILE_BYTES / params->pitch - (CONV_MMA_I8_TILE_ROWS - 1));
-  launch->threads = 32 * CONV_MMA_I8_WARPS;
-  launch->tile_bytes = CONV_MMA_I8_WARPS * conv_warp_bytes (channels);
-  launch->tile_rows = CONV_MMA_I8_TILE_ROWS;
-  launch->shared_bytes =
-      (CONV_MMA_I8_TILE_ROWS + params->chunk_rows - 1) * params->pitch;
+  for (gint i = 0; i < CONV_FIXED_MAX_DIGITS; i++)
+    params->digit_weights[i] = (gfloat) ldexp (fixed->unit, 8 * i);
+  return params;
 }
 
-gboolean
-conv_tiled_launch_large (
-    ConvTiledLaunch *launch, const ConvPlaneOperation *fusion)
+static void
+prepare_launch (ConvTiledLaunch *own, const ConvPlaneOperation *op,
+    const ConvTaps *taps, const ConvFixed *fixed)
 {
-  const ConvStencil extent = conv_sum_extent (&fusion->sum);
-  const gint most = conv_sum_is_separable (&fusion->sum) ? MAX_EXPANDED_SIDE
-                                                         : CONV_MMA_I8_MAX_SIDE;
+  ConvMmaI8Params *params = make_params (op, taps, fixed);
 
-  if (fusion->has_cross || MAX (extent.columns, extent.rows) > most)
-    return FALSE;
+  *own = (ConvTiledLaunch) {
+    .launch.threads = 32 * CONV_MMA_I8_WARPS,
+    .launch.shared_bytes =
+        (CONV_MMA_I8_TILE_ROWS + params->chunk_rows - 1) * params->pitch,
+    .tile = { CONV_MMA_I8_WARPS * conv_warp_bytes (op->channels),
+        CONV_MMA_I8_TILE_ROWS },
+    .params = &params->plane,
+    .fragments = make_fragments (taps, fixed, params->bands),
+  };
+  g_snprintf (own->launch.kernel, sizeof own->launch.kernel,
+      "mma_i8_channels%d_digits%d", op->channels, fixed->digits);
+}
 
-  g_autoptr (ConvTaps) taps = conv_sum_to_taps (&fusion->sum);
+static gboolean
+accept (
+    ConvCudaState *state, const ConvOperation *operation, const gchar **reason)
+{
+  const ConvPlaneOperation *op = &operation->plane;
+  const ConvRect extent = conv_filter_extent (&op->filter);
+  const gint side = MAX (extent.width, extent.height);
+
+  if (conv_filter_is_separable (&op->filter) && side > MAX_EXPANDED_SIDE)
+    return conv_decline (reason,
+        "it takes a separable filter of up to " G_STRINGIFY (
+            MAX_EXPANDED_SIDE) " taps a side");
+  if (side > CONV_MMA_I8_MAX_SIDE)
+    return conv_decline (reason,
+        "it takes up to " G_STRINGIFY (CONV_MMA_I8_MAX_SIDE) " taps a side");
+
+  g_autoptr (ConvTaps) taps = conv_filter_to_taps (&op->filter);
   g_autoptr (ConvFixed) fixed =
-      conv_fixed_new (taps, conv_plane_peak_gain (fusion));
-  const ConvRect reach = { taps->left, taps->top, taps->columns, taps->rows };
+      conv_fixed_new (taps, conv_plane_peak_gain (op));
 
   if (!fixed)
-    return FALSE;
-
-  *launch = (ConvTiledLaunch) {
-    .kind = CONV_DENSE_LARGE,
-    .params.large.plane =
-        conv_tiled_describe_plane (fusion, reach, fixed->sum, 0),
-  };
-  lay_out_large (launch, taps, fusion->channels);
-  launch->fragments = make_fragments (taps, fixed, launch->params.large.bands);
-  for (gint i = 0; i < CONV_FIXED_MAX_DIGITS; i++)
-    launch->params.large.digit_weights[i] = (gfloat) ldexp (fixed->unit, 8 * i);
-  g_snprintf (launch->name, sizeof launch->name, "mma_i8_channels%d_digits%d",
-      fusion->channels, fixed->digits);
+    return conv_decline (reason, "24-bit taps would not be accurate enough");
+  prepare_launch (conv_tiled_next_launch (state), op, taps, fixed);
   return TRUE;
 }
+
+const ConvCudaPath conv_cuda_path_conv2d_mma_i8 = {
+  .parent = {
+    .name = "conv2d_mma_i8",
+    .needs = CONV_HARDWARE_TENSOR_CORES,
+    .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE | CONV_FEATURE_MOVED_COPY,
+  },
+  .fatbin = conv_conv2d_mma_i8_fatbin,
+  .accept = accept,
+  CONV_TILED_PATH,
+};

@@ -11,6 +11,7 @@
 #include "cuda/common/pixels.cuh"
 #include "cuda/common/tiled_fetch.cuh"
 #include "cuda/common/tiled_store.cuh"
+#include "cuda/paths/conv2d_mma_i8/params.h"
 
 /* The bytes from row to row of a warp's output in shared memory. An odd number
  * of 16-byte vectors avoids bank conflicts. */

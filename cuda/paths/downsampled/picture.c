@@ -20,21 +20,20 @@ conv_downsampled_picture_reset (ConvDownsampledPicture *picture)
 
 /* Returns its index, or -1. */
 static gint
-find_set (ConvDownsampledPicture *picture, const ConvPlaneOperation *fusion,
-    const ConvSum *sum)
+find_set (ConvDownsampledPicture *picture, const ConvPlaneOperation *op,
+    const ConvFilter *filter)
 {
-  const gdouble gain = conv_plane_peak_gain (fusion);
+  const gdouble gain = conv_plane_peak_gain (op);
   ConvDownsampledSet *set = picture->sets;
 
   for (gint i = 0; i < picture->n_sets; i++, set++) {
-    if (conv_sum_equal (&set->sum, sum) && gain <= set->gain)
+    if (conv_filter_equal (set->filter, filter) && gain <= set->gain)
       return i;
   }
   if (picture->n_sets == CONV_PASS_TAP_SETS ||
-      !conv_downsampled_fit (
-          sum, fusion->geometry.coding.max, gain, &set->taps))
+      !conv_downsampled_fit (filter, op->geometry.coding.max, gain, &set->taps))
     return -1;
-  set->sum = *sum;
+  set->filter = filter;
   set->gain = gain;
   memcpy (picture->rows.taps[picture->n_sets], set->taps.across.taps,
       sizeof set->taps.across.taps);
@@ -46,59 +45,58 @@ find_set (ConvDownsampledPicture *picture, const ConvPlaneOperation *fusion,
 /* The grids hold codes, which count from 0 and not from black. */
 static ConvDownsampledChannel
 describe_channel (
-    const ConvPlaneOperation *fusion, gint index, const ConvDownsampledSet *set)
+    const ConvPlaneOperation *op, gint index, const ConvDownsampledSet *set)
 {
-  const ConvChannel *own = &fusion->bytes[index];
-  const gint unit = conv_plane_is_422_chroma (fusion, index) ? 2 : 1;
-  const gint step = unit * fusion->channels;
+  const ConvLevels *own = &op->levels[index];
+  const gint unit = conv_plane_is_422_chroma (op, index) ? 2 : 1;
+  const gint step = unit * op->channels;
   ConvDownsampledChannel channel = {
     .offset = index % step,
     .step = step,
-    .width = conv_divide_up (fusion->in.width, unit),
+    .width = conv_divide_up (op->in.width, unit),
     .shift = set->taps.across.shift,
-    .zero_sample = own->zero << fusion->geometry.coding.shift,
+    .zero_sample = own->zero << op->geometry.coding.shift,
     .source_gain = 1,
   };
 
-  if (index != fusion->kept) {
-    channel.bias = (gfloat) (own->offset -
-        own->gain * conv_sum_flat_gain (&set->sum) * own->zero);
-    channel.gain = own->gain * set->sum.gain;
-    channel.source_gain = own->gain * set->sum.source_gain;
+  if (index != op->kept) {
+    channel.bias =
+        (gfloat) conv_levels_fold (own, 0, conv_filter_flat_gain (set->filter))
+            .offset;
+    channel.gain = own->gain * set->filter->gain;
+    channel.source_gain = own->gain * set->filter->source_gain;
   }
   return channel;
 }
 
 gboolean
 conv_downsampled_picture_add (
-    ConvDownsampledPicture *picture, const ConvPlaneOperation *fusion)
+    ConvDownsampledPicture *picture, const ConvPlaneOperation *op)
 {
   ConvDownsampledPlane *plane = &picture->params.planes[picture->n_planes];
 
   *plane = (ConvDownsampledPlane) {
-    .coding = fusion->geometry.coding,
-    .border = fusion->border,
-    .height = fusion->in.height,
-    .period =
-        fusion->is_packed_422 ? CONV_DOWNSAMPLED_PERIOD : fusion->channels,
+    .coding = op->geometry.coding,
+    .border = op->filter.border,
+    .height = op->in.height,
+    .period = op->is_packed_422 ? CONV_DOWNSAMPLED_PERIOD : op->channels,
   };
   for (gint i = 0; i < plane->period; i++) {
-    const ConvSum sum = conv_plane_sum_of (fusion, i);
-    const gint set = find_set (picture, fusion, &sum);
+    const gint set = find_set (picture, op, conv_plane_filter_of (op, i));
 
     /* The channels of a plane share their rows of cells. */
     if (set < 0 ||
         (i > 0 && picture->sets[set].taps.down.shift != plane->row_shift))
       return FALSE;
     picture->set_of[picture->n_planes][i] = set;
-    plane->channels[i] = describe_channel (fusion, i, &picture->sets[set]);
+    plane->channels[i] = describe_channel (op, i, &picture->sets[set]);
     plane->row_shift = picture->sets[set].taps.down.shift;
   }
-  picture->fusions[picture->n_planes++] = *fusion;
+  picture->ops[picture->n_planes++] = op;
   return TRUE;
 }
 
-/* The coarse values that the plane's window is interpolated from. */
+/* The cells that the plane's window is interpolated from. */
 static ConvRect
 find_filtered_cells (
     const ConvDownsampledPlane *plane, const ConvDownsampledChannel *channel)

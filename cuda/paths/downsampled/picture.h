@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns fusions into the parameters of kernels/coarse.cu. */
+/* Turns plane operations into the parameters of downsampled.cu. */
 #pragma once
 
 #include "core/plan/plane.h"
 #include "core/precision/downsampled.h"
 #include "cuda/paths/downsampled/params.h"
 
-/* The coarse taps of one sum in the plan. */
+/* One filter of the plan, and its taps on the grid of cells. */
 typedef struct {
-  ConvSum sum;
+  const ConvFilter *filter;
   gdouble gain;
   ConvDownsampledTaps taps;
 } ConvDownsampledSet;
@@ -17,7 +17,7 @@ typedef struct {
 /* The planes of a picture, which share their launches. */
 typedef struct {
   gint n_planes, n_sets, n_passes;
-  ConvPlaneOperation fusions[CONV_DOWNSAMPLED_MAX_PLANES];
+  const ConvPlaneOperation *ops[CONV_DOWNSAMPLED_MAX_PLANES];
   ConvDownsampledSet sets[CONV_PASS_TAP_SETS];
   gint set_of[CONV_DOWNSAMPLED_MAX_PLANES]
              [CONV_DOWNSAMPLED_PERIOD]; /* by channel */
@@ -27,9 +27,9 @@ typedef struct {
 
 void conv_downsampled_picture_reset (ConvDownsampledPicture *picture);
 
-/* Returns FALSE if no coarse grid will do. */
+/* Returns FALSE if no size of cell is accurate enough. */
 gboolean conv_downsampled_picture_add (
-    ConvDownsampledPicture *picture, const ConvPlaneOperation *fusion);
+    ConvDownsampledPicture *picture, const ConvPlaneOperation *op);
 
 /* Lays out the grids for the planes' frames, which the caller has bound.
  * Returns the floats needed, for which `memory` may be NULL. */

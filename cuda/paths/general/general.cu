@@ -108,7 +108,7 @@ stage_taps (
     Shared &shared, const ConvConvolveParams &params, Pair first, Pair size)
 {
   using A = Axes<WIDE>;
-  const float *taps = params.taps + params.filter.first_tap;
+  const float *taps = params.taps + params.pass.first_tap;
 
   for (int i = threadIdx.x; i < size.across * CHUNK_ALONG; i += blockDim.x) {
     const Pair at = { i % CHUNK_ALONG, i / CHUNK_ALONG };
@@ -116,7 +116,7 @@ stage_taps (
 
     if (at.along < size.along) {
       shared.taps[at.across][at.along] =
-          taps[A::y (tap) * params.filter.columns + A::x (tap)];
+          taps[A::y (tap) * params.pass.columns + A::x (tap)];
     }
   }
 }
@@ -169,7 +169,7 @@ write_tile (Shared &shared, const ConvConvolveParams &params,
     auto read = [&] (int j) {
       const Pair at = A::pair (i, j);
 
-      return conv_filter_finish (&params.filter,
+      return conv_pass_finish (&params.pass,
           shared.samples[at.across][at.along], &params.addend,
           out.window.x + column + i, out.window.y + row + j);
     };
@@ -188,7 +188,7 @@ convolve_tile (const ConvConvolveParams &params)
 {
   using A = Axes<WIDE>;
   __shared__ Shared shared;
-  const ConvFilter &filter = params.filter;
+  const ConvPass &filter = params.pass;
   const ConvRect &window = params.out.window;
   const Pair tile = { CONV_TILE_ALONG, CONV_TILE_ACROSS };
   const int column = blockIdx.x * A::x (tile);

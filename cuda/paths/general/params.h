@@ -22,7 +22,7 @@ typedef struct {
 } ConvLoadParams;
 
 typedef struct {
-  ConvFilter filter;
+  ConvPass pass;
   const float *taps; /* the plan's */
   ConvWorkPlane in, addend, out;
 } ConvConvolveParams;

@@ -1,130 +1,156 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cuda/paths/general/path.h"
+/* The general path on the GPU: one launch for each stage. */
 
-#include "core/picture/tiling.h"
+#include "cuda/common/path.h"
+#include "core/general/run.h"
 #include "cuda/paths/general/params.h"
+#include "cuda/runtime/upload.h"
+
+/* Holds the work planes of a 4K frame's component with room to spare. */
+#define SCRATCH_CAP ((gsize) 256 << 20)
 
 extern const unsigned long long conv_general_fatbin[];
 
-static gboolean
-find_kernel (const ConvCudaStages *stages, const gchar *name,
-    ConvCudaKernel *kernel, GError **error)
-{
-  return conv_cuda_device_find_kernel (
-      stages->device, stages->module, name, 0, kernel, error);
-}
-
-gboolean
-conv_cuda_stages_init (
-    ConvCudaStages *stages, const ConvCudaDevice *device, GError **error)
-{
-  stages->device = device;
-  return conv_cuda_device_load (
-             device, conv_general_fatbin, &stages->module, error) &&
-      find_kernel (stages, "general_load", &stages->load, error) &&
-      find_kernel (
-          stages, "general_convolve_wide", &stages->convolve_wide, error) &&
-      find_kernel (
-          stages, "general_convolve_tall", &stages->convolve_tall, error) &&
-      find_kernel (stages, "general_store", &stages->store, error);
-}
-
-void
-conv_cuda_stages_clear (ConvCudaStages *stages)
-{
-  conv_cuda_upload_clear (&stages->taps, stages->device);
-  conv_cuda_buffer_clear (&stages->scratch, stages->device);
-  conv_cuda_device_unload (stages->device, stages->module);
-  *stages = (ConvCudaStages) { 0 };
-}
-
-void
-conv_cuda_stages_set_plan (ConvCudaStages *stages, const ConvPlan *plan)
-{
-  stages->plan = plan;
-  stages->taps_uploaded = FALSE;
-}
+typedef struct {
+  ConvCudaState parent;
+  ConvStages stages;
+  gboolean taps_uploaded;
+  ConvCudaUpload taps;
+  ConvCudaBuffer scratch;
+} State;
 
 static gboolean
-upload_taps (ConvCudaStages *stages, GError **error)
+upload_taps (State *self, GError **error)
 {
-  const GArray *taps = stages->plan->taps;
+  const GArray *taps = self->stages.taps;
 
-  if (!stages->taps_uploaded) {
-    stages->taps_uploaded = conv_cuda_upload_send (&stages->taps,
-        stages->device, taps->data, taps->len * sizeof (gfloat), error);
+  if (!self->taps_uploaded) {
+    self->taps_uploaded = conv_cuda_upload_send (&self->taps,
+        self->parent.device, taps->data, taps->len * sizeof (gfloat), error);
   }
-  return stages->taps_uploaded;
+  return self->taps_uploaded;
 }
 
+/* Blocks start at the window's corner. */
 static gboolean
-launch_tiles (const ConvCudaStages *stages, ConvCudaKernel kernel,
-    const ConvTiling *tiling, gpointer params, GError **error)
+launch_blocks (State *self, const gchar *kernel, ConvRect window,
+    ConvSize block, gpointer params, GError **error)
 {
-  const ConvCudaLaunch launch = {
-    .kernel = kernel,
-    .grid = { conv_divide_up (tiling->window.width, tiling->tile_width),
-        conv_divide_up (tiling->window.height, tiling->tile_height), 1 },
-    .threads = CONV_GENERAL_THREADS,
-  };
+  ConvCudaLaunch launch = { .threads = CONV_GENERAL_THREADS };
 
-  return conv_cuda_device_launch (stages->device, &launch, params, error);
+  g_strlcpy (launch.kernel, kernel, sizeof launch.kernel);
+  window.x = window.y = 0;
+  conv_cuda_launch_include (&launch, window, block);
+  return conv_cuda_module_launch (&self->parent.module, &launch, params, error);
 }
 
 static guint8 *
-reserve (gpointer self, gsize bytes, GError **error)
+reserve (gpointer data, gsize bytes, GError **error)
 {
-  ConvCudaStages *stages = self;
+  State *self = data;
 
   if (!conv_cuda_buffer_reserve (
-          &stages->scratch, stages->device, bytes, error))
+          &self->scratch, self->parent.device, bytes, error))
     return NULL;
-  return stages->scratch.data;
+  return self->scratch.data;
 }
+
+static const ConvSize copy_block = { CONV_COPY_TILE_WIDTH,
+  CONV_COPY_TILE_HEIGHT };
 
 static gboolean
 load (gpointer self, const ConvLoad *stage, const ConvWorkPlane *out,
     GError **error)
 {
-  const ConvCudaStages *stages = self;
-  const ConvTiling tiling = { out->window, CONV_COPY_TILE_WIDTH,
-    CONV_COPY_TILE_HEIGHT };
-  ConvLoadParams params = { *stage, *out };
+  ConvLoadParams params = { .load = *stage, .out = *out };
 
-  return launch_tiles (stages, stages->load, &tiling, &params, error);
+  return launch_blocks (
+      self, "general_load", out->window, copy_block, &params, error);
 }
 
 static gboolean
-convolve (gpointer self, const ConvFilter *filter, const ConvWorkPlane *in,
+convolve (gpointer data, const ConvPass *pass, const ConvWorkPlane *in,
     const ConvWorkPlane *addend, const ConvWorkPlane *out, GError **error)
 {
-  ConvCudaStages *stages = self;
+  State *self = data;
 
-  if (!upload_taps (stages, error))
+  if (!upload_taps (self, error))
     return FALSE;
 
-  const gboolean wide = filter->columns >= filter->rows;
-  const ConvTiling tiling = { out->window,
-    wide ? CONV_TILE_ALONG : CONV_TILE_ACROSS,
+  const gboolean wide = pass->columns >= pass->rows;
+  const ConvSize block = { wide ? CONV_TILE_ALONG : CONV_TILE_ACROSS,
     wide ? CONV_TILE_ACROSS : CONV_TILE_ALONG };
-  ConvConvolveParams params = { *filter, (gpointer) stages->taps.buffer.data,
-    *in, *addend, *out };
+  ConvConvolveParams params = {
+    .pass = *pass,
+    .taps = (gpointer) self->taps.buffer.data,
+    .in = *in,
+    .addend = *addend,
+    .out = *out,
+  };
 
-  return launch_tiles (stages,
-      wide ? stages->convolve_wide : stages->convolve_tall, &tiling, &params,
-      error);
+  return launch_blocks (self,
+      wide ? "general_convolve_wide" : "general_convolve_tall", out->window,
+      block, &params, error);
 }
 
 static gboolean
 store (gpointer self, const ConvStore *stage, ConvRect window, GError **error)
 {
-  const ConvCudaStages *stages = self;
-  const ConvTiling tiling = { window, CONV_COPY_TILE_WIDTH,
-    CONV_COPY_TILE_HEIGHT };
-  ConvStoreParams params = { *stage, window };
+  ConvStoreParams params = { .store = *stage, .window = window };
 
-  return launch_tiles (stages, stages->store, &tiling, &params, error);
+  return launch_blocks (
+      self, "general_store", window, copy_block, &params, error);
 }
 
-const ConvStageFuncs conv_cuda_stage_funcs = { reserve, load, convolve, store };
+static gboolean
+accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
+{
+  conv_stages_add (&((State *) state)->stages, state->plan, op);
+  return TRUE;
+}
+
+static gboolean
+launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
+{
+  static const ConvStageFuncs funcs = { reserve, load, convolve, store };
+  const ConvGeneralRun run = {
+    .funcs = &funcs,
+    .self = state,
+    .scratch_cap = SCRATCH_CAP,
+    .stages = &((State *) state)->stages,
+    .in = job->in,
+    .out = job->out,
+  };
+
+  return conv_general_run (&run, job->pixels, error);
+}
+
+static void
+reset (ConvCudaState *state)
+{
+  State *self = (State *) state;
+
+  conv_stages_reset (&self->stages);
+  self->taps_uploaded = FALSE;
+}
+
+static void
+free_state (ConvCudaState *state)
+{
+  State *self = (State *) state;
+
+  conv_stages_clear (&self->stages);
+  conv_cuda_upload_clear (&self->taps, state->device);
+  conv_cuda_buffer_clear (&self->scratch, state->device);
+}
+
+const ConvCudaPath conv_cuda_path_general = {
+  .parent = CONV_GENERAL_PATH,
+  .fatbin = conv_general_fatbin,
+  .state_size = sizeof (State),
+  .accept = accept,
+  .launch = launch,
+  .reset = reset,
+  .free = free_state,
+};

@@ -5,26 +5,60 @@
 /* The most bytes of a pixel with which a group fits a pair of words. */
 #define NARROW_BYTES 2
 
-/* An input that is not read repeats the first. Constants alone read none. */
-static gint
-input_component (const ConvBundle *bundle, gint input)
+static gboolean
+has_map (const ConvChannel *channel)
 {
-  return bundle->inputs[input] == CONV_NO_COMPONENT ? MAX (bundle->inputs[0], 0)
-                                                    : bundle->inputs[input];
+  return channel->source.map.kind != CONV_MAP_NONE;
 }
 
-static const ConvComponent *
-lead_input (const ConvPlan *plan, const ConvBundle *bundle)
+/* The last of the operation's color maps, or NULL. */
+static const ConvSource *
+find_map_source (const ConvOperation *op)
 {
-  return &plan->in.components[input_component (bundle, 0)];
+  for (gint i = op->n_computed - 1; i >= 0; i--) {
+    if (has_map (&op->channels[i]))
+      return &op->channels[i].source;
+  }
+  return NULL;
+}
+
+/* An input that is not read repeats the first. Constants alone read none. */
+static gint
+input_component (const ConvOperation *op, gint input)
+{
+  const ConvSource *colors = find_map_source (op);
+  gint channel = input;
+
+  if (colors && input < 3)
+    return colors->components[input];
+  if (colors)
+    channel = op->n_computed - 1;
+  if (channel >= op->n_computed || has_map (&op->channels[channel]))
+    channel = 0;
+  return op->channels[channel].source.components[0];
+}
+
+static ConvMap
+find_map (const ConvOperation *op)
+{
+  const ConvSource *colors = find_map_source (op);
+  ConvMap map = op->channels[0].source.map;
+
+  if (!colors)
+    return map;
+  /* The luminance of gray is the input itself. */
+  if (map.kind == CONV_MAP_NONE)
+    map = (ConvMap) { .kind = CONV_MAP_MIX, .weights = { 1, 0, 0 } };
+  map.least_sum = colors->map.least_sum;
+  return map;
 }
 
 const gchar *
-conv_pixel_reader_name (const ConvPlan *plan, const ConvBundle *bundle)
+conv_pixel_reader_name (const ConvPixelSource *source, const ConvOperation *op)
 {
-  const gint step = lead_input (plan, bundle)->step;
+  const gint step = source->inputs[0].step;
 
-  if (step <= NARROW_BYTES || bundle->n_computed == 0)
+  if (step <= NARROW_BYTES || op->n_computed == 0)
     return "narrow";
   if (step == 3)
     return "packed3";
@@ -57,39 +91,28 @@ describe_input (const ConvComponent *component, const ConvComponent *lead)
 }
 
 static ConvPixelSource
-describe_source (const ConvPlan *plan, const ConvBundle *bundle)
+describe_source (const ConvPlan *plan, const ConvOperation *op)
 {
-  const ConvComponent *lead = lead_input (plan, bundle);
+  const ConvComponent *lead = &plan->in.components[input_component (op, 0)];
   ConvPixelSource source = {
-    .width = bundle->in.width,
-    .height = bundle->in.height,
+    .width = op->in.width,
+    .height = op->in.height,
     .code_bits = lead->coding.max << lead->coding.shift,
     .word_bits = (lead->coding.max << lead->coding.shift) *
         (lead->coding.type == CONV_SAMPLE_U16 ? 0x10001U : 0x1010101U),
     .scale = ldexpf (1, -lead->coding.shift),
-    .map = bundle->map,
+    .map = find_map (op),
   };
 
   for (gint i = 0; i < CONV_MAX_CHANNELS; i++) {
     const ConvComponent *component =
-        &plan->in.components[input_component (bundle, i)];
+        &plan->in.components[input_component (op, i)];
 
     source.inputs[i] = describe_input (component, lead);
     source.starts[i] =
         -0x1p23F * source.scale - (gfloat) component->coding.zero;
   }
   return source;
-}
-
-/* The planes of the output that the bundle writes to, as bits. */
-static guint
-target_planes (const ConvPlan *plan, const ConvBundle *bundle)
-{
-  guint planes = 0;
-
-  for (ConvStageSet left = bundle->stores; left; left = conv_rest_of (left))
-    planes |= conv_plan_target_planes (plan, conv_first_of (left));
-  return planes;
 }
 
 static void
@@ -107,15 +130,14 @@ place_channel (ConvPixelPlane *plane, const ConvComponent *target, gint channel)
 
 static void
 describe_channel (ConvPixelTarget *target, const ConvPlan *plan,
-    const ConvBundle *bundle, gint channel)
+    const ConvOperation *op, gint channel)
 {
-  const gint store = bundle->channel_stores[channel];
-  const ConvCoding *coding = &conv_plan_target (plan, store)->coding;
-  const guint planes = target_planes (plan, bundle);
-  const ConvFinish *finish = &plan->stages[store].finish;
+  const ConvChannel *own = &op->channels[channel];
+  const ConvCoding *coding = &conv_plan_target (plan, own)->coding;
+  const guint planes = conv_plan_target_planes (plan, op);
+  const ConvFinish *finish = &own->finish;
 
-  for (guint left = plan->stages[store].targets; left;
-      left = conv_rest_of (left)) {
+  for (guint left = own->targets; left; left = conv_rest_of (left)) {
     const ConvComponent *component =
         &plan->out.components[conv_first_of (left)];
     const guint earlier = planes & ((1U << component->plane) - 1);
@@ -133,52 +155,39 @@ describe_channel (ConvPixelTarget *target, const ConvPlan *plan,
   target->unit = 1U << coding->shift;
 }
 
-/* A single tap is just more gain. */
-static gfloat
-pointwise_gain (const ConvChain *chain, ConvResponse response)
-{
-  const gdouble tap = conv_sum_flat_gain (&chain->sum);
-
-  if (response == CONV_RESPONSE_MAGNITUDE)
-    return (gfloat) hypot (tap, conv_sum_flat_gain (&chain->cross));
-  return (gfloat) (response == CONV_RESPONSE_LINEAR ? tap : fabs (tap));
-}
-
 ConvPixelEnds
-conv_pixel_ends (const ConvPlan *plan, const ConvBundle *bundle)
+conv_pixel_describe (const ConvPlan *plan, const ConvOperation *op)
 {
-  ConvPixelEnds ends = { describe_source (plan, bundle) };
+  ConvPixelEnds ends = { .source = describe_source (plan, op) };
   ConvPixelTarget *target = &ends.target;
 
-  target->n_planes = __builtin_popcount (target_planes (plan, bundle));
-  for (gint i = 0; i < bundle->n_channels; i++) {
-    ConvFinish *finish = &target->finishes[i];
-
-    describe_channel (target, plan, bundle, i);
-    if (bundle->is_pointwise && i < bundle->n_computed)
-      finish->gain *= pointwise_gain (&bundle->chains[i], finish->response);
-  }
+  target->n_planes = __builtin_popcount (conv_plan_target_planes (plan, op));
+  for (gint i = 0; i < op->n_channels; i++)
+    describe_channel (target, plan, op, i);
   return ends;
 }
 
 void
 conv_pixel_bind (ConvPixelEnds *ends, const ConvPlan *plan,
-    const ConvBundle *bundle, const ConvFrame *in, const ConvFrame *out)
+    const ConvOperation *op, const ConvCudaJob *job)
 {
   ConvPixelPlane *plane = ends->target.planes;
 
+  ends->target.window = conv_grid_window (&op->grid, job->pixels);
   for (gint i = 0; i < CONV_MAX_CHANNELS; i++) {
-    const gint component = input_component (bundle, i);
+    const gint component = input_component (op, i);
     ConvPixelInput *input = &ends->source.inputs[i];
 
-    input->view = conv_frame_view (in, &plan->in, component);
-    input->rows = conv_frame_rows (in, &plan->in.components[component]).data;
+    input->view = conv_frame_view (job->in, &plan->in, component);
+    input->rows =
+        conv_frame_rows (job->in, &plan->in.components[component]).data;
     input->stride = (gint) input->view.step_y;
   }
-  for (guint left = target_planes (plan, bundle); left;
+  for (guint left = conv_plan_target_planes (plan, op); left;
       left = conv_rest_of (left), plane++) {
-    const ConvComponent place = { conv_first_of (left), .grid = bundle->grid };
-    const ConvRows rows = conv_frame_rows (out, &place);
+    const ConvComponent place = { .plane = conv_first_of (left),
+      .grid = op->grid };
+    const ConvRows rows = conv_frame_rows (job->out, &place);
 
     plane->rows = rows.data;
     plane->stride = (gint) rows.stride;
@@ -188,15 +197,15 @@ conv_pixel_bind (ConvPixelEnds *ends, const ConvPlan *plan,
 /* With finer levels, the lowest byte of a code is its residual. */
 void
 conv_pixel_aim_at_residuals (ConvPixelTarget *target, const ConvPlan *plan,
-    const ConvBundle *bundle, const ConvFrame *out)
+    const ConvOperation *op, const ConvFrame *out)
 {
   ConvPixelPlane *plane = target->planes;
 
-  for (guint left = target_planes (plan, bundle); left;
+  for (guint left = conv_plan_target_planes (plan, op); left;
       left = conv_rest_of (left), plane++)
     plane->rows += out->to_residual[conv_first_of (left)];
   target->constants[0] = target->constants[1] = 0;
-  for (gint i = 0; i < bundle->n_channels; i++) {
+  for (gint i = 0; i < op->n_channels; i++) {
     const gfloat constant = target->finishes[i].bias * target->levels;
 
     target->constants[i / 2] |=

@@ -7,7 +7,8 @@
  * output. Between reading and writing, each channel is a float. */
 #pragma once
 
-#include "core/general/stage.h"
+#include "core/picture/finish.h"
+#include "core/picture/map.h"
 #include "cuda/common/segment.h"
 
 #define CONV_PIXEL_ALIGNMENT 16 /* of rows */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cuda/paths/pixel/path.h"
+/* The paths for any format and color step, in float32, on every card. Reading,
+ * the color step, at most one filter, and writing are one kernel. */
 
 #include "cuda/common/segments.h"
 #include "cuda/paths/pixel/formats.h"
@@ -12,166 +13,234 @@ extern const unsigned long long conv_pixel_pointwise_fatbin[];
 extern const unsigned long long conv_pixel_filter_fatbin[];
 
 typedef struct {
-  ConvBundle bundle;
+  ConvCudaLaunch launch;  /* without a grid */
   ConvPixelParams params; /* a pointwise kernel takes only their ends */
-  gint shared_bytes;
-  ConvCudaKernel kernel; /* found when the launch is ready */
-  gint resident_blocks;  /* on the whole GPU */
 } Launch;
 
-struct ConvBundles {
-  const ConvCudaDevice *device;
-  CUmodule pointwise, filter;
-  const ConvPlan *plan;
-  GArray *launches;
-};
+typedef struct {
+  ConvCudaState parent;
+  Launch launches[CONV_MAX_OPERATIONS]; /* by the accepted operations */
+} State;
 
-ConvBundles *
-conv_bundles_new (const ConvCudaDevice *device, GError **error)
+/* The borders of the channels that read more than their own pixel, as bits. */
+static guint
+find_borders (const ConvOperation *op)
 {
-  ConvBundles *bundles = g_new0 (ConvBundles, 1);
+  guint borders = 0;
 
-  bundles->device = device;
-  bundles->launches = g_array_new (FALSE, FALSE, sizeof (Launch));
-  if (conv_cuda_device_load (
-          device, conv_pixel_pointwise_fatbin, &bundles->pointwise, error) &&
-      conv_cuda_device_load (
-          device, conv_pixel_filter_fatbin, &bundles->filter, error))
-    return bundles;
-  conv_bundles_free (bundles);
-  return NULL;
+  for (gint i = 0; i < op->n_computed; i++) {
+    const ConvFilter *filter = &op->channels[i].filters.at[0];
+    const ConvRect extent = conv_rect_union (conv_filter_extent (filter),
+        conv_filter_extent (&op->channels[i].cross.at[0]));
+
+    if (conv_extent_radius (extent) > 0 || !conv_size_equal (op->in, op->out))
+      borders |= 1U << filter->border;
+  }
+  return borders;
 }
 
-void
-conv_bundles_free (ConvBundles *bundles)
+static Launch *
+start_launch (ConvCudaState *state, const ConvOperation *op, const gchar *kind)
 {
-  conv_cuda_device_unload (bundles->device, bundles->pointwise);
-  conv_cuda_device_unload (bundles->device, bundles->filter);
-  g_array_unref (bundles->launches);
-  g_free (bundles);
+  Launch *own = &((State *) state)->launches[state->n_operations];
+
+  *own = (Launch) { .launch.threads = CONV_PIXEL_THREADS,
+    .params.ends = conv_pixel_describe (state->plan, op) };
+  g_snprintf (own->launch.kernel, sizeof own->launch.kernel, "%s_%s_channels%d",
+      kind, conv_pixel_reader_name (&own->params.ends.source, op),
+      op->n_computed);
+  return own;
 }
 
-void
-conv_bundles_reset (ConvBundles *bundles, const ConvPlan *plan)
+/* A single tap is just more gain. */
+static gfloat
+pointwise_gain (const ConvChannel *channel)
 {
-  bundles->plan = plan;
-  g_array_set_size (bundles->launches, 0);
+  const ConvResponse response = channel->finish.response;
+  const gdouble tap = conv_filter_flat_gain (&channel->filters.at[0]);
+
+  if (response == CONV_RESPONSE_MAGNITUDE)
+    return (gfloat) hypot (tap, conv_filter_flat_gain (&channel->cross.at[0]));
+  return (gfloat) (response == CONV_RESPONSE_LINEAR ? tap : fabs (tap));
 }
 
-gboolean
-conv_bundles_take (ConvBundles *bundles, const ConvBundle *bundle)
+static gboolean
+accept_pointwise (
+    ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 {
-  Launch launch = { *bundle, { conv_pixel_ends (bundles->plan, bundle) } };
+  if (find_borders (op) != 0)
+    return conv_decline (reason, "it reads no neighbouring pixel");
 
-  if (!bundle->is_pointwise &&
-      (!conv_pixel_terms (&launch.params, bundle, &launch.shared_bytes) ||
-          launch.shared_bytes > bundles->device->max_shared_bytes))
-    return FALSE;
-  g_array_append_val (bundles->launches, launch);
+  ConvPixelTarget *target =
+      &start_launch (state, op, "pointwise")->params.ends.target;
+
+  for (gint i = 0; i < op->n_computed; i++)
+    target->finishes[i].gain *= pointwise_gain (&op->channels[i]);
   return TRUE;
 }
 
 static gboolean
-make_ready (const ConvBundles *bundles, Launch *launch, GError **error)
+accept_filter (
+    ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 {
-  const ConvBundle *bundle = &launch->bundle;
-  g_autofree gchar *name = g_strdup_printf ("%s_%s_channels%d",
-      bundle->is_pointwise ? "pointwise" : "filter",
-      conv_pixel_reader_name (bundles->plan, bundle), bundle->n_computed);
-  ConvCudaKernel kernel;
+  const guint borders = find_borders (op);
 
-  if (!conv_cuda_device_find_kernel (bundles->device,
-          bundle->is_pointwise ? bundles->pointwise : bundles->filter, name,
-          bundles->device->max_shared_bytes, &kernel, error) ||
-      !conv_cuda_device_count_blocks (bundles->device, kernel,
-          CONV_PIXEL_THREADS, launch->shared_bytes, &launch->resident_blocks,
-          error))
+  if (borders == 0)
+    return conv_decline (reason, "it needs a filter");
+  /* All channels are read together. */
+  if (conv_rest_of (borders) != 0)
+    return conv_decline (reason, "it needs the same border in each channel");
+
+  Launch *own = start_launch (state, op, "filter");
+
+  own->params.border = conv_first_of (borders);
+  if (!conv_pixel_lay_out_terms (
+          &own->params, op, &own->launch.shared_bytes, reason))
     return FALSE;
-  launch->kernel = kernel;
+  if (own->launch.shared_bytes > state->device->max_shared_bytes)
+    return conv_decline (reason, "its rows would not fit in shared memory");
+  return TRUE;
+}
+
+/* Each sizes the grid for the bound window. Rows count from its top. */
+typedef gboolean (*SizeFunc) (ConvCudaState *state, gint index,
+    const ConvCudaJob *job, ConvCudaLaunch *launch, GError **error);
+
+static ConvRect
+from_top (const ConvPixelParams *params)
+{
+  ConvRect window = params->ends.target.window;
+
+  window.y = 0;
+  return window;
+}
+
+static gboolean
+size_pointwise (ConvCudaState *state, gint index, const ConvCudaJob *job,
+    ConvCudaLaunch *launch, GError **error)
+{
+  conv_cuda_launch_include (launch,
+      from_top (&((State *) state)->launches[index].params),
+      (ConvSize) { CONV_POINTWISE_WIDTH, CONV_POINTWISE_ROWS });
   return TRUE;
 }
 
 /* The shortest segments with which all blocks are resident at once. */
 static gint
-choose_segment_rows (const Launch *launch, gint strips)
+choose_segment_rows (ConvRect window, gint resident_blocks)
 {
-  const gint segments = MAX (launch->resident_blocks / strips, 1);
+  const gint strips =
+      conv_cells_touched (window.x, window.x + window.width, CONV_PIXEL_STRIP);
+  const gint segments = MAX (resident_blocks / strips, 1);
 
   return conv_round_up (
-      conv_divide_up (launch->params.ends.target.window.height, segments),
-      CONV_PIXEL_STEP);
+      conv_divide_up (window.height, segments), CONV_PIXEL_STEP);
 }
 
-/* Returns their number, or 0 unless they are shorter than `rows`. */
-static gint
-list_segments (Launch *launch, const ConvCudaJob *job, gint rows)
+/* Around boxes it lists the segments, if those come out shorter. */
+static gboolean
+size_filter (ConvCudaState *state, gint index, const ConvCudaJob *job,
+    ConvCudaLaunch *launch, GError **error)
 {
-  const ConvStrips plane = { launch->bundle.grid, CONV_PIXEL_STRIP,
-    launch->params.extent.height - 1 };
-  const ConvSegmentWish wish = { job->mask, job->pixels, &plane, 1,
-    MIN (launch->resident_blocks, CONV_PIXEL_MAX_LISTED),
-    rows / CONV_PIXEL_STEP - 1 };
+  ConvPixelParams *params = &((State *) state)->launches[index].params;
+  gint resident = 0;
 
-  return conv_segments_list (&wish, launch->params.listed);
-}
+  if (!conv_cuda_module_count_blocks (&state->module, launch, &resident, error))
+    return FALSE;
 
-static ConvCudaLaunch
-lay_out_grid (Launch *launch, const ConvCudaJob *job)
-{
-  ConvPixelParams *params = &launch->params;
-  const gboolean is_pointwise = launch->bundle.is_pointwise;
-  const ConvRect window = params->ends.target.window;
-  const gint strips = conv_cells_touched (window.x, window.x + window.width,
-      is_pointwise ? CONV_POINTWISE_WIDTH : CONV_PIXEL_STRIP);
-  const gint rows =
-      is_pointwise ? CONV_POINTWISE_ROWS : choose_segment_rows (launch, strips);
-  const gint listed = is_pointwise ? 0 : list_segments (launch, job, rows);
+  const gint rows = choose_segment_rows (from_top (params), resident);
+  const ConvStrips plane = {
+    .grid = state->operations[index]->grid,
+    .strip_width = CONV_PIXEL_STRIP,
+    .warm_up = params->extent.height - 1,
+  };
+  const ConvSegmentWish wish = {
+    .mask = job->mask,
+    .pixels = job->pixels,
+    .planes = &plane,
+    .n_planes = 1,
+    .max_segments = MIN (resident, CONV_PIXEL_MAX_LISTED),
+    .max_steps = rows / CONV_PIXEL_STEP - 1,
+  };
 
   params->segment_rows = rows;
-  params->n_listed = listed;
-  return (ConvCudaLaunch) {
-    .kernel = launch->kernel,
-    .grid = { listed > 0 ? listed : strips,
-        listed > 0 ? 1 : conv_divide_up (window.height, rows), 1 },
-    .threads = CONV_PIXEL_THREADS,
-    .shared_bytes = launch->shared_bytes,
-  };
+  params->n_listed = launch->grid[0] =
+      conv_segments_list (&wish, params->listed);
+  if (params->n_listed == 0)
+    conv_cuda_launch_include (
+        launch, from_top (params), (ConvSize) { CONV_PIXEL_STRIP, rows });
+  return TRUE;
 }
 
-/* Residuals take a second launch, which spares the kernels a second way to
- * write. */
+/* Residuals take a launch of their own, which spares the kernels a second way
+ * to write. */
 static gboolean
-start (const ConvBundles *bundles, Launch *launch, const ConvCudaJob *job,
-    GError **error)
+launch_residuals (ConvCudaState *state, gint index, const ConvCudaJob *job,
+    const ConvCudaLaunch *launch, GError **error)
 {
-  const ConvCudaLaunch shape = lay_out_grid (launch, job);
+  ConvPixelParams params = ((State *) state)->launches[index].params;
 
-  if (conv_mask_is_soft (job->mask)) {
-    ConvPixelParams params = launch->params;
-
-    conv_pixel_aim_at_residuals (
-        &params.ends.target, bundles->plan, &launch->bundle, job->out);
-    if (!conv_cuda_device_launch (bundles->device, &shape, &params, error))
-      return FALSE;
-  }
-  return conv_cuda_device_launch (
-      bundles->device, &shape, &launch->params, error);
+  conv_pixel_aim_at_residuals (
+      &params.ends.target, state->plan, state->operations[index], job->out);
+  return conv_cuda_module_launch (&state->module, launch, &params, error);
 }
 
-gboolean
-conv_bundles_run (ConvBundles *bundles, const ConvCudaJob *job, GError **error)
+static gboolean
+launch_all (
+    ConvCudaState *state, const ConvCudaJob *job, SizeFunc size, GError **error)
 {
-  for (guint i = 0; i < bundles->launches->len; i++) {
-    Launch *launch = &g_array_index (bundles->launches, Launch, i);
-    ConvPixelEnds *ends = &launch->params.ends;
+  for (gint i = 0; i < state->n_operations; i++) {
+    Launch *own = &((State *) state)->launches[i];
+    ConvCudaLaunch launch = own->launch;
 
-    conv_pixel_bind (ends, bundles->plan, &launch->bundle, job->in, job->out);
-    ends->target.window = conv_grid_window (&launch->bundle.grid, job->pixels);
-    if (conv_rect_is_empty (ends->target.window))
+    conv_pixel_bind (&own->params.ends, state->plan, state->operations[i], job);
+    if (conv_rect_is_empty (own->params.ends.target.window))
       continue;
-    if ((!launch->kernel.function && !make_ready (bundles, launch, error)) ||
-        !start (bundles, launch, job, error))
+    if (!size (state, i, job, &launch, error) ||
+        (state->writes_residuals &&
+            !launch_residuals (state, i, job, &launch, error)) ||
+        !conv_cuda_module_launch (&state->module, &launch, &own->params, error))
       return FALSE;
   }
   return TRUE;
 }
+
+static gboolean
+launch_pointwise (ConvCudaState *state, const ConvCudaJob *job, GError **error)
+{
+  return launch_all (state, job, size_pointwise, error);
+}
+
+static gboolean
+launch_filter (ConvCudaState *state, const ConvCudaJob *job, GError **error)
+{
+  return launch_all (state, job, size_filter, error);
+}
+
+#define FEATURES \
+  (CONV_FEATURE_CONVERSION | CONV_FEATURE_CONSTANTS | \
+      CONV_FEATURE_PART_OF_PLANE | CONV_FEATURE_UNLIKE_CHANNELS | \
+      CONV_FEATURE_HUGE_GAIN | CONV_FEATURE_WORDS | CONV_FEATURE_PACKED_422 | \
+      CONV_FEATURE_GRAY_MIX | CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE | \
+      CONV_FEATURE_MAGNITUDE | CONV_FEATURE_MOVED_COPY | \
+      CONV_FEATURE_RESIDUALS)
+
+const ConvCudaPath conv_cuda_path_pixel_pointwise = {
+  .parent = { .name = "pixel_pointwise", .handles = FEATURES },
+  .fatbin = conv_pixel_pointwise_fatbin,
+  .state_size = sizeof (State),
+  .alignment = { CONV_PIXEL_ALIGNMENT, CONV_PIXEL_ALIGNMENT },
+  .follows_mask = TRUE,
+  .accept = accept_pointwise,
+  .launch = launch_pointwise,
+};
+
+const ConvCudaPath conv_cuda_path_pixel_filter = {
+  .parent = { .name = "pixel_filter", .handles = FEATURES },
+  .fatbin = conv_pixel_filter_fatbin,
+  .state_size = sizeof (State),
+  .alignment = { CONV_PIXEL_ALIGNMENT, CONV_PIXEL_ALIGNMENT },
+  .follows_mask = TRUE,
+  .accept = accept_filter,
+  .launch = launch_filter,
+};

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Lays a bundle's taps and rings out for its filtering kernel. */
+/* Lays an operation's taps and rings out for pixel_filter.cu. */
 #pragma once
 
-#include "core/plan/bundle.h"
+#include "core/backend/path.h"
 #include "cuda/paths/pixel/params.h"
 
-/* Fills in all but the ends and the segments. Returns FALSE if the taps or the
- * terms are too many, for its memory, its precision or its speed. */
-gboolean conv_pixel_terms (
-    ConvPixelParams *params, const ConvBundle *bundle, gint *shared_bytes);
+/* Fills in all but the ends, the border and the segments. It
+ * declines what is too much for the kernel's memory, precision or speed. */
+gboolean conv_pixel_lay_out_terms (ConvPixelParams *params,
+    const ConvOperation *op, gint *shared_bytes, const gchar **reason);

@@ -13,6 +13,7 @@
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/tiled_border.cuh"
 #include "cuda/common/tiled_store.cuh"
+#include "cuda/paths/separable_f32/params.h"
 
 namespace {
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cuda/paths/separable_mma/path.h"
+/* Both passes of a separable filter in one kernel, on the tensor cores. */
 
+#include "cuda/common/binding.h"
 #include "cuda/common/segments.h"
 #include "cuda/paths/separable_mma/plane.h"
 
@@ -13,55 +14,28 @@ G_STATIC_ASSERT (sizeof (ConvSeparableMmaParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_separable_mma_fatbin[];
 
-/* Found on first use, since the driver loads each kernel when asked for it. */
-typedef struct {
-  ConvCudaKernel kernel;
-  gint resident_blocks[2]; /* on the whole GPU, without and with mixing */
-} Instance;
-
 /* All planes of a picture that the path takes go in one launch. */
 typedef struct {
   ConvSeparableMmaShape shape; /* never narrow */
   gint n_planes;
-  ConvPlaneOperation fusions[CONV_SEPARABLE_MMA_MAX_PLANES];
+  const ConvPlaneOperation *ops[CONV_SEPARABLE_MMA_MAX_PLANES];
   ConvSeparableMmaParams params;
 } Batch;
 
-struct ConvSeparableMma {
-  const ConvCudaDevice *device;
-  CUmodule module;
-  /* By the members of their shape. */
-  Instance instances[2][CONV_MAX_CHANNELS][CONV_SEPARABLE_MMA_MAX_BANDS + 1][2];
+typedef struct {
+  ConvCudaState parent;
   Batch batches[CONV_MAX_FIELDS];
-};
+} State;
 
-ConvSeparableMma *
-conv_separable_mma_new (const ConvCudaDevice *device, GError **error)
-{
-  g_autofree ConvSeparableMma *tensor = g_new0 (ConvSeparableMma, 1);
-
-  tensor->device = device;
-  if (device->has_tensor_cores &&
-      !conv_cuda_device_load (
-          device, conv_separable_mma_fatbin, &tensor->module, error))
-    return NULL;
-  return g_steal_pointer (&tensor);
-}
-
-void
-conv_separable_mma_free (ConvSeparableMma *tensor)
-{
-  conv_cuda_device_unload (tensor->device, tensor->module);
-  g_free (tensor);
-}
-
-void
-conv_separable_mma_reset (ConvSeparableMma *tensor, gboolean writes_residuals)
+static void
+reset (ConvCudaState *state)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    tensor->batches[i].n_planes = 0;
-    tensor->batches[i].shape.bands = 0;
-    tensor->batches[i].params.mixes = writes_residuals;
+    Batch *batch = &((State *) state)->batches[i];
+
+    batch->n_planes = 0;
+    batch->shape.bands = 0;
+    batch->params.mixes = state->writes_residuals;
   }
 }
 
@@ -75,66 +49,46 @@ has_room (const Batch *batch, ConvSeparableMmaShape shape)
           shape.sample_bytes == batch->shape.sample_bytes);
 }
 
-gboolean
-conv_separable_mma_take (
-    ConvSeparableMma *tensor, const ConvPlaneOperation *fusion)
+static gboolean
+accept (
+    ConvCudaState *state, const ConvOperation *operation, const gchar **reason)
 {
-  Batch *batch = &tensor->batches[fusion->geometry.grid.field];
-  const gboolean mixing =
-      batch->params.mixes || conv_separable_mma_plane_mixes (fusion);
-  ConvSeparableMmaShape shape = conv_separable_mma_plane_shape (fusion);
+  const ConvPlaneOperation *op = &operation->plane;
+  Batch *batch = &((State *) state)->batches[op->geometry.grid.field];
+  const gboolean mixing = batch->params.mixes || conv_separable_mma_mixes (op);
+  ConvSeparableMmaShape shape;
 
-  if (!tensor->module || shape.bands == 0 || !has_room (batch, shape))
+  if (!conv_separable_mma_find_shape (op, &shape, reason))
     return FALSE;
+  if (!has_room (batch, shape))
+    return conv_decline (reason, "its launch has no room for this plane");
   shape.bands = MAX (shape.bands, batch->shape.bands);
   if (conv_separable_mma_ring_bytes (shape, mixing) + STATIC_SHARED_BYTES >
-          tensor->device->max_shared_bytes ||
-      !conv_separable_mma_plane_describe (
-          &batch->params.planes[batch->n_planes], fusion))
-    return FALSE;
+      state->device->max_shared_bytes)
+    return conv_decline (reason, "its rows would not fit in shared memory");
+  if (!conv_separable_mma_describe (&batch->params.planes[batch->n_planes], op))
+    return conv_decline (reason, "half precision would not be accurate enough");
 
   batch->shape = shape;
   batch->params.mixes = mixing;
-  batch->params.gray_channels = (gint) fusion->gray_channels;
-  batch->fusions[batch->n_planes++] = *fusion;
+  batch->params.gray_channels = (gint) op->gray_channels;
+  batch->ops[batch->n_planes++] = op;
   return TRUE;
 }
 
-static gboolean
-load_instance (const ConvSeparableMma *tensor, ConvSeparableMmaShape shape,
-    Instance *instance, GError **error)
+/* Without a grid yet. */
+static ConvCudaLaunch
+launch_for_shape (const Batch *batch, ConvSeparableMmaShape shape)
 {
-  const ConvCudaDevice *device = tensor->device;
-  g_autofree gchar *name = g_strdup_printf ("%s_channels%d_bands%d%s",
+  ConvCudaLaunch launch = {
+    .threads = CONV_SEPARABLE_MMA_THREADS,
+    .shared_bytes = conv_separable_mma_ring_bytes (shape, batch->params.mixes),
+  };
+
+  g_snprintf (launch.kernel, sizeof launch.kernel, "%s_channels%d_bands%d%s",
       shape.sample_bytes == 1 ? "bytes" : "words", shape.channels, shape.bands,
       shape.is_narrow ? "_narrow" : "");
-  ConvCudaKernel kernel;
-
-  if (!conv_cuda_device_find_kernel (device, tensor->module, name,
-          device->max_shared_bytes - STATIC_SHARED_BYTES, &kernel, error))
-    return FALSE;
-  for (gint mixing = 0; mixing < 2; mixing++) {
-    if (!conv_cuda_device_count_blocks (device, kernel,
-            CONV_SEPARABLE_MMA_THREADS,
-            conv_separable_mma_ring_bytes (shape, mixing),
-            &instance->resident_blocks[mixing], error))
-      return FALSE;
-  }
-  instance->kernel = kernel;
-  return TRUE;
-}
-
-static const Instance *
-find_instance (
-    ConvSeparableMma *tensor, ConvSeparableMmaShape shape, GError **error)
-{
-  Instance *instance = &tensor->instances[shape.sample_bytes -
-      1][shape.channels - 1][shape.bands][shape.is_narrow];
-
-  return instance->kernel.function ||
-          load_instance (tensor, shape, instance, error)
-      ? instance
-      : NULL;
+  return launch;
 }
 
 /* Sizes the grid for segments of `steps`. Returns the blocks that have work. */
@@ -185,10 +139,10 @@ list_segments (Batch *batch, const ConvCudaJob *job,
     steps };
 
   for (gint i = 0; i < batch->n_planes; i++) {
-    const ConvPlaneOperation *fusion = &batch->fusions[i];
+    const ConvPlaneOperation *op = batch->ops[i];
 
-    planes[i] = (ConvStrips) { fusion->geometry.grid,
-      conv_separable_mma_strip_bytes (shape) / fusion->geometry.step,
+    planes[i] = (ConvStrips) { op->geometry.grid,
+      conv_separable_mma_strip_bytes (shape) / op->geometry.step,
       2 * conv_separable_mma_halo (shape.bands) };
   }
   batch->params.n_listed = conv_segments_list (&wish, batch->params.listed);
@@ -212,63 +166,59 @@ choose_segments (Batch *batch, const ConvCudaJob *job, gint resident_blocks)
   return batch->shape;
 }
 
-static void
-bind_planes (Batch *batch, const ConvCudaJob *job)
-{
-  for (gint i = 0; i < batch->n_planes; i++) {
-    const ConvPlaneOperation *fusion = &batch->fusions[i];
-    ConvSeparableMmaPlane *plane = &batch->params.planes[i];
-
-    plane->frames = conv_cuda_bind (fusion, job->in, job->out, job->pixels);
-    plane->to_residual = job->out->to_residual[fusion->geometry.plane];
-  }
-}
-
 static gboolean
-start (ConvSeparableMma *tensor, Batch *batch, ConvSeparableMmaShape shape,
+launch_batch (ConvCudaModule *module, Batch *batch, const ConvCudaJob *job,
     GError **error)
 {
   ConvSeparableMmaParams *params = &batch->params;
-  const Instance *instance = find_instance (tensor, shape, error);
+  ConvCudaLaunch launch = launch_for_shape (batch, batch->shape);
+  gint resident_blocks = 0;
 
-  if (!instance)
+  if (!conv_cuda_module_count_blocks (module, &launch, &resident_blocks, error))
     return FALSE;
+  for (gint i = 0; i < batch->n_planes; i++) {
+    params->planes[i].frames = conv_cuda_bind (batch->ops[i], job);
+    params->planes[i].to_residual =
+        job->out->to_residual[batch->ops[i]->geometry.plane];
+  }
 
-  ConvCudaLaunch launch = {
-    .kernel = instance->kernel,
-    .grid = { params->n_listed, 1, 1 },
-    .threads = CONV_SEPARABLE_MMA_THREADS,
-    .shared_bytes = conv_separable_mma_ring_bytes (shape, params->mixes),
-  };
+  const ConvSeparableMmaShape shape =
+      choose_segments (batch, job, resident_blocks);
 
+  if (shape.is_narrow)
+    launch = launch_for_shape (batch, shape);
+  launch.grid[0] = params->n_listed;
   if (params->n_listed == 0)
     size_grid (
         batch, params->segment_rows / CONV_SEPARABLE_MMA_STEP, launch.grid);
-  return conv_cuda_device_launch (tensor->device, &launch, params, error);
+  return conv_cuda_module_launch (module, &launch, params, error);
 }
 
 static gboolean
-run_batch (ConvSeparableMma *tensor, Batch *batch, const ConvCudaJob *job,
-    GError **error)
-{
-  const Instance *wide = find_instance (tensor, batch->shape, error);
-
-  if (!wide)
-    return FALSE;
-  bind_planes (batch, job);
-  return start (tensor, batch,
-      choose_segments (batch, job, wide->resident_blocks[batch->params.mixes]),
-      error);
-}
-
-gboolean
-conv_separable_mma_run (
-    ConvSeparableMma *tensor, const ConvCudaJob *job, GError **error)
+launch_batches (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    if (tensor->batches[i].n_planes > 0 &&
-        !run_batch (tensor, &tensor->batches[i], job, error))
+    Batch *batch = &((State *) state)->batches[i];
+
+    if (batch->n_planes > 0 &&
+        !launch_batch (&state->module, batch, job, error))
       return FALSE;
   }
   return TRUE;
 }
+
+const ConvCudaPath conv_cuda_path_separable_mma = {
+  .parent = {
+    .name = "separable_mma",
+    .needs = CONV_HARDWARE_TENSOR_CORES,
+    .handles = CONV_FEATURE_WORDS | CONV_FEATURE_PACKED_422 |
+        CONV_FEATURE_GRAY_MIX | CONV_FEATURE_RESIDUALS,
+  },
+  .fatbin = conv_separable_mma_fatbin,
+  .state_size = sizeof (State),
+  .alignment = { CONV_CUDA_PLANE_ALIGNMENT, CONV_CUDA_PLANE_ALIGNMENT },
+  .follows_mask = TRUE,
+  .accept = accept,
+  .launch = launch_batches,
+  .reset = reset,
+};

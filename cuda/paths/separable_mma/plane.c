@@ -8,138 +8,142 @@ G_STATIC_ASSERT (2 * CONV_SEPARABLE_MMA_MAX_RADIUS < CONV_HALF_MAX_TAPS);
 
 /* The row pass of some channels. */
 typedef struct {
-  ConvSum sum;
+  const ConvFilter *filter;
   gint spacing; /* of its taps, in the kernel's pixels */
   gint unit;    /* the plane's pixels that share a sample */
 } RowPass;
 
 /* The channels that run as one of the kernel's. */
 static gint
-count_joined (const ConvPlaneOperation *fusion)
+count_joined (const ConvPlaneOperation *op)
 {
-  return fusion->channels == 2 && !fusion->is_packed_422 ? 2 : 1;
+  return op->channels == 2 && !op->is_packed_422 ? 2 : 1;
 }
 
 static RowPass
-find_row_pass (const ConvPlaneOperation *fusion, gint channel)
+find_row_pass (const ConvPlaneOperation *op, gint channel)
 {
-  const gint unit = conv_plane_is_422_chroma (fusion, channel) ? 2 : 1;
+  const gint unit = conv_plane_is_422_chroma (op, channel) ? 2 : 1;
 
-  return (RowPass) { conv_plane_sum_of (fusion, channel),
-    unit * count_joined (fusion), unit };
+  return (RowPass) { conv_plane_filter_of (op, channel),
+    unit * count_joined (op), unit };
 }
 
 static gint
-count_row_passes (const ConvPlaneOperation *fusion)
+count_row_passes (const ConvPlaneOperation *op)
 {
-  return fusion->is_packed_422 ? 2 : 1;
+  return op->is_packed_422 ? 2 : 1;
 }
 
-/* How far the kernel extends the input on an axis that grows by `growth`. */
+/* How far the kernel extends the input on an axis whose size changes by that
+ * much. */
 static gint
-axis_reach (const ConvStencil *taps, gint growth)
+axis_radius (const ConvTaps *taps, gint size_change)
 {
-  const gint last = taps->left + taps->top + conv_stencil_count (taps) - 1;
+  const gint last = conv_taps_first_offset (taps) + conv_taps_count (taps) - 1;
 
-  return MAX (conv_stencil_reach (taps), growth + MAX (last, 0));
+  return MAX (conv_extent_radius (conv_taps_extent (taps)),
+      size_change + MAX (last, 0));
 }
 
 static ConvSize
-find_reach (const ConvPlaneOperation *fusion)
+find_radius (const ConvPlaneOperation *op)
 {
-  const gint growth = fusion->out.width - fusion->in.width;
-  ConvSize reach = { 0,
-    axis_reach (&fusion->sum.down, fusion->out.height - fusion->in.height) };
+  const gint size_change = op->out.width - op->in.width;
+  ConvSize radius = { 0,
+    axis_radius (op->filter.down, op->out.height - op->in.height) };
 
-  for (gint i = 0; i < count_row_passes (fusion); i++) {
-    const RowPass pass = find_row_pass (fusion, i);
+  for (gint i = 0; i < count_row_passes (op); i++) {
+    const RowPass pass = find_row_pass (op, i);
 
-    reach.width = MAX (reach.width,
+    radius.width = MAX (radius.width,
         pass.unit *
-            axis_reach (&pass.sum.across, conv_divide_up (growth, pass.unit)));
+            axis_radius (
+                pass.filter->across, conv_divide_up (size_change, pass.unit)));
   }
-  return reach;
+  return radius;
 }
 
 static gboolean
-channels_differ (const ConvPlaneOperation *fusion)
+channels_differ (const ConvPlaneOperation *op)
 {
-  const gint passes = count_row_passes (fusion);
+  const gint passes = count_row_passes (op);
 
   for (gint i = passes; i < CONV_CHANNEL_PERIOD; i++) {
-    if (!conv_channel_equal (&fusion->bytes[i], &fusion->bytes[i % passes]))
+    if (!conv_levels_equal (&op->levels[i], &op->levels[i % passes]))
       return TRUE;
   }
-  return fusion->kept != CONV_NO_CHANNEL;
+  return op->kept != CONV_NO_CHANNEL;
 }
 
 static gboolean
-has_instance (const ConvPlaneOperation *fusion)
+check_format (const ConvPlaneOperation *op, const gchar **reason)
 {
-  const ConvCoding *coding = &fusion->geometry.coding;
+  const ConvCoding *coding = &op->geometry.coding;
 
-  /* The samples of two channels take turns in one of the kernel's. */
-  if (fusion->channels == 2 && channels_differ (fusion))
-    return FALSE;
-  /* The border would start in the middle of a pair. */
-  if (fusion->is_packed_422)
-    return fusion->in.width % 2 == 0;
-  return coding->type == CONV_SAMPLE_U8 ||
-      (coding->max == CONV_SEPARABLE_MMA_WORD_MAX && fusion->channels <= 2);
-}
-
-static gboolean
-can_run (const ConvPlaneOperation *fusion)
-{
-  return conv_sum_is_separable (&fusion->sum) &&
-      conv_plane_is_linear (fusion) && conv_plane_keeps_in_place (fusion) &&
-      has_instance (fusion) &&
-      MAX (fusion->in.width, fusion->in.height) <= G_MAXINT16;
-}
-
-ConvSeparableMmaShape
-conv_separable_mma_plane_shape (const ConvPlaneOperation *fusion)
-{
-  static const gint built[] = { 2, 3, 4, 5, CONV_SEPARABLE_MMA_MAX_BANDS };
-  const gint joined = count_joined (fusion);
-  const ConvSize reach = find_reach (fusion);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (built); i++) {
-    if (MAX (reach.width * joined, reach.height) <=
-        conv_separable_mma_halo (built[i]))
-      return (
-          ConvSeparableMmaShape) { conv_sample_bytes (&fusion->geometry.coding),
-        fusion->channels / joined, can_run (fusion) ? built[i] : 0 };
-  }
-  return (ConvSeparableMmaShape) { 0 };
+  /* The samples of two channels alternate in one of the kernel's. */
+  if (op->channels == 2 && channels_differ (op))
+    return conv_decline (reason, "it needs the same levels in two channels");
+  /* The border would start between two pixels that share their chroma. */
+  if (op->is_packed_422 && op->in.width % 2 != 0)
+    return conv_decline (reason, "it takes packed 4:2:2 only at even widths");
+  if (coding->type != CONV_SAMPLE_U8 &&
+      (coding->max != CONV_SEPARABLE_MMA_WORD_MAX || op->channels > 2))
+    return conv_decline (reason, "it takes 8 or 10 bits");
+  if (MAX (op->in.width, op->in.height) > G_MAXINT16)
+    return conv_decline (reason, "it takes planes of up to 32767 a side");
+  return TRUE;
 }
 
 gboolean
-conv_separable_mma_plane_mixes (const ConvPlaneOperation *fusion)
+conv_separable_mma_find_shape (const ConvPlaneOperation *op,
+    ConvSeparableMmaShape *shape, const gchar **reason)
 {
-  return channels_differ (fusion) || fusion->sum.source_gain != 0 ||
-      fusion->gray_channels;
+  static const gint built_bands[] = { 2, 3, 4, 5, 7 };
+  const gint joined = count_joined (op);
+  const ConvSize radius = find_radius (op);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (built_bands); i++) {
+    *shape = (ConvSeparableMmaShape) {
+      .sample_bytes = conv_sample_bytes (&op->geometry.coding),
+      .channels = op->channels / joined,
+      .bands = built_bands[i],
+    };
+    if (MAX (radius.width * joined, radius.height) <=
+        conv_separable_mma_halo (shape->bands))
+      return check_format (op, reason);
+  }
+  return conv_decline (reason,
+      "it takes a radius of up to " G_STRINGIFY (
+          CONV_SEPARABLE_MMA_MAX_RADIUS) " pixels");
+}
+
+gboolean
+conv_separable_mma_mixes (const ConvPlaneOperation *op)
+{
+  return channels_differ (op) || op->filter.source_gain != 0 ||
+      op->gray_channels;
 }
 
 static void
-place_taps (guint16 *table, const ConvStencil *taps, const ConvHalfAxis *axis,
+place_taps (guint16 *table, const ConvTaps *taps, const ConvHalfAxis *axis,
     gint spacing)
 {
   const gint first =
-      CONV_SEPARABLE_MMA_TAPS / 2 + (taps->left + taps->top) * spacing;
+      CONV_SEPARABLE_MMA_TAPS / 2 + conv_taps_first_offset (taps) * spacing;
 
-  for (gint i = 0; i < conv_stencil_count (taps); i++)
+  for (gint i = 0; i < conv_taps_count (taps); i++)
     table[first + i * spacing] = axis->bits[i];
 }
 
 /* The border moves whole units of 1 or 2 positions. */
 static void
 tabulate_border (
-    gint16 *table, ConvBorder border, gint length, gint reach, gint unit)
+    gint16 *table, ConvBorder border, gint length, gint radius, gint unit)
 {
   const gint shift = unit / 2;
 
-  for (gint i = -reach; i < reach; i++) {
+  for (gint i = -radius; i < radius; i++) {
     const gint x = i < 0 ? i : length + i;
     const gint inside =
         conv_border_position (border, x >> shift, length >> shift);
@@ -152,75 +156,73 @@ tabulate_border (
 
 /* The kernel's sums count from the middle code, and not from black. */
 static void
-describe_channel (ConvSeparableMmaPlane *plane,
-    const ConvPlaneOperation *fusion, gint index, const ConvSum *sum,
-    gdouble correction)
+describe_channel (ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op,
+    gint index, const ConvFilter *filter, gdouble correction)
 {
-  const ConvChannel *channel = &fusion->bytes[index];
-  const gint middle = conv_half_middle (fusion);
+  const ConvLevels *levels = &op->levels[index];
+  const gint middle = conv_half_middle (op);
   const gdouble share =
-      fusion->gray_channels >> index & 1 ? fusion->gray_weights[index] : 1;
-  const gdouble gain = share * channel->gain;
+      op->gray_channels >> index & 1 ? op->gray_weights[index] : 1;
+  const gdouble gain = share * levels->gain;
 
-  if (index == fusion->kept) {
+  if (index == op->kept) {
     plane->offset[index] = (gfloat) middle;
     plane->source_gain[index] = 1;
     return;
   }
-  plane->offset[index] = (gfloat) (share * channel->offset +
-      gain * (middle - channel->zero) * conv_sum_flat_gain (sum));
-  plane->gain[index] = (gfloat) (gain * correction * sum->gain);
-  plane->source_gain[index] = (gfloat) (gain * sum->source_gain);
+  plane->offset[index] = (gfloat) (share *
+      conv_levels_fold (levels, middle, conv_filter_flat_gain (filter)).offset);
+  plane->gain[index] = (gfloat) (gain * correction * filter->gain);
+  plane->source_gain[index] = (gfloat) (gain * filter->source_gain);
 }
 
 static gboolean
 describe_row_pass (
-    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *fusion, gint index)
+    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op, gint index)
 {
-  const RowPass pass = find_row_pass (fusion, index);
+  const RowPass pass = find_row_pass (op, index);
   ConvSeparableMmaTables *tables = &plane[index].tables;
   ConvHalfTaps taps;
 
-  if (!conv_half_round_taps (fusion, &pass.sum, &taps))
+  if (!conv_half_round_taps (op, pass.filter, &taps))
     return FALSE;
   *tables = (ConvSeparableMmaTables) { 0 };
-  place_taps (tables->row_taps, &pass.sum.across, &taps.across, pass.spacing);
-  place_taps (tables->column_taps, &pass.sum.down, &taps.down, 1);
-  tabulate_border (tables->border_columns, fusion->border, plane->width,
+  place_taps (
+      tables->row_taps, pass.filter->across, &taps.across, pass.spacing);
+  place_taps (tables->column_taps, pass.filter->down, &taps.down, 1);
+  tabulate_border (tables->border_columns, op->filter.border, plane->width,
       plane->radius_x, pass.unit);
   plane[index].row_start =
-      (gfloat) (-(CONV_HALF_BIAS + conv_half_middle (fusion)) *
-          taps.across.sum);
-  for (gint i = index; i < fusion->channels; i += count_row_passes (fusion))
-    describe_channel (plane, fusion, i, &pass.sum,
+      (gfloat) (-(CONV_HALF_BIAS + conv_half_middle (op)) * taps.across.sum);
+  for (gint i = index; i < op->channels; i += count_row_passes (op))
+    describe_channel (plane, op, i, pass.filter,
         taps.across.correction * taps.down.correction);
   return TRUE;
 }
 
 gboolean
-conv_separable_mma_plane_describe (
-    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *fusion)
+conv_separable_mma_describe (
+    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op)
 {
-  const ConvSize size = fusion->in;
-  const ConvSize reach = find_reach (fusion);
+  const ConvSize size = op->in;
+  const ConvSize radius = find_radius (op);
 
   *plane = (ConvSeparableMmaPlane) {
     .width = size.width,
     .height = size.height,
-    .pixel_bytes = fusion->geometry.step,
-    .radius_x = reach.width,
-    .radius_y = reach.height,
-    .border = fusion->border,
-    .wraps_by_words = fusion->border == CONV_BORDER_WRAP &&
-        size.width * fusion->geometry.step % 4 == 0 &&
-        size.width >= reach.width,
-    .shift = fusion->geometry.coding.shift,
-    .zero_pixel = conv_plane_zero_word (fusion),
+    .pixel_bytes = op->geometry.step,
+    .radius_x = radius.width,
+    .radius_y = radius.height,
+    .border = op->filter.border,
+    .wraps_by_words = op->filter.border == CONV_BORDER_WRAP &&
+        size.width * op->geometry.step % 4 == 0 && size.width >= radius.width,
+    .shift = op->geometry.coding.shift,
+    .zero_pixel = conv_plane_zero_word (op),
   };
   tabulate_border (
-      plane->border_rows, fusion->border, size.height, reach.height, 1);
-  for (gint i = 0; i < count_row_passes (fusion); i++) {
-    if (!describe_row_pass (plane, fusion, i))
+      plane->border_rows, op->filter.border, size.height, radius.height, 1);
+  for (gint i = 0; i < count_row_passes (op); i++) {
+    if (!describe_row_pass (plane, op, i))
       return FALSE;
   }
   return TRUE;

@@ -1,21 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns a fusion into the parameters of kernels/tensor.cu. */
+/* Turns a plane operation into the parameters of separable_mma.cu. */
 #pragma once
 
-#include "core/plan/plane.h"
+#include "core/backend/path.h"
 #include "cuda/paths/separable_mma/params.h"
 
-#define CONV_SEPARABLE_MMA_MAX_BANDS 7
-
-/* The smallest instance that takes the fusion. It has no bands if none does. */
-ConvSeparableMmaShape conv_separable_mma_plane_shape (
-    const ConvPlaneOperation *fusion);
+/* Finds the smallest kernel that takes the operation, or declines. */
+gboolean conv_separable_mma_find_shape (const ConvPlaneOperation *op,
+    ConvSeparableMmaShape *shape, const gchar **reason);
 
 /* Whether it needs the kernel's mixing. */
-gboolean conv_separable_mma_plane_mixes (const ConvPlaneOperation *fusion);
+gboolean conv_separable_mma_mixes (const ConvPlaneOperation *op);
 
-/* Fills in all but the frames, and for a paired fusion the next plane too.
- * Returns FALSE if half precision is not enough. */
-gboolean conv_separable_mma_plane_describe (
-    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *fusion);
+/* Fills in all but the frames, and for packed 4:2:2 the next plane too. Returns
+ * FALSE if half precision is not enough. */
+gboolean conv_separable_mma_describe (
+    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op);

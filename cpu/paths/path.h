@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the CPU backend asks of a path. The backend cuts a window into tiles and
+ * spreads them over its threads. */
+#pragma once
+
+#include "core/backend/path.h"
+#include "core/base/stop.h"
+#include "cpu/dsp/dsp.h"
+#include "cpu/scratch.h"
+
+/* What a path has made of an operation. It does not change while tiles run. */
+typedef struct {
+  gpointer data;     /* the path's own */
+  ConvSize max_tile; /* in frame pixels, for the work to stay in the cache */
+} ConvCpuPrepared;
+
+/* Each thread has its own. */
+typedef struct {
+  ConvScratch planes, line;
+} ConvCpuScratch;
+
+/* One tile. */
+typedef struct {
+  const ConvFrame *in, *out;
+  ConvRect pixels;
+  const ConvDsp *dsp;
+  const ConvStop *stop;
+  ConvCpuScratch *scratch;
+} ConvCpuJob;
+
+typedef struct {
+  ConvPath parent;
+  /* Whether all its operations go into one ConvCpuPrepared, and so share tiles.
+   */
+  gboolean joins_operations;
+  /* Fills in `prepared`, which starts zeroed, or declines. */
+  gboolean (*accept) (ConvCpuPrepared *prepared, const ConvPlan *plan,
+      const ConvOperation *op, const gchar **reason);
+  gboolean (*run) (gconstpointer data, const ConvCpuJob *job, GError **error);
+  void (*free) (gpointer data);
+} ConvCpuPath;
+
+extern const ConvCpuPath conv_cpu_path_lines_i16, conv_cpu_path_lines_f32,
+    conv_cpu_path_general;

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the CUDA backend asks of a path. docs/design.md says how to add one. */
+#pragma once
+
+#include "core/backend/path.h"
+#include "core/region/mask.h"
+#include "cuda/runtime/module.h"
+
+/* The first member of a path's state, which the backend allocates zeroed, and
+ * keeps from plan to plan. The backend fills in this part. */
+typedef struct {
+  const ConvCudaDevice *device;
+  ConvCudaModule module;
+  const ConvPlan *plan;
+  gboolean writes_residuals; /* as the mask has a soft edge */
+  gint n_operations;         /* that the path has accepted of this plan */
+  const ConvOperation *operations[CONV_MAX_OPERATIONS];
+} ConvCudaState;
+
+/* Both frames are in device memory, with rows aligned as the path needs. */
+typedef struct {
+  const ConvFrame *in, *out;
+  ConvRect pixels;
+  const ConvMask *mask; /* or NULL. Samples of weight 0 may be left out. */
+} ConvCudaJob;
+
+/* Only `launch` and `free` have the context entered. */
+typedef struct {
+  ConvPath parent;
+  gconstpointer fatbin;
+  gsize state_size;
+  /* Of rows, in bytes, for samples of one byte and of two. The backend copies
+   * other frames to aligned rows. */
+  guint alignment[2];
+  /* Whether it skips by itself what the mask leaves out. Other paths are
+   * launched for a few windows around the boxes. */
+  gboolean follows_mask;
+
+  /* Prepares the operation's launch, or declines. */
+  gboolean (*accept) (
+      ConvCudaState *state, const ConvOperation *op, const gchar **reason);
+  /* Queues the kernels for all operations that it has accepted. */
+  gboolean (*launch) (
+      ConvCudaState *state, const ConvCudaJob *job, GError **error);
+
+  /* The others may be NULL. */
+  /* How many rows of the frame it reads beyond those that the taps need. */
+  gint (*halo) (const ConvCudaState *state);
+  /* Forgets the operations. It comes before the first `accept` of each plan. */
+  void (*reset) (ConvCudaState *state);
+  /* Frees what the state holds. */
+  void (*free) (ConvCudaState *state);
+} ConvCudaPath;

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Both passes of a short separable filter in float32, on every card. */
+
+#include "cuda/common/tiled.h"
+#include "cuda/paths/separable_f32/params.h"
+
+extern const unsigned long long conv_separable_f32_fatbin[];
+
+/* The least that separable_f32.cu has a kernel for, or 0. */
+static gint
+find_radius (const ConvPlaneOperation *op)
+{
+  static const gint radii[] = { 3, 6, 9, 12, 16,
+    CONV_SEPARABLE_F32_MAX_RADIUS };
+  const gint needed = conv_tiled_find_radius (op);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (radii); i++) {
+    if (needed <= radii[i])
+      return radii[i];
+  }
+  return 0;
+}
+
+static void
+place_axis (gfloat *centre, const ConvTaps *axis, gdouble gain)
+{
+  for (gint i = 0; i < conv_taps_count (axis); i++)
+    centre[conv_taps_first_offset (axis) + i] =
+        (gfloat) (gain * axis->weights[i]);
+}
+
+static ConvSeparableF32Params *
+make_params (const ConvPlaneOperation *op, gint radius)
+{
+  const ConvFilter *filter = &op->filter;
+  const gint exponent =
+      conv_tiled_find_exponent (conv_filter_whole_gain (filter));
+  const gint down_exponent =
+      conv_tiled_find_exponent (conv_taps_absolute_sum (filter->down));
+  ConvSeparableF32Params *params = g_new0 (ConvSeparableF32Params, 1);
+
+  params->plane = conv_tiled_describe_plane (op, conv_tiled_square (radius),
+      conv_filter_flat_gain (filter), exponent + CONV_SUBNORMAL_EXPONENT);
+  params->source_gain = ldexpf (filter->source_gain, exponent);
+  place_axis (params->down + radius, filter->down, ldexp (1, down_exponent));
+  place_axis (params->across + radius, filter->across,
+      ldexp (filter->gain, exponent - down_exponent));
+  return params;
+}
+
+static gboolean
+accept (
+    ConvCudaState *state, const ConvOperation *operation, const gchar **reason)
+{
+  const ConvPlaneOperation *op = &operation->plane;
+  const gint radius = find_radius (op);
+  ConvTiledLaunch *own = conv_tiled_next_launch (state);
+
+  if (radius == 0)
+    return conv_decline (reason,
+        "it takes a radius of up to " G_STRINGIFY (
+            CONV_SEPARABLE_F32_MAX_RADIUS));
+
+  *own = (ConvTiledLaunch) {
+    .launch.threads = CONV_SEPARABLE_F32_THREADS,
+    .tile = { conv_separable_f32_strip (op->channels, radius),
+        CONV_SEPARABLE_F32_TILE_ROWS },
+    .params = &make_params (op, radius)->plane,
+  };
+  g_snprintf (own->launch.kernel, sizeof own->launch.kernel,
+      "separable_channels%d_radius%d", op->channels, radius);
+  return TRUE;
+}
+
+const ConvCudaPath conv_cuda_path_separable_f32 = {
+  .parent = { .name = "separable_f32", .handles = CONV_FEATURE_ABSOLUTE },
+  .fatbin = conv_separable_f32_fatbin,
+  .accept = accept,
+  CONV_TILED_PATH,
+};

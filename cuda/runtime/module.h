@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The kernels of one .cu file. The module is loaded, and each kernel is found,
+ * at its first use. Calls need the context entered. */
+#pragma once
+
+#include "core/picture/frame.h"
+#include "cuda/runtime/device.h"
+
+#define CONV_CUDA_MAX_PARAM_BYTES 4096 /* of a launch, on every driver */
+
+/* Start it with the first two members, and the others zeroed. */
+typedef struct {
+  const ConvCudaDevice *device;
+  gconstpointer fatbin; /* conv_NAME_fatbin, which the build makes of NAME.cu */
+  CUmodule handle;
+  GHashTable *kernels; /* those found so far, by name */
+} ConvCudaModule;
+
+typedef struct {
+  gchar kernel[40]; /* its name */
+  gint grid[3];     /* a 0 counts as 1 */
+  gint threads;
+  gint shared_bytes; /* of dynamic shared memory */
+} ConvCudaLaunch;
+
+/* Widens the grid to hold the blocks of that size that a window touches. Blocks
+ * start at multiples of their size. */
+void conv_cuda_launch_include (
+    ConvCudaLaunch *launch, ConvRect window, ConvSize block);
+
+/* Loads it now, to learn early whether this GPU can run our code. */
+gboolean conv_cuda_module_load (ConvCudaModule *module, GError **error);
+
+/* No queued work may use it any more. */
+void conv_cuda_module_clear (ConvCudaModule *module);
+
+/* How many of the launch's blocks the whole GPU runs at once. */
+gboolean conv_cuda_module_count_blocks (ConvCudaModule *module,
+    const ConvCudaLaunch *launch, gint *blocks, GError **error);
+
+/* `params` points at the kernel's one parameter. */
+gboolean conv_cuda_module_launch (ConvCudaModule *module,
+    const ConvCudaLaunch *launch, gpointer params, GError **error);
