@@ -479,8 +479,9 @@ describe_backend (GParamSpec **pspecs, GstCudaConvBackendChoice defaults)
    * first GPU if there are none.
    */
   pspecs[PROP_CUDA_DEVICE_ID] = g_param_spec_int ("cuda-device-id",
-      "CUDA device ID", "The GPU to use (-1 = the first)", -1, G_MAXINT,
-      defaults.cuda_device_id, UNTIL_READY);
+      "CUDA device ID",
+      "The GPU to use (-1 = that of the neighbouring elements, or else the first)",
+      -1, G_MAXINT, defaults.cuda_device_id, UNTIL_READY);
 
   /**
    * GstCudaConvFilter:n-threads:

@@ -283,20 +283,20 @@ run_case (gpointer unused, const gchar *name, const BenchCase *work)
   if (work->effect.sigma > 0) {
     print_row ("the same, each with a new sigma",
         time_new_sigmas (work, BY_PROPERTY, in, &right), "one sigma", steady);
-    print_row ("the same, along a curve",
+    print_row ("the same, control binding",
         time_new_sigmas (work, BY_CONTROL_BINDING, in, &right), "one sigma",
         steady);
   }
-  print_row ("our pool", time_element (work, FROM_POOL, in, &right),
+  print_row ("the element's pool", time_element (work, FROM_POOL, in, &right),
       "the bus, both ways at once", time_bus (work));
-  print_row ("foreign memory", time_element (work, FOREIGN, in, &right),
+  print_row ("other system memory", time_element (work, FOREIGN, in, &right),
       "cudaupload ! cudadownload", time_upload_and_download (work, in, &right));
   if (work->info.size <= MANY_MAX_BYTES) {
     print_row ("16 pipelines, CUDA memory",
         time_many (work, IN_CUDA_MEMORY, in, &right), NULL, 0);
-    print_row ("16 pipelines, our pool",
+    print_row ("16 pipelines, its pool",
         time_many (work, FROM_POOL, in, &right), NULL, 0);
-    print_row ("16 pipelines, foreign memory",
+    print_row ("16 pipelines, other memory",
         time_many (work, FOREIGN, in, &right), NULL, 0);
   }
   if (!right)
