@@ -20,6 +20,8 @@ typedef struct {
   gint n_planes;
   const ConvPlaneOperation *ops[CONV_SEPARABLE_MMA_MAX_PLANES];
   ConvSeparableMmaParams params;
+  ConvCudaLaunch
+      launch; /* for `shape`; without threads before the first frame */
 } Batch;
 
 typedef struct {
@@ -35,6 +37,7 @@ reset (ConvCudaState *state)
 
     batch->n_planes = 0;
     batch->shape.bands = 0;
+    batch->launch.threads = 0;
     batch->params.mixes = state->writes_residuals;
   }
 }
@@ -171,10 +174,12 @@ launch_batch (ConvCudaModule *module, Batch *batch, const ConvCudaJob *job,
     GError **error)
 {
   ConvSeparableMmaParams *params = &batch->params;
-  ConvCudaLaunch launch = launch_for_shape (batch, batch->shape);
   gint resident_blocks = 0;
 
-  if (!conv_cuda_module_count_blocks (module, &launch, &resident_blocks, error))
+  if (batch->launch.threads == 0)
+    batch->launch = launch_for_shape (batch, batch->shape);
+  if (!conv_cuda_module_count_blocks (
+          module, &batch->launch, &resident_blocks, error))
     return FALSE;
   for (gint i = 0; i < batch->n_planes; i++) {
     params->planes[i].frames = conv_cuda_bind (batch->ops[i], job);
@@ -184,9 +189,9 @@ launch_batch (ConvCudaModule *module, Batch *batch, const ConvCudaJob *job,
 
   const ConvSeparableMmaShape shape =
       choose_segments (batch, job, resident_blocks);
+  ConvCudaLaunch launch =
+      shape.is_narrow ? launch_for_shape (batch, shape) : batch->launch;
 
-  if (shape.is_narrow)
-    launch = launch_for_shape (batch, shape);
   launch.grid[0] = params->n_listed;
   if (params->n_listed == 0)
     size_grid (
