@@ -13,4 +13,7 @@ shift 2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 "$@" -fatbin --keep --keep-dir "$work" -o "$fatbin"
-sed -n 's/^\.visible \.entry \(\w*\).*/\1/p' "$work"/*.ptx | LC_ALL=C sort -u >"$kernel_list"
+
+# A kernel counts only if every architecture has it.
+awk -F '[ (]' '/^\.visible \.entry / && ++seen[$3] == ARGC - 1 { print $3 }' "$work"/*.ptx |
+  LC_ALL=C sort >"$kernel_list"

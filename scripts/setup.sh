@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# Functions that get a machine ready to build. Sourced by ./run and .ci/run.
+# Functions that get a machine ready to build. Sourced by ./run and the scripts in .ci/.
 
 # shellcheck disable=SC2034  # the lists are for those scripts
 build_packages=(build-essential meson ninja-build pkg-config python3-pip
@@ -10,6 +10,7 @@ demo_packages=(gstreamer1.0-plugins-base-apps gstreamer1.0-plugins-good
   gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav)
 recipe_packages=("${demo_packages[@]}" gstreamer1.0-x gstreamer1.0-opencv opencv-data
   python3-gi gir1.2-gst-plugins-base-1.0)
+lint_packages=(git shellcheck libopencv-dev)
 
 # The first release whose wheels hold a whole nvcc, so it suits the most drivers.
 nvcc_wheels=('nvidia-cuda-nvcc==13.0.*' 'nvidia-nvvm==13.0.*'
@@ -84,12 +85,13 @@ find_nvcc() {
 
 # configure BUILD [MESON_OPTION...]: the options given override those found.
 configure() {
-  local folder=$1 nvcc options=(-Dcuda=disabled)
+  local folder=$1 project nvcc options=(-Dcuda=disabled)
   shift
+  project=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
   if [[ " $* " == *" -Dcuda=disabled "* ]]; then
     say "building for the CPU only, as asked"
-  elif nvcc=$(find_nvcc "$folder"); then
+  elif nvcc=$(find_nvcc "$project/build"); then
     options=(-Dcuda=enabled "-Dnvcc=$nvcc")
   else
     say "NO CUDA COMPILER: building for the CPU only. This build cannot use a GPU."
@@ -97,5 +99,5 @@ configure() {
   if [[ -e $folder/build.ninja ]]; then
     options+=(--reconfigure)
   fi
-  meson setup "$folder" "$(dirname "${BASH_SOURCE[0]}")/.." "${options[@]}" "$@"
+  meson setup "$folder" "$project" "${options[@]}" "$@"
 }

@@ -1,0 +1,158 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# What .ci/run and .ci/full share: how steps are run, and the builds that both test.
+# The step NAME is the function step_NAME, which stops at its first failure.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+# shellcheck source=scripts/setup.sh
+. scripts/setup.sh
+
+export G_SLICE=always-malloc       # or older GLibs hide memory from the sanitizers
+export CUDACONV_REQUIRE_ELEMENTS=1 # so that tests/element/neighbours.c skips none
+export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+
+# shellcheck disable=SC2034  # the lists are for those scripts
+{
+  tuned_route=(--no-suite portable --no-suite general --no-suite solitary)
+  other_routes=(--suite portable --suite general)
+}
+main_options=(-Dwerror=true -Dtests=enabled -Dcuda=enabled -Dcuda-archs=native
+  -Dcuda-memory=enabled -Dopencv=enabled)
+newer_prefix=$PWD/build/gstreamer-1.28
+newer_pkgconfig=$newer_prefix/lib/pkgconfig:$newer_prefix/share/pkgconfig
+results=$(mktemp -d)
+background_pid=
+
+clean_up() {
+  [[ -z $background_pid ]] || kill -- "-$background_pid" 2>/dev/null
+  rm -rf "$results"
+}
+trap clean_up EXIT
+
+# choose_steps [NAME...]: narrows the array `steps` to the names, if there are any.
+choose_steps() {
+  local name
+
+  for name; do
+    if [[ " ${steps[*]} " != *" $name "* ]]; then
+      echo "usage: $0 [STEP...], where the steps are: ${steps[*]}" >&2
+      exit 2
+    fi
+  done
+  (($# == 0)) || steps=("$@")
+}
+
+# Bash ignores `set -e` inside a command whose status is tested, so the step's
+# status is read afterwards. Never call this after `if` or before `||`.
+run_step() (
+  local name=$1 outcome=passed
+  local TIMEFORMAT='%5.0R s, CPU %4.0U s user and %3.0S s system'
+
+  printf '\n== %s\n' "$name"
+  set +e
+  { time (
+    set -e
+    "step_$name" 2>&1
+  ); } 2>"$results/$name.time"
+  # shellcheck disable=SC2181
+  (($? == 0)) || outcome=FAILED
+  printf '%-24s %s %s\n' "$name" "$outcome" "$(<"$results/$name.time")" | tee "$results/$name"
+)
+
+# For one step, which takes the processor time that the others leave. It gets a
+# process group of its own, so that an interrupted run can stop all of it.
+start_in_background() {
+  set -m
+  {
+    renice -n 19 -p "$BASHPID" >/dev/null
+    run_step "$1"
+  } </dev/null >"$results/background.log" 2>&1 &
+  background_pid=$!
+  set +m
+}
+
+wait_for_background() {
+  [[ -n $background_pid ]] || return 0
+  wait "$background_pid"
+  background_pid=
+  cat "$results/background.log"
+}
+
+# run_steps [BACKGROUND_STEP]: runs all of `steps`, and fails unless each has passed.
+run_steps() {
+  local name
+
+  for name in "${steps[@]}"; do
+    if [[ $name == "${1-}" && ${#steps[@]} -gt 1 ]]; then
+      start_in_background "$name"
+    else
+      run_step "$name"
+    fi
+  done
+  wait_for_background
+
+  printf '\n== %d s in all\n' "$SECONDS"
+  cat "${steps[@]/#/$results/}"
+  for name in "${steps[@]}"; do
+    grep -q ' passed ' "$results/$name" || die "the step $name failed"
+  done
+}
+
+# In one call, since two at once would find apt locked.
+install_ci_packages() {
+  install_packages "${build_packages[@]}" "${recipe_packages[@]}" "${lint_packages[@]}" locales
+}
+
+# run_tests BUILD [MESON_TEST_ARGUMENT...]
+run_tests() {
+  meson test -C "$1" --print-errorlogs "${@:2}"
+}
+
+# In build/, as ./run test does. Meson's output is kept for when it fails.
+build_kernels() {
+  configure build "${main_options[@]}" >"$results/setup.log" || die "$(<"$results/setup.log")"
+  meson compile -C build convcuda
+}
+
+# configure_variant BUILD [MESON_OPTION...]: with the kernels of build/. Only nvcc
+# compiles those, so no sanitizer, C compiler or GStreamer makes a difference to them.
+configure_variant() {
+  build_kernels
+  configure "$1" -Dwerror=true -Dtests=enabled -Dcuda=enabled \
+    "-Dcuda-modules=$PWD/build/cuda/modules" "${@:2}"
+}
+
+configure_sanitized() {
+  configure_variant build/sanitized -Db_sanitize=address,undefined -Db_lundef=false
+}
+
+configure_without_cuda() {
+  configure build/cpu-only -Dwerror=true -Dtests=enabled -Dcuda=disabled -Dopencv=disabled
+}
+
+# From 1.24 on, CUDA memory has streams and there are detections, so other code is compiled.
+fetch_newer_gstreamer() {
+  command -v micromamba >/dev/null || die "this step needs micromamba"
+  mkdir -p build
+  # The linters use it too, from the background.
+  {
+    flock 9
+    [[ -d $newer_prefix ]] ||
+      micromamba create --yes --quiet --prefix "$newer_prefix" --channel conda-forge \
+        gstreamer=1.28 gst-plugins-{base,good,bad}=1.28 glib zlib expat
+  } 9>"$newer_prefix.lock"
+  PKG_CONFIG_PATH=$newer_pkgconfig pkg-config --atleast-version=1.28 gstreamer-cuda-1.0
+}
+
+configure_newer() {
+  fetch_newer_gstreamer
+  configure_variant build/newer -Dcuda-memory=enabled -Danalytics=enabled \
+    "-Dpkg_config_path=${newer_pkgconfig//:/,}" "-Dc_link_args=-Wl,-rpath,$newer_prefix/lib"
+}
+
+# run_newer_tests [MESON_TEST_ARGUMENT...]: the scripts among them need that gst-launch-1.0.
+run_newer_tests() {
+  meson compile -C build/newer
+  PATH=$newer_prefix/bin:$PATH "$(command -v meson)" test -C build/newer --no-rebuild \
+    --print-errorlogs "$@"
+}
