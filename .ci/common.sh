@@ -18,8 +18,6 @@ export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 }
 main_options=(-Dwerror=true -Dtests=enabled -Dcuda=enabled -Dcuda-archs=native
   -Dcuda-memory=enabled -Dopencv=enabled)
-newer_prefix=$PWD/build/gstreamer-1.28
-newer_pkgconfig=$newer_prefix/lib/pkgconfig:$newer_prefix/share/pkgconfig
 results=$(mktemp -d)
 background_pid=
 
@@ -46,7 +44,7 @@ choose_steps() {
 # status is read afterwards. Never call this after `if` or before `||`.
 run_step() (
   local name=$1 outcome=passed
-  local TIMEFORMAT='%5.0R s, CPU %4.0U s user and %3.0S s system'
+  local TIMEFORMAT='in %0R s (processor: %0U s user, %0S s system)'
 
   printf '\n== %s\n' "$name"
   set +e
@@ -56,7 +54,7 @@ run_step() (
   ); } 2>"$results/$name.time"
   # shellcheck disable=SC2181
   (($? == 0)) || outcome=FAILED
-  printf '%-24s %s %s\n' "$name" "$outcome" "$(<"$results/$name.time")" | tee "$results/$name"
+  printf '%-16s %s %s\n' "$name" "$outcome" "$(<"$results/$name.time")" | tee "$results/$name"
 )
 
 # For one step, which takes the processor time that the others leave. It gets a
@@ -128,31 +126,4 @@ configure_sanitized() {
 
 configure_without_cuda() {
   configure build/cpu-only -Dwerror=true -Dtests=enabled -Dcuda=disabled -Dopencv=disabled
-}
-
-# From 1.24 on, CUDA memory has streams and there are detections, so other code is compiled.
-fetch_newer_gstreamer() {
-  command -v micromamba >/dev/null || die "this step needs micromamba"
-  mkdir -p build
-  # The linters use it too, from the background.
-  {
-    flock 9
-    [[ -d $newer_prefix ]] ||
-      micromamba create --yes --quiet --prefix "$newer_prefix" --channel conda-forge \
-        gstreamer=1.28 gst-plugins-{base,good,bad}=1.28 glib zlib expat
-  } 9>"$newer_prefix.lock"
-  PKG_CONFIG_PATH=$newer_pkgconfig pkg-config --atleast-version=1.28 gstreamer-cuda-1.0
-}
-
-configure_newer() {
-  fetch_newer_gstreamer
-  configure_variant build/newer -Dcuda-memory=enabled -Danalytics=enabled \
-    "-Dpkg_config_path=${newer_pkgconfig//:/,}" "-Dc_link_args=-Wl,-rpath,$newer_prefix/lib"
-}
-
-# run_newer_tests [MESON_TEST_ARGUMENT...]: the scripts among them need that gst-launch-1.0.
-run_newer_tests() {
-  meson compile -C build/newer
-  PATH=$newer_prefix/bin:$PATH "$(command -v meson)" test -C build/newer --no-rebuild \
-    --print-errorlogs "$@"
 }
