@@ -22,7 +22,7 @@ results=$(mktemp -d)
 background_pid=
 
 clean_up() {
-  [[ -z $background_pid ]] || kill -- "-$background_pid" 2>/dev/null
+  [[ -z $background_pid ]] || kill -- "-$background_pid" 2>/dev/null || true
   rm -rf "$results"
 }
 trap clean_up EXIT
@@ -40,20 +40,24 @@ choose_steps() {
   (($# == 0)) || steps=("$@")
 }
 
-# Bash ignores `set -e` inside a command whose status is tested, so the step's
-# status is read afterwards. Never call this after `if` or before `||`.
+# Bash ignores `set -e` inside a command whose status is tested. So neither this
+# nor its callers may come after `if` or before `||`.
+attempt() {
+  (
+    set -e
+    "$@" 2>&1
+  )
+  status=$?
+}
+
 run_step() (
-  local name=$1 outcome=passed
+  local name=$1 status outcome=FAILED
   local TIMEFORMAT='in %0R s (processor: %0U s user, %0S s system)'
 
   printf '\n== %s\n' "$name"
   set +e
-  { time (
-    set -e
-    "step_$name" 2>&1
-  ); } 2>"$results/$name.time"
-  # shellcheck disable=SC2181
-  (($? == 0)) || outcome=FAILED
+  { time attempt "step_$name"; } 2>"$results/$name.time"
+  ((status != 0)) || outcome=passed
   printf '%-16s %s %s\n' "$name" "$outcome" "$(<"$results/$name.time")" | tee "$results/$name"
 )
 
