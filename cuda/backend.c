@@ -86,18 +86,24 @@ saves_work (const GArray *windows, ConvRect bounds)
   return saved > 0;
 }
 
-/* For a path that takes nothing but a rectangle. */
-static gboolean
-launch_around_boxes (
-    const CudaBackend *self, gint row, ConvCudaJob job, GError **error)
+/* For the paths that take nothing but a rectangle: a few windows around the
+ * boxes, or the one around all of them. */
+static GArray *
+find_windows (const ConvCudaJob *job)
 {
   static const ConvRegionTiles tiles = { { REGION_TILE_SIDE,
       REGION_TILE_SIDE } };
-  g_autoptr (GArray) windows =
-      conv_region_windows (job.mask, job.pixels, tiles);
+  GArray *windows = conv_region_windows (job->mask, job->pixels, tiles);
 
-  if (!saves_work (windows, job.pixels))
-    return path_in (row)->launch (self->states[row], &job, error);
+  if (!saves_work (windows, job->pixels))
+    g_array_append_val (g_array_set_size (windows, 0), job->pixels);
+  return windows;
+}
+
+static gboolean
+launch_windows (const CudaBackend *self, gint row, ConvCudaJob job,
+    const GArray *windows, GError **error)
+{
   for (guint i = 0; i < windows->len; i++) {
     job.pixels = g_array_index (windows, ConvRect, i);
     if (!path_in (row)->launch (self->states[row], &job, error))
@@ -109,13 +115,19 @@ launch_around_boxes (
 static gboolean
 filter (CudaBackend *self, const ConvCudaJob *job, GError **error)
 {
+  /* Found once, since with thousands of boxes that takes longer than a kernel.
+   */
+  g_autoptr (GArray) windows = NULL;
   gboolean ok = TRUE;
 
   for (gint row = 0; ok && row < self->n_paths; row++) {
-    if (self->states[row]->n_operations > 0) {
-      ok = job->mask && !path_in (row)->follows_mask
-          ? launch_around_boxes (self, row, *job, error)
-          : path_in (row)->launch (self->states[row], job, error);
+    if (self->states[row]->n_operations == 0)
+      continue;
+    if (!job->mask || path_in (row)->follows_mask) {
+      ok = path_in (row)->launch (self->states[row], job, error);
+    } else {
+      windows = windows ? windows : find_windows (job);
+      ok = launch_windows (self, row, *job, windows, error);
     }
   }
   return ok;

@@ -97,22 +97,22 @@ count_room (const ConvMatrixKernels *kernels, ConvNumber number)
   return kernels->device->max_shared_bytes / conv_number_bytes (number);
 }
 
-/* One block for each tile of the output. */
+/* One block for each tile of the output. The kernel's name lacks its type. */
 static gboolean
-launch_tiles (ConvMatrixKernels *kernels, const gchar *kind,
+launch_tiles (ConvMatrixKernels *kernels, const gchar *kernel,
     ConvMatrixParams *params, gint tile_height, gint shared_numbers,
     GError **error)
 {
-  static const gchar *const numbers[CONV_N_NUMBERS] = { "float32", "float64",
-    "int32" };
+  static const gchar *const numbers[CONV_N_NUMBERS] = { "_float32", "_float64",
+    "_int32" };
   ConvCudaLaunch launch = {
     .grid = { count_tiles (&params->out, params->tile_width, tile_height) },
     .threads = CONV_MATRIX_THREADS,
     .shared_bytes = shared_numbers * conv_number_bytes (params->in.number),
   };
 
-  g_snprintf (launch.kernel, sizeof launch.kernel, "matrix_%s_%s", kind,
-      numbers[params->in.number]);
+  g_strlcpy (launch.kernel, kernel, sizeof launch.kernel);
+  g_strlcat (launch.kernel, numbers[params->in.number], sizeof launch.kernel);
   return conv_cuda_module_launch (&kernels->module, &launch, params, error);
 }
 
@@ -133,8 +133,9 @@ launch_dense (ConvMatrixKernels *kernels, ConvMatrixFilter filter,
         (CONV_MATRIX_TILE_WIDTH * CONV_MATRIX_TILE_HEIGHT *
             conv_number_bytes (in->number)) };
 
-  return launch_tiles (kernels, is_small ? "small" : "dense", &params,
-      CONV_MATRIX_TILE_HEIGHT, fixed + params.block_rows * pitch, error);
+  return launch_tiles (kernels, is_small ? "matrix_small" : "matrix_dense",
+      &params, CONV_MATRIX_TILE_HEIGHT, fixed + params.block_rows * pitch,
+      error);
 }
 
 static gboolean
@@ -165,7 +166,7 @@ launch_thin (ConvMatrixKernels *kernels, ConvMatrixFilter filter,
   ConvMatrixParams params = { filter, *in, *out, width };
 
   return launch_tiles (
-      kernels, "thin", &params, CONV_MATRIX_THREADS / width, 0, error);
+      kernels, "matrix_thin", &params, CONV_MATRIX_THREADS / width, 0, error);
 }
 
 static gboolean
@@ -208,8 +209,8 @@ launch_separable (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
       filter->rows > CONV_MATRIX_AXIS_TAPS ||
       shared_numbers > count_room (kernels, in->number))
     return launch_two_passes (kernels, filter, in, out, error);
-  return launch_tiles (kernels, "separable", &params, CONV_MATRIX_TILE_HEIGHT,
-      (gint) shared_numbers, error);
+  return launch_tiles (kernels, "matrix_separable", &params,
+      CONV_MATRIX_TILE_HEIGHT, (gint) shared_numbers, error);
 }
 
 gboolean
