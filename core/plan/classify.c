@@ -39,8 +39,10 @@ stays_in_place (const ConvPlan *plan, const ConvChannel *channel)
       out->coding.type == CONV_SAMPLE_U8 && out->step >= 3;
 }
 
+/* What keeps it from being a plane operation, as far as single channels show.
+ */
 static ConvFeatures
-find_channel_features (const ConvPlan *plan, const ConvOperation *op)
+find_obstacles (const ConvPlan *plan, const ConvOperation *op)
 {
   ConvFeatures features =
       op->n_computed < op->n_channels ? CONV_FEATURE_CONSTANTS : 0;
@@ -48,6 +50,8 @@ find_channel_features (const ConvPlan *plan, const ConvOperation *op)
   /* The chroma of packed 4:2:2 comes straight after its luma. */
   if (op > plan->operations && op[-1].grid.unit_shift > 0)
     features |= CONV_FEATURE_PART_OF_PLANE;
+  if (op->grid.unit_shift > 0 && op[1].n_computed == 0)
+    features |= CONV_FEATURE_CONSTANTS;
   for (gint i = 0; i < op->n_computed; i++) {
     const ConvChannel *channel = &op->channels[i];
 
@@ -138,7 +142,7 @@ place_422_chroma (ConvPlaneOperation *plane, const ConvPlan *plan,
 {
   ConvFilter like_luma = plane->filter;
 
-  if (find_channel_features (plan, chroma) != CONV_FEATURE_PART_OF_PLANE)
+  if (find_obstacles (plan, chroma) != CONV_FEATURE_PART_OF_PLANE)
     return FALSE;
   plane->chroma = chroma->channels[0].filters.at[0];
   for (gint i = 0; i < chroma->n_channels; i++)
@@ -182,27 +186,37 @@ make_plane (const ConvPlan *plan, ConvOperation *op)
 static ConvFeatures
 find_plane_features (const ConvPlaneOperation *plane)
 {
-  ConvFeatures features = 0;
+  ConvFeatures features = plane->gray_channels ? CONV_FEATURE_GRAY_MIX : 0;
 
   if (conv_filter_whole_gain (&plane->filter) *
           MAX (conv_plane_peak_gain (plane), 1) >
       MAX_WHOLE_GAIN)
-    return CONV_FEATURE_HUGE_GAIN;
-  if (plane->geometry.coding.type != CONV_SAMPLE_U8)
-    features |= CONV_FEATURE_WORDS;
-  if (plane->is_packed_422)
-    features |= CONV_FEATURE_PACKED_422;
-  if (plane->gray_channels)
-    features |= CONV_FEATURE_GRAY_MIX;
-  if (!conv_filter_is_separable (&plane->filter))
-    features |= CONV_FEATURE_MATRIX;
-  if (!conv_plane_is_linear (plane))
-    features |=
-        plane->has_cross ? CONV_FEATURE_MAGNITUDE : CONV_FEATURE_ABSOLUTE;
+    features |= CONV_FEATURE_HUGE_GAIN;
   if (plane->kept != CONV_NO_CHANNEL &&
       (!conv_size_equal (plane->in, plane->out) || plane->kept_shift.x != 0 ||
           plane->kept_shift.y != 0))
     features |= CONV_FEATURE_MOVED_COPY;
+  return features;
+}
+
+static ConvFeatures
+find_channel_features (const ConvPlan *plan, const ConvChannel *channel)
+{
+  const ConvComponent *in = &plan->in.components[channel->source.components[0]];
+  const ConvComponent *out = conv_plan_target (plan, channel);
+  ConvFeatures features =
+      out->grid.unit_shift > 0 ? CONV_FEATURE_PACKED_422 : 0;
+
+  if (in->coding.type != CONV_SAMPLE_U8 || out->coding.type != CONV_SAMPLE_U8)
+    features |= CONV_FEATURE_WORDS;
+  for (gint i = 0; i < channel->filters.count; i++) {
+    if (!conv_filter_is_separable (&channel->filters.at[i]))
+      features |= CONV_FEATURE_MATRIX;
+  }
+  if (channel->finish.response == CONV_RESPONSE_ABSOLUTE)
+    features |= CONV_FEATURE_ABSOLUTE;
+  if (channel->finish.response == CONV_RESPONSE_MAGNITUDE)
+    features |= CONV_FEATURE_MAGNITUDE;
   return features;
 }
 
@@ -212,9 +226,11 @@ conv_plan_classify (ConvPlan *plan)
   for (gint i = 0; i < plan->n_operations; i++) {
     ConvOperation *op = &plan->operations[i];
 
-    op->features = find_channel_features (plan, op);
+    op->features = find_obstacles (plan, op);
     if (op->features == 0)
       op->features = make_plane (plan, op) ? find_plane_features (&op->plane)
                                            : CONV_FEATURE_UNLIKE_CHANNELS;
+    for (gint j = 0; j < op->n_channels; j++)
+      op->features |= find_channel_features (plan, &op->channels[j]);
   }
 }

@@ -8,7 +8,8 @@
 #include <glib.h>
 
 typedef enum {
-  /* With any of these, the operation is no plane operation. */
+  /* With any of these, the operation is no plane operation. A path that
+   * lists one must work from the channels, and not from `plane`. */
   CONV_FEATURE_TWO_FILTERS = 1 << 0,
   CONV_FEATURE_ALPHA_WEIGHTS = 1 << 1,
   CONV_FEATURE_CONVERSION = 1 << 2,
@@ -17,13 +18,16 @@ typedef enum {
   CONV_FEATURE_UNLIKE_CHANNELS = 1 << 5,
   CONV_FEATURE_HUGE_GAIN = 1 << 6,
 
-  /* These are set only for a plane operation. */
+  /* Any operation may have these. */
   CONV_FEATURE_WORDS = 1 << 7,
   CONV_FEATURE_PACKED_422 = 1 << 8,
-  CONV_FEATURE_GRAY_MIX = 1 << 9,
-  CONV_FEATURE_MATRIX = 1 << 10,
-  CONV_FEATURE_ABSOLUTE = 1 << 11,
-  CONV_FEATURE_MAGNITUDE = 1 << 12,
+  CONV_FEATURE_MATRIX = 1 << 9,
+  CONV_FEATURE_ABSOLUTE = 1 << 10,
+  CONV_FEATURE_MAGNITUDE = 1 << 11,
+
+  /* These two describe a plane operation. Without that form, the same work is a
+   * conversion, or has unlike channels. */
+  CONV_FEATURE_GRAY_MIX = 1 << 12,
   CONV_FEATURE_MOVED_COPY = 1 << 13,
 
   /* This comes from the backend's mask. */

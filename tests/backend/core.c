@@ -221,6 +221,23 @@ GST_START_TEST (the_reference_notices_unused_bits_and_tinted_gray)
 }
 GST_END_TEST
 
+/* A path that lists a conversion must not be handed what it does not list. */
+GST_START_TEST (a_conversion_has_its_other_features_too)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  g_autoptr (Kernel) kernel = kernel_new_noise (3, 3);
+  const GstVideoInfo info = video_info ("RGBA64_LE", 8, 8);
+  Effect effect = effect_with_color ("rgby");
+
+  kernel->response = "magnitude";
+  effect.kernel = kernel;
+  backend_set_effect (backend, &effect, &info);
+  assert_equals_int_hex (backend->plan->operations[0].features,
+      CONV_FEATURE_CONVERSION | CONV_FEATURE_WORDS | CONV_FEATURE_MATRIX |
+          CONV_FEATURE_MAGNITUDE);
+}
+GST_END_TEST
+
 static gboolean
 is_in_a_box (const ConvMask *mask, gint x, gint y)
 {
@@ -272,6 +289,7 @@ core_suite (void)
   tcase_add_loop_test (tcase, scratch_stays_under_its_cap, 0, N_BORDERS);
   tcase_add_loop_test (
       tcase, an_outside_mask_is_clear_once_each_pixel_is_in_a_box, 0, 49);
+  tcase_add_test (tcase, a_conversion_has_its_other_features_too);
   tcase_add_test (tcase, the_reference_notices_faults);
   tcase_add_test (tcase, the_reference_notices_unused_bits_and_tinted_gray);
   return suite;

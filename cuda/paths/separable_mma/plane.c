@@ -83,13 +83,16 @@ check_format (const ConvPlaneOperation *op, const gchar **reason)
 
   /* The samples of two channels alternate in one of the kernel's. */
   if (op->channels == 2 && channels_differ (op))
-    return conv_decline (reason, "it needs the same levels in two channels");
+    return conv_decline (
+        reason, "it needs the same gain and bias in two channels");
   /* The border would start between two pixels that share their chroma. */
   if (op->is_packed_422 && op->in.width % 2 != 0)
     return conv_decline (reason, "it takes packed 4:2:2 only at even widths");
   if (coding->type != CONV_SAMPLE_U8 &&
-      (coding->max != CONV_SEPARABLE_MMA_WORD_MAX || op->channels > 2))
-    return conv_decline (reason, "it takes 8 or 10 bits");
+      (coding->max != CONV_SEPARABLE_MMA_WORD_MAX || op->channels > 2 ||
+          op->is_packed_422))
+    return conv_decline (
+        reason, "it takes 8 or 10 bits, the latter only in planar formats");
   if (MAX (op->in.width, op->in.height) > G_MAXINT16)
     return conv_decline (reason, "it takes planes of up to 32767 a side");
   return TRUE;
@@ -115,7 +118,7 @@ conv_separable_mma_find_shape (const ConvPlaneOperation *op,
   }
   return conv_decline (reason,
       "it takes a radius of up to " G_STRINGIFY (
-          CONV_SEPARABLE_MMA_MAX_RADIUS) " pixels");
+          CONV_SEPARABLE_MMA_MAX_RADIUS) ", or half that across interleaved chroma");
 }
 
 gboolean
