@@ -15,7 +15,6 @@
 typedef struct {
   ConvBackend parent;
   ConvCudaDevice device;
-  gint n_paths;
   ConvCudaState **states; /* by the table's rows */
   guint alignment;        /* that the chosen paths need of rows */
   ConvCudaBlend blend;
@@ -34,7 +33,7 @@ reset (ConvBackend *backend)
   CudaBackend *self = (CudaBackend *) backend;
 
   self->alignment = 1;
-  for (gint row = 0; row < self->n_paths; row++) {
+  for (gint row = 0; row < conv_cuda_n_paths; row++) {
     ConvCudaState *state = self->states[row];
 
     state->plan = backend->plan;
@@ -66,7 +65,7 @@ find_halo (const CudaBackend *self)
 {
   gint halo = 0;
 
-  for (gint row = 0; row < self->n_paths; row++) {
+  for (gint row = 0; row < conv_cuda_n_paths; row++) {
     const gint own =
         path_in (row)->halo ? path_in (row)->halo (self->states[row]) : 0;
 
@@ -120,7 +119,7 @@ filter (CudaBackend *self, const ConvCudaJob *job, GError **error)
   g_autoptr (GArray) windows = NULL;
   gboolean ok = TRUE;
 
-  for (gint row = 0; ok && row < self->n_paths; row++) {
+  for (gint row = 0; ok && row < conv_cuda_n_paths; row++) {
     if (self->states[row]->n_operations == 0)
       continue;
     if (!job->mask || path_in (row)->follows_mask) {
@@ -222,11 +221,10 @@ conv_cuda_backend_set_stream (
 static void
 make_states (CudaBackend *self)
 {
-  while (conv_cuda_paths[self->n_paths])
-    self->n_paths++;
-  self->states = g_new (ConvCudaState *, self->n_paths);
-  for (gint row = 0; row < self->n_paths; row++) {
-    ConvCudaState *state = g_malloc0 (path_in (row)->state_size);
+  self->states = g_new (ConvCudaState *, conv_cuda_n_paths);
+  for (gint row = 0; row < conv_cuda_n_paths; row++) {
+    ConvCudaState *state =
+        g_malloc0 (MAX (path_in (row)->state_size, sizeof (ConvCudaState)));
 
     state->device = state->module.device = &self->device;
     state->module.fatbin = path_in (row)->fatbin;
@@ -243,7 +241,8 @@ make_resources (CudaBackend *self, guint n_threads, GError **error)
     return FALSE;
   make_states (self);
   conv_cuda_blend_init (&self->blend, &self->device);
-  if (conv_cuda_module_load (&self->states[self->n_paths - 1]->module, error))
+  if (conv_cuda_module_load (
+          &self->states[conv_cuda_n_paths - 1]->module, error))
     self->pipeline =
         conv_transfer_pipeline_new (&self->device, n_threads, error);
   conv_cuda_device_leave (&self->device);
@@ -258,7 +257,7 @@ release_resources (CudaBackend *self)
 
   conv_cuda_device_wait (&self->device, NULL);
   g_clear_pointer (&self->pipeline, conv_transfer_pipeline_free);
-  for (gint row = 0; row < self->n_paths; row++) {
+  for (gint row = 0; row < conv_cuda_n_paths; row++) {
     if (path_in (row)->free)
       path_in (row)->free (self->states[row]);
     conv_cuda_module_clear (&self->states[row]->module);

@@ -11,7 +11,7 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
 
 /* A pool drops a buffer whose memory is still shared, and some do on every
- * frame. Pinning anew would take_pinned longer than the frame. */
+ * frame. Pinning anew would take longer than the frame. */
 #define MAX_SPARES 4
 
 struct _GstCudaConvAllocator {

@@ -63,6 +63,19 @@ log_path (gpointer data, const ConvOperation *op, const ConvPath *path,
     GST_DEBUG_OBJECT (engine->filter, "%s: runs on path %s", work, path->name);
 }
 
+static void
+log_paths (GstCudaConvEngine *engine)
+{
+  const gchar *name = g_getenv ("CUDACONV_PATH");
+
+  engine->backend->log = (ConvPathLog) { .func = log_path, .data = engine };
+  if (name && *name && !engine->backend->forced &&
+      !g_str_equal (name, "float32"))
+    GST_WARNING_OBJECT (engine->filter,
+        "CUDACONV_PATH=%s names no path of this backend, and has no effect",
+        name);
+}
+
 /* Starts a CUDA backend in place of the present one. Without a shared context
  * it takes the device's primary one, since a context for each element would
  * cost hundreds of megabytes. A failure leaves the engine as it was. */
@@ -85,7 +98,7 @@ open_cuda (GstCudaConvEngine *engine, GError **error)
     return FALSE;
   close_backend (engine);
   engine->backend = backend;
-  backend->log = (ConvPathLog) { .func = log_path, .data = engine };
+  log_paths (engine);
   engine->allocator = gst_cuda_conv_allocator_new (context);
   engine->context = g_steal_pointer (&context);
   engine->context_is_shared = is_shared;
@@ -133,7 +146,7 @@ start_cpu (GstCudaConvEngine *engine)
         ("The CPU backend cannot run: %s.", error->message), (NULL));
     return FALSE;
   }
-  engine->backend->log = (ConvPathLog) { .func = log_path, .data = engine };
+  log_paths (engine);
   engine->backend->stop = (ConvStop) {
     .is_asked = is_flushing,
     .data = GST_BASE_TRANSFORM_SINK_PAD (engine->filter),

@@ -36,9 +36,17 @@ try_path (ConvBackend *backend, gint row, const ConvOperation *op,
   if (missing)
     return conv_decline (reason,
         missing & CONV_HARDWARE_AVX2
-            ? "it needs AVX2"
-            : "it needs the tensor cores of compute capability 8.0");
+            ? "it needs AVX2, which the processor lacks or CUDACONV_CPU turns off"
+            : "it needs the tensor cores of sm_80, which the GPU lacks or CUDACONV_PATH=float32 turns off");
   return backend->funcs->accept (backend, row, op, reason);
+}
+
+static void
+log_answer (const ConvBackend *backend, const ConvOperation *op,
+    const ConvPath *path, const gchar *reason)
+{
+  if (backend->log.func)
+    backend->log.func (backend->log.data, op, path, reason);
 }
 
 static const ConvPath *
@@ -47,12 +55,10 @@ choose_path (ConvBackend *backend, const ConvOperation *op)
   for (gint row = 0;; row++) {
     const ConvPath *path = backend->funcs->paths[row];
     const gchar *reason = NULL;
-    const gboolean accepts = try_path (backend, row, op, &reason);
 
-    if (backend->log.func)
-      backend->log.func (backend->log.data, op, path, reason);
-    if (accepts)
+    if (try_path (backend, row, op, &reason))
       return path;
+    log_answer (backend, op, path, reason);
   }
 }
 
@@ -72,6 +78,7 @@ choose_paths (ConvBackend *backend)
     if (!is_taken)
       path = choose_path (backend, op);
     backend->chosen[i] = path;
+    log_answer (backend, op, path, NULL);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/general/schedule.h"
 
+#include "core/picture/pitch.h"
 #include "core/picture/span.h"
 
 /* Grows the span at (*start, *size) to hold `needed`. */
@@ -54,13 +55,6 @@ require_inputs (ConvSchedule *schedule, const ConvStages *stages, gint index)
     if (others[i] != CONV_NO_STAGE)
       require (schedule, stages, others[i], window, &in_place);
   }
-}
-
-gint64
-conv_work_pitch (gint width)
-{
-  return (gint64) (conv_divide_up (width, CONV_WORK_PADDING) | 1) *
-      CONV_WORK_PADDING;
 }
 
 void

@@ -6,19 +6,11 @@
 
 #include "core/general/stages.h"
 
-/* Rows of a work plane are padded to this many floats, and as many follow the
- * last plane, so that vector code needs no tail. */
-#define CONV_WORK_PADDING 16
-
 typedef struct {
   ConvRect windows[CONV_MAX_STAGES]; /* empty for a stage that need not run */
   gsize offsets[CONV_MAX_STAGES];
   gsize scratch_bytes;
 } ConvSchedule;
-
-/* In floats. An odd number of cache lines, or a column's rows would evict each
- * other. */
-gint64 conv_work_pitch (gint width);
 
 /* Walks back from the stage `store`. `window` is in its component's samples. */
 void conv_schedule_init (ConvSchedule *schedule, const ConvStages *stages,

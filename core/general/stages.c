@@ -66,6 +66,7 @@ add_pass (ConvStages *stages, gint input, const ConvTaps *taps,
   if (taps == &conv_taps_identity)
     return input;
 
+  const gint index = stages->count;
   const ConvPass pass = {
     .columns = taps->columns,
     .rows = taps->rows,
@@ -77,7 +78,7 @@ add_pass (ConvStages *stages, gint input, const ConvTaps *taps,
   };
 
   add_stage (stages, CONV_STAGE_CONVOLVE, input, size)->pass = pass;
-  return stages->count - 1;
+  return index;
 }
 
 static gint
@@ -106,7 +107,7 @@ static gint
 add_filters (
     ConvStages *stages, gint input, const ConvFilters *filters, gint first)
 {
-  for (gint i = first; i < filters->count; i++)
+  for (gint i = first; i < MIN (filters->count, CONV_MAX_FILTERS); i++)
     input = add_filter (stages, input, &filters->at[i]);
   return input;
 }

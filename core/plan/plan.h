@@ -13,12 +13,13 @@
 #include "core/plan/source.h"
 
 #define CONV_MAX_OPERATIONS (CONV_MAX_FIELDS * CONV_MAX_PLANES)
+#define CONV_MAX_FILTERS 2 /* a blur and a kernel */
 
-/* A channel's filters, in the order in which they run: a blur and a kernel at
- * most. If there is none, at[0] changes nothing. */
+/* A channel's filters, in the order in which they run. If there is none, at[0]
+ * changes nothing. */
 typedef struct {
   gint count;
-  ConvFilter at[2];
+  ConvFilter at[CONV_MAX_FILTERS];
 } ConvFilters;
 
 typedef struct {

@@ -46,7 +46,7 @@ find_step (Planner *planner, Step step, const ConvGrid *grid)
 static ConvFilter *
 last_of (ConvFilters *filters)
 {
-  return &filters->at[MAX (filters->count - 1, 0)];
+  return &filters->at[filters->count == 2 ? 1 : 0];
 }
 
 /* A row and a column make one separable filter, even if the row is a blur and
@@ -72,6 +72,8 @@ add_pass (
   if (filters->count > 0 && can_complete (filter, taps, border, out)) {
     filter->down = taps;
   } else {
+    /* A step is a row and a column, or one matrix, so it adds one filter. */
+    g_return_if_fail (filters->count < CONV_MAX_FILTERS);
     filter = &filters->at[filters->count++];
     *filter = conv_taps_is_row (taps)
         ? conv_filter_of (taps, &conv_taps_identity)

@@ -7,7 +7,7 @@
 
 /* The settings must hold for the input (core/filter/validate.h). `out` has the
  * size that they lead to, and the input's fields. Without a color step it has
- * the input's components too, and for three maps it is RGB. Neutral settings
+ * the input's components too, and for color=rgby it is RGB. Neutral settings
  * give a plan that copies. */
 ConvPlan *conv_plan_new_for_settings (
     const ConvSettings *settings, const ConvLayout *in, const ConvLayout *out);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#include "core/general/schedule.h"
+#include "core/picture/pitch.h"
 
 G_STATIC_ASSERT (CONV_ROW_OVERRUN <= CONV_WORK_PADDING);
 

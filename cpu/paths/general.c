@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/general/run.h"
-#include "core/general/schedule.h"
+#include "core/picture/pitch.h"
 
 #define SCRATCH_CAP_PER_THREAD ((gsize) 32 << 20)
 

@@ -220,7 +220,7 @@ conv_line_buffer_run (
 {
   const gint lead = ring->rows * (ring->depth - 1);
   /* Listed twice, so that they are found in order wherever the ring starts. */
-  gpointer lines[2 * CONV_LINES_MAX_TAPS];
+  gpointer lines[2 * CONV_LINES_MAX_TAPS] = { NULL };
 
   if (conv_rect_is_empty (buffer->rect))
     return TRUE;

@@ -2,7 +2,7 @@
 
 /* The line buffer in float32, a row at a time. */
 
-#include "core/general/schedule.h"
+#include "core/picture/pitch.h"
 #include "cpu/paths/line_buffer.h"
 
 /* The two filters of a magnitude share one ring, so they run as whole matrices.

@@ -3,7 +3,7 @@
 /* The line buffer in int16 fixed point, two rows at a time. Its ring is half as
  * large as in float32, and each load from it serves both rows of output. */
 
-#include "core/general/schedule.h"
+#include "core/picture/pitch.h"
 #include "cpu/paths/int16_taps.h"
 #include "cpu/paths/line_buffer.h"
 

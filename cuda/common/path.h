@@ -28,13 +28,14 @@ typedef struct {
 /* Only `launch` and `free` have the context entered. */
 typedef struct {
   ConvPath parent;
-  gconstpointer fatbin;
-  gsize state_size;
+  gconstpointer fatbin; /* its kernels: conv_NAME_fatbin */
+  gsize state_size;     /* of its state, if that is more than a ConvCudaState */
   /* Of rows, in bytes, for samples of one byte and of two. The backend copies
    * other frames to aligned rows. */
   guint alignment[2];
-  /* Whether it skips by itself what the mask leaves out. Other paths are
-   * launched for a few windows around the boxes. */
+  /* Whether one launch for the window around all boxes suits it. It may then
+   * skip what the mask leaves out. Other paths may get several smaller windows.
+   */
   gboolean follows_mask;
 
   /* Prepares the operation's launch, or declines. */

@@ -130,7 +130,7 @@ fetch (ConvMatrixBackend *backend, const ConvMatrix *from, const ConvMatrix *to,
 
 /* Replaces the matrices that the kernels cannot use where they are. */
 static gboolean
-find_stand_ins (CudaMatrices *self, ConvMatrixMap *map, GError **error)
+stage_matrices (CudaMatrices *self, ConvMatrixMap *map, GError **error)
 {
   const ConvCudaDevice *device = &self->device;
 
@@ -152,7 +152,7 @@ queue_job (CudaMatrices *self, const Job *job, GError **error)
 {
   const ConvCudaDevice *device = &self->device;
   ConvMatrixMap used = job->map;
-  gboolean ok = find_stand_ins (self, &used, error) &&
+  gboolean ok = stage_matrices (self, &used, error) &&
       queue_copy (device, &job->map.in, &used.in, error) &&
       (job->filter ? conv_matrix_kernels_convolve (&self->kernels, *job->filter,
                          &used.in, used.outs, error)

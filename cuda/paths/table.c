@@ -21,3 +21,4 @@ PATHS (DECLARE)
 
 #define LIST(name) &conv_cuda_path_##name.parent,
 const ConvPath *const conv_cuda_paths[] = { PATHS (LIST) NULL };
+const gint conv_cuda_n_paths = G_N_ELEMENTS (conv_cuda_paths) - 1;

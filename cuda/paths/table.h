@@ -7,3 +7,4 @@
 
 /* Each is the `parent` of a ConvCudaPath, and the last is NULL. */
 extern const ConvPath *const conv_cuda_paths[];
+extern const gint conv_cuda_n_paths; /* without the NULL */

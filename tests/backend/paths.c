@@ -169,7 +169,7 @@ GST_START_TEST (a_module_is_loaded_at_its_first_use)
 GST_END_TEST
 
 /* Older code does not wait for the kernel before it, even on a newer card. */
-GST_START_TEST (only_code_that_waits_its_turn_has_dependent_launch)
+GST_START_TEST (only_code_that_waits_gets_a_dependent_launch)
 {
   g_autoptr (ConvBackend) backend = backend_on_card (90);
   const GstVideoInfo info = video_info ("RGBA", 64, 64);
@@ -215,7 +215,7 @@ paths_suite (void)
       tcase, a_path_that_declines_says_why, 0, G_N_ELEMENTS (reasons));
   tcase_add_test (tcase, a_module_is_loaded_at_its_first_use);
   tcase_add_loop_test (
-      tcase, only_code_that_waits_its_turn_has_dependent_launch, 0, 2);
+      tcase, only_code_that_waits_gets_a_dependent_launch, 0, 2);
   /* The last layout has 16 bits, for which downsampling errs too much. */
   tcase_add_loop_test (tcase, wide_blurs_keep_their_scratch_within_three_frames,
       0, N_LAYOUTS - 1);

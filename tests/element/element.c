@@ -365,6 +365,19 @@ GST_START_TEST (the_log_tells_which_path_ran_and_why_others_declined)
 }
 GST_END_TEST
 
+GST_START_TEST (the_log_tells_of_a_misspelt_path)
+{
+  g_autofree gchar *route = g_strdup (g_getenv ("CUDACONV_PATH"));
+  g_autoptr (GString) log = start_log ();
+
+  g_setenv ("CUDACONV_PATH", "line_f32", TRUE);
+  filter_free (filter_new_on_route ());
+  g_setenv ("CUDACONV_PATH", route, TRUE);
+  assert_logged (log, "CUDACONV_PATH=line_f32 names no path");
+  stop_log ();
+}
+GST_END_TEST
+
 GST_START_TEST (the_log_tells_what_was_refused_and_why)
 {
   static guint8 pixels[32 * 24];
@@ -411,6 +424,7 @@ element_suite (void)
   tcase_add_loop_test (tcase, applies_a_crop_from_a_larger_frame, 0, N_LAYOUTS);
 #ifndef GST_DISABLE_GST_DEBUG
   tcase_add_test (tcase, the_log_tells_each_decision_once);
+  tcase_add_test (tcase, the_log_tells_of_a_misspelt_path);
   tcase_add_test (tcase, the_log_tells_which_path_ran_and_why_others_declined);
   tcase_add_test (tcase, the_log_tells_what_was_refused_and_why);
 #endif

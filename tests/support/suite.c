@@ -96,7 +96,9 @@ select_route (const gchar *name)
   if (!g_strv_contains (routes, name))
     return FALSE;
   route = name;
-  g_setenv ("CUDACONV_PATH", route + strcspn (route, "-") + 1, TRUE);
+  g_setenv ("CUDACONV_PATH", route_is_general () ? "general" : "", TRUE);
+  if (g_str_equal (route, "cuda-float32"))
+    g_setenv ("CUDACONV_PATH", "float32", TRUE);
   g_setenv ("CUDACONV_CPU",
       g_str_equal (route, "cpu-portable") ? "portable" : "", TRUE);
   /* CUDA does not survive a fork. */

@@ -6,6 +6,8 @@
 #include "cuda/common/tiled.h"
 #include "cuda/paths/conv2d_mma_i8/params.h"
 
+G_STATIC_ASSERT (CONV_MAX_MATRIX_SIDE <= CONV_MMA_I8_MAX_SIDE);
+
 extern const unsigned long long conv_conv2d_mma_i8_fatbin[];
 
 /* What every card grants a block without being asked, less the kernel's
@@ -120,9 +122,6 @@ accept (
     return conv_decline (reason,
         "it takes a separable filter of up to " G_STRINGIFY (
             MAX_EXPANDED_SIDE) " taps a side");
-  if (side > CONV_MMA_I8_MAX_SIDE)
-    return conv_decline (reason,
-        "it takes up to " G_STRINGIFY (CONV_MMA_I8_MAX_SIDE) " taps a side");
 
   g_autoptr (ConvTaps) taps = conv_filter_to_taps (&op->filter);
   g_autoptr (ConvFixed) fixed =

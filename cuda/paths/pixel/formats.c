@@ -27,15 +27,15 @@ static gint
 input_component (const ConvOperation *op, gint input)
 {
   const ConvSource *colors = find_map_source (op);
-  gint channel = input;
+  /* With a map, only the last channel can be alpha. */
+  const gint channel = colors ? op->n_computed - 1 : input;
 
   if (colors && input < 3)
     return colors->components[input];
-  if (colors)
-    channel = op->n_computed - 1;
-  if (channel >= op->n_computed || has_map (&op->channels[channel]))
-    channel = 0;
-  return op->channels[channel].source.components[0];
+  if (channel > 0 && channel < op->n_computed &&
+      !has_map (&op->channels[channel]))
+    return op->channels[channel].source.components[0];
+  return op->channels[0].source.components[0];
 }
 
 static ConvMap

@@ -15,6 +15,7 @@ extern const unsigned long long conv_pixel_filter_fatbin[];
 typedef struct {
   ConvCudaLaunch launch;  /* without a grid */
   ConvPixelParams params; /* a pointwise kernel takes only their ends */
+  gint resident_blocks;   /* on the whole GPU; 0 before the first frame */
 } Launch;
 
 typedef struct {
@@ -69,7 +70,7 @@ accept_pointwise (
     ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 {
   if (find_borders (op) != 0)
-    return conv_decline (reason, "it reads no neighbouring pixel");
+    return conv_decline (reason, "it cannot filter");
 
   ConvPixelTarget *target =
       &start_launch (state, op, "pointwise")->params.ends.target;
@@ -142,13 +143,16 @@ static gboolean
 size_filter (ConvCudaState *state, gint index, const ConvCudaJob *job,
     ConvCudaLaunch *launch, GError **error)
 {
-  ConvPixelParams *params = &((State *) state)->launches[index].params;
-  gint resident = 0;
+  Launch *own = &((State *) state)->launches[index];
+  ConvPixelParams *params = &own->params;
 
-  if (!conv_cuda_module_count_blocks (&state->module, launch, &resident, error))
+  if (own->resident_blocks == 0 &&
+      !conv_cuda_module_count_blocks (
+          &state->module, launch, &own->resident_blocks, error))
     return FALSE;
 
-  const gint rows = choose_segment_rows (from_top (params), resident);
+  const gint rows =
+      choose_segment_rows (from_top (params), own->resident_blocks);
   const ConvStrips plane = {
     .grid = state->operations[index]->grid,
     .strip_width = CONV_PIXEL_STRIP,
@@ -159,7 +163,7 @@ size_filter (ConvCudaState *state, gint index, const ConvCudaJob *job,
     .pixels = job->pixels,
     .planes = &plane,
     .n_planes = 1,
-    .max_segments = MIN (resident, CONV_PIXEL_MAX_LISTED),
+    .max_segments = MIN (own->resident_blocks, CONV_PIXEL_MAX_LISTED),
     .max_steps = rows / CONV_PIXEL_STEP - 1,
   };
 

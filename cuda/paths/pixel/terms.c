@@ -66,7 +66,8 @@ list_channel (Arrangement *all, gint index, const gchar **reason)
 
   source.gain = filter->source_gain;
   if (has_cross && source.gain != 0)
-    return conv_decline (reason, "it cannot take the magnitude of a mix");
+    return conv_decline (reason,
+        "it cannot compute a magnitude after sharpening, or with an amount");
   if (!one_sum_suffices (filter,
           fabsf (channel->finish.gain) * (gfloat) channel->source.white))
     return conv_decline (
