@@ -1,8 +1,9 @@
 cpu_args = []
 cpu_variants = []
 
-# The loops rely on unrolling in every build type.
-vector_args = ['-O3', '-fno-trapping-math', '-fno-math-errno']
+# The loops rely on unrolling in every build type. Their speed varies by some percent
+# with their place in a cache line, so that must not depend on what is linked before them.
+vector_args = ['-O3', '-fno-trapping-math', '-fno-math-errno', '-falign-functions=64']
 
 instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -11,11 +12,15 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 # Sums rely on fused multiply-adds. In samples.c the compiler could fuse a loop
-# and its tail differently, and windows would change bytes.
+# and its tail differently, and windows would change bytes. Its short loops
+# are faster at the start of a cache line.
 foreach isa, isa_args : instruction_sets
-  foreach name, contraction : {'rows': 'fast', 'samples': 'off'}
+  foreach name, own_args : {
+    'rows': ['-ffp-contract=fast'],
+    'samples': ['-ffp-contract=off', '-falign-loops=64'],
+  }
     cpu_variants += static_library('conv@0@-@1@'.format(name, isa), 'dsp' / name + '.c',
-      c_args: vector_args + isa_args + ['-ffp-contract=' + contraction],
+      c_args: vector_args + isa_args + own_args,
       dependencies: core_dep,
       gnu_symbol_visibility: 'hidden',
     )
