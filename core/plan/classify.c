@@ -209,7 +209,7 @@ find_channel_features (const ConvPlan *plan, const ConvChannel *channel)
 
   if (in->coding.type != CONV_SAMPLE_U8 || out->coding.type != CONV_SAMPLE_U8)
     features |= CONV_FEATURE_WORDS;
-  for (gint i = 0; i < channel->filters.count; i++) {
+  for (gint i = 0; i < MIN (channel->filters.count, CONV_MAX_FILTERS); i++) {
     if (!conv_filter_is_separable (&channel->filters.at[i]))
       features |= CONV_FEATURE_MATRIX;
   }

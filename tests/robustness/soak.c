@@ -129,22 +129,22 @@ line_check_picture (const Line *line)
 
 /* They come round again after 60, and take most paths. */
 static void
-change_settings (GstElement *element, gint turn)
+change_settings (GstElement *element, gint step)
 {
   static const gchar *const kernels[] = { NULL, NULL, NULL, NULL, "sharpen" };
   static const gdouble sigmas[] = { 2, 0.5, 0, -1, 1, 17 };
 
-  g_object_set (element, "sigma", sigmas[turn % 6], "kernel", kernels[turn % 5],
-      "region", turn % 4 / 2, "region-feather", turn % 4 / 3 * 3, NULL);
+  g_object_set (element, "sigma", sigmas[step % 6], "kernel", kernels[step % 5],
+      "region", step % 4 / 2, "region-feather", step % 4 / 3 * 3, NULL);
 }
 
 static void
 push_frames (const Line lines[2], gint count)
 {
-  for (gint turn = 0; turn < count / FRAMES_PER_SETTING; turn++) {
-    const Line *line = &lines[turn % 2];
+  for (gint step = 0; step < count / FRAMES_PER_SETTING; step++) {
+    const Line *line = &lines[step % 2];
 
-    change_settings (line->filter->element, turn / 2);
+    change_settings (line->filter->element, step / 2);
     for (gint i = 0; i < FRAMES_PER_SETTING; i++)
       gst_buffer_unref (line_push (line));
   }
