@@ -4,6 +4,7 @@
  * its sums could go wrong. */
 
 #include "core/picture/tiling.h"
+#include "cpu/paths/int16_taps.h"
 #include "tests/support/direct.h"
 #include "tests/support/suite.h"
 
@@ -17,6 +18,7 @@ processor_has_avx2 (void)
 #endif
 }
 
+/* Whether it would on a processor with AVX2. */
 static gboolean
 takes_int16 (const Effect *effect)
 {
@@ -24,7 +26,16 @@ takes_int16 (const Effect *effect)
   const GstVideoInfo info = video_info ("RGBA", 64, 64);
 
   backend_set_effect (backend, effect, &info);
-  return g_str_equal (backend->chosen[0]->name, "lines_i16");
+
+  ConvInt16Taps taps;
+  const gboolean fits =
+      conv_int16_taps_init (&taps, &backend->plan->operations[0].plane);
+
+  if (fits)
+    conv_int16_taps_clear (&taps);
+  assert_equals_int (g_str_equal (backend->chosen[0]->name, "lines_i16"),
+      fits && processor_has_avx2 ());
+  return fits;
 }
 
 /* In windows of that size. */
