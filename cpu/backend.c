@@ -6,8 +6,10 @@
 #include "core/base/workers.h"
 #include "core/picture/tiling.h"
 #include "core/region/tiles.h"
+#include "core/weights/edges.h"
 #include "cpu/blend.h"
 #include "cpu/paths/path.h"
+#include "cpu/survey.h"
 #include "cpu/threads.h"
 
 #define MIN_TILE_HEIGHT 32
@@ -33,19 +35,24 @@ typedef struct {
   ConvCpuPrepared prepared;
 } Part;
 
+/* Those of one sweep. */
+typedef struct {
+  Part at[CONV_MAX_OPERATIONS];
+  gint count;
+} Parts;
+
 typedef struct {
   ConvBackend parent;
   ConvDsp dsp;
   gint n_threads;
   ConvWorkers *workers;
   ConvCpuScratch *scratch; /* by thread */
-  Part parts[CONV_MAX_OPERATIONS];
-  gint n_parts;
+  Parts parts[CONV_N_SWEEPS];
   ConvScratch residuals;
 } CpuBackend;
 
 typedef struct {
-  gint part;
+  const Part *part;
   ConvRect pixels;
 } Task;
 
@@ -59,40 +66,42 @@ typedef struct {
 } Job;
 
 static void
-reset (ConvBackend *backend)
+reset (ConvBackend *backend, ConvSweepKind sweep)
 {
-  CpuBackend *self = (CpuBackend *) backend;
+  Parts *parts = &((CpuBackend *) backend)->parts[sweep];
 
-  for (gint i = 0; i < self->n_parts; i++)
-    self->parts[i].path->free (self->parts[i].prepared.data);
-  self->n_parts = 0;
+  for (gint i = 0; i < parts->count; i++)
+    parts->at[i].path->free (parts->at[i].prepared.data);
+  parts->count = 0;
 }
 
 static gboolean
-accept (ConvBackend *backend, gint row, const ConvOperation *op,
-    const gchar **reason)
+accept (ConvBackend *backend, ConvSweepKind sweep, gint row,
+    const ConvOperation *op, const gchar **reason)
 {
-  CpuBackend *self = (CpuBackend *) backend;
   const ConvCpuPath *path = (const ConvCpuPath *) paths[row];
-  Part *part = &self->parts[self->n_parts];
+  const ConvPlan *plan = backend->sweeps[sweep].plan;
+  Parts *parts = &((CpuBackend *) backend)->parts[sweep];
+  Part *part = &parts->at[parts->count];
 
-  for (gint i = 0; path->joins_operations && i < self->n_parts; i++) {
-    if (self->parts[i].path == path)
-      return path->accept (&self->parts[i].prepared, backend->plan, op, reason);
+  for (gint i = 0; path->joins_operations && i < parts->count; i++) {
+    if (parts->at[i].path == path)
+      return path->accept (&parts->at[i].prepared, plan, op, reason);
   }
   *part = (Part) { .path = path };
-  if (!path->accept (&part->prepared, backend->plan, op, reason))
+  if (!path->accept (&part->prepared, plan, op, reason))
     return FALSE;
-  self->n_parts++;
+  parts->count++;
   return TRUE;
 }
 
 /* Tiles are tall, because each repeats the row pass for the rows that its
  * column pass reads above and below it. Side by side they repeat no sum. */
 static ConvTiling
-choose_tiling (const CpuBackend *self, gint part, ConvRect window, gint wanted)
+choose_tiling (
+    const CpuBackend *self, const Part *part, ConvRect window, gint wanted)
 {
-  const ConvSize most = self->parts[part].prepared.max_tile;
+  const ConvSize most = part->prepared.max_tile;
   const gint min_height =
       MAX (MIN_TILE_HEIGHT, 2 * conv_plan_tap_rows (self->parent.plan));
   const gint bands =
@@ -105,7 +114,8 @@ choose_tiling (const CpuBackend *self, gint part, ConvRect window, gint wanted)
 
 /* Each window gets its share of the tiles that keep all threads busy. */
 static void
-add_tasks (const Job *job, const ConvRect *windows, guint n_windows)
+add_tasks (const Job *job, const Parts *parts, const ConvRect *windows,
+    guint n_windows)
 {
   const CpuBackend *self = job->self;
   const gint all =
@@ -114,9 +124,9 @@ add_tasks (const Job *job, const ConvRect *windows, guint n_windows)
 
   for (guint i = 0; i < n_windows; i++)
     area += conv_rect_area (windows[i]);
-  for (guint i = 0; i < n_windows * self->n_parts; i++) {
+  for (guint i = 0; i < n_windows * parts->count; i++) {
     const ConvRect window = windows[i % n_windows];
-    const gint part = (gint) (i / n_windows);
+    const Part *part = &parts->at[i / n_windows];
     const ConvTiling tiling = choose_tiling (
         self, part, window, (gint) ceil (all * conv_rect_area (window) / area));
 
@@ -133,11 +143,12 @@ filter_tile (gpointer data, gint index, gint thread, GError **error)
 {
   const Job *job = data;
   const Task *task = &g_array_index (job->tasks, Task, index);
-  const Part *part = &job->self->parts[task->part];
+  const Part *part = task->part;
   const ConvCpuJob tile = {
     .in = job->in,
     .out = job->out,
     .pixels = task->pixels,
+    .mask = job->self->parent.mask,
     .dsp = &job->self->dsp,
     .stop = &job->self->parent.stop,
     .scratch = &job->self->scratch[thread],
@@ -147,15 +158,61 @@ filter_tile (gpointer data, gint index, gint thread, GError **error)
 }
 
 static gboolean
-filter_windows (
-    Job *job, const ConvRect *windows, guint n_windows, GError **error)
+run_sweep (Job job, ConvSweepKind sweep, const GArray *windows, GError **error)
 {
+  const ConvFrame out =
+      conv_sweep_frame (&job.self->parent.sweeps[sweep], job.out);
   g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
 
-  job->tasks = tasks;
-  add_tasks (job, windows, n_windows);
+  job.out = &out;
+  job.tasks = tasks;
+  add_tasks (
+      &job, &job.self->parts[sweep], (gpointer) windows->data, windows->len);
   return conv_workers_run (
-      job->self->workers, (gint) tasks->len, filter_tile, job, error);
+      job.self->workers, (gint) tasks->len, filter_tile, &job, error);
+}
+
+/* Each part of the window is filtered by one sweep. `needed` are the windows
+ * that the mask leaves of it. */
+static gboolean
+run_both_sweeps (
+    const Job *job, ConvRect window, const GArray *needed, GError **error)
+{
+  static const ConvRegionTiles grid = { { REGION_TILE_WIDTH,
+      REGION_TILE_HEIGHT } };
+  const CpuBackend *self = job->self;
+  const ConvPlan *plan = self->parent.sweeps[CONV_SWEEP_UNEVEN].plan;
+  const ConvWeights weights = conv_backend_uneven_weights (&self->parent);
+  g_autoptr (ConvMask) uneven = conv_mask_new_plain (&plan->out);
+  g_autoptr (GArray) even_windows = NULL;
+  g_autoptr (GArray) uneven_windows = NULL;
+
+  if (weights & CONV_WEIGHT_REGION)
+    conv_edges_mark (self->parent.mask, plan, uneven);
+  if (weights & CONV_WEIGHT_ALPHA &&
+      !conv_cpu_survey (
+          plan, job->in, needed, &self->dsp, self->workers, uneven, error))
+    return FALSE;
+  if (uneven->boxes->len == 0)
+    return run_sweep (*job, CONV_SWEEP_EVEN, needed, error);
+  conv_region_split (
+      self->parent.mask, uneven, window, grid, &even_windows, &uneven_windows);
+  return run_sweep (*job, CONV_SWEEP_EVEN, even_windows, error) &&
+      run_sweep (*job, CONV_SWEEP_UNEVEN, uneven_windows, error);
+}
+
+/* A gap of less than the taps' rows is cheaper to filter than to skip. */
+static gboolean
+filter (const Job *job, ConvRect window, GError **error)
+{
+  const ConvBackend *backend = &job->self->parent;
+  const ConvRegionTiles grid = { { REGION_TILE_WIDTH, REGION_TILE_HEIGHT },
+    conv_plan_tap_rows (backend->plan) / 2 };
+  g_autoptr (GArray) needed = conv_region_windows (backend->mask, window, grid);
+
+  return conv_backend_uneven_weights (backend)
+      ? run_both_sweeps (job, window, needed, error)
+      : run_sweep (*job, CONV_SWEEP_EVEN, needed, error);
 }
 
 static gboolean
@@ -163,7 +220,7 @@ blend_band (gpointer data, gint index, gint thread, GError **error)
 {
   const Job *job = data;
 
-  return conv_cpu_blend_band (&job->blend, job->self->parent.mask->boxes,
+  return conv_cpu_blend_band (&job->blend, job->self->parent.mask,
       (job->first_band + index) * CONV_BLEND_BAND_ROWS, &job->self->parent.stop,
       error);
 }
@@ -179,27 +236,23 @@ add_residuals (CpuBackend *self, ConvFrame *out, GError **error)
   return memory != NULL;
 }
 
-/* A gap of less than the taps' rows is cheaper to filter than to skip. */
 static gboolean
 run_masked (CpuBackend *self, const ConvFrame *in, ConvFrame out,
     ConvRect window, GError **error)
 {
   const ConvPlan *plan = self->parent.plan;
   const ConvMask *mask = self->parent.mask;
-  const ConvRegionTiles grid = { { REGION_TILE_WIDTH, REGION_TILE_HEIGHT },
-    conv_plan_tap_rows (plan) / 2 };
 
   if (conv_mask_is_soft (mask) && !add_residuals (self, &out, error))
     return FALSE;
 
-  g_autoptr (GArray) windows = conv_region_windows (mask, window, grid);
   Job job = { .self = self,
     .in = in,
     .out = &out,
     .blend = conv_mask_bind (mask, &plan->out, in, &out, window),
     .first_band = window.y / CONV_BLEND_BAND_ROWS };
 
-  return filter_windows (&job, (gpointer) windows->data, windows->len, error) &&
+  return filter (&job, window, error) &&
       conv_workers_run (self->workers,
           conv_cells_touched (
               window.y, window.y + window.height, CONV_BLEND_BAND_ROWS),
@@ -218,7 +271,7 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     return FALSE;
   }
   return backend->mask ? run_masked (job.self, in, *out, window, error)
-                       : filter_windows (&job, &window, 1, error);
+                       : filter (&job, window, error);
 }
 
 static void
@@ -227,7 +280,8 @@ free_backend (ConvBackend *backend)
   CpuBackend *self = (CpuBackend *) backend;
 
   conv_workers_free (self->workers);
-  reset (backend);
+  reset (backend, CONV_SWEEP_EVEN);
+  reset (backend, CONV_SWEEP_UNEVEN);
   for (gint i = 0; i < self->n_threads; i++) {
     conv_scratch_clear (&self->scratch[i].planes);
     conv_scratch_clear (&self->scratch[i].line);

@@ -4,72 +4,8 @@
 
 #include <string.h>
 
-/* Small, since only tiles on the edge of a box are done sample by sample. */
-#define TILE_WIDTH 32
-#define TILE_HEIGHT CONV_BLEND_BAND_ROWS
-
-G_STATIC_ASSERT (TILE_WIDTH % CONV_BLEND_GRID == 0);
-G_STATIC_ASSERT (TILE_HEIGHT % CONV_BLEND_GRID == 0);
-
-/* The boxes that matter to a tile. Every pixel of the tile is within `bound` of
- * some box, so only the boxes that come nearer than that are listed. */
-typedef struct {
-  ConvBox *boxes;
-  guint count;
-  gint bound;
-} Near;
-
-static void
-find_near (Near *near, const Near *candidates, ConvBox tile)
-{
-  near->count = 0;
-  near->bound = candidates->bound;
-  for (guint i = 0; i < candidates->count; i++)
-    near->bound =
-        conv_min (near->bound, conv_box_farthest (candidates->boxes[i], tile));
-  for (guint i = 0; i < candidates->count; i++) {
-    if (conv_box_nearest (candidates->boxes[i], tile) < near->bound)
-      near->boxes[near->count++] = candidates->boxes[i];
-  }
-}
-
-static void
-approach_box (
-    gint distances[TILE_HEIGHT][TILE_WIDTH], ConvBox box, ConvBox tile)
-{
-  gint across[TILE_WIDTH];
-
-  for (gint i = 0; i < TILE_WIDTH; i++) {
-    const gint x = conv_min (tile.left + i, tile.right);
-
-    across[i] = conv_squared_gap (box.left, box.right, x, x);
-  }
-  for (gint y = 0; y < TILE_HEIGHT; y++) {
-    const gint down =
-        conv_squared_gap (box.top, box.bottom, tile.top + y, tile.top + y);
-
-    for (gint x = 0; x < TILE_WIDTH; x++)
-      distances[y][x] = conv_min (distances[y][x], across[x] + down);
-  }
-}
-
-static void
-find_pixel_weights (gfloat weights[TILE_HEIGHT][TILE_WIDTH],
-    ConvWeighting weighting, const Near *near, ConvBox tile)
-{
-  gint distances[TILE_HEIGHT][TILE_WIDTH];
-
-  for (gint y = 0; y < TILE_HEIGHT; y++) {
-    for (gint x = 0; x < TILE_WIDTH; x++)
-      distances[y][x] = near->bound;
-  }
-  for (guint i = 0; i < near->count; i++)
-    approach_box (distances, near->boxes[i], tile);
-  for (gint y = 0; y < TILE_HEIGHT; y++) {
-    for (gint x = 0; x < TILE_WIDTH; x++)
-      weights[y][x] = conv_blend_weight (&weighting, distances[y][x]);
-  }
-}
+#define TILE_WIDTH CONV_NEAR_TILE_WIDTH
+#define TILE_HEIGHT CONV_NEAR_TILE_HEIGHT
 
 /* The bytes and rows of the window, among a band's pixels left..right-1. */
 static ConvRect
@@ -150,12 +86,12 @@ find_sample_weights (const ConvBlendPlane *plane, ConvBox tile,
 }
 
 static void
-blend_tile (const ConvBlend *blend, const Near *near, ConvBox tile)
+blend_tile (const ConvBlend *blend, const ConvNear *near, ConvBox tile)
 {
   gfloat weights[TILE_HEIGHT][TILE_WIDTH];
   gfloat room[TILE_WIDTH * CONV_MAX_CHANNELS] = { 0 };
 
-  find_pixel_weights (weights, blend->weighting, near, tile);
+  conv_near_weigh (weights, blend->weighting, near, tile);
   for (gint i = 0; i < blend->n_planes; i++) {
     const ConvBlendPlane *plane = &blend->planes[i];
     ConvRect bytes =
@@ -175,35 +111,31 @@ blend_tile (const ConvBlend *blend, const Near *near, ConvBox tile)
 
 static gboolean
 all_weights_are (
-    const Near *near, const ConvWeighting *weighting, gfloat weight)
+    const ConvNear *near, const ConvWeighting *weighting, gfloat weight)
 {
   return near->count == 0 &&
       conv_blend_weight (weighting, near->bound) == weight;
 }
 
 gboolean
-conv_cpu_blend_band (const ConvBlend *blend, const GArray *boxes, gint top,
+conv_cpu_blend_band (const ConvBlend *blend, const ConvMask *mask, gint top,
     const ConvStop *stop, GError **error)
 {
   const ConvWeighting *weighting = &blend->weighting;
   const gint end = conv_round_up (weighting->width, TILE_WIDTH);
-  const Near all = {
-    .boxes = (gpointer) boxes->data,
-    .count = boxes->len,
-    .bound = conv_blend_horizon (weighting),
-  };
+  const ConvNear all = conv_near_all (mask);
   g_autofree ConvBox *room = g_new (ConvBox, 2 * (gsize) all.count + 1);
-  Near in_band = { .boxes = room };
-  Near near = { .boxes = room + all.count };
+  ConvNear in_band = { .boxes = room };
+  ConvNear near = { .boxes = room + all.count };
   gint clear_from = 0; /* tiles of weight 0 are copied together */
 
-  find_near (
+  conv_near_find (
       &in_band, &all, conv_blend_tile (weighting, 0, top, end, TILE_HEIGHT));
   for (gint x = 0; x < end; x += TILE_WIDTH) {
     const ConvBox tile =
         conv_blend_tile (weighting, x, top, TILE_WIDTH, TILE_HEIGHT);
 
-    find_near (&near, &in_band, tile);
+    conv_near_find (&near, &in_band, tile);
     if (all_weights_are (&near, weighting, 0))
       continue;
     if (!conv_stop_check (stop, error))

@@ -11,11 +11,12 @@ if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {'avx2': ['-DCONV_ROWS_AVX2', '-mavx2', '-mfma']}
 endif
 
-# Sums rely on fused multiply-adds. In samples.c the compiler could fuse a loop
-# and its tail differently, and windows would change bytes. Its short loops
-# are faster at the start of a cache line.
+# Sums rely on fused multiply-adds. Elsewhere the compiler could fuse a loop
+# and its tail differently, and windows would change bytes. The short loops
+# of samples.c are faster at the start of a cache line.
 foreach isa, isa_args : instruction_sets
   foreach name, own_args : {
+    'alpha': ['-ffp-contract=off'],
     'rows': ['-ffp-contract=fast'],
     'samples': ['-ffp-contract=off', '-falign-loops=64'],
   }
@@ -35,7 +36,7 @@ if 'avx2' in instruction_sets
   )
 endif
 
-cpu_variants += static_library('convblend', 'blend.c',
+cpu_variants += static_library('convblend', 'blend.c', 'weights.c',
   c_args: vector_args + ['-ffp-contract=off'],
   dependencies: core_dep,
   gnu_symbol_visibility: 'hidden',
@@ -53,6 +54,7 @@ cpu_lib = static_library('convcpu',
   'paths/lines_f32.c',
   'paths/lines_i16.c',
   'scratch.c',
+  'survey.c',
   c_args: cpu_args,
   link_with: cpu_variants,
   dependencies: core_dep,

@@ -3,133 +3,105 @@
 #include "cuda/backend.h"
 
 #include "core/region/tiles.h"
-#include "cuda/blend/blend.h"
+#include "core/weights/edges.h"
 #include "cuda/common/binding.h"
 #include "cuda/paths/table.h"
 #include "cuda/runtime/pipeline.h"
-
-/* One more window costs about as much as filtering this many pixels. */
-#define PIXELS_PER_WINDOW (1 << 20)
-#define REGION_TILE_SIDE 32
+#include "cuda/survey/survey.h"
+#include "cuda/sweep.h"
 
 typedef struct {
   ConvBackend parent;
   ConvCudaDevice device;
-  ConvCudaState **states; /* by the table's rows */
-  guint alignment;        /* that the chosen paths need of rows */
+  ConvCudaSweep sweeps[CONV_N_SWEEPS];
+  ConvCudaSurvey survey;
   ConvCudaBlend blend;
   ConvTransferPipeline *pipeline;
 } CudaBackend;
 
-static const ConvCudaPath *
-path_in (gint row)
-{
-  return (const ConvCudaPath *) conv_cuda_paths[row];
-}
-
 static void
-reset (ConvBackend *backend)
+reset (ConvBackend *backend, ConvSweepKind sweep)
 {
-  CudaBackend *self = (CudaBackend *) backend;
-
-  self->alignment = 1;
-  for (gint row = 0; row < conv_cuda_n_paths; row++) {
-    ConvCudaState *state = self->states[row];
-
-    state->plan = backend->plan;
-    state->writes_residuals = conv_mask_is_soft (backend->mask);
-    if (path_in (row)->reset)
-      path_in (row)->reset (state);
-    state->n_operations = 0;
-  }
+  conv_cuda_sweep_reset (&((CudaBackend *) backend)->sweeps[sweep]);
 }
 
 static gboolean
-accept (ConvBackend *backend, gint row, const ConvOperation *op,
-    const gchar **reason)
+accept (ConvBackend *backend, ConvSweepKind sweep, gint row,
+    const ConvOperation *op, const gchar **reason)
 {
-  CudaBackend *self = (CudaBackend *) backend;
-  ConvCudaState *state = self->states[row];
-  const gint bytes = conv_sample_bytes (
-      &conv_plan_target (backend->plan, op->channels)->coding);
+  return conv_cuda_sweep_accept (
+      &((CudaBackend *) backend)->sweeps[sweep], row, op, reason);
+}
 
-  if (!path_in (row)->accept (state, op, reason))
+static gboolean
+surveys_alpha (const CudaBackend *self)
+{
+  return (conv_backend_uneven_weights (&self->parent) & CONV_WEIGHT_ALPHA) != 0;
+}
+
+/* Nothing here depends on the window but what is cut off at its sides. */
+static gboolean
+filter_edges (CudaBackend *self, ConvCudaJob job, GError **error)
+{
+  const ConvPlan *plan = self->parent.sweeps[CONV_SWEEP_UNEVEN].plan;
+
+  if (!(plan->weights & CONV_WEIGHT_REGION))
+    return TRUE;
+
+  g_autoptr (ConvMask) edges = conv_mask_new_plain (&plan->out);
+
+  conv_edges_mark (job.weights, plan, edges);
+  job.mask = edges;
+  job.scope = conv_region_bounds (edges, conv_layout_rect (&plan->out));
+  job.pixels = conv_rect_intersect (job.pixels, job.scope);
+  return conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_UNEVEN], &job, error);
+}
+
+/* The second sweep overwrites the first. That wastes some work, but the first
+ * stays one launch, and need not wait for the survey. */
+static gboolean
+filter_twice (CudaBackend *self, const ConvCudaJob *job, GError **error)
+{
+  return conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_EVEN], job, error) &&
+      filter_edges (self, *job, error);
+}
+
+static gboolean
+filter_and_survey (CudaBackend *self, ConvCudaJob job, GError **error)
+{
+  const ConvRect window = job.pixels;
+
+  if (!conv_cuda_survey_start (&self->survey, &self->device, self->parent.plan,
+          job.in, window, error))
     return FALSE;
-  state->operations[state->n_operations++] = op;
-  self->alignment = MAX (self->alignment, path_in (row)->alignment[bytes - 1]);
-  return TRUE;
-}
 
-static gint
-find_halo (const CudaBackend *self)
-{
-  gint halo = 0;
+  gboolean ok = filter_twice (self, &job, error);
+  g_autoptr (GArray) parts =
+      conv_cuda_survey_finish (&self->survey, window, ok ? error : NULL);
 
-  for (gint row = 0; row < conv_cuda_n_paths; row++) {
-    const gint own =
-        path_in (row)->halo ? path_in (row)->halo (self->states[row]) : 0;
-
-    halo = MAX (halo, own);
+  ok = ok && parts;
+  job.mask = NULL;
+  for (guint i = 0; ok && i < parts->len; i++) {
+    job.pixels = g_array_index (parts, ConvRect, i);
+    ok = conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_UNEVEN], &job, error);
   }
-  return halo;
-}
-
-static gboolean
-saves_work (const GArray *windows, ConvRect bounds)
-{
-  gdouble saved = conv_rect_area (bounds) + PIXELS_PER_WINDOW;
-
-  for (guint i = 0; i < windows->len; i++)
-    saved -= conv_rect_area (g_array_index (windows, ConvRect, i)) +
-        PIXELS_PER_WINDOW;
-  return saved > 0;
-}
-
-/* For the paths that take nothing but a rectangle: a few windows around the
- * boxes, or the one around all of them. */
-static GArray *
-find_windows (const ConvCudaJob *job)
-{
-  static const ConvRegionTiles tiles = { { REGION_TILE_SIDE,
-      REGION_TILE_SIDE } };
-  GArray *windows = conv_region_windows (job->mask, job->pixels, tiles);
-
-  if (!saves_work (windows, job->pixels))
-    g_array_append_val (g_array_set_size (windows, 0), job->pixels);
-  return windows;
-}
-
-static gboolean
-launch_windows (const CudaBackend *self, gint row, ConvCudaJob job,
-    const GArray *windows, GError **error)
-{
-  for (guint i = 0; i < windows->len; i++) {
-    job.pixels = g_array_index (windows, ConvRect, i);
-    if (!path_in (row)->launch (self->states[row], &job, error))
-      return FALSE;
-  }
-  return TRUE;
+  return ok;
 }
 
 static gboolean
 filter (CudaBackend *self, const ConvCudaJob *job, GError **error)
 {
-  /* Found once, since with thousands of boxes that takes longer than a kernel.
-   */
-  g_autoptr (GArray) windows = NULL;
-  gboolean ok = TRUE;
-
-  for (gint row = 0; ok && row < conv_cuda_n_paths; row++) {
-    if (self->states[row]->n_operations == 0)
-      continue;
-    if (!job->mask || path_in (row)->follows_mask) {
-      ok = path_in (row)->launch (self->states[row], job, error);
-    } else {
-      windows = windows ? windows : find_windows (job);
-      ok = launch_windows (self, row, *job, windows, error);
-    }
-  }
-  return ok;
+  if (conv_rect_is_empty (job->pixels))
+    return TRUE;
+  if (!conv_backend_uneven_weights (&self->parent))
+    return conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_EVEN], job, error);
+  if (!surveys_alpha (self))
+    return filter_twice (self, job, error);
+  /* On the general path the weight of alpha costs less than a second sweep. */
+  if (conv_cuda_sweep_is_general (&self->sweeps[CONV_SWEEP_EVEN]))
+    return conv_cuda_sweep_launch (
+        &self->sweeps[CONV_SWEEP_UNEVEN], job, error);
+  return filter_and_survey (self, *job, error);
 }
 
 static gboolean
@@ -138,10 +110,16 @@ filter_and_blend (CudaBackend *self, const ConvFrame *in, ConvFrame out,
 {
   const ConvLayout *layout = &self->parent.plan->out;
   ConvMask *mask = self->parent.mask;
-  const ConvCudaJob job = { .in = in,
+  const ConvRect bounds = conv_region_bounds (mask, window);
+  const ConvCudaJob job = {
+    .in = in,
     .out = &out,
-    .pixels = conv_region_bounds (mask, window),
-    .mask = mask };
+    .pixels = bounds,
+    .mask = mask,
+    .scope = bounds,
+    .weights = mask,
+    .blend = &self->blend,
+  };
 
   if (conv_mask_is_soft (mask) &&
       !conv_cuda_blend_add_residuals (&self->blend, &out, layout, error))
@@ -149,7 +127,7 @@ filter_and_blend (CudaBackend *self, const ConvFrame *in, ConvFrame out,
 
   const ConvBlend blend = conv_mask_bind (mask, layout, in, &out, window);
 
-  return (conv_rect_is_empty (job.pixels) || filter (self, &job, error)) &&
+  return filter (self, &job, error) &&
       conv_cuda_blend_run (&self->blend, mask, &blend, window, error);
 }
 
@@ -168,11 +146,28 @@ static gboolean
 needs_copy (
     const CudaBackend *self, const ConvFrame *frame, const ConvLayout *layout)
 {
-  const guint alignment =
-      MAX (self->alignment, self->parent.mask ? CONV_BLEND_ALIGNMENT : 1);
+  guint alignment = self->parent.mask ? CONV_BLEND_ALIGNMENT : 1;
+
+  if (surveys_alpha (self))
+    alignment = MAX (alignment, CONV_SURVEY_ALIGNMENT);
+  for (gint i = 0; i < CONV_N_SWEEPS; i++)
+    alignment = MAX (alignment, self->sweeps[i].alignment);
 
   return frame->memory == CONV_MEMORY_HOST ||
       !conv_cuda_can_bind (frame, layout->n_planes, alignment);
+}
+
+/* How many rows of the input are read beyond those that the taps need. */
+static gint
+find_halo (const CudaBackend *self)
+{
+  gint halo = surveys_alpha (self)
+      ? self->parent.plan->reach.height + 2 * CONV_SURVEY_CELL_HEIGHT
+      : 0;
+
+  for (gint i = 0; i < CONV_N_SWEEPS; i++)
+    halo = MAX (halo, conv_cuda_sweep_halo (&self->sweeps[i]));
+  return halo;
 }
 
 static gboolean
@@ -218,20 +213,6 @@ conv_cuda_backend_set_stream (
       &((CudaBackend *) backend)->device, stream, error);
 }
 
-static void
-make_states (CudaBackend *self)
-{
-  self->states = g_new (ConvCudaState *, conv_cuda_n_paths);
-  for (gint row = 0; row < conv_cuda_n_paths; row++) {
-    ConvCudaState *state =
-        g_malloc0 (MAX (path_in (row)->state_size, sizeof (ConvCudaState)));
-
-    state->device = state->module.device = &self->device;
-    state->module.fatbin = path_in (row)->fatbin;
-    self->states[row] = state;
-  }
-}
-
 /* The general path's module is loaded at once. A GPU that cannot run our code
  * is then refused while the element can still choose the CPU. */
 static gboolean
@@ -239,10 +220,13 @@ make_resources (CudaBackend *self, guint n_threads, GError **error)
 {
   if (!conv_cuda_device_enter (&self->device, error))
     return FALSE;
-  make_states (self);
+  for (gint i = 0; i < CONV_N_SWEEPS; i++)
+    conv_cuda_sweep_init (
+        &self->sweeps[i], &self->parent.sweeps[i], &self->device);
   conv_cuda_blend_init (&self->blend, &self->device);
   if (conv_cuda_module_load (
-          &self->states[conv_cuda_n_paths - 1]->module, error))
+          &self->sweeps[CONV_SWEEP_EVEN].states[conv_cuda_n_paths - 1]->module,
+          error))
     self->pipeline =
         conv_transfer_pipeline_new (&self->device, n_threads, error);
   conv_cuda_device_leave (&self->device);
@@ -257,13 +241,9 @@ release_resources (CudaBackend *self)
 
   conv_cuda_device_wait (&self->device, NULL);
   g_clear_pointer (&self->pipeline, conv_transfer_pipeline_free);
-  for (gint row = 0; row < conv_cuda_n_paths; row++) {
-    if (path_in (row)->free)
-      path_in (row)->free (self->states[row]);
-    conv_cuda_module_clear (&self->states[row]->module);
-    g_free (self->states[row]);
-  }
-  g_free (self->states);
+  for (gint i = 0; i < CONV_N_SWEEPS; i++)
+    conv_cuda_sweep_clear (&self->sweeps[i]);
+  conv_cuda_survey_clear (&self->survey);
   conv_cuda_blend_clear (&self->blend);
   if (entered)
     conv_cuda_device_leave (&self->device);
@@ -274,7 +254,7 @@ free_backend (ConvBackend *backend)
 {
   CudaBackend *self = (CudaBackend *) backend;
 
-  if (self->states)
+  if (self->sweeps[CONV_SWEEP_EVEN].states)
     release_resources (self);
   conv_cuda_device_close (&self->device);
   g_free (self);

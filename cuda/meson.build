@@ -49,8 +49,10 @@ if have_cuda
     'paths/pixel/path.c',
     'paths/pixel/terms.c',
     'paths/separable_f32/path.c',
+    'paths/separable_mma/batch.c',
     'paths/separable_mma/path.c',
     'paths/separable_mma/plane.c',
+    'paths/separable_mma/weighted.c',
     'paths/table.c',
     'runtime/context.c',
     'runtime/device.c',
@@ -61,6 +63,8 @@ if have_cuda
     'runtime/staging.c',
     'runtime/transfer.c',
     'runtime/upload.c',
+    'survey/survey.c',
+    'sweep.c',
   ) + embedded_kernels
   cuda_deps += [
     dependency('gmodule-no-export-2.0', include_type: 'system'),

@@ -46,15 +46,15 @@ close_backend (GstCudaConvEngine *engine)
 }
 
 static void
-log_path (gpointer data, const ConvOperation *op, const ConvPath *path,
-    const gchar *reason)
+log_path (gpointer data, const ConvPlan *plan, const ConvOperation *op,
+    const ConvPath *path, const gchar *reason)
 {
   const GstCudaConvEngine *engine = data;
 
   if (gst_debug_category_get_threshold (GST_CAT_DEFAULT) < GST_LEVEL_DEBUG)
     return;
 
-  g_autofree gchar *work = conv_plan_describe (engine->backend->plan, op);
+  g_autofree gchar *work = conv_plan_describe (plan, op);
 
   if (reason)
     GST_DEBUG_OBJECT (

@@ -84,6 +84,8 @@ gst_cuda_conv_alpha_mode_get_type (void)
     { CONV_ALPHA_FILTER, "Filter alpha like a color", "filter" },
     { CONV_ALPHA_PREMULTIPLY,
         "Filter alpha, and let invisible pixels lend no color", "premultiply" },
+    { CONV_ALPHA_AUTO,
+        "Like premultiply if the filter smooths, and else like blur", "auto" },
     { 0 },
   };
   static gsize type;
@@ -352,8 +354,8 @@ describe_result (GParamSpec **pspecs, ConvSettings defaults)
   /**
    * GstCudaConvFilter:alpha-mode:
    *
-   * Whether alpha is filtered too. With `premultiply`, the colors of
-   * transparent pixels do not bleed into their neighbours.
+   * Whether alpha is filtered too. With `auto`, a filter that smooths takes no
+   * color from transparent pixels. `premultiply` does that for any filter.
    */
   pspecs[PROP_ALPHA_MODE] = g_param_spec_enum ("alpha-mode", "Alpha mode",
       "What happens to an alpha channel", gst_cuda_conv_alpha_mode_get_type (),

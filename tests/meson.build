@@ -54,6 +54,7 @@ suites = {
   'backend/core': ['cpu-tuned'],
   'backend/int16': ['cpu-tuned'],
   'backend/text': ['cpu-tuned'],
+  'backend/weights': cpu_routes + cuda_routes,
   'backend/wide': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
   'element/blur': cpu_routes + cuda_routes,
   'element/boxes': ['cpu-tuned', 'cuda-tuned'],

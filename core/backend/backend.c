@@ -3,6 +3,7 @@
 #include "core/backend/backend.h"
 
 #include "core/base/error.h"
+#include "core/plan/planner.h"
 
 void
 conv_backend_init (
@@ -19,14 +20,14 @@ conv_backend_init (
 }
 
 static gboolean
-try_path (ConvBackend *backend, gint row, const ConvOperation *op,
-    const gchar **reason)
+try_path (ConvBackend *backend, ConvSweepKind sweep, gint row,
+    const ConvOperation *op, const gchar **reason)
 {
   const ConvPath *const *paths = backend->funcs->paths;
   const ConvPath *path = paths[row];
   const ConvHardware missing = path->needs & ~backend->hardware;
   const ConvFeatures features = op->features |
-      (conv_mask_is_soft (backend->mask) ? CONV_FEATURE_RESIDUALS : 0);
+      (backend->sweeps[sweep].writes_residuals ? CONV_FEATURE_RESIDUALS : 0);
 
   if (backend->forced && path != backend->forced && paths[row + 1])
     return conv_decline (reason, "CUDACONV_PATH names another path");
@@ -38,37 +39,42 @@ try_path (ConvBackend *backend, gint row, const ConvOperation *op,
         missing & CONV_HARDWARE_AVX2
             ? "it needs AVX2, which the processor lacks or CUDACONV_CPU turns off"
             : "it needs the tensor cores of sm_80, which the GPU lacks or CUDACONV_PATH=float32 turns off");
-  return backend->funcs->accept (backend, row, op, reason);
+  return backend->funcs->accept (backend, sweep, row, op, reason);
 }
 
 static void
-log_answer (const ConvBackend *backend, const ConvOperation *op,
-    const ConvPath *path, const gchar *reason)
+log_answer (const ConvBackend *backend, ConvSweepKind sweep,
+    const ConvOperation *op, const ConvPath *path, const gchar *reason)
 {
   if (backend->log.func)
-    backend->log.func (backend->log.data, op, path, reason);
+    backend->log.func (
+        backend->log.data, backend->sweeps[sweep].plan, op, path, reason);
 }
 
+/* Returns NULL only if it may ask no paths but those that weigh cheaply. */
 static const ConvPath *
-choose_path (ConvBackend *backend, const ConvOperation *op)
+choose_path (ConvBackend *backend, ConvSweepKind sweep, const ConvOperation *op,
+    gboolean only_cheap)
 {
-  for (gint row = 0;; row++) {
+  for (gint row = 0; backend->funcs->paths[row]; row++) {
     const ConvPath *path = backend->funcs->paths[row];
     const gchar *reason = NULL;
 
-    if (try_path (backend, row, op, &reason))
+    if (only_cheap && !path->weighs_cheaply)
+      continue;
+    if (try_path (backend, sweep, row, op, &reason))
       return path;
-    log_answer (backend, op, path, reason);
+    log_answer (backend, sweep, op, path, reason);
   }
+  return NULL;
 }
 
-static void
-choose_paths (ConvBackend *backend)
+static gboolean
+choose_paths (ConvBackend *backend, ConvSweepKind sweep, gboolean only_cheap)
 {
-  const ConvPlan *plan = backend->plan;
+  const ConvPlan *plan = backend->sweeps[sweep].plan;
   const ConvPath *path = NULL;
 
-  backend->funcs->reset (backend);
   for (gint i = 0; i < plan->n_operations; i++) {
     const ConvOperation *op = &plan->operations[i];
     /* A path for whole planes has taken packed chroma along with its luma. */
@@ -76,10 +82,85 @@ choose_paths (ConvBackend *backend)
         path && (op->features & ~path->handles & CONV_FEATURE_PART_OF_PLANE);
 
     if (!is_taken)
-      path = choose_path (backend, op);
-    backend->chosen[i] = path;
-    log_answer (backend, op, path, NULL);
+      path = choose_path (backend, sweep, op, only_cheap);
+    if (!path)
+      return FALSE;
+    backend->sweeps[sweep].chosen[i] = path;
+    log_answer (backend, sweep, op, path, NULL);
   }
+  return TRUE;
+}
+
+/* Takes the plan, which may be NULL. */
+static void
+start_sweep (ConvBackend *backend, ConvSweepKind sweep, ConvPlan *plan,
+    gboolean writes_residuals)
+{
+  ConvSweep *own = &backend->sweeps[sweep];
+  g_autoptr (ConvPlan) previous = own->plan;
+
+  own->plan = plan;
+  own->writes_residuals = writes_residuals;
+  if (plan || previous)
+    backend->funcs->reset (backend, sweep);
+}
+
+static ConvPlan *
+with_weights (ConvPlan *plan, ConvWeights weights)
+{
+  return weights == plan->weights ? conv_plan_ref (plan)
+                                  : conv_plan_new_with_weights (plan, weights);
+}
+
+static gboolean
+is_outside (const ConvMask *mask)
+{
+  return mask && mask->weighting.is_outside;
+}
+
+static void
+choose_sweeps (ConvBackend *backend)
+{
+  ConvPlan *plan = backend->plan;
+  const gboolean is_soft = conv_mask_is_soft (backend->mask);
+  const ConvWeights region =
+      plan->smooths && is_outside (backend->mask) ? CONV_WEIGHT_REGION : 0;
+  /* If the mask is a weight, all of its soft edge is uneven. */
+  const gboolean even_is_soft = is_soft && !region;
+
+  start_sweep (backend, CONV_SWEEP_UNEVEN, NULL, FALSE);
+  start_sweep (backend, CONV_SWEEP_EVEN, conv_plan_ref (plan), even_is_soft);
+  if (!choose_paths (
+          backend, CONV_SWEEP_EVEN, plan->smooths && plan->weights)) {
+    start_sweep (
+        backend, CONV_SWEEP_EVEN, with_weights (plan, 0), even_is_soft);
+    choose_paths (backend, CONV_SWEEP_EVEN, FALSE);
+  }
+  if (region || backend->sweeps[CONV_SWEEP_EVEN].plan != plan) {
+    start_sweep (backend, CONV_SWEEP_UNEVEN,
+        with_weights (plan, plan->weights | region), is_soft);
+    choose_paths (backend, CONV_SWEEP_UNEVEN, FALSE);
+  }
+}
+
+ConvFrame
+conv_sweep_frame (const ConvSweep *sweep, const ConvFrame *out)
+{
+  ConvFrame frame = *out;
+
+  for (gint i = 0; !sweep->writes_residuals && i < CONV_MAX_PLANES; i++)
+    frame.to_residual[i] = 0;
+  return frame;
+}
+
+ConvWeights
+conv_backend_uneven_weights (const ConvBackend *backend)
+{
+  const ConvPlan *uneven = backend->sweeps[CONV_SWEEP_UNEVEN].plan;
+
+  return uneven
+      ? uneven->weights & ~backend->sweeps[CONV_SWEEP_EVEN].plan->weights
+      : 0;
 }
 
 void
@@ -88,7 +169,7 @@ conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan)
   conv_plan_ref (plan);
   g_clear_pointer (&backend->plan, conv_plan_unref);
   backend->plan = plan;
-  choose_paths (backend);
+  choose_sweeps (backend);
 }
 
 void
@@ -97,8 +178,10 @@ conv_backend_set_mask (ConvBackend *backend, ConvMask *mask)
   g_autoptr (ConvMask) previous = backend->mask;
 
   backend->mask = mask ? conv_mask_ref (mask) : NULL;
-  if (backend->plan && conv_mask_is_soft (mask) != conv_mask_is_soft (previous))
-    choose_paths (backend);
+  if (backend->plan &&
+      (conv_mask_is_soft (mask) != conv_mask_is_soft (previous) ||
+          is_outside (mask) != is_outside (previous)))
+    choose_sweeps (backend);
 }
 
 gboolean
@@ -126,6 +209,8 @@ void
 conv_backend_free (ConvBackend *backend)
 {
   g_autoptr (ConvPlan) plan = backend->plan;
+  g_autoptr (ConvPlan) even = backend->sweeps[CONV_SWEEP_EVEN].plan;
+  g_autoptr (ConvPlan) uneven = backend->sweeps[CONV_SWEEP_UNEVEN].plan;
   g_autoptr (ConvMask) mask = backend->mask;
 
   backend->funcs->free (backend);

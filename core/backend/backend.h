@@ -10,13 +10,31 @@
 
 typedef struct ConvBackend ConvBackend;
 
+/* Weights cancel where all that the taps read are the same, and most paths take
+ * none. So a frame is filtered in up to two sweeps. */
+typedef enum {
+  CONV_SWEEP_EVEN,   /* has only the weights that cost nothing */
+  CONV_SWEEP_UNEVEN, /* has all, and goes where the others are uneven */
+  CONV_N_SWEEPS,
+} ConvSweepKind;
+
+typedef struct {
+  ConvPlan *plan; /* NULL if the sweep is not needed */
+  gboolean writes_residuals;
+  const ConvPath *chosen[CONV_MAX_OPERATIONS]; /* by the plan's operations */
+} ConvSweep;
+
+/* The output as the sweep writes it: without residuals, unless it needs them.
+ */
+ConvFrame conv_sweep_frame (const ConvSweep *sweep, const ConvFrame *out);
+
 typedef struct {
   const ConvPath *const *paths; /* its table, with NULL after the last row */
-  /* Forgets the operations that its paths have accepted. */
-  void (*reset) (ConvBackend *backend);
-  /* Asks the path in that row to take an operation of backend->plan. */
-  gboolean (*accept) (ConvBackend *backend, gint row, const ConvOperation *op,
-      const gchar **reason);
+  /* Forgets the operations that its paths have accepted for a sweep. */
+  void (*reset) (ConvBackend *backend, ConvSweepKind sweep);
+  /* Asks the path in that row to take an operation of the sweep's plan. */
+  gboolean (*accept) (ConvBackend *backend, ConvSweepKind sweep, gint row,
+      const ConvOperation *op, const gchar **reason);
   gboolean (*run) (ConvBackend *backend, const ConvFrame *in,
       const ConvFrame *out, ConvRect window, GError **error);
   void (*free) (ConvBackend *backend);
@@ -33,8 +51,8 @@ struct ConvBackend {
   ConvPathLog log;
 
   ConvPlan *plan;
-  ConvMask *mask;                              /* or NULL */
-  const ConvPath *chosen[CONV_MAX_OPERATIONS]; /* by the plan's operations */
+  ConvMask *mask; /* or NULL */
+  ConvSweep sweeps[CONV_N_SWEEPS];
 };
 
 /* For backends, whose struct starts zeroed. If CUDACONV_PATH names one of the
@@ -42,11 +60,15 @@ struct ConvBackend {
 void conv_backend_init (
     ConvBackend *backend, const ConvBackendFuncs *funcs, ConvHardware hardware);
 
+/* For backends: the weights that only the second sweep has. */
+ConvWeights conv_backend_uneven_weights (const ConvBackend *backend);
+
 /* Chooses a path for each of the plan's operations. */
 void conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan);
 
 /* The filter applies by the mask's weights from now on, or everywhere for NULL.
- * Such a plan's output must have the layout of its input. */
+ * Such a plan's output must have the layout of its input. For region=outside
+ * they also weight the samples, if the plan smooths. */
 void conv_backend_set_mask (ConvBackend *backend, ConvMask *mask);
 
 /* Writes `window`, in pixels of the output, and no other byte. The bytes are

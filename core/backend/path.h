@@ -16,6 +16,8 @@ typedef struct {
   const gchar *name; /* as the log and CUDACONV_PATH spell it */
   ConvHardware needs;
   ConvFeatures handles; /* it is asked about no operation with other features */
+  /* Whether the weight of alpha costs it next to nothing on an opaque frame. */
+  gboolean weighs_cheaply;
 } ConvPath;
 
 /* The last row of each table. It accepts every operation. */
@@ -33,7 +35,7 @@ conv_decline (const gchar **reason, const gchar *why)
 /* Hears of each path that was asked about an operation. `reason` is NULL for
  * the one that took it. */
 typedef struct {
-  void (*func) (gpointer data, const ConvOperation *op, const ConvPath *path,
-      const gchar *reason); /* or NULL */
+  void (*func) (gpointer data, const ConvPlan *plan, const ConvOperation *op,
+      const ConvPath *path, const gchar *reason); /* or NULL */
   gpointer data;
 } ConvPathLog;

@@ -60,6 +60,19 @@ find_factors (ConvKernel *kernel)
   }
 }
 
+static gboolean
+has_both_signs (const ConvTaps *taps)
+{
+  gboolean has_positive = FALSE;
+  gboolean has_negative = FALSE;
+
+  for (gint i = 0; i < conv_taps_count (taps); i++) {
+    has_positive |= taps->weights[i] > 0;
+    has_negative |= taps->weights[i] < 0;
+  }
+  return has_positive && has_negative;
+}
+
 ConvKernel *
 conv_kernel_new_matrix (const ConvTaps *matrix, gboolean is_named)
 {
@@ -71,6 +84,7 @@ conv_kernel_new_matrix (const ConvTaps *matrix, gboolean is_named)
   kernel->matrix = conv_taps_copy (matrix);
   kernel->sum = conv_taps_sum (matrix);
   kernel->absolute_sum = conv_taps_absolute_sum (matrix);
+  kernel->has_both_signs = has_both_signs (matrix);
   find_factors (kernel);
   return kernel;
 }
@@ -98,6 +112,8 @@ conv_kernel_new_separable (const ConvKernel *across, const ConvKernel *down)
   kernel->sum = conv_taps_sum (kernel->row) * conv_taps_sum (kernel->column);
   kernel->absolute_sum = conv_taps_absolute_sum (kernel->row) *
       conv_taps_absolute_sum (kernel->column);
+  kernel->has_both_signs =
+      has_both_signs (kernel->row) || has_both_signs (kernel->column);
   return kernel;
 }
 

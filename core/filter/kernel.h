@@ -18,6 +18,7 @@ typedef struct {
    * the matrix and the product of its factors. */
   gdouble residual;
   gdouble sum, absolute_sum;
+  gboolean has_both_signs;
 } ConvKernel;
 
 ConvKernel *conv_kernel_new_matrix (const ConvTaps *matrix, gboolean is_named);

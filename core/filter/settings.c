@@ -2,6 +2,12 @@
 
 #include "core/filter/settings.h"
 
+/* A kernel whose sum is at most this share of its magnitudes sums to zero. */
+#define ZERO_SUM 1e-6
+
+/* One whose sum is this near to 1 sums to 1. */
+#define UNIT_SUM 1e-6
+
 ConvSettings
 conv_settings_default (void)
 {
@@ -12,6 +18,7 @@ conv_settings_default (void)
     .amount = 1,
     .anchor_x = -1,
     .anchor_y = -1,
+    .alpha_mode = CONV_ALPHA_AUTO,
     .gain = 1,
   };
 }
@@ -74,6 +81,34 @@ conv_settings_are_neutral (const ConvSettings *settings)
       !settings->kernel && settings->response == CONV_RESPONSE_LINEAR &&
       settings->gain == 1 && settings->bias == 0 &&
       settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
+}
+
+gdouble
+conv_settings_divisor (const ConvSettings *settings)
+{
+  const ConvKernel *kernel = settings->kernel;
+
+  return settings->normalize &&
+          fabs (kernel->sum) > ZERO_SUM * kernel->absolute_sum
+      ? kernel->sum
+      : 1;
+}
+
+static gboolean
+kernel_averages (const ConvSettings *settings)
+{
+  const ConvKernel *kernel = settings->kernel;
+
+  return !kernel->has_both_signs &&
+      fabs (kernel->sum / conv_settings_divisor (settings) - 1) <= UNIT_SUM;
+}
+
+gboolean
+conv_settings_smooth (const ConvSettings *settings)
+{
+  return settings->sigma >= 0 && settings->amount <= 1 &&
+      settings->response == CONV_RESPONSE_LINEAR &&
+      (settings->kernel ? kernel_averages (settings) : blurs (settings));
 }
 
 /* Whether the blur is visible: a neighbour can change a pixel by a whole code

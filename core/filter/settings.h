@@ -17,6 +17,7 @@ typedef enum {
   CONV_ALPHA_KEEP,
   CONV_ALPHA_FILTER,
   CONV_ALPHA_PREMULTIPLY,
+  CONV_ALPHA_AUTO,
 } ConvAlphaMode;
 
 /* The values are public: they are those of the `shape` property. */
@@ -72,6 +73,13 @@ gdouble conv_settings_sigma_y (const ConvSettings *settings);
 
 /* Whether every frame would come out as it went in. */
 gboolean conv_settings_are_neutral (const ConvSettings *settings);
+
+/* Whether each result is a weighted mean of samples, before gain and bias. Only
+ * then can samples have weights of their own. */
+gboolean conv_settings_smooth (const ConvSettings *settings);
+
+/* What the kernel's taps are divided by. There must be a kernel. */
+gdouble conv_settings_divisor (const ConvSettings *settings);
 
 /* Whether `after` lacks a blur or a kernel that `before` has, or has no filter
  * left at all. Sharpening does not count as a blur, nor does a blur that is too

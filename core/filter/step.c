@@ -2,17 +2,11 @@
 
 #include "core/filter/step.h"
 
-/* A kernel whose sum is at most this share of its magnitudes sums to zero. */
-#define ZERO_SUM 1e-6
-
 /* What running a matrix as a product may cost, in codes. It leaves most of the
  * allowed drift unspent. */
 #define RESIDUAL_CODES 0.005
 /* Under this share of the taps, float32 would lose the residual anyway. */
 #define RESIDUAL_SHARE 1e-8
-
-/* Premultiplying divides by alpha, and is accurate down to this much of it. */
-#define LEAST_ALPHA (1.0 / 16)
 
 static ConvFilter
 own_filter (GPtrArray *owner, ConvTaps *across, ConvTaps *down)
@@ -36,37 +30,24 @@ conv_filter_for_blur (const ConvSettings *settings, GPtrArray *owner)
       owner, across, conv_taps_new_transposed (down ? down : across));
 }
 
-static gdouble
-kernel_divisor (const ConvSettings *settings)
-{
-  const ConvKernel *kernel = settings->kernel;
-
-  return settings->normalize &&
-          fabs (kernel->sum) > ZERO_SUM * kernel->absolute_sum
-      ? kernel->sum
-      : 1;
-}
-
 /* The most that the other steps make of an error in the kernel's taps. */
 static gdouble
 other_gain (const ConvSettings *settings)
 {
   const gdouble blur = settings->sigma < 0 ? 1 + 2 * settings->amount
                                            : MAX (1, 2 * settings->amount - 1);
-  const gdouble alpha =
-      settings->alpha_mode == CONV_ALPHA_PREMULTIPLY ? 2 / LEAST_ALPHA : 1;
 
-  return blur * alpha * MAX (fabs (settings->gain), 1);
+  return blur * MAX (fabs (settings->gain), 1);
 }
 
 static gboolean
-factors_suffice (const ConvSettings *settings, gint max)
+factors_suffice (const ConvSettings *settings, gdouble codes)
 {
   const ConvKernel *kernel = settings->kernel;
 
   return kernel->residual <= RESIDUAL_SHARE * kernel->absolute_sum ||
-      max * other_gain (settings) * kernel->residual <
-      RESIDUAL_CODES * fabs (kernel_divisor (settings));
+      codes * other_gain (settings) * kernel->residual <
+      RESIDUAL_CODES * fabs (conv_settings_divisor (settings));
 }
 
 static ConvTaps *
@@ -102,7 +83,7 @@ matrix_filter (GPtrArray *owner, ConvTaps *matrix)
 
 ConvFilter
 conv_filter_for_kernel (
-    const ConvSettings *settings, gint max, GPtrArray *owner)
+    const ConvSettings *settings, gdouble codes, GPtrArray *owner)
 {
   const ConvKernel *kernel = settings->kernel;
 
@@ -111,10 +92,10 @@ conv_filter_for_kernel (
 
   const ConvPoint at = conv_settings_origin (settings);
 
-  if (!factors_suffice (settings, max)) {
+  if (!factors_suffice (settings, codes)) {
     ConvTaps *matrix = lay_taps (settings, kernel->matrix, at);
 
-    conv_taps_divide (matrix, kernel_divisor (settings));
+    conv_taps_divide (matrix, conv_settings_divisor (settings));
     return matrix_filter (owner, matrix);
   }
 
@@ -122,7 +103,7 @@ conv_filter_for_kernel (
   ConvTaps *column =
       lay_taps (settings, kernel->column, (ConvPoint) { 0, at.y });
 
-  conv_taps_divide (row, kernel_divisor (settings));
+  conv_taps_divide (row, conv_settings_divisor (settings));
   move_single_weight (column, row);
   move_single_weight (row, column);
   return own_filter (owner, row, column);

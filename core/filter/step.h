@@ -12,9 +12,10 @@
 ConvFilter conv_filter_for_blur (
     const ConvSettings *settings, GPtrArray *owner);
 
-/* `max` is the output's largest code. Without a kernel, it changes nothing. */
+/* `codes` is the most that an error of 1 in the taps makes in the output, apart
+ * from the settings' gains. Without a kernel, it changes nothing. */
 ConvFilter conv_filter_for_kernel (
-    const ConvSettings *settings, gint max, GPtrArray *owner);
+    const ConvSettings *settings, gdouble codes, GPtrArray *owner);
 
 /* Moves a channel that the kernel leaves alone to where its pixels go. */
 ConvFilter conv_filter_for_copy (

@@ -49,14 +49,21 @@ conv_taps_extent (const ConvTaps *taps)
   return (ConvRect) { taps->left, taps->top, taps->columns, taps->rows };
 }
 
-/* The farthest of some offsets, in any direction. */
+/* The farthest of some offsets, on each axis. */
+static inline ConvSize
+conv_extent_reach (ConvRect extent)
+{
+  return (ConvSize) { MAX (-extent.x, extent.x + extent.width - 1),
+    MAX (-extent.y, extent.y + extent.height - 1) };
+}
+
+/* The same in any direction. */
 static inline gint
 conv_extent_radius (ConvRect extent)
 {
-  const gint across = MAX (-extent.x, extent.x + extent.width - 1);
-  const gint down = MAX (-extent.y, extent.y + extent.height - 1);
+  const ConvSize reach = conv_extent_reach (extent);
 
-  return MAX (across, down);
+  return MAX (reach.width, reach.height);
 }
 
 /* The weight for an offset, which must lie among the taps. */

@@ -5,20 +5,58 @@
 #include "core/general/schedule.h"
 #include "core/picture/tiling.h"
 
+/* A window that passes the plane's far edges has up to four parts. */
+static gboolean
+weigh (const ConvGeneralRun *run, const ConvStage *stage,
+    const ConvWorkPlane *out, GError **error)
+{
+  const ConvGrid *grid =
+      &conv_plan_target (run->stages->plan, stage->channel)->grid;
+  const ConvRect whole = { 0, 0, out->width, out->height };
+
+  for (gint i = 0; i < 4; i++) {
+    const ConvRect moved = { out->window.x - i % 2 * out->width,
+      out->window.y - i / 2 * out->height, out->window.width,
+      out->window.height };
+    const ConvRect part = conv_rect_intersect (moved, whole);
+
+    if (conv_rect_is_empty (part))
+      continue;
+
+    const ConvWeightPlane plane = {
+      .data = out->data + (part.y - moved.y) * out->pitch + (part.x - moved.x),
+      .pitch = out->pitch,
+      .window = part,
+      .grid = *grid,
+    };
+
+    if (!run->funcs->weigh (run->self, &plane, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static ConvLoad
-bind_load (const ConvGeneralRun *run, const ConvStage *stage)
+bind_load (
+    const ConvGeneralRun *run, const ConvStage *stage, ConvWorkPlane region)
 {
   const ConvLayout *layout = &run->stages->plan->in;
   const ConvSource *source = &stage->channel->source;
   const ConvGrid *chroma = &layout->components[source->components[1]].grid;
   ConvLoad load = {
-    .x_shift = chroma->x_shift, .y_shift = chroma->y_shift, .map = source->map
+    .x_shift = chroma->x_shift,
+    .y_shift = chroma->y_shift,
+    .map = source->map,
+    .offset = conv_stages_floor (run->stages, source->components[0]),
+    .region = region,
   };
 
   for (gint i = 0; i < 3; i++)
     load.views[i] = conv_frame_view (run->in, layout, source->components[i]);
-  if (source->alpha != CONV_NO_COMPONENT)
+  if (source->alpha != CONV_NO_COMPONENT) {
     load.alpha = conv_frame_view (run->in, layout, source->alpha);
+    load.alpha_floor = conv_stages_floor (run->stages, source->alpha);
+  }
   return load;
 }
 
@@ -30,7 +68,7 @@ bind_store (const ConvGeneralRun *run, const ConvStage *stage,
   ConvStore store = {
     .in = conv_schedule_plane (schedule, stages, stage->input, scratch),
     .cross = conv_schedule_plane (schedule, stages, stage->cross, scratch),
-    .alpha = conv_schedule_plane (schedule, stages, stage->alpha, scratch),
+    .weight = conv_schedule_plane (schedule, stages, stage->weight, scratch),
     .finish = stage->channel->finish,
   };
 
@@ -56,15 +94,17 @@ run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
 
   const ConvWorkPlane out =
       conv_schedule_plane (schedule, stages, index, scratch);
+  const ConvWorkPlane in =
+      conv_schedule_plane (schedule, stages, stage->input, scratch);
 
+  if (stage->kind == CONV_STAGE_WEIGH)
+    return weigh (run, stage, &out, error);
   if (stage->kind == CONV_STAGE_LOAD) {
-    const ConvLoad load = bind_load (run, stage);
+    const ConvLoad load = bind_load (run, stage, in);
 
     return run->funcs->load (run->self, &load, &out, error);
   }
 
-  const ConvWorkPlane in =
-      conv_schedule_plane (schedule, stages, stage->input, scratch);
   const ConvWorkPlane addend =
       conv_schedule_plane (schedule, stages, stage->addend, scratch);
 
@@ -187,7 +227,7 @@ gboolean
 conv_general_run (const ConvGeneralRun *run, ConvRect pixels, GError **error)
 {
   for (gint i = 0; i < run->stages->count; i++) {
-    if (run->stages->at[i].kind == CONV_STAGE_STORE &&
+    if (run->stages->at[i].group != CONV_NO_STAGE &&
         !run_pixels (run, i, pixels, error))
       return FALSE;
   }

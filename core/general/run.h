@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The general path: any operation, one stage at a time, through scratch memory.
- * A backend supplies the memory and the three kinds of stage. */
+ * A backend supplies the memory and the four kinds of stage. */
 #pragma once
 
 #include "core/general/stages.h"
+#include "core/weights/plane.h"
 
 typedef struct {
   /* Returns at least `bytes` of scratch. Earlier contents may be lost. */
   guint8 *(*reserve) (gpointer self, gsize bytes, GError **error);
+  /* Writes floats, none of them below CONV_WEIGHT_FLOOR. */
+  gboolean (*weigh) (gpointer self, const ConvWeightPlane *out, GError **error);
   gboolean (*load) (gpointer self, const ConvLoad *load,
       const ConvWorkPlane *out, GError **error);
   gboolean (*convolve) (gpointer self, const ConvPass *pass,

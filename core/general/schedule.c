@@ -45,7 +45,7 @@ require_inputs (ConvSchedule *schedule, const ConvStages *stages, gint index)
   };
   const ConvStage *stage = &stages->at[index];
   const ConvRect window = schedule->windows[index];
-  const gint others[] = { stage->addend, stage->cross, stage->alpha };
+  const gint others[] = { stage->addend, stage->cross, stage->weight };
 
   if (stage->input != CONV_NO_STAGE) {
     require (schedule, stages, stage->input, window,
@@ -64,14 +64,17 @@ conv_schedule_init (ConvSchedule *schedule, const ConvStages *stages,
   gsize floats = 0;
 
   *schedule = (ConvSchedule) { 0 };
-  schedule->windows[store] = window;
+  for (gint i = stages->at[store].group; i <= store; i++) {
+    if (stages->at[i].kind == CONV_STAGE_STORE)
+      schedule->windows[i] = window;
+  }
   for (gint i = store; i >= 0; i--) {
     const ConvRect needed = schedule->windows[i];
 
     if (conv_rect_is_empty (needed))
       continue;
     require_inputs (schedule, stages, i);
-    if (i != store) {
+    if (stages->at[i].kind != CONV_STAGE_STORE) {
       schedule->offsets[i] = floats * sizeof (gfloat);
       floats += conv_work_pitch (needed.width) * needed.height;
     }

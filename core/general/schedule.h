@@ -12,7 +12,8 @@ typedef struct {
   gsize scratch_bytes;
 } ConvSchedule;
 
-/* Walks back from the stage `store`. `window` is in its component's samples. */
+/* Walks back from the stage `store`, which ends a group. `window` is in its
+ * component's samples. */
 void conv_schedule_init (ConvSchedule *schedule, const ConvStages *stages,
     gint store, ConvRect window);
 

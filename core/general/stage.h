@@ -14,23 +14,27 @@ typedef struct {
   int left, top;
   int first_tap; /* where the taps start, row by row, in the stages' pool */
   ConvBorder border;
+  float beyond; /* what the zero border holds, which for weights is not 0 */
   float gain, addend_gain;
 } ConvPass;
 
 /* The load stage. Only a map reads the second and third views, which have half
- * the size on each axis whose shift is 1. Values are multiplied by `alpha`, if
- * that has a base. */
+ * the size on each axis whose shift is 1. A value plus `offset` is multiplied
+ * by its weights: `alpha` plus `alpha_floor`, if that view has a base, and
+ * `region`, if that has data. */
 typedef struct {
   ConvView views[3], alpha;
   int x_shift, y_shift;
   ConvMap map;
+  float offset, alpha_floor;
+  ConvWorkPlane region;
 } ConvLoad;
 
-/* The store stage. `cross` is the magnitude's second value, and `alpha` divides
- * the response. Any of the three may be without data. All views have one
- * coding, and get the same codes. */
+/* The store stage. `cross` is the magnitude's second value, and `weight`
+ * divides the response. Any of the three may be without data. All views have
+ * one coding, and get the same codes. */
 typedef struct {
-  ConvWorkPlane in, cross, alpha;
+  ConvWorkPlane in, cross, weight;
   ConvFinish finish;
   int n_views;
   ConvView views[CONV_MAX_CHANNELS];
@@ -59,15 +63,18 @@ conv_load_value (const ConvLoad *load, int x, int y)
 
   if (load->map.kind != CONV_MAP_NONE)
     value = conv_load_map (load, value, column, row);
+  value += load->offset;
   if (load->alpha.base)
-    value *= conv_view_read (&load->alpha, column, row);
+    value *= conv_view_read (&load->alpha, column, row) + load->alpha_floor;
+  if (load->region.data)
+    value *= conv_work_read (&load->region, column, row);
   return value;
 }
 
 CONV_INLINE float
-conv_divide_by_alpha (float value, float alpha)
+conv_divide_by_weight (float value, float weight)
 {
-  return alpha > 0 ? value / alpha : 0;
+  return weight > 0 ? value / weight : 0;
 }
 
 /* What the store stage writes to its views. */
@@ -82,8 +89,9 @@ conv_store_value (const ConvStore *store, int x, int y)
     value = conv_magnitude (value, conv_work_read (&store->cross, x, y));
   /* The gain comes first: 0 times an overflowed quotient would be no number. */
   value *= store->finish.gain;
-  if (store->alpha.data)
-    value = conv_divide_by_alpha (value, conv_work_read (&store->alpha, x, y));
+  if (store->weight.data)
+    value =
+        conv_divide_by_weight (value, conv_work_read (&store->weight, x, y));
   return value + store->finish.bias;
 }
 

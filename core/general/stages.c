@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "core/weights/plane.h"
+
 void
 conv_stages_reset (ConvStages *stages)
 {
@@ -53,7 +55,8 @@ add_stage (ConvStages *stages, ConvStageKind kind, gint input, ConvSize size)
     .input = input,
     .addend = CONV_NO_STAGE,
     .cross = CONV_NO_STAGE,
-    .alpha = CONV_NO_STAGE,
+    .weight = CONV_NO_STAGE,
+    .group = CONV_NO_STAGE,
   };
   return stage;
 }
@@ -61,7 +64,7 @@ add_stage (ConvStages *stages, ConvStageKind kind, gint input, ConvSize size)
 /* This and the next functions return the work plane that holds their result. */
 static gint
 add_pass (ConvStages *stages, gint input, const ConvTaps *taps,
-    ConvBorder border, ConvSize size)
+    ConvBorder border, gdouble beyond, ConvSize size)
 {
   if (taps == &conv_taps_identity)
     return input;
@@ -74,6 +77,7 @@ add_pass (ConvStages *stages, gint input, const ConvTaps *taps,
     .top = taps->top,
     .first_tap = add_taps (stages, taps),
     .border = border,
+    .beyond = (gfloat) beyond,
     .gain = 1,
   };
 
@@ -82,7 +86,8 @@ add_pass (ConvStages *stages, gint input, const ConvTaps *taps,
 }
 
 static gint
-add_filter (ConvStages *stages, gint input, const ConvFilter *filter)
+add_filter (
+    ConvStages *stages, gint input, const ConvFilter *filter, gdouble beyond)
 {
   ConvSize between = filter->out;
 
@@ -90,9 +95,9 @@ add_filter (ConvStages *stages, gint input, const ConvFilter *filter)
     between.height = stages->at[input].size.height;
 
   const gint rows =
-      add_pass (stages, input, filter->across, filter->border, between);
-  const gint result =
-      add_pass (stages, rows, filter->down, filter->border, filter->out);
+      add_pass (stages, input, filter->across, filter->border, beyond, between);
+  const gint result = add_pass (stages, rows, filter->down, filter->border,
+      beyond * conv_taps_sum (filter->across), filter->out);
   ConvStage *last = &stages->at[result];
 
   last->pass.gain = filter->gain;
@@ -104,60 +109,136 @@ add_filter (ConvStages *stages, gint input, const ConvFilter *filter)
 
 /* From filter `first` on. */
 static gint
-add_filters (
-    ConvStages *stages, gint input, const ConvFilters *filters, gint first)
+add_filters (ConvStages *stages, gint input, const ConvFilters *filters,
+    gint first, gdouble beyond)
 {
   for (gint i = first; i < MIN (filters->count, CONV_MAX_FILTERS); i++)
-    input = add_filter (stages, input, &filters->at[i]);
+    input = add_filter (stages, input, &filters->at[i], beyond);
   return input;
 }
 
-/* `alpha` is the work plane that a premultiplied result is divided by. */
+/* An operation whose stages are being added. Its members are work planes, or
+ * CONV_NO_STAGE. */
+typedef struct {
+  ConvStages *stages;
+  const ConvOperation *op;
+  gint region;          /* the weights of the mask */
+  gint filtered_region; /* those, through `filters` */
+  const ConvFilters *filters;
+  gint filtered_alpha; /* times `region` before the filters */
+} Builder;
+
 static gint
-add_channel (ConvStages *stages, const ConvOperation *op,
-    const ConvChannel *channel, gint alpha)
+add_load (const Builder *builder, const ConvChannel *channel)
 {
+  const gint region =
+      channel->filters.count > 0 ? builder->region : CONV_NO_STAGE;
+
+  add_stage (builder->stages, CONV_STAGE_LOAD, region, builder->op->in)
+      ->channel = channel;
+  return builder->stages->count - 1;
+}
+
+static gboolean
+filters_equal (const ConvFilters *a, const ConvFilters *b)
+{
+  return a->count == b->count && conv_filter_equal (&a->at[0], &b->at[0]) &&
+      (a->count < 2 || conv_filter_equal (&a->at[1], &b->at[1]));
+}
+
+/* What the channel's result is divided by. */
+static gint
+find_weight (Builder *builder, const ConvChannel *channel)
+{
+  if (channel->source.alpha != CONV_NO_COMPONENT)
+    return builder->filtered_alpha;
+  if (builder->region == CONV_NO_STAGE || channel->filters.count == 0)
+    return CONV_NO_STAGE;
+  if (!builder->filters ||
+      !filters_equal (builder->filters, &channel->filters)) {
+    builder->filters = &channel->filters;
+    builder->filtered_region =
+        add_filters (builder->stages, builder->region, &channel->filters, 0, 1);
+  }
+  return builder->filtered_region;
+}
+
+/* Returns the work plane of its filtered values. */
+static gint
+add_channel (Builder *builder, const ConvChannel *channel)
+{
+  ConvStages *stages = builder->stages;
   const ConvFilters *filters = &channel->filters;
+  const gdouble beyond =
+      conv_stages_floor (stages, channel->source.components[0]);
   /* A magnitude's two values come from the same blurred picture. */
   const gint n_shared = MIN (filters->count, channel->cross.count) > 0 &&
       conv_filter_equal (&filters->at[0], &channel->cross.at[0]) &&
       conv_size_equal (filters->at[0].out, channel->cross.at[0].out);
-  gint shared = stages->count;
+  const gint weight = find_weight (builder, channel);
+  gint shared = add_load (builder, channel);
 
-  add_stage (stages, CONV_STAGE_LOAD, CONV_NO_STAGE, op->in)->channel = channel;
   if (n_shared > 0)
-    shared = add_filter (stages, shared, &filters->at[0]);
+    shared = add_filter (stages, shared, &filters->at[0], beyond);
 
-  const gint value = add_filters (stages, shared, filters, n_shared);
+  const gint value = add_filters (stages, shared, filters, n_shared, beyond);
   const gint cross = channel->finish.response == CONV_RESPONSE_MAGNITUDE
-      ? add_filters (stages, shared, &channel->cross, n_shared)
+      ? add_filters (stages, shared, &channel->cross, n_shared, beyond)
       : CONV_NO_STAGE;
-  ConvStage *store = add_stage (stages, CONV_STAGE_STORE, value, op->out);
+  ConvStage *store =
+      add_stage (stages, CONV_STAGE_STORE, value, builder->op->out);
 
   store->channel = channel;
   store->cross = cross;
-  if (channel->source.alpha != CONV_NO_COMPONENT)
-    store->alpha = alpha;
+  store->weight = weight;
   return value;
+}
+
+static void
+group_stores (ConvStages *stages, gint first, gboolean together)
+{
+  for (gint i = together ? stages->count - 1 : first; i < stages->count; i++) {
+    if (stages->at[i].kind == CONV_STAGE_STORE)
+      stages->at[i].group = together ? first : i;
+  }
 }
 
 void
 conv_stages_add (
     ConvStages *stages, const ConvPlan *plan, const ConvOperation *op)
 {
+  const gint first = stages->count;
   const gint last = op->n_computed - 1;
-  gint alpha = CONV_NO_STAGE;
+  Builder builder = { .stages = stages, .op = op, .region = CONV_NO_STAGE };
 
   stages->plan = plan;
   if (!stages->taps)
     stages->taps = g_array_new (FALSE, FALSE, sizeof (gfloat));
+  if (op->features & CONV_FEATURE_REGION_WEIGHTS) {
+    builder.region = first;
+    add_stage (stages, CONV_STAGE_WEIGH, CONV_NO_STAGE, op->in)->channel =
+        op->channels;
+  }
   /* If there is alpha it is the last computed channel, and others may need it.
    */
   if (last >= 0)
-    alpha = add_channel (stages, op, &op->channels[last], CONV_NO_STAGE);
+    builder.filtered_alpha = add_channel (&builder, &op->channels[last]);
   for (gint i = 0; i < last; i++)
-    add_channel (stages, op, &op->channels[i], alpha);
+    add_channel (&builder, &op->channels[i]);
   for (gint i = op->n_computed; i < op->n_channels; i++)
     add_stage (stages, CONV_STAGE_STORE, CONV_NO_STAGE, op->out)->channel =
         &op->channels[i];
+  group_stores (stages, first, plan->weights != 0);
+}
+
+gfloat
+conv_stages_floor (const ConvStages *stages, gint component)
+{
+  const ConvPlan *plan = stages->plan;
+  const ConvComponent *own = &plan->in.components[component];
+
+  return own->role == CONV_ROLE_ALPHA && plan->weights & CONV_WEIGHT_ALPHA &&
+          plan->has_alpha_floor
+      ? CONV_WEIGHT_FLOOR * (gfloat) own->coding.max
+      : 0;
 }

@@ -8,11 +8,14 @@
 #include "core/general/stage.h"
 #include "core/plan/plan.h"
 
-/* A channel takes a load, two passes of each of three filters, and a store. */
-#define CONV_MAX_STAGES (8 * CONV_MAX_COMPONENTS)
+/* A channel takes a load, two passes of each of three filters, and a store.
+ * With weights there are at most two filters, and nine more stages for a
+ * picture. */
+#define CONV_MAX_STAGES (9 * CONV_MAX_COMPONENTS)
 #define CONV_NO_STAGE (-1)
 
 typedef enum {
+  CONV_STAGE_WEIGH,    /* the weights of the mask, to a work plane */
   CONV_STAGE_LOAD,     /* a source in the input, to a work plane */
   CONV_STAGE_CONVOLVE, /* one or two work planes, to another */
   CONV_STAGE_STORE,    /* up to three, to components of the output */
@@ -22,9 +25,14 @@ typedef enum {
 typedef struct {
   ConvStageKind kind;
   ConvSize size;
-  const ConvChannel *channel;       /* load and store */
-  ConvPass pass;                    /* convolve */
-  gint input, addend, cross, alpha; /* work planes, or CONV_NO_STAGE */
+  const ConvChannel *channel;        /* all but convolve */
+  ConvPass pass;                     /* convolve */
+  gint input, addend, cross, weight; /* work planes, or CONV_NO_STAGE */
+
+  /* Stores that share a filtered weight run together, so that it is made once.
+   * The last of them names the stage from which on all stores are theirs, and
+   * every other stage has CONV_NO_STAGE here. */
+  gint group;
 } ConvStage;
 
 /* Start it zeroed. */
@@ -42,3 +50,7 @@ void conv_stages_clear (ConvStages *stages);
 /* All operations must be of one plan, which must outlive their stages. */
 void conv_stages_add (
     ConvStages *stages, const ConvPlan *plan, const ConvOperation *op);
+
+/* What is added to a component of the input. It is 0 except for an alpha that
+ * is a weight with a floor. */
+gfloat conv_stages_floor (const ConvStages *stages, gint component);

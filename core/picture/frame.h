@@ -25,13 +25,6 @@ typedef enum {
   CONV_ROLE_ALPHA,
 } ConvRole;
 
-/* Which samples go with which pixels of the frame. A shift is 0 or 1. */
-typedef struct {
-  gint x_shift, y_shift; /* 1 on an axis of half the size */
-  gint unit_shift;       /* 1 where two pixels share their bytes, as in YUY2 */
-  gint field_shift, field; /* 1 for every other row, from row `field` on */
-} ConvGrid;
-
 typedef struct {
   gint plane;
   gint offset, step; /* bytes into a row, and from sample to sample */
@@ -129,6 +122,25 @@ conv_rect_union (ConvRect a, ConvRect b)
     return conv_rect_is_empty (b) ? a : b;
   return (ConvRect) { x, y, MAX (a.x + a.width, b.x + b.width) - x,
     MAX (a.y + a.height, b.y + b.height) - y };
+}
+
+/* The cells that a rectangle touches, in a grid that starts at (0, 0). */
+static inline ConvRect
+conv_rect_cells (ConvRect rect, ConvSize cell)
+{
+  return (ConvRect) { rect.x / cell.width, rect.y / cell.height,
+    conv_cells_touched (rect.x, rect.x + rect.width, cell.width),
+    conv_cells_touched (rect.y, rect.y + rect.height, cell.height) };
+}
+
+/* The rectangle that those cells fill. */
+static inline ConvRect
+conv_rect_round_out (ConvRect rect, ConvSize cell)
+{
+  const ConvRect cells = conv_rect_cells (rect, cell);
+
+  return (ConvRect) { cells.x * cell.width, cells.y * cell.height,
+    cells.width * cell.width, cells.height * cell.height };
 }
 
 static inline ConvRect

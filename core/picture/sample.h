@@ -51,6 +51,13 @@ typedef struct {
   int x, y, width, height;
 } ConvRect;
 
+/* Which samples go with which pixels of the frame. A shift is 0 or 1. */
+typedef struct {
+  int x_shift, y_shift;   /* 1 on an axis of half the size */
+  int unit_shift;         /* 1 where two pixels share their bytes, as in YUY2 */
+  int field_shift, field; /* 1 for every other row, from row `field` on */
+} ConvGrid;
+
 /* How a signal is stored: word = (zero + signal * range) << shift. Words are
  * little-endian, and `max` is one less than a power of two. */
 typedef struct {

@@ -47,6 +47,8 @@ find_obstacles (const ConvPlan *plan, const ConvOperation *op)
   ConvFeatures features =
       op->n_computed < op->n_channels ? CONV_FEATURE_CONSTANTS : 0;
 
+  if (plan->weights && !plan->smooths)
+    features |= CONV_FEATURE_WEIGHTS_WITHOUT_MEAN;
   /* The chroma of packed 4:2:2 comes straight after its luma. */
   if (op > plan->operations && op[-1].grid.unit_shift > 0)
     features |= CONV_FEATURE_PART_OF_PLANE;
@@ -57,8 +59,7 @@ find_obstacles (const ConvPlan *plan, const ConvOperation *op)
 
     if (MAX (channel->filters.count, channel->cross.count) > 1)
       features |= CONV_FEATURE_TWO_FILTERS;
-    if (channel->source.alpha != CONV_NO_COMPONENT)
-      features |= CONV_FEATURE_ALPHA_WEIGHTS;
+
     if (!stays_in_place (plan, channel))
       features |= CONV_FEATURE_CONVERSION;
   }
@@ -153,6 +154,17 @@ place_422_chroma (ConvPlaneOperation *plane, const ConvPlan *plan,
   return conv_filter_equal (&like_luma, &plane->chroma);
 }
 
+static gint
+find_alpha (const ConvPlan *plan, const ConvChannel *channel)
+{
+  if (channel->source.alpha == CONV_NO_COMPONENT)
+    return CONV_NO_CHANNEL;
+
+  const ConvComponent *alpha = &plan->in.components[channel->source.alpha];
+
+  return alpha->offset / conv_sample_bytes (&alpha->coding);
+}
+
 /* Returns FALSE if the channels are too unlike for a plane operation. */
 static gboolean
 make_plane (const ConvPlan *plan, ConvOperation *op)
@@ -170,6 +182,7 @@ make_plane (const ConvPlan *plan, ConvOperation *op)
     .has_cross = first->finish.response == CONV_RESPONSE_MAGNITUDE,
     .cross = first->cross.at[0],
     .kept = CONV_NO_CHANNEL,
+    .alpha = find_alpha (plan, first),
     .is_packed_422 = op->grid.unit_shift > 0,
   };
   for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++)
@@ -213,6 +226,10 @@ find_channel_features (const ConvPlan *plan, const ConvChannel *channel)
     if (!conv_filter_is_separable (&channel->filters.at[i]))
       features |= CONV_FEATURE_MATRIX;
   }
+  if (channel->source.alpha != CONV_NO_COMPONENT)
+    features |= CONV_FEATURE_ALPHA_WEIGHTS;
+  if (plan->weights & CONV_WEIGHT_REGION && channel->filters.count > 0)
+    features |= CONV_FEATURE_REGION_WEIGHTS;
   if (channel->finish.response == CONV_RESPONSE_ABSOLUTE)
     features |= CONV_FEATURE_ABSOLUTE;
   if (channel->finish.response == CONV_RESPONSE_MAGNITUDE)

@@ -7,7 +7,10 @@ static const struct {
   const gchar *reason;
 } reasons[] = {
   { CONV_FEATURE_TWO_FILTERS, "it cannot run a blur and then a kernel" },
-  { CONV_FEATURE_ALPHA_WEIGHTS, "it cannot premultiply by alpha" },
+  { CONV_FEATURE_WEIGHTS_WITHOUT_MEAN,
+      "it cannot premultiply for a filter that does not smooth" },
+  { CONV_FEATURE_ALPHA_WEIGHTS, "it cannot weight samples by alpha" },
+  { CONV_FEATURE_REGION_WEIGHTS, "it cannot weight samples by region" },
   { CONV_FEATURE_CONVERSION, "it cannot convert these colors or formats" },
   { CONV_FEATURE_CONSTANTS, "it cannot fill a channel with a constant" },
   { CONV_FEATURE_PART_OF_PLANE, "it cannot write packed chroma without luma" },

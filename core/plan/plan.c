@@ -14,6 +14,7 @@ conv_plan_new (const ConvLayout *in, const ConvLayout *out)
   plan->out = *out;
   plan->n_operations = 0;
   plan->taps = g_ptr_array_new_full (USUAL_TAP_SETS, g_free);
+  plan->settings.kernel = NULL;
   return plan;
 }
 
@@ -29,6 +30,7 @@ plan_clear (gpointer data)
   ConvPlan *plan = data;
 
   g_ptr_array_unref (plan->taps);
+  conv_settings_clear (&plan->settings);
 }
 
 void
@@ -101,5 +103,9 @@ conv_plan_describe (const ConvPlan *plan, const ConvOperation *op)
         conv_filter_is_separable (&filters->at[i]) ? "separable" : "matrix",
         extent.width, extent.height);
   }
+  if (plan->weights & CONV_WEIGHT_ALPHA)
+    g_string_append (text, ", weighted by alpha");
+  if (plan->weights & CONV_WEIGHT_REGION)
+    g_string_append (text, ", weighted by region");
   return g_string_free (text, FALSE);
 }

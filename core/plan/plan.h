@@ -4,8 +4,8 @@
  *
  *   read (components, color step, weight) -> filters -> finish -> write
  *
- * It knows no setting and no format. Once built it does not change, and any
- * thread may use it. */
+ * Paths need no setting and no format to run it. Once built it does not change,
+ * and any thread may use it. */
 #pragma once
 
 #include "core/plan/features.h"
@@ -30,6 +30,15 @@ typedef struct {
   ConvFinish finish; /* a constant channel has only this, and is its bias */
 } ConvChannel;
 
+/* With a weight u for each sample, a channel's filters F give F (u x) / F (u).
+ * u is the product of these. */
+typedef enum {
+  /* In the channels whose source names an alpha. */
+  CONV_WEIGHT_ALPHA = 1 << 0,
+  /* The weight in the backend's mask, which is 1 in the zero border. */
+  CONV_WEIGHT_REGION = 1 << 1,
+} ConvWeights;
+
 /* Up to four channels on one grid, which are best read and written together:
  * those of a plane, the color maps of a pixel, or constants. */
 typedef struct {
@@ -52,6 +61,20 @@ typedef struct {
   gint n_operations;
   ConvOperation operations[CONV_MAX_OPERATIONS];
   GPtrArray *taps; /* owns the filters' ConvTaps */
+
+  ConvWeights weights;
+  /* Whether alpha has a floor as a weight, which is too small to show beside
+   * any other. Where all around is transparent, colors are then filtered as
+   * without weights. Otherwise they are black. */
+  gboolean has_alpha_floor;
+  gboolean smooths; /* as in conv_settings_smooth */
+
+  /* A sample of the output depends only on those of the input that lie within
+   * this many pixels of its own place, once the border has extended them. */
+  ConvSize reach;
+  ConvBorder border;
+
+  ConvSettings settings; /* for the planner alone */
 } ConvPlan;
 
 /* Without an operation yet. core/plan/planner.h makes whole plans. */

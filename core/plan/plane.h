@@ -35,6 +35,8 @@ typedef struct {
   gint kept; /* or CONV_NO_CHANNEL */
   ConvPoint kept_shift;
 
+  gint alpha; /* the one of four that weights the others, or CONV_NO_CHANNEL */
+
   /* In YUY2 a pixel is luma, which is the geometry, and one of the two chroma
    * samples that it shares with its neighbour. Their filter differs from luma's
    * only across. */

@@ -4,6 +4,11 @@
 
 #include "core/filter/step.h"
 #include "core/plan/classify.h"
+#include "core/precision/budget.h"
+
+/* In pixels. Taps for chroma and for fields are rounded outward, and a sample
+ * there stands for several pixels. */
+#define REACH_MARGIN 16
 
 typedef enum {
   STEP_BLUR,
@@ -25,7 +30,7 @@ typedef struct {
 
   /* The picture at hand, which is a frame or a field. */
   gint first_in, first_out; /* its first components */
-  gint weight; /* the alpha that premultiplies it, or CONV_NO_COMPONENT */
+  gint weight; /* the alpha that weights it, or CONV_NO_COMPONENT */
 } Planner;
 
 static const ConvFilter *
@@ -183,12 +188,20 @@ add_channel (ConvPlan *plan, const ConvSource *source, guint targets)
   return channel;
 }
 
+static gboolean
+asks_for_alpha_weights (const ConvSettings *settings)
+{
+  return settings->alpha_mode == CONV_ALPHA_PREMULTIPLY ||
+      (settings->alpha_mode == CONV_ALPHA_AUTO &&
+          conv_settings_smooth (settings));
+}
+
 static void
 add_alpha (Planner *planner, gint from, gint target)
 {
   const ConvAlphaMode mode = planner->settings->alpha_mode;
   const gboolean takes_kernel =
-      mode == CONV_ALPHA_FILTER || mode == CONV_ALPHA_PREMULTIPLY;
+      mode == CONV_ALPHA_FILTER || asks_for_alpha_weights (planner->settings);
   ConvPlan *plan = planner->plan;
   const ConvSource source = conv_source_for_component (&plan->in, from);
   ConvChannel *channel = add_channel (plan, &source, 1U << target);
@@ -311,8 +324,7 @@ add_picture (Planner *planner)
   const gboolean keeps_chroma = settings->color == CONV_COLOR_NONE &&
       settings->response == CONV_RESPONSE_LINEAR;
 
-  planner->weight =
-      alpha && from && settings->alpha_mode == CONV_ALPHA_PREMULTIPLY
+  planner->weight = alpha && from && plan->weights & CONV_WEIGHT_ALPHA
       ? conv_first_of (from)
       : CONV_NO_COMPONENT;
   add_lights (planner, find_role (&plan->out, first, CONV_ROLE_LIGHT));
@@ -326,9 +338,30 @@ add_picture (Planner *planner)
     add_constants (plan, chromas, 0);
 }
 
-ConvPlan *
-conv_plan_new_for_settings (
-    const ConvSettings *settings, const ConvLayout *in, const ConvLayout *out)
+static ConvSize
+find_reach (const Planner *planner)
+{
+  const ConvSize change = conv_settings_size_change (planner->settings);
+  ConvSize reach = { REACH_MARGIN + ABS (change.width),
+    REACH_MARGIN + ABS (change.height) };
+
+  for (Step step = STEP_BLUR; step <= STEP_KERNEL; step++)
+    reach = conv_size_add (reach,
+        conv_extent_reach (conv_filter_extent (&planner->in_frame[step])));
+  return reach;
+}
+
+/* An error in the taps is in both F (u x) and F (u), and is divided by the
+ * latter. */
+static gdouble
+codes_per_error (const ConvLayout *out, ConvWeights weights)
+{
+  return out->components[0].coding.max * (weights ? 2 / CONV_LEAST_WEIGHT : 1);
+}
+
+static ConvPlan *
+make_plan (const ConvSettings *settings, const ConvLayout *in,
+    const ConvLayout *out, ConvWeights weights)
 {
   ConvPlan *plan = conv_plan_new (in, out);
   Planner planner = {
@@ -337,7 +370,7 @@ conv_plan_new_for_settings (
     .in_frame = {
       [STEP_BLUR] = conv_filter_for_blur (settings, plan->taps),
       [STEP_KERNEL] = conv_filter_for_kernel (
-          settings, out->components[0].coding.max, plan->taps),
+          settings, codes_per_error (out, weights), plan->taps),
       [STEP_COPY] = conv_filter_for_copy (settings, plan->taps),
     },
   };
@@ -345,6 +378,12 @@ conv_plan_new_for_settings (
   const gint pictures =
       in->is_interlaced ? MIN (CONV_MAX_FIELDS, in->height) : 1;
 
+  conv_settings_copy (&plan->settings, settings);
+  plan->weights = weights;
+  plan->has_alpha_floor = settings->alpha_mode == CONV_ALPHA_AUTO;
+  plan->smooths = conv_settings_smooth (settings);
+  plan->reach = find_reach (&planner);
+  plan->border = settings->border;
   if (settings->response == CONV_RESPONSE_MAGNITUDE)
     planner.in_frame[STEP_CROSS] =
         conv_filter_transposed (&planner.in_frame[STEP_KERNEL], plan->taps);
@@ -355,4 +394,21 @@ conv_plan_new_for_settings (
   }
   conv_plan_classify (plan);
   return plan;
+}
+
+ConvPlan *
+conv_plan_new_for_settings (
+    const ConvSettings *settings, const ConvLayout *in, const ConvLayout *out)
+{
+  const gboolean has_alpha =
+      find_role (in, 0, CONV_ROLE_ALPHA) && find_role (out, 0, CONV_ROLE_ALPHA);
+
+  return make_plan (settings, in, out,
+      has_alpha && asks_for_alpha_weights (settings) ? CONV_WEIGHT_ALPHA : 0);
+}
+
+ConvPlan *
+conv_plan_new_with_weights (const ConvPlan *plan, ConvWeights weights)
+{
+  return make_plan (&plan->settings, &plan->in, &plan->out, weights);
 }

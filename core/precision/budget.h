@@ -5,6 +5,9 @@
 
 #include <glib.h>
 
+/* A weighted result is accurate where the filtered weight is at least this. */
+#define CONV_LEAST_WEIGHT (1.0 / 16)
+
 /* In codes, before the result is rounded. */
 typedef struct {
   gdouble worst;   /* on any picture */

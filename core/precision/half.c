@@ -135,6 +135,50 @@ conv_half_round_taps (
       errors, fabsf (filter->gain) * conv_plane_peak_gain (op));
 }
 
+/* What rounding takes from the taps that are too small for a relative error, as
+ * a share of all. */
+static gdouble
+subnormal_error (const ConvTaps *taps, const ConvHalfAxis *axis)
+{
+  gdouble error = 0;
+
+  for (gint i = 0; i < conv_taps_count (taps); i++) {
+    const gdouble tap = taps->weights[i] * axis->scale;
+
+    if (exponent_of (tap) < MIN_EXPONENT)
+      error += fabs (conv_half_round (tap) - tap);
+  }
+  return error / fabs (axis->sum);
+}
+
+/* A rounding changes a number by a share of 2^-11 at most. No terms cancel, so
+ * that changes the quotient by as much of the amplitude, however small the
+ * weights are. Two axes of taps, the weight, the product and its row pass are
+ * five roundings. That of the weights' row pass counts most where the first
+ * three count least, and with the floors under the weights adds under a half.
+ * With a region, the last of four channels does not count from the middle. */
+gboolean
+conv_half_round_weighted_taps (
+    const ConvPlaneOperation *op, gboolean has_region, ConvHalfTaps *taps)
+{
+  const ConvFilter *filter = &op->filter;
+  const gdouble amplitude = conv_half_middle (op);
+  const gdouble step = amplitude / (2 << FRACTION_BITS);
+  const gdouble roundings = has_region && op->channels == 4 ? 6.9 : 5.5;
+
+  round_axis (filter->across, &taps->across);
+  round_axis (filter->down, &taps->down);
+
+  const gdouble subnormal = subnormal_error (filter->across, &taps->across) +
+      subnormal_error (filter->down, &taps->down);
+  const ConvErrors errors = {
+    .worst = roundings * step + 2 * amplitude * subnormal / CONV_LEAST_WEIGHT,
+    .typical = step,
+  };
+
+  return conv_errors_fit (errors, conv_plane_peak_gain (op));
+}
+
 gboolean
 conv_half_round_matrix (
     const ConvPlaneOperation *op, const ConvTaps *matrix, ConvHalfAxis *rounded)

@@ -40,6 +40,11 @@ typedef struct {
 gboolean conv_half_round_taps (
     const ConvPlaneOperation *op, const ConvFilter *filter, ConvHalfTaps *taps);
 
+/* The same for a filter that smooths, with weights. Each sample times its
+ * weight is a half too, and so is the weight. */
+gboolean conv_half_round_weighted_taps (
+    const ConvPlaneOperation *op, gboolean has_region, ConvHalfTaps *taps);
+
 /* The same for the operation's filter as one matrix, row by row. */
 gboolean conv_half_round_matrix (const ConvPlaneOperation *op,
     const ConvTaps *matrix, ConvHalfAxis *rounded);

@@ -24,6 +24,14 @@ conv_mask_new (const ConvRegions *regions, ConvSize frame)
 }
 
 ConvMask *
+conv_mask_new_plain (const ConvLayout *layout)
+{
+  static const ConvRegions inside = { .region = CONV_REGION_INSIDE };
+
+  return conv_mask_new (&inside, (ConvSize) { layout->width, layout->height });
+}
+
+ConvMask *
 conv_mask_ref (ConvMask *mask)
 {
   return g_atomic_rc_box_acquire (mask);

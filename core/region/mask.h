@@ -17,6 +17,11 @@ typedef struct {
 
 /* Makes a mask without boxes. The region must be `inside` or `outside`. */
 ConvMask *conv_mask_new (const ConvRegions *regions, ConvSize frame);
+
+/* The same for `inside`, with a hard edge and no padding. It serves to name a
+ * part of the frame. */
+ConvMask *conv_mask_new_plain (const ConvLayout *layout);
+
 ConvMask *conv_mask_ref (ConvMask *mask);
 void conv_mask_unref (ConvMask *mask);
 

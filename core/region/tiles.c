@@ -4,19 +4,18 @@
 
 #include <string.h>
 
-/* The cells that a window touches, column by column: 1 where one is needed. */
+typedef enum {
+  MARK_SKIPPED,
+  MARK_NEEDED,
+  MARK_UNEVEN, /* and needed */
+} Mark;
+
+/* The cells that a window touches, column by column. */
 typedef struct {
-  ConvRect range;
+  ConvRect window, range;
+  ConvRegionTiles grid;
   guint8 *marks;
 } Cells;
-
-static ConvRect
-cells_touched (ConvRect pixels, ConvSize cell)
-{
-  return (ConvRect) { pixels.x / cell.width, pixels.y / cell.height,
-    conv_cells_touched (pixels.x, pixels.x + pixels.width, cell.width),
-    conv_cells_touched (pixels.y, pixels.y + pixels.height, cell.height) };
-}
 
 /* The part of the window that a box and its feather affect. */
 static ConvRect
@@ -40,45 +39,91 @@ column_marks (const Cells *cells, gint column)
 }
 
 static void
-mark (const Cells *cells, ConvRect pixels, ConvSize cell)
+mark_needed (const Cells *cells, ConvRect pixels)
 {
   if (conv_rect_is_empty (pixels))
     return;
 
-  const ConvRect range = cells_touched (pixels, cell);
+  const ConvRect range = conv_rect_cells (pixels, cells->grid.cell);
 
   for (gint x = range.x; x < range.x + range.width; x++)
-    memset (
-        column_marks (cells, x) + (range.y - cells->range.y), 1, range.height);
+    memset (column_marks (cells, x) + (range.y - cells->range.y), MARK_NEEDED,
+        range.height);
+}
+
+static void
+mark_uneven (const Cells *cells, ConvRect pixels)
+{
+  if (conv_rect_is_empty (pixels))
+    return;
+
+  const ConvRect range = conv_rect_cells (pixels, cells->grid.cell);
+
+  for (gint x = range.x; x < range.x + range.width; x++) {
+    guint8 *marks = column_marks (cells, x) + (range.y - cells->range.y);
+
+    for (gint i = 0; i < range.height; i++)
+      marks[i] = marks[i] == MARK_SKIPPED ? MARK_SKIPPED : MARK_UNEVEN;
+  }
+}
+
+/* `mask` may be NULL. Free `marks` with g_free. */
+static Cells
+find_needed (const ConvMask *mask, ConvRect window, ConvRegionTiles grid)
+{
+  const ConvRect range = conv_rect_cells (window, grid.cell);
+  const Cells cells = { window, range, grid,
+    g_malloc0_n (range.width, range.height) };
+
+  if (!mask || mask->weighting.is_outside) {
+    mark_needed (&cells, window);
+  } else {
+    for (guint i = 0; i < mask->boxes->len; i++)
+      mark_needed (&cells, affected_pixels (mask, i, window));
+  }
+  return cells;
 }
 
 /* The first row from `row` on with that mark, or else the number of rows. */
 static gint
-find_mark (const Cells *cells, gint column, gint row, guint8 value)
+find_mark (const Cells *cells, gint column, gint row, Mark mark)
 {
   const guint8 *marks = column_marks (cells, column);
-  const guint8 *found = memchr (marks + row, value, cells->range.height - row);
+  const guint8 *found =
+      memchr (marks + row, (gint) mark, cells->range.height - row);
 
   return found ? (gint) (found - marks) : cells->range.height;
 }
 
-static void
-add_column (GArray *runs, const Cells *cells, gint column, ConvRect window,
-    ConvRegionTiles grid)
+/* The first row after `row` with another mark, or else the number of rows. */
+static gint
+find_end (const Cells *cells, gint column, gint row)
 {
-  const ConvSize cell = grid.cell;
+  const guint8 *marks = column_marks (cells, column);
+  const guint8 mark = marks[row];
+
+  while (row < cells->range.height && marks[row] == mark)
+    row++;
+  return row;
+}
+
+static void
+add_column (GArray *runs, const Cells *cells, gint column, Mark mark)
+{
+  const ConvSize cell = cells->grid.cell;
   const gint rows = cells->range.height;
 
-  for (gint next = find_mark (cells, column, 0, 1); next < rows;) {
+  for (gint next = find_mark (cells, column, 0, mark); next < rows;) {
     const gint top = next;
     gint bottom = 0;
 
     do {
-      bottom = find_mark (cells, column, next, 0);
-      next = find_mark (cells, column, bottom, 1);
-    } while (next < rows && (next - bottom) * cell.height <= grid.bridge);
+      bottom = find_end (cells, column, next);
+      next = find_mark (cells, column, bottom, mark);
+    } while (
+        next < rows && (next - bottom) * cell.height <= cells->grid.bridge);
 
-    const ConvRect run = conv_rect_intersect (window,
+    const ConvRect run = conv_rect_intersect (cells->window,
         (ConvRect) { column * cell.width, (cells->range.y + top) * cell.height,
             cell.width, (bottom - top) * cell.height });
 
@@ -86,23 +131,24 @@ add_column (GArray *runs, const Cells *cells, gint column, ConvRect window,
   }
 }
 
+static GArray *
+list_columns (const Cells *cells, Mark mark)
+{
+  GArray *runs = g_array_new (FALSE, FALSE, sizeof (ConvRect));
+
+  for (gint x = cells->range.x; x < cells->range.x + cells->range.width; x++)
+    add_column (runs, cells, x, mark);
+  return runs;
+}
+
 GArray *
 conv_region_columns (
     const ConvMask *mask, ConvRect window, ConvRegionTiles grid)
 {
-  const ConvRect range = cells_touched (window, grid.cell);
-  g_autofree guint8 *marks = g_malloc0_n (range.width, range.height);
-  const Cells cells = { .range = range, .marks = marks };
-  GArray *runs = g_array_new (FALSE, FALSE, sizeof (ConvRect));
+  const Cells cells = find_needed (mask, window, grid);
+  GArray *runs = list_columns (&cells, MARK_NEEDED);
 
-  if (mask->weighting.is_outside) {
-    mark (&cells, window, grid.cell);
-  } else {
-    for (guint i = 0; i < mask->boxes->len; i++)
-      mark (&cells, affected_pixels (mask, i, window), grid.cell);
-  }
-  for (gint x = range.x; x < range.x + range.width; x++)
-    add_column (runs, &cells, x, window, grid);
+  g_free (cells.marks);
   return runs;
 }
 
@@ -115,11 +161,9 @@ compare_rows_first (gconstpointer a, gconstpointer b)
   return first->y != second->y ? first->y - second->y : first->x - second->x;
 }
 
-GArray *
-conv_region_windows (
-    const ConvMask *mask, ConvRect window, ConvRegionTiles grid)
+static GArray *
+join_columns (GArray *runs)
 {
-  GArray *runs = conv_region_columns (mask, window, grid);
   ConvRect *rects = (gpointer) runs->data;
   guint count = 0;
 
@@ -134,6 +178,32 @@ conv_region_windows (
       rects[count++] = rects[i];
   }
   return g_array_set_size (runs, count);
+}
+
+GArray *
+conv_region_windows (
+    const ConvMask *mask, ConvRect window, ConvRegionTiles grid)
+{
+  if (!mask || mask->weighting.is_outside)
+    return g_array_append_val (
+        g_array_new (FALSE, FALSE, sizeof window), window);
+  return join_columns (conv_region_columns (mask, window, grid));
+}
+
+void
+conv_region_split (const ConvMask *mask, const ConvMask *uneven,
+    ConvRect window, ConvRegionTiles grid, GArray **even_windows,
+    GArray **uneven_windows)
+{
+  const ConvRect whole_cells = conv_rect_round_out (window, grid.cell);
+  Cells cells = find_needed (mask, window, grid);
+
+  for (guint i = 0; i < uneven->boxes->len; i++)
+    mark_uneven (&cells, affected_pixels (uneven, i, whole_cells));
+  cells.grid.bridge = 0;
+  *even_windows = join_columns (list_columns (&cells, MARK_NEEDED));
+  *uneven_windows = join_columns (list_columns (&cells, MARK_UNEVEN));
+  g_free (cells.marks);
 }
 
 ConvRect

@@ -15,11 +15,19 @@ typedef struct {
 
 /* Each returns an array of ConvRect. They do not overlap, and together hold all
  * samples of the window whose weight is above 0. Columns are one cell wide.
- * Windows join neighbouring columns that have the same rows. */
+ * Windows join neighbouring columns that have the same rows. A NULL mask needs
+ * all. */
 GArray *conv_region_columns (
     const ConvMask *mask, ConvRect window, ConvRegionTiles grid);
 GArray *conv_region_windows (
     const ConvMask *mask, ConvRect window, ConvRegionTiles grid);
+
+/* The same windows without bridges, in two arrays: the cells that no box of
+ * `uneven` touches, and the others. A cell is of the same kind in any window.
+ */
+void conv_region_split (const ConvMask *mask, const ConvMask *uneven,
+    ConvRect window, ConvRegionTiles grid, GArray **even_windows,
+    GArray **uneven_windows);
 
 /* One rectangle that holds all those samples. It may be empty. */
 ConvRect conv_region_bounds (const ConvMask *mask, ConvRect window);

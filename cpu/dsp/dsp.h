@@ -28,6 +28,13 @@ typedef struct {
   gfloat gain[CONV_CHANNEL_PERIOD], offset[CONV_CHANNEL_PERIOD];
 } ConvRowScale;
 
+/* For pixels of four bytes, of which one is alpha. */
+typedef struct {
+  gint alpha;   /* its channel */
+  gfloat floor; /* in codes */
+  gfloat zero[CONV_CHANNEL_PERIOD];
+} ConvRowWeights;
+
 /* Multiply-accumulate: out[x] = the sum of taps[i] * sources[i][x], plus out[x]
  * if `add`. Every x gets the same arithmetic, so that windows change no byte.
  */
@@ -79,6 +86,17 @@ typedef struct {
   void (*merge) (guint8 *out, const guint8 *in, const guint8 *kept,
       gint channel, gint count);
 
+  /* alpha.c. All three count pixels. */
+  /* With u = alpha + floor, alpha becomes u and a color u * (code - zero). */
+  void (*weigh) (
+      gfloat *out, const guint8 *in, const ConvRowWeights *weights, gint count);
+  /* Divides the colors by the sum in alpha's place. It may go on for one more
+   * pixel. */
+  void (*divide) (gfloat *sums, gint alpha, gint count);
+  /* Returns conv_alpha_notes, for pixels as ConvSurvey describes them. */
+  guint8 (*note_alpha) (
+      const guint8 *in, gint pixel_words, guint32 bits, gint count);
+
   /* samples.c: the general path's first and last stage, for `count` samples
    * from (x, y) on, which is a position in a window. */
   void (*load) (const ConvLoad *load, gint x, gint y, gint count, gfloat *out);
@@ -103,11 +121,13 @@ void conv_dsp_init (ConvDsp *dsp);
  */
 void conv_dsp_use_plain_samples (ConvDsp *dsp);
 
-/* For conv_dsp_init. rows.c and samples.c are built once for each instruction
- * set, and name their function with CONV_DSP_INIT. */
+/* For conv_dsp_init. rows.c, alpha.c and samples.c are built once for each
+ * instruction set, and name their function with CONV_DSP_INIT. */
 void conv_dsp_init_rows_portable (ConvDsp *dsp);
+void conv_dsp_init_alpha_portable (ConvDsp *dsp);
 void conv_dsp_init_samples_portable (ConvDsp *dsp);
 void conv_dsp_init_rows_avx2 (ConvDsp *dsp);
+void conv_dsp_init_alpha_avx2 (ConvDsp *dsp);
 void conv_dsp_init_samples_avx2 (ConvDsp *dsp);
 void conv_dsp_init_int16_avx2 (ConvDsp *dsp);
 

@@ -120,39 +120,6 @@ map_colors (gfloat *r, gfloat *g, gfloat *b, ConvMap map, gint count)
     map_each (r, g, b, map, conv_map_by, count);
 }
 
-/* The run lies within a row of the plane. */
-static void
-load_run (
-    const ConvLoad *load, gint x, gint y, gint count, gfloat *restrict out)
-{
-  gfloat rooms[2][RUN + 2];
-
-  read_run (out, &load->views[0], x, y, count);
-  if (load->map.kind != CONV_MAP_NONE) {
-    map_colors (out, read_chroma (rooms[0], load, 1, x, y, count),
-        read_chroma (rooms[1], load, 2, x, y, count), load->map, count);
-  }
-  if (load->alpha.base) {
-    read_run (rooms[0], &load->alpha, x, y, count);
-    for (gint i = 0; i < count; i++)
-      out[i] *= rooms[0][i];
-  }
-}
-
-static void
-load_row (const ConvLoad *load, gint x, gint y, gint count, gfloat *out)
-{
-  const ConvView *view = &load->views[0];
-
-  for (gint done = 0; done < count;) {
-    const gint column = conv_wrap_once (x + done, view->width);
-    const gint run = MIN (MIN (RUN, count - done), view->width - column);
-
-    load_run (load, column, conv_wrap_once (y, view->height), run, out + done);
-    done += run;
-  }
-}
-
 /* The plane's values from (x, y) on, or NULL if it has no data. Shortens the
  * run to those that lie in order. */
 static const gfloat *
@@ -166,6 +133,48 @@ find_values (const ConvWorkPlane *plane, gint x, gint y, gint *count)
 
   *count = MIN (*count, plane->width - column);
   return plane->data + row * plane->pitch + column;
+}
+
+/* The run lies within a row of the plane. Returns how many of its samples it
+ * has loaded. */
+static gint
+load_run (
+    const ConvLoad *load, gint x, gint y, gint count, gfloat *restrict out)
+{
+  const gfloat *region = find_values (&load->region, x, y, &count);
+  const gfloat offset = load->offset;
+  const gfloat alpha_floor = load->alpha_floor;
+  gfloat rooms[2][RUN + 2];
+
+  read_run (out, &load->views[0], x, y, count);
+  if (load->map.kind != CONV_MAP_NONE) {
+    map_colors (out, read_chroma (rooms[0], load, 1, x, y, count),
+        read_chroma (rooms[1], load, 2, x, y, count), load->map, count);
+  }
+  for (gint i = 0; offset != 0 && i < count; i++)
+    out[i] += offset;
+  if (load->alpha.base) {
+    read_run (rooms[0], &load->alpha, x, y, count);
+    for (gint i = 0; i < count; i++)
+      out[i] *= rooms[0][i] + alpha_floor;
+  }
+  for (gint i = 0; region && i < count; i++)
+    out[i] *= region[i];
+  return count;
+}
+
+static void
+load_row (const ConvLoad *load, gint x, gint y, gint count, gfloat *out)
+{
+  const ConvView *view = &load->views[0];
+
+  for (gint done = 0; done < count;) {
+    const gint column = conv_wrap_once (x + done, view->width);
+    const gint run = MIN (MIN (RUN, count - done), view->width - column);
+
+    done += load_run (
+        load, column, conv_wrap_once (y, view->height), run, out + done);
+  }
 }
 
 static void
@@ -237,14 +246,14 @@ store_run (const ConvStore *store, gint x, gint y, gint count)
 {
   const gfloat *in = find_values (&store->in, x, y, &count);
   const gfloat *cross = find_values (&store->cross, x, y, &count);
-  const gfloat *alpha = find_values (&store->alpha, x, y, &count);
+  const gfloat *weights = find_values (&store->weight, x, y, &count);
   const ConvCoding coding = store->views[0].coding;
   gfloat values[RUN];
   guint16 words[RUN];
 
   respond (values, in, cross, store->finish, count);
-  for (gint i = 0; alpha && i < count; i++)
-    values[i] = conv_divide_by_alpha (values[i], alpha[i]);
+  for (gint i = 0; weights && i < count; i++)
+    values[i] = conv_divide_by_weight (values[i], weights[i]);
   for (gint i = 0; i < count; i++)
     words[i] = (guint16) conv_encode (&coding, values[i] + store->finish.bias);
   for (gint i = 0; i < store->n_views; i++)

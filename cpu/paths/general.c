@@ -6,6 +6,7 @@
 
 #include "core/general/run.h"
 #include "core/picture/pitch.h"
+#include "cpu/weights.h"
 
 #define SCRATCH_CAP_PER_THREAD ((gsize) 32 << 20)
 
@@ -39,6 +40,15 @@ reserve (gpointer self, gsize bytes, GError **error)
   const Tile *tile = self;
 
   return conv_scratch_reserve (&tile->job->scratch->planes, bytes, error);
+}
+
+static gboolean
+weigh (gpointer self, const ConvWeightPlane *out, GError **error)
+{
+  const Tile *tile = self;
+
+  conv_cpu_weigh (tile->job->mask, out);
+  return conv_stop_check (tile->job->stop, error);
 }
 
 static gboolean
@@ -77,8 +87,16 @@ gather (const Convolution *job, const gfloat *samples, gint begin, gint end)
     const gint column =
         conv_work_column (job->in, job->pass->border, first + i);
 
-    job->line[i] = column == CONV_OUTSIDE ? 0 : samples[column];
+    job->line[i] = column == CONV_OUTSIDE ? job->pass->beyond : samples[column];
   }
+}
+
+static const gfloat *
+fill_with_border (const Convolution *job, gint count)
+{
+  for (gint i = 0; i < count; i++)
+    job->line[i] = job->pass->beyond;
+  return job->line;
 }
 
 /* Returns the samples that a row of taps reads in row y: in place where the
@@ -92,7 +110,7 @@ extend_row (const Convolution *job, gint y)
   const gint start = job->x + job->pass->left - in->window.x;
 
   if (row == CONV_OUTSIDE)
-    return memset (job->line, 0, count * sizeof (gfloat));
+    return fill_with_border (job, count);
 
   const gfloat *samples = in->data + row * in->pitch;
   const gint left = CLAMP (-start, 0, count);
@@ -129,7 +147,7 @@ sum_by_rows (const Convolution *job, gint y, gfloat *sums)
 }
 
 /* The same for a single column of taps, which takes many rows at once. `line`
- * holds zeros. */
+ * holds the zero border. */
 static void
 sum_column (const Convolution *job, gint y, gfloat *sums)
 {
@@ -170,8 +188,7 @@ convolve (gpointer self, const ConvPass *pass, const ConvWorkPlane *in,
 {
   const Tile *tile = self;
   const ConvRect window = out->window;
-  const gsize line_bytes =
-      (window.width + pass->columns + CONV_ROW_OVERRUN) * sizeof (gfloat);
+  const gint line_samples = window.width + pass->columns + CONV_ROW_OVERRUN;
   const Convolution job = {
     .mac = tile->job->dsp->mac[CONV_NUMBER_FLOAT32],
     .pass = pass,
@@ -179,7 +196,8 @@ convolve (gpointer self, const ConvPass *pass, const ConvWorkPlane *in,
     .in = in,
     .x = window.x,
     .width = window.width,
-    .line = conv_scratch_reserve (&tile->job->scratch->line, line_bytes, error),
+    .line = conv_scratch_reserve (
+        &tile->job->scratch->line, line_samples * sizeof (gfloat), error),
   };
   /* With the wrap border, rows that are held whole may start elsewhere. */
   const gboolean rows_line_up = window.x >= in->window.x &&
@@ -189,7 +207,7 @@ convolve (gpointer self, const ConvPass *pass, const ConvWorkPlane *in,
 
   if (!job.line)
     return FALSE;
-  memset (job.line, 0, line_bytes);
+  fill_with_border (&job, line_samples);
   for (gint row = 0; row < window.height; row++) {
     gfloat *sums = out->data + row * out->pitch;
 
@@ -208,7 +226,7 @@ gboolean
 conv_cpu_run_stages (const ConvStages *stages, const ConvCpuJob *job,
     gsize scratch_cap, GError **error)
 {
-  static const ConvStageFuncs funcs = { reserve, load, convolve, store };
+  static const ConvStageFuncs funcs = { reserve, weigh, load, convolve, store };
   Tile tile = { .job = job, .taps = (gpointer) stages->taps->data };
   const ConvGeneralRun general = {
     .funcs = &funcs,

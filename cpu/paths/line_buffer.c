@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "core/weights/plane.h"
+
 /* Of a tile's row. Wider rings leave the cache, and narrower tiles starve
  * prefetching. */
 #define TILE_SAMPLES 1024
@@ -30,9 +32,24 @@ fold_levels (ConvLineFilter *filter)
   }
 }
 
+/* Weighted codes count from black, so that a weight of 0 leaves black. */
+static void
+describe_weights (ConvLineFilter *filter, const ConvPlan *plan)
+{
+  const ConvPlaneOperation *op = filter->op;
+
+  filter->weights.alpha = op->alpha;
+  filter->weights.floor =
+      plan->has_alpha_floor ? CONV_WEIGHT_FLOOR * G_MAXUINT8 : 0;
+  for (gint i = 0; i < CONV_CHANNEL_PERIOD; i++) {
+    filter->weights.zero[i] = (gfloat) op->levels[i].zero;
+    filter->scale.offset[i] = op->levels[i].offset;
+  }
+}
+
 gboolean
 conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
-    const ConvPlaneOperation *op, const gchar **reason)
+    const ConvPlan *plan, const ConvPlaneOperation *op, const gchar **reason)
 {
   const ConvRect extent = conv_plane_extent (op);
   const gboolean has_row_pass =
@@ -49,6 +66,8 @@ conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
     .source_gain = op->has_cross ? 0 : op->filter.source_gain,
   };
   fold_levels (filter);
+  if (op->alpha != CONV_NO_CHANNEL)
+    describe_weights (filter, plan);
   prepared->max_tile.width = conv_round_up (TILE_SAMPLES / op->channels, 64)
       << op->geometry.grid.x_shift;
   prepared->max_tile.height = G_MAXINT;
@@ -141,14 +160,27 @@ prefetch (const ConvLineBuffer *buffer, gint in_y, gint out_y)
   }
 }
 
+void
+conv_line_buffer_widen (
+    const ConvLineBuffer *buffer, gfloat *out, const guint8 *codes, gint count)
+{
+  const ConvLineFilter *filter = buffer->filter;
+
+  if (filter->op->alpha == CONV_NO_CHANNEL)
+    buffer->job->dsp->widen (out, codes, count);
+  else
+    buffer->job->dsp->weigh (
+        out, codes, &filter->weights, count / filter->op->channels);
+}
+
 static void
 add_source (const ConvLineBuffer *buffer, gint y, gfloat *sums, gfloat *spare)
 {
   const gint64 start = (gint64) buffer->rect.x * buffer->filter->op->channels;
   gconstpointer source = spare;
 
-  buffer->job->dsp->widen (
-      spare, buffer->in.data + y * buffer->in.stride + start, buffer->samples);
+  conv_line_buffer_widen (buffer, spare,
+      buffer->in.data + y * buffer->in.stride + start, buffer->samples);
   buffer->job->dsp->mac[CONV_NUMBER_FLOAT32](
       sums, &source, &buffer->filter->source_gain, 1, buffer->samples, TRUE);
 }
@@ -205,6 +237,8 @@ conv_line_buffer_write (const ConvLineBuffer *buffer, gint y, gfloat *sums,
 
   if (filter->source_gain != 0)
     add_source (buffer, y, sums, spare);
+  if (op->alpha != CONV_NO_CHANNEL)
+    buffer->job->dsp->divide (sums, op->alpha, buffer->rect.width);
   if (!conv_plane_is_linear (op))
     buffer->job->dsp->respond (sums, cross, &filter->response, buffer->samples);
   buffer->job->dsp->narrow (codes, sums, &filter->scale, buffer->samples);

@@ -20,6 +20,7 @@ typedef struct {
                              ring */
   ConvRowResponse response; /* unless the operation is linear */
   ConvRowScale scale;
+  ConvRowWeights weights; /* if the operation has an alpha */
 } ConvLineFilter;
 
 /* One tile at work. It is the first member of a path's own struct. */
@@ -47,8 +48,8 @@ typedef struct {
 
 /* Fills in `filter` and the tiles' size, or declines. */
 gboolean conv_line_filter_init (ConvLineFilter *filter,
-    ConvCpuPrepared *prepared, const ConvPlaneOperation *op,
-    const gchar **reason);
+    ConvCpuPrepared *prepared, const ConvPlan *plan,
+    const ConvPlaneOperation *op, const gchar **reason);
 
 ConvLineBuffer conv_line_buffer_bind (
     const ConvLineFilter *filter, const ConvCpuJob *job);
@@ -68,6 +69,11 @@ conv_line_buffer_input_samples (const ConvLineBuffer *buffer)
  * `room`. */
 const guint8 *conv_line_buffer_read (
     const ConvLineBuffer *buffer, gint y, guint8 *room);
+
+/* Turns `count` samples into the floats that are filtered, with their weights.
+ */
+void conv_line_buffer_widen (
+    const ConvLineBuffer *buffer, gfloat *out, const guint8 *codes, gint count);
 
 /* Finishes a row of sums. `spare` has room for a row, as `sums` has. `cross` is
  * NULL except for a magnitude. */

@@ -62,7 +62,7 @@ accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
   ConvFilter over_ring = op->filter;
   Filter self = { 0 };
 
-  if (!conv_line_filter_init (&self.parent, prepared, op, reason))
+  if (!conv_line_filter_init (&self.parent, prepared, plan, op, reason))
     return FALSE;
   if (op->has_cross && conv_filter_is_separable (&op->filter) &&
       MAX (self.parent.ring.width, self.parent.ring.height) > MAX_EXPANDED_SIDE)
@@ -99,7 +99,7 @@ fill_line (const ConvLineBuffer *buffer, gint y, gpointer line)
   const ConvTaps *across = buffer->filter->across;
   const ConvDsp *dsp = buffer->job->dsp;
 
-  dsp->widen (across ? self->line : line,
+  conv_line_buffer_widen (buffer, across ? self->line : line,
       conv_line_buffer_read (buffer, y, self->codes),
       conv_line_buffer_input_samples (buffer));
   if (across) {
@@ -177,7 +177,7 @@ const ConvCpuPath conv_cpu_path_lines_f32 = {
     .name = "lines_f32",
     .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE |
         CONV_FEATURE_MAGNITUDE | CONV_FEATURE_MOVED_COPY |
-        CONV_FEATURE_RESIDUALS,
+        CONV_FEATURE_RESIDUALS | CONV_FEATURE_ALPHA_WEIGHTS,
   },
   .accept = accept,
   .run = run,

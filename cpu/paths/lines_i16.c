@@ -27,7 +27,7 @@ accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
 {
   Filter self;
 
-  if (!conv_line_filter_init (&self.parent, prepared, &op->plane, reason))
+  if (!conv_line_filter_init (&self.parent, prepared, plan, &op->plane, reason))
     return FALSE;
   if (!conv_int16_taps_init (&self.taps, &op->plane))
     return conv_decline (reason, "16-bit taps would not be accurate enough");

@@ -6,6 +6,7 @@
 
 #include "core/backend/path.h"
 #include "core/base/stop.h"
+#include "core/region/mask.h"
 #include "cpu/dsp/dsp.h"
 #include "cpu/scratch.h"
 
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
   const ConvFrame *in, *out;
   ConvRect pixels;
+  const ConvMask *mask; /* for a plan that has its weights */
   const ConvDsp *dsp;
   const ConvStop *stop;
   ConvCpuScratch *scratch;

@@ -14,6 +14,9 @@ G_STATIC_ASSERT (sizeof (ConvBlendParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_blend_fatbin[];
 
+static const ConvSize tile_size = { CONV_BLEND_TILE_WIDTH,
+  CONV_BLEND_TILE_HEIGHT };
+
 void
 conv_cuda_blend_init (ConvCudaBlend *blend, const ConvCudaDevice *device)
 {
@@ -42,16 +45,17 @@ conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
 }
 
 static gboolean
-pass_boxes (ConvCudaBlend *blend, ConvMask *mask, ConvBlendParams *params,
-    GError **error)
+pass_boxes (
+    ConvCudaBlend *blend, ConvMask *mask, ConvBoxList *list, GError **error)
 {
   const GArray *boxes = mask->boxes;
   const gsize bytes = boxes->len * sizeof (ConvBox);
 
-  params->n_boxes = (gint) boxes->len;
-  if (bytes <= sizeof params->few_boxes) {
+  list->weighting = mask->weighting;
+  list->count = (gint) boxes->len;
+  if (bytes <= sizeof list->few) {
     if (bytes > 0)
-      memcpy (params->few_boxes, boxes->data, bytes);
+      memcpy (list->few, boxes->data, bytes);
     return TRUE;
   }
   if (blend->uploaded != mask) {
@@ -61,7 +65,7 @@ pass_boxes (ConvCudaBlend *blend, ConvMask *mask, ConvBlendParams *params,
       return FALSE;
     blend->uploaded = conv_mask_ref (mask);
   }
-  params->many_boxes = (gpointer) blend->boxes.buffer.data;
+  list->many = (gpointer) blend->boxes.buffer.data;
   return TRUE;
 }
 
@@ -99,24 +103,51 @@ gboolean
 conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
     const ConvBlend *work, ConvRect pixels, GError **error)
 {
-  const gint columns = conv_cells_touched (
-      pixels.x, pixels.x + pixels.width, CONV_BLEND_TILE_WIDTH);
-  const gint rows = conv_cells_touched (
-      pixels.y, pixels.y + pixels.height, CONV_BLEND_TILE_HEIGHT);
-  const ConvRect tiles = { pixels.x & -CONV_BLEND_TILE_WIDTH,
-    pixels.y & -CONV_BLEND_TILE_HEIGHT, columns * CONV_BLEND_TILE_WIDTH,
-    rows * CONV_BLEND_TILE_HEIGHT };
+  const ConvRect cells = conv_rect_cells (pixels, tile_size);
+  const ConvRect tiles = conv_rect_round_out (pixels, tile_size);
   ConvBlendParams params = { *work, tiles.x, tiles.y };
 
   params.n_listed = list_tiles (mask, tiles, params.listed);
-  params.listed_rows = conv_divide_up (params.n_listed, columns);
+  params.listed_rows = conv_divide_up (params.n_listed, cells.width);
 
   const ConvCudaLaunch launch = {
     .kernel = "blend_tiles",
-    .grid = { columns, params.listed_rows + rows, 1 },
+    .grid = { cells.width, params.listed_rows + cells.height, 1 },
     .threads = CONV_BLEND_THREADS,
   };
 
-  return pass_boxes (blend, mask, &params, error) &&
+  return pass_boxes (blend, mask, &params.boxes, error) &&
+      conv_cuda_module_launch (&blend->module, &launch, &params, error);
+}
+
+static ConvRect
+find_pixels (const ConvWeighTargets *targets)
+{
+  ConvRect pixels = { 0 };
+
+  for (gint i = 0; i < targets->n_planes; i++)
+    pixels = conv_rect_union (
+        pixels, conv_weight_plane_pixels (&targets->planes[i]));
+  return pixels;
+}
+
+gsize
+conv_cuda_blend_count_tiles (const ConvWeighTargets *targets)
+{
+  return (gsize) conv_rect_area (
+      conv_rect_cells (find_pixels (targets), tile_size));
+}
+
+gboolean
+conv_cuda_blend_weigh (ConvCudaBlend *blend, ConvMask *mask,
+    const ConvWeighTargets *targets, GError **error)
+{
+  const ConvRect tiles = conv_rect_round_out (find_pixels (targets), tile_size);
+  ConvWeighParams params = { *targets, tiles.x, tiles.y };
+  ConvCudaLaunch launch = { .kernel = "weigh_tiles",
+    .threads = CONV_BLEND_THREADS };
+
+  conv_cuda_launch_include (&launch, tiles, tile_size);
+  return pass_boxes (blend, mask, &params.boxes, error) &&
       conv_cuda_module_launch (&blend->module, &launch, &params, error);
 }

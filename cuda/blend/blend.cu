@@ -5,7 +5,7 @@
  * throughout, and are copied or left as they are. The launch ends with the
  * slowest of the other tiles, so the code for their samples has no branch. */
 
-#include "cuda/blend/weights.cuh"
+#include "cuda/blend/planes.cuh"
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/vectors.cuh"
 
@@ -218,14 +218,14 @@ __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
       : find_tile (
             params, (int) blockIdx.x, (int) blockIdx.y - params.listed_rows);
 
-  if (weights.survey (params, tile)) {
+  if (weights.survey (params.boxes, tile)) {
     if (!is_listed && (weights.bound == 0) == (bool) blend.weighting.is_outside)
       copy_tile (blend, tile);
     return;
   }
   if (!is_listed && params.n_listed > 0)
     return;
-  weights.measure (params, tile);
+  weights.measure (params.boxes, tile);
 #pragma unroll 1
   for (int i = 0; i < blend.n_planes; i++) {
     if (blend.weighting.feather > 0)
@@ -233,4 +233,12 @@ __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
     else
       blend_plane<false> (weights, blend.planes[i], tile);
   }
+}
+
+extern "C" __global__ void
+__launch_bounds__ (THREADS, RESIDENT_BLOCKS)
+    weigh_tiles (const __grid_constant__ ConvWeighParams params)
+{
+  wait_for_prior_kernel ();
+  weigh_tile (params);
 }

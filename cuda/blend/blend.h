@@ -26,3 +26,10 @@ gboolean conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
  * CONV_BLEND_ALIGNMENT. */
 gboolean conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
     const ConvBlend *work, ConvRect pixels, GError **error);
+
+/* Fills the planes with the mask's weights. */
+gboolean conv_cuda_blend_weigh (ConvCudaBlend *blend, ConvMask *mask,
+    const ConvWeighTargets *targets, GError **error);
+
+/* The size of `held`, once the planes' windows are set. */
+gsize conv_cuda_blend_count_tiles (const ConvWeighTargets *targets);

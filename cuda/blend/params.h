@@ -3,7 +3,7 @@
 /* What host code and blend.cu agree on. */
 #pragma once
 
-#include "core/region/blend.h"
+#include "core/weights/plane.h"
 
 #define CONV_BLEND_ALIGNMENT 16 /* of rows */
 #define CONV_BLEND_THREADS 256
@@ -13,6 +13,13 @@
 #define CONV_BLEND_MAX_LISTED 512
 #define CONV_BLEND_COLUMN_BITS 7
 #define CONV_BLEND_ROW_BITS 9
+
+typedef struct {
+  ConvWeighting weighting;
+  int count;
+  const ConvBox *many; /* NULL if they travel with the launch */
+  ConvBox few[CONV_BLEND_FEW_BOXES];
+} ConvBoxList;
 
 /* A tile's position, counted from the grid's first tile. */
 typedef struct {
@@ -25,9 +32,35 @@ typedef struct {
 typedef struct {
   ConvBlend blend;
   int left, top; /* of the grid's first tile */
-  int n_boxes, n_listed;
-  int listed_rows;           /* of the grid */
-  const ConvBox *many_boxes; /* NULL if they travel with the launch */
-  ConvBox few_boxes[CONV_BLEND_FEW_BOXES];
+  int n_listed;
+  int listed_rows; /* of the grid */
+  ConvBoxList boxes;
   ConvBlendTile listed[CONV_BLEND_MAX_LISTED];
 } ConvBlendParams;
+
+#define CONV_WEIGH_MAX_PLANES 2 /* for luma and for chroma */
+
+/* As CONV_WEIGHT_FLOOR, for half precision and codes of 8 bits. */
+#define CONV_HALF_WEIGHT_FLOOR 0x1p-20F
+
+/* The planes that a launch fills with the mask's weights. The caller sets all
+ * of this, and starts it zeroed. */
+typedef struct {
+  int n_planes;
+  ConvWeightPlane planes[CONV_WEIGH_MAX_PLANES];
+  /* Numbers are floats, unless this gives the halves for each sample: 1 or 2.
+   */
+  int halves[CONV_WEIGH_MAX_PLANES];
+
+  /* Planes that last from frame to frame may have a byte for each tile, which
+   * says what it holds. A tile that keeps its one weight is not written again.
+   */
+  uint8_t *held;
+  int is_new; /* whether the bytes mean nothing yet */
+} ConvWeighTargets;
+
+typedef struct {
+  ConvWeighTargets targets;
+  int left, top; /* of the grid's first tile */
+  ConvBoxList boxes;
+} ConvWeighParams;

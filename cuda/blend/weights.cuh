@@ -20,15 +20,15 @@ public:
   /* Sets `bound`. Returns whether the whole tile has one weight, which is then
    * that of the distance `bound`. */
   __device__ __forceinline__ bool survey (
-      const ConvBlendParams &params, ConvBox tile)
+      const ConvBoxList &boxes, ConvBox tile)
   {
-    const int horizon = conv_blend_horizon (&params.blend.weighting);
+    const int horizon = conv_blend_horizon (&boxes.weighting);
     int nearest = horizon;
     int farthest = horizon;
 
 #pragma unroll 1
-    for (int i = threadIdx.x; i < params.n_boxes; i += THREADS) {
-      const ConvBox box = box_at (params, i);
+    for (int i = threadIdx.x; i < boxes.count; i += THREADS) {
+      const ConvBox box = box_at (boxes, i);
 
       nearest = min (nearest, conv_box_nearest (box, tile));
       farthest = min (farthest, conv_box_farthest (box, tile));
@@ -47,7 +47,7 @@ public:
 
   /* Fills `of_pixels`. Call it after survey(). */
   __device__ __forceinline__ void measure (
-      const ConvBlendParams &params, ConvBox tile)
+      const ConvBoxList &boxes, ConvBox tile)
   {
     const int column = threadIdx.x % WIDTH;
     const int row = threadIdx.x / WIDTH * ROWS;
@@ -57,15 +57,15 @@ public:
     for (int i = 0; i < ROWS; i++)
       distances[i] = bound;
 #pragma unroll 1
-    for (int first = 0; first < params.n_boxes; first += MOST_NEAR) {
-      find_near (params, tile, first);
+    for (int first = 0; first < boxes.count; first += MOST_NEAR) {
+      find_near (boxes, tile, first);
       approach (
           distances, min (tile.left + column, tile.right), tile.top + row);
     }
 #pragma unroll
     for (int i = 0; i < ROWS; i++)
       of_pixels[(row + i) * PITCH + column] =
-          conv_blend_weight (&params.blend.weighting, distances[i]);
+          conv_blend_weight (&boxes.weighting, distances[i]);
     __syncthreads ();
   }
 
@@ -76,19 +76,19 @@ private:
   static constexpr int ROWS = WIDTH * HEIGHT / THREADS; /* of a thread */
   static constexpr int MOST_NEAR = 4 * THREADS;
 
-  static __device__ ConvBox box_at (const ConvBlendParams &params, int index)
+  static __device__ ConvBox box_at (const ConvBoxList &boxes, int index)
   {
     /* The host uploads the boxes whenever they are more than a few.
      * NOLINTNEXTLINE(clang-analyzer-security.ArrayBound) */
-    return (params.many_boxes ? params.many_boxes : params.few_boxes)[index];
+    return (boxes.many ? boxes.many : boxes.few)[index];
   }
 
   /* Lists the boxes that can affect the tile in `near`. It looks at as many
    * boxes as that has room for, from `first` on. */
   __device__ __forceinline__ void find_near (
-      const ConvBlendParams &params, ConvBox tile, int first)
+      const ConvBoxList &boxes, ConvBox tile, int first)
   {
-    const int end = min (first + MOST_NEAR, params.n_boxes);
+    const int end = min (first + MOST_NEAR, boxes.count);
 
     if (first > 0) {
       __syncthreads ();
@@ -98,7 +98,7 @@ private:
     }
 #pragma unroll 1
     for (int i = first + (int) threadIdx.x; i < end; i += THREADS) {
-      const ConvBox box = box_at (params, i);
+      const ConvBox box = box_at (boxes, i);
 
       if (conv_box_nearest (box, tile) < bound)
         near[atomicAdd (&n_near, 1)] = box;

@@ -9,6 +9,8 @@
  * by putting the byte 0x64 above it, which takes one byte permutation. */
 constexpr uint32_t EXPONENTS = 0x64646464;
 
+constexpr uint32_t HALF_ONES = 0x3c003c00;
+
 /* Bytes `first` and `second` of a word, as a pair of such halves. */
 __device__ __forceinline__ uint32_t
 bytes_to_halves (uint32_t word, int first, int second)

@@ -4,8 +4,7 @@
 #pragma once
 
 #include "core/backend/path.h"
-#include "core/region/mask.h"
-#include "cuda/runtime/module.h"
+#include "cuda/blend/blend.h"
 
 /* The first member of a path's state, which the backend allocates zeroed, and
  * keeps from plan to plan. The backend fills in this part. */
@@ -23,6 +22,14 @@ typedef struct {
   const ConvFrame *in, *out;
   ConvRect pixels;
   const ConvMask *mask; /* or NULL. Samples of weight 0 may be left out. */
+  /* With a mask: the window, around `pixels`, for which to choose what is left
+   * out. Jobs with the same scope leave out the same. */
+  ConvRect scope;
+
+  /* For a plan with the weight of the region: its mask, and what writes that to
+   * planes. `mask` then says where the weights are uneven. */
+  ConvMask *weights;
+  ConvCudaBlend *blend;
 } ConvCudaJob;
 
 /* Only `launch` and `free` have the context entered. */

@@ -20,6 +20,18 @@ struct alignas (PIXEL_BYTES == 3 ? 4 : 4 * PIXEL_BYTES) Group {
 template <int BYTES>
 using Sample = std::conditional_t<BYTES == 1, uint8_t, uint16_t>;
 
+/* __byte_perm, without its masking of the selector. */
+__device__ __forceinline__ uint32_t
+select_bytes (uint32_t low, uint32_t high, uint32_t selector)
+{
+  uint32_t word = 0;
+
+  asm ("prmt.b32 %0, %1, %2, %3;"
+      : "=r"(word)
+      : "r"(low), "r"(high), "r"(selector));
+  return word;
+}
+
 /* Packs four samples into a group. sample (i) gives the bits of sample i. */
 template <int BYTES, typename Bits>
 __device__ __forceinline__ Group<BYTES>

@@ -75,6 +75,8 @@ foreach source, gencode : {
   'paths/pixel/pixel_pointwise.cu': older_gencode + ampere_gencode,
   'paths/separable_f32/separable_f32.cu': older_gencode + ampere_gencode,
   'paths/separable_mma/separable_mma.cu': ampere_gencode,
+  'paths/separable_mma/weighted_mma.cu': ampere_gencode,
+  'survey/survey.cu': older_gencode + ampere_gencode,
 }
   name = import('fs').stem(source)
   outputs = [name + '.fatbin', name + '.kernels']

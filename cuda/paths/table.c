@@ -6,6 +6,7 @@
  * same one, the faster comes first. */
 #define PATHS(ROW) \
   ROW (separable_mma) \
+  ROW (weighted_mma) \
   ROW (downsampled) \
   ROW (conv2d_mma_f16) \
   ROW (conv2d_f32_5x5) \

@@ -123,6 +123,42 @@ conv_cuda_device_set_stream (
 }
 
 gboolean
+conv_cuda_device_new_event (
+    const ConvCudaDevice *device, CUevent *event, GError **error)
+{
+  CUevent made = NULL;
+
+  if (!CONV_CUDA_CALL (
+          device->driver, error, cuEventCreate, &made, CU_EVENT_DISABLE_TIMING))
+    return FALSE;
+  *event = made;
+  return TRUE;
+}
+
+gboolean
+conv_cuda_device_new_stream (
+    const ConvCudaDevice *device, CUstream *stream, GError **error)
+{
+  CUstream made = NULL;
+
+  if (!CONV_CUDA_CALL (
+          device->driver, error, cuStreamCreate, &made, CU_STREAM_NON_BLOCKING))
+    return FALSE;
+  *stream = made;
+  return TRUE;
+}
+
+gboolean
+conv_cuda_device_link (const ConvCudaDevice *device, CUevent event,
+    CUstream earlier, CUstream later, GError **error)
+{
+  return earlier == later ||
+      (CONV_CUDA_CALL (device->driver, error, cuEventRecord, event, earlier) &&
+          CONV_CUDA_CALL (
+              device->driver, error, cuStreamWaitEvent, later, event, 0));
+}
+
+gboolean
 conv_cuda_buffer_reserve (ConvCudaBuffer *buffer, const ConvCudaDevice *device,
     gsize size, GError **error)
 {

@@ -44,6 +44,17 @@ gboolean conv_cuda_device_drain (const ConvCudaDevice *device, GError **error);
 gboolean conv_cuda_device_set_stream (
     ConvCudaDevice *device, CUstream stream, GError **error);
 
+/* A stream beside the device's, and an event without timing. A failure leaves
+ * the handle as it was. */
+gboolean conv_cuda_device_new_stream (
+    const ConvCudaDevice *device, CUstream *stream, GError **error);
+gboolean conv_cuda_device_new_event (
+    const ConvCudaDevice *device, CUevent *event, GError **error);
+
+/* What is queued on `later` from now on follows what is on `earlier`. */
+gboolean conv_cuda_device_link (const ConvCudaDevice *device, CUevent event,
+    CUstream earlier, CUstream later, GError **error);
+
 /* Growing waits for the stream, and loses the contents. */
 gboolean conv_cuda_buffer_reserve (ConvCudaBuffer *buffer,
     const ConvCudaDevice *device, gsize size, GError **error);

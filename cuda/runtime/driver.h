@@ -44,6 +44,7 @@
   F (cuMemFreeHost) \
   F (cuPointerGetAttributes) \
   F (cuMemcpyHtoDAsync_v2) \
+  F (cuMemcpyDtoHAsync_v2) \
   F (cuMemcpy2DAsync_v2)
 
 typedef struct ConvCudaDriver {

@@ -47,32 +47,6 @@ typedef struct {
   gboolean is_queuing; /* whether some thread is queuing a band */
 } Transfer;
 
-static gboolean
-create_event (
-    const ConvTransferPipeline *pipeline, CUevent *event, GError **error)
-{
-  CUevent made = NULL;
-
-  if (!CONV_CUDA_CALL (pipeline->device->driver, error, cuEventCreate, &made,
-          CU_EVENT_DISABLE_TIMING))
-    return FALSE;
-  *event = made;
-  return TRUE;
-}
-
-static gboolean
-create_stream (
-    const ConvTransferPipeline *pipeline, CUstream *stream, GError **error)
-{
-  CUstream made = NULL;
-
-  if (!CONV_CUDA_CALL (pipeline->device->driver, error, cuStreamCreate, &made,
-          CU_STREAM_NON_BLOCKING))
-    return FALSE;
-  *stream = made;
-  return TRUE;
-}
-
 ConvTransferPipeline *
 conv_transfer_pipeline_new (
     const ConvCudaDevice *device, guint n_threads, GError **error)
@@ -83,9 +57,9 @@ conv_transfer_pipeline_new (
   pipeline->n_threads =
       (gint) (n_threads > 0 ? MIN (n_threads, MAX_THREADS)
                             : MIN (g_get_num_processors (), AUTO_THREADS));
-  if (create_stream (pipeline, &pipeline->up, error) &&
-      create_stream (pipeline, &pipeline->down, error) &&
-      create_event (pipeline, &pipeline->link, error))
+  if (conv_cuda_device_new_stream (pipeline->device, &pipeline->up, error) &&
+      conv_cuda_device_new_stream (pipeline->device, &pipeline->down, error) &&
+      conv_cuda_device_new_event (pipeline->device, &pipeline->link, error))
     return pipeline;
   conv_transfer_pipeline_free (pipeline);
   return NULL;
@@ -109,17 +83,12 @@ conv_transfer_pipeline_free (ConvTransferPipeline *pipeline)
   g_free (pipeline);
 }
 
-/* What is queued on `later` from now on follows what is on `earlier`. */
 static gboolean
 link_streams (const ConvTransferPipeline *pipeline, CUstream earlier,
     CUstream later, GError **error)
 {
-  const ConvCudaDriver *driver = pipeline->device->driver;
-
-  return earlier == later ||
-      (CONV_CUDA_CALL (driver, error, cuEventRecord, pipeline->link, earlier) &&
-          CONV_CUDA_CALL (
-              driver, error, cuStreamWaitEvent, later, pipeline->link, 0));
+  return conv_cuda_device_link (
+      pipeline->device, pipeline->link, earlier, later, error);
 }
 
 static gboolean
@@ -147,7 +116,7 @@ queue_download (const Transfer *transfer, gint band, GError **error)
           transfer->bands[band].window, transfer->down, error))
     return FALSE;
   return !transfer->unstages ||
-      ((*done || create_event (pipeline, done, error)) &&
+      ((*done || conv_cuda_device_new_event (pipeline->device, done, error)) &&
           CONV_CUDA_CALL (pipeline->device->driver, error, cuEventRecord, *done,
               transfer->down));
 }

@@ -94,20 +94,26 @@ check_forced_path (const ConvPath *path, const Picture *in)
 {
   static const gdouble sigmas[] = { 0, 0.6, 1.3, 5, 11 };
   g_autoptr (ConvBackend) backend = backend_new_forced (path->name);
+  g_autoptr (Boxes) subject = boxes_new ("outside", 0);
   gint taken = 0;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {
-    const Effect blur = blur_with_sigma (sigmas[i]);
+  boxes_add (subject, 40, 20, 30, 30);
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (sigmas); i++) {
+    const ConvSweepKind sweep =
+        i % 2 && sigmas[i / 2] > 0 ? CONV_SWEEP_UNEVEN : CONV_SWEEP_EVEN;
+    Effect blur = blur_with_sigma (sigmas[i / 2]);
+
+    blur.boxes = sweep == CONV_SWEEP_UNEVEN ? subject : NULL;
 
     backend_set_effect (backend, &blur, &in->frame.info);
 
     g_autoptr (Picture) out = run_whole (backend, &blur, in);
 
     assert_accurate_on_noise (&blur, in, out);
-    if (backend->chosen[0] == path)
+    if (backend->sweeps[sweep].chosen[0] == path)
       taken++;
     else
-      assert_equals_string (backend->chosen[0]->name, "general");
+      assert_equals_string (backend->sweeps[sweep].chosen[0]->name, "general");
   }
   return taken;
 }

@@ -33,7 +33,9 @@ takes_int16 (const Effect *effect)
 
   if (fits)
     conv_int16_taps_clear (&taps);
-  assert_equals_int (g_str_equal (backend->chosen[0]->name, "lines_i16"),
+  assert_equals_int (
+      g_str_equal (
+          backend->sweeps[CONV_SWEEP_EVEN].chosen[0]->name, "lines_i16"),
       fits && processor_has_avx2 ());
   return fits;
 }

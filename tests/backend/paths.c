@@ -95,8 +95,8 @@ GST_START_TEST (each_filter_takes_its_kernel)
 GST_END_TEST
 
 static void
-note_reason (gpointer text, const ConvOperation *op, const ConvPath *path,
-    const gchar *reason)
+note_reason (gpointer text, const ConvPlan *plan, const ConvOperation *op,
+    const ConvPath *path, const gchar *reason)
 {
   g_string_append_printf (
       text, "%s: %s\n", path->name, reason ? reason : "taken");

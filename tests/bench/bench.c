@@ -22,6 +22,7 @@ parse_work (const gchar *name, Effect *effect)
   Kernel *kernel = NULL;
 
   *effect = blur_with_sigma (g_ascii_strtod (name, NULL));
+  effect->alpha_mode = "auto";
   if (g_str_equal (name, "edges")) {
     kernel = kernel_new (3, 3, sobel);
     kernel->response = "magnitude";
@@ -32,9 +33,14 @@ parse_work (const gchar *name, Effect *effect)
     kernel = kernel_new_noise_axes (side, side);
   } else if (g_str_has_prefix (name, "product")) {
     kernel = kernel_multiply_out (kernel_new_noise_axes (side, side));
+  } else if (g_str_has_prefix (name, "disk")) {
+    kernel = kernel_new_disk (side);
   }
-  if (side > 0 && kernel && !g_str_has_suffix (name, "-keep"))
+  if (side > 0 && kernel && !kernel->normalize &&
+      !g_str_has_suffix (name, "-keep"))
     effect->alpha_mode = "filter";
+  if (g_str_has_suffix (name, "-premultiply"))
+    effect->alpha_mode = "premultiply";
   effect->kernel = kernel;
   return kernel;
 }
@@ -56,17 +62,13 @@ parse_color (const gchar *color, const gchar *gray, Effect *effect)
 
 /* Each lies somewhere in a cell of its own, so that none overlap if they fit.
  */
-static Boxes *
-place_boxes (gchar **fields, const GstVideoInfo *info)
+static void
+spread_boxes (Boxes *boxes, gint count, gint side, const GstVideoInfo *info)
 {
-  const gint count = (gint) g_ascii_strtoll (fields[1], NULL, 10);
-  const gint side = (gint) g_ascii_strtoll (fields[2], NULL, 10);
   const gint columns = (gint) ceil (sqrt (count));
   const gint width = info->width / columns;
   const gint height = info->height / conv_divide_up (count, columns);
   g_autoptr (GRand) rand = g_rand_new_with_seed (count);
-  Boxes *boxes = boxes_new (g_intern_string (fields[0]),
-      fields[3] ? (gint) g_ascii_strtoll (fields[3], NULL, 10) : 0);
 
   for (gint i = 0; i < count; i++) {
     const gint x = g_rand_int_range (rand, 0, MAX (width - side, 0) + 1);
@@ -75,6 +77,28 @@ place_boxes (gchar **fields, const GstVideoInfo *info)
     boxes_add (
         boxes, i % columns * width + x, i / columns * height + y, side, side);
   }
+}
+
+/* 0 for a field that is empty or missing. */
+static gint
+number_at (gchar **fields, guint index)
+{
+  return index < g_strv_length (fields)
+      ? (gint) g_ascii_strtoll (fields[index], NULL, 10)
+      : 0;
+}
+
+/* `fields` are the region, the count, the side and the feather. */
+static Boxes *
+place_boxes (gchar **fields, const GstVideoInfo *info)
+{
+  Boxes *boxes = boxes_new (g_intern_string (fields[0]), number_at (fields, 3));
+
+  if (number_at (fields, 1) > 0)
+    spread_boxes (boxes, number_at (fields, 1), number_at (fields, 2), info);
+  else
+    boxes_add (boxes, info->width * 3 / 10, info->height / 5,
+        info->width * 2 / 5, info->height * 4 / 5);
   return boxes;
 }
 
@@ -107,9 +131,11 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
       "^(\\w+)(?:/(GRAY8|GRAY16_LE))?:([1-9]\\d{0,4})x([1-9]\\d{0,4})(i?)"
       "(?:\\+(\\d{1,4}))?:"
       "(?:([a-z-]+)\\+)?"
-      "(-?\\d+\\.?\\d*|edges|(?:dense|axes|product)[1-9]\\d{0,2}(?:-keep)?)"
+      "((?:-?\\d+\\.?\\d*|edges|(?:dense|axes|product|disk)[1-9]\\d{0,2})"
+      "(?:-keep|-translucent|-premultiply)?)"
       "(?::(replicate|zero|reflect|mirror|wrap))?"
-      "(?::(inside|outside)([1-9]\\d{0,4})x([1-9]\\d{0,3})(?:\\+(\\d{1,3}))?)?$",
+      "(?::(inside|outside)(?:-figure|([1-9]\\d{0,4})x([1-9]\\d{0,3}))"
+      "(?:\\+(\\d{1,3}))?)?$",
       0, 0, NULL);
 
   if (!g_regex_match (syntax, name, 0, NULL))
@@ -120,6 +146,8 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
   const gint height = (gint) g_ascii_strtoll (fields[HEIGHT], NULL, 10);
 
   *kernel = parse_work (fields[WORK], &work->effect);
+  work->is_translucent = g_str_has_suffix (fields[WORK], "-translucent") ||
+      g_str_has_suffix (fields[WORK], "-premultiply");
   if (fields[BORDER] && *fields[BORDER])
     work->effect.border = g_intern_string (fields[BORDER]);
   if (!is_format (fields[FORMAT]) ||
@@ -161,6 +189,16 @@ bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data)
       status = EXIT_FAILURE;
   }
   return status;
+}
+
+Picture *
+bench_new_input (const BenchCase *work)
+{
+  Picture *in = picture_new_noise (&work->info, 0, 255);
+
+  if (!work->is_translucent)
+    picture_make_opaque (in);
+  return in;
 }
 
 static int

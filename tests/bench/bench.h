@@ -11,7 +11,8 @@
 typedef struct {
   GstVideoInfo info, out_info;
   Effect effect;
-  gint padding; /* of rows on the GPU, or -1 for aligned rows */
+  gint padding;            /* of rows on the GPU, or -1 for aligned rows */
+  gboolean is_translucent; /* alpha is noise too, and not opaque */
 } BenchCase;
 
 /* Returns whether the outputs were right. */
@@ -21,6 +22,8 @@ typedef gboolean (*BenchFunc) (
 /* docs/performance.md gives the syntax of a case's name. Returns an exit
  * status. */
 int bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data);
+
+Picture *bench_new_input (const BenchCase *work);
 
 gdouble bench_median (gdouble times[BENCH_REPEATS]);
 

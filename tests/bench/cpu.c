@@ -37,6 +37,9 @@ static const Target targets[] = {
   { "RGBA:1920x1080:dense5", 1, "cv::filter2D", runner_new_opencv, 1 },
   { "RGBA:1920x1080:dense5", DEFAULT_THREADS, "cv::filter2D", runner_new_opencv,
       1 },
+  { "RGBA:1920x1080:2-translucent", 1, "ours, opaque", runner_new_opaque, 0.5 },
+  { "RGBA:1920x1080:2-translucent", DEFAULT_THREADS, "ours, opaque",
+      runner_new_opaque, 0.5 },
 };
 
 static const gchar *const other_cases[] = { "RGBA:1280x720:2",
@@ -71,7 +74,7 @@ run_target (gpointer data, const gchar *name, const BenchCase *work)
 {
   const Target *target = data;
   const gint n_threads = conv_cpu_count_threads (target->n_threads);
-  g_autoptr (Picture) in = picture_new_noise (&work->info, 0, 255);
+  g_autoptr (Picture) in = bench_new_input (work);
   Runner *runners[] = { runner_new_ours (work, in, target->n_threads),
     target->new_baseline (work, in, n_threads) };
   gdouble times[G_N_ELEMENTS (runners)];
@@ -79,7 +82,7 @@ run_target (gpointer data, const gchar *name, const BenchCase *work)
   const gdouble ratio = times[1] / times[0];
 
   g_print (
-      "%-22s %7d %7.2f  %-16s", name, n_threads, times[0], target->baseline);
+      "%-28s %7d %7.2f  %-16s", name, n_threads, times[0], target->baseline);
   print_number (7, times[1]);
   print_number (13, ratio);
   g_print (
@@ -92,7 +95,7 @@ run_targets (void)
 {
   gboolean right = TRUE;
 
-  g_print ("%-22s %7s %7s  %-16s %7s %13s  %s\n", "case", "threads", "ours",
+  g_print ("%-28s %7s %7s  %-16s %7s %13s  %s\n", "case", "threads", "ours",
       "baseline", "time", "baseline/ours", "target");
   for (gsize i = 0; i < G_N_ELEMENTS (targets); i++) {
     const gchar *const names[] = { targets[i].name, NULL };
@@ -115,7 +118,7 @@ run_case (gpointer unused, const gchar *name, const BenchCase *work)
     GAUSSIANBLUR,
     N_RUNNERS
   };
-  g_autoptr (Picture) in = picture_new_noise (&work->info, 0, 255);
+  g_autoptr (Picture) in = bench_new_input (work);
   Runner *runners[N_RUNNERS] = {
     [OURS] = runner_new_ours (work, in, DEFAULT_THREADS),
     [SINGLE] = runner_new_ours (work, in, 1),

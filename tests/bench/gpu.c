@@ -155,7 +155,7 @@ faster_npp_way (Bench *bench)
 static gdouble
 measure_npp (Bench *bench, Accuracy *accuracy)
 {
-  if (!bench->work.effect.boxes)
+  if (!bench->work.effect.boxes && !bench->work.is_translucent)
     bench->npp = npp_filter_new (bench->gpu, &bench->work);
   if (!bench->npp)
     return NAN;
@@ -205,7 +205,7 @@ print_header (const ConvCudaDevice *gpu)
 {
   timer_print_card (gpu);
   g_print ("; times in microseconds a frame, errors in codes\n");
-  g_print ("%-37s %7s %6s %9s %7s %8s %8s %8s %6s %7s %7s  %s\n", "case",
+  g_print ("%-39s %7s %6s %9s %7s %8s %8s %8s %6s %7s %7s  %s\n", "case",
       "ours", "copy", "ours/copy", "NPP", "NPP/ours", "float32", "f32/copy",
       "error", "nearest", "NPP err", "target");
 }
@@ -228,7 +228,7 @@ print_row (Bench *bench, const gchar *name)
   const gboolean right = accuracy_holds_on_noise (tuned) &&
       accuracy_holds_on_noise (float32) && accuracy_is_within_a_code (copied);
 
-  g_print ("%-37s %7.1f %6.1f %9.2f", name, time, copy, time / copy);
+  g_print ("%-39s %7.1f %6.1f %9.2f", name, time, copy, time / copy);
   bench_print_number (7, 1, npp);
   bench_print_number (8, 2, npp / time);
   g_print (" %8.1f %8.2f %6.3f %6.2f%%", float32_time, float32_time / copy,
@@ -248,7 +248,7 @@ run_case (gpointer data, const gchar *name, const BenchCase *work)
 
   bench->work = *work;
   lay_out_rows (&bench->work.info, work->padding);
-  bench->in = picture_new_noise (&bench->work.info, 0, 255);
+  bench->in = bench_new_input (&bench->work);
   for (gint i = 0; i < TIMER_FRAMES; i++)
     bench->sources[i] = gpu_upload (bench->gpu, bench->in);
 

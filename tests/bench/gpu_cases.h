@@ -18,7 +18,7 @@ typedef struct {
 
 static const Target targets[] = {
   { "RGBA:3840x2160:1", TARGET_OF_COPY, 1.25 },
-  { "RGBA:3840x2160:2", TARGET_OF_COPY, 1.25 },
+  { "RGBA:3840x2160:2", TARGET_OF_COPY, 1.15 },
   { "RGBA:3840x2160:4", TARGET_OF_COPY, 1.4 },
   { "RGBA:3840x2160:8", TARGET_OF_COPY, 1.8 },
   { "RGBA:3840x2160:16", TARGET_OF_COPY, 2.6 },
@@ -38,6 +38,9 @@ static const Target targets[] = {
   { "RGBA:3840x2160:rgby+0", TARGET_OF_COPY, 1.3 },
   { "RGBA:3840x2160:luminance+2", TARGET_OF_COPY, 1.5 },
   { "RGBA:3840x2160:-2", TARGET_OF_COPY, 1.5 },
+  { "RGBA:3840x2160:2-premultiply", TARGET_OF_COPY, 1.6 },
+  { "RGBA:3840x2160:16-premultiply", TARGET_OF_COPY, 3.2 },
+  { "NV12:3840x2160:8:outside-figure+16", TARGET_OF_COPY, 4 },
 };
 
 /* Other sigmas, sizes and rows, formats, kernels, color steps and regions. */

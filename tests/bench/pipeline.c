@@ -274,7 +274,7 @@ print_row (
 static gboolean
 run_case (gpointer unused, const gchar *name, const BenchCase *work)
 {
-  g_autoptr (Picture) in = picture_new_noise (&work->info, 0, 255);
+  g_autoptr (Picture) in = bench_new_input (work);
   gboolean right = TRUE;
   const gdouble steady = time_element (work, IN_CUDA_MEMORY, in, &right);
 

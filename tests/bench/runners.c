@@ -23,6 +23,7 @@ struct Runner {
   gboolean (*is_right) (const Runner *self);
   const BenchCase *work;
   const Picture *in;
+  Picture *own_in; /* or NULL */
   gdouble times[BENCH_REPEATS];
 
   /* For an element. Our harness belongs to the filter. */
@@ -51,6 +52,7 @@ runner_free (Runner *self)
   else if (self->harness)
     gst_harness_teardown (self->harness);
   g_clear_pointer (&self->out, picture_free);
+  g_clear_pointer (&self->own_in, picture_free);
   g_free (self);
 }
 
@@ -95,13 +97,27 @@ runner_new_ours (const BenchCase *work, const Picture *in, gint n_threads)
   });
 }
 
+Runner *
+runner_new_opaque (const BenchCase *work, const Picture *in, gint n_threads)
+{
+  Picture *opaque = picture_new (&work->info);
+
+  gst_video_frame_copy (&opaque->frame, &in->frame);
+  picture_make_opaque (opaque);
+
+  Runner *self = runner_new_ours (work, opaque, n_threads);
+
+  self->own_in = opaque;
+  return self;
+}
+
 /* Whether the work is one filter on a whole picture of interleaved bytes. */
 static gboolean
 is_plain (const BenchCase *work)
 {
   const GstVideoInfo *info = &work->info;
 
-  return !work->effect.color && !work->effect.boxes &&
+  return !work->effect.color && !work->effect.boxes && !work->is_translucent &&
       !GST_VIDEO_INFO_IS_INTERLACED (info) &&
       GST_VIDEO_INFO_N_PLANES (info) == 1 &&
       GST_VIDEO_INFO_COMP_DEPTH (info, 0) == 8 && info->finfo->w_sub[1] == 0;

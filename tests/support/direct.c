@@ -130,7 +130,8 @@ backend_path (const ConvBackend *backend)
   for (gint i = 0; i < backend->plan->n_operations; i++) {
     if (backend->plan->operations[i].n_computed == 0)
       continue;
-    if (g_str_equal (backend->chosen[i]->name, "general"))
+    if (g_str_equal (
+            backend->sweeps[CONV_SWEEP_EVEN].chosen[i]->name, "general"))
       general++;
     else
       tuned++;

@@ -2,6 +2,8 @@
 
 #include "tests/support/effect.h"
 
+#include <math.h>
+
 static const Kernel no_kernel = { .anchor_x = -1,
   .anchor_y = -1,
   .shape = "same",
@@ -44,6 +46,41 @@ const Kernel *
 effect_kernel (const Effect *effect)
 {
   return effect->kernel ? effect->kernel : &no_kernel;
+}
+
+gboolean
+effect_blurs (const Effect *effect)
+{
+  return (effect->sigma != 0 || effect->sigma_y > 0) && effect->radius != 0 &&
+      effect->amount != 0;
+}
+
+static gboolean
+kernel_averages (const Kernel *kernel)
+{
+  const gdouble divisor = kernel_divisor (kernel);
+  gdouble sum = 0;
+
+  for (gint i = 0; i < kernel->columns * kernel->rows; i++) {
+    const gdouble tap =
+        kernel_tap (kernel, i % kernel->columns, i / kernel->columns) / divisor;
+
+    if (tap < 0)
+      return FALSE;
+    sum += tap;
+  }
+  return fabs (sum - 1) <= 1e-6;
+}
+
+gboolean
+effect_smooths (const Effect *effect)
+{
+  const Kernel *kernel = effect_kernel (effect);
+
+  if (effect->sigma < 0 || effect->amount > 1 ||
+      !g_str_equal (kernel->response, "linear"))
+    return FALSE;
+  return kernel->columns > 0 ? kernel_averages (kernel) : effect_blurs (effect);
 }
 
 gchar *
@@ -116,6 +153,32 @@ kernel_new_noise_axes (gint columns, gint rows)
 }
 
 Kernel *
+kernel_new_box (gint side)
+{
+  Kernel *kernel = kernel_new (side, side, NULL);
+
+  for (gint i = 0; i < side * side; i++)
+    kernel->taps[i] = 1;
+  kernel->normalize = TRUE;
+  return kernel;
+}
+
+Kernel *
+kernel_new_disk (gint radius)
+{
+  const gint side = 2 * radius + 1;
+  Kernel *kernel = kernel_new_box (side);
+
+  for (gint i = 0; i < side * side; i++) {
+    const gint x = i % side - radius;
+    const gint y = i / side - radius;
+
+    kernel->taps[i] = x * x + y * y <= radius * radius;
+  }
+  return kernel;
+}
+
+Kernel *
 kernel_multiply_out (Kernel *kernel)
 {
   gdouble *taps = g_new0 (gdouble, (gsize) kernel->columns * kernel->rows);
@@ -142,6 +205,22 @@ kernel_tap (const Kernel *kernel, gint x, gint y)
 {
   return kernel->taps ? kernel->taps[y * kernel->columns + x]
                       : kernel->across[x] * kernel->down[y];
+}
+
+gdouble
+kernel_divisor (const Kernel *kernel)
+{
+  gdouble sum = 0;
+  gdouble magnitudes = 0;
+
+  for (gint i = 0; i < kernel->columns * kernel->rows; i++) {
+    const gdouble tap =
+        kernel_tap (kernel, i % kernel->columns, i / kernel->columns);
+
+    sum += tap;
+    magnitudes += fabs (tap);
+  }
+  return kernel->normalize && fabs (sum) > 1e-6 * magnitudes ? sum : 1;
 }
 
 gint

@@ -28,13 +28,21 @@ typedef struct {
   const Boxes *boxes;  /* NULL for the whole frame */
 } Effect;
 
-/* The defaults, with this sigma, this kernel or this color. */
+/* The defaults, with this sigma, this kernel or this color. But they have
+ * alpha-mode=blur: alpha is noise in most tests, and as a weight it would keep
+ * them from the paths that take none. */
 Effect blur_with_sigma (gdouble sigma);
 Effect effect_with_kernel (const Kernel *kernel);
 Effect effect_with_color (const gchar *color);
 
 /* Never NULL. */
 const Kernel *effect_kernel (const Effect *effect);
+
+/* Whether it has a blur that can change a picture. */
+gboolean effect_blurs (const Effect *effect);
+
+/* As the manual defines it. */
+gboolean effect_smooths (const Effect *effect);
 
 gchar *effect_describe (const Effect *effect);
 
@@ -45,6 +53,10 @@ Kernel *kernel_new (gint columns, gint rows, const gdouble *taps);
 Kernel *kernel_new_noise (gint columns, gint rows);
 Kernel *kernel_new_noise_axes (gint columns, gint rows);
 
+/* Normalized: all taps alike, or only those within a circle. */
+Kernel *kernel_new_box (gint side);
+Kernel *kernel_new_disk (gint radius);
+
 /* Turns two axes into the matrix that is their product. */
 Kernel *kernel_multiply_out (Kernel *kernel);
 
@@ -53,6 +65,9 @@ void kernel_free (Kernel *kernel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Kernel, kernel_free)
 
 gdouble kernel_tap (const Kernel *kernel, gint x, gint y);
+
+/* What `normalize` divides the taps by. */
+gdouble kernel_divisor (const Kernel *kernel);
 
 /* The output's length on an axis that has that many taps. */
 gint kernel_output_length (const Kernel *kernel, gint length, gint taps);

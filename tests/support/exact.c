@@ -207,28 +207,12 @@ add_tap (Convolved *convolved, gint x, gint y, gdouble weight)
   }
 }
 
-static gdouble
-find_divisor (const Kernel *kernel)
-{
-  gdouble sum = 0;
-  gdouble magnitudes = 0;
-
-  for (gint i = 0; i < kernel->columns * kernel->rows; i++) {
-    const gdouble tap =
-        kernel_tap (kernel, i % kernel->columns, i / kernel->columns);
-
-    sum += tap;
-    magnitudes += fabs (tap);
-  }
-  return kernel->normalize && fabs (sum) > 1e-6 * magnitudes ? sum : 1;
-}
-
 static void
 add_kernel (Convolved *convolved, const Kernel *kernel, gboolean transposed)
 {
   const gint anchor_x = transposed ? kernel->anchor_y : kernel->anchor_x;
   const gint anchor_y = transposed ? kernel->anchor_x : kernel->anchor_y;
-  const gdouble divisor = find_divisor (kernel);
+  const gdouble divisor = kernel_divisor (kernel);
 
   for (gint y = 0; y < kernel->rows; y++) {
     for (gint x = 0; x < kernel->columns; x++) {

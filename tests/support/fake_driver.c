@@ -402,6 +402,13 @@ upload (CUdeviceptr to, const void *from, size_t size, CUstream stream)
 }
 
 static CUresult
+download (void *to, CUdeviceptr from, size_t size, CUstream stream)
+{
+  memset (to, fake_driver.device_byte, size);
+  return attempt ("cuMemcpyDtoHAsync", NULL);
+}
+
+static CUresult
 copy_rows (const CUDA_MEMCPY2D *copy, CUstream stream)
 {
   const gboolean is_up = copy->srcMemoryType == CU_MEMORYTYPE_HOST;
@@ -453,6 +460,7 @@ fake_driver_install (void)
     .cuMemFreeHost = unpin,
     .cuPointerGetAttributes = get_pointer_type,
     .cuMemcpyHtoDAsync_v2 = upload,
+    .cuMemcpyDtoHAsync_v2 = download,
     .cuMemcpy2DAsync_v2 = copy_rows,
   };
 

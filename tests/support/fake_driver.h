@@ -14,7 +14,8 @@ typedef struct {
   gint version, devices, capability;
   gint compiled_for; /* the capability of the kernels' code */
   gboolean refuses_pinning, refuses_pitches;
-  gboolean is_busy; /* so that work ends only when it is waited for */
+  gboolean is_busy;   /* so that work ends only when it is waited for */
+  guint8 device_byte; /* what all of its memory holds */
   /* The calls so far that can fail, and the one of them that does, from 1. */
   gint calls, failing_call;
   gboolean keeps_failing;       /* as after a kernel's fault */

@@ -134,6 +134,29 @@ picture_new_noise (const GstVideoInfo *info, gint low, gint high)
   return picture;
 }
 
+void
+picture_fill_alpha (const Picture *picture, Box box, gint alpha)
+{
+  if (!GST_VIDEO_INFO_HAS_ALPHA (&picture->frame.info))
+    return;
+
+  const Component own = picture_component (picture, GST_VIDEO_COMP_A);
+
+  for (gint y = MAX (box.y, 0); y < MIN (box.y + box.height, own.height); y++) {
+    for (gint x = MAX (box.x, 0); x < MIN (box.x + box.width, own.width); x++)
+      component_set_code (&own, x, y, alpha * own.max / G_MAXUINT8);
+  }
+}
+
+void
+picture_make_opaque (const Picture *picture)
+{
+  const GstVideoInfo *info = &picture->frame.info;
+
+  picture_fill_alpha (
+      picture, (Box) { 0, 0, info->width, info->height }, G_MAXUINT8);
+}
+
 Picture *
 picture_from_buffer (const GstVideoInfo *info, GstBuffer *buffer)
 {

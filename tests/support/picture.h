@@ -29,6 +29,11 @@ Picture *picture_new (const GstVideoInfo *info);
  * is noise, the unused ones too. */
 Picture *picture_new_noise (const GstVideoInfo *info, gint low, gint high);
 
+/* Sets the alpha of the pixels in `box`, on a scale of 8 bits, if there is any.
+ * The box may reach past the picture. */
+void picture_fill_alpha (const Picture *picture, Box box, gint alpha);
+void picture_make_opaque (const Picture *picture);
+
 /* Takes the buffer, for reading. */
 Picture *picture_from_buffer (const GstVideoInfo *info, GstBuffer *buffer);
 

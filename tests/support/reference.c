@@ -29,17 +29,25 @@ steps_clear (Steps *steps)
   g_clear_pointer (&steps->blurred, blurred_free);
 }
 
-static Steps
-alpha_steps (const Effect *effect, Field in, gint width)
+static gboolean
+alpha_is_weight (const Effect *effect)
 {
-  const Signals alpha = signals_of_component (in, ALPHA);
+  return g_str_equal (effect->alpha_mode, "premultiply") ||
+      (g_str_equal (effect->alpha_mode, "auto") && effect_smooths (effect));
+}
+
+/* Takes the signals through the filter that alpha gets. */
+static Steps
+alpha_steps (const Effect *effect, const Signals *in, gint width)
+{
   const gboolean keeps = g_str_equal (effect->alpha_mode, "keep");
-  const gboolean only_blurs = g_str_equal (effect->alpha_mode, "blur");
+  const gboolean takes_kernel =
+      g_str_equal (effect->alpha_mode, "filter") || alpha_is_weight (effect);
   const Effect no_blur = blur_with_sigma (0);
-  Steps steps = { blurred_new (keeps ? &no_blur : effect, &alpha) };
+  Steps steps = { blurred_new (keeps ? &no_blur : effect, in) };
 
   steps.value = convolved_new (effect, steps.blurred,
-      keeps || only_blurs ? KEEP_FROM_KERNEL : USE_KERNEL, width);
+      takes_kernel ? USE_KERNEL : KEEP_FROM_KERNEL, width);
   return steps;
 }
 
@@ -137,25 +145,53 @@ find_finish (
   };
 }
 
+/* F (u x) / F (u), for one component. */
+typedef struct {
+  Steps value;
+  Steps weight;         /* not filled in if there is none */
+  gdouble weight_start; /* is added to its result */
+  /* Where the weight is exactly 0, the result is that of these steps if they
+   * are filled in, and else black if that is promised. */
+  Steps unweighted;
+  gboolean promises_black;
+} Quotient;
+
+/* NAN where nothing is promised. */
+static gdouble
+divide (const Quotient *quotient, gdouble value, gdouble weight,
+    const gdouble *unweighted)
+{
+  if (weight >= 1.0 / 16)
+    return value / weight;
+  if (weight == 0 && unweighted)
+    return *unweighted;
+  /* Near 0, rounding decides which side a signed weight is on. */
+  return weight < -1e-3 || (weight == 0 && quotient->promises_black) ? 0 : NAN;
+}
+
+static const gdouble *
+row_of (Convolved *convolved, gint y)
+{
+  return convolved ? convolved_row (convolved, y) : NULL;
+}
+
 static void
 tally_row (Tally *tally, const Target *target, gint y, Finish finish,
-    const Steps *steps, const Steps *divisor)
+    const Quotient *quotient)
 {
-  const gdouble *values = convolved_row (steps->value, y);
-  const gdouble *cross = steps->cross ? convolved_row (steps->cross, y) : NULL;
-  const gdouble *alphas =
-      divisor->value ? convolved_row (divisor->value, y) : NULL;
+  const gdouble *values = convolved_row (quotient->value.value, y);
+  const gdouble *cross = row_of (quotient->value.cross, y);
+  const gdouble *weights = row_of (quotient->weight.value, y);
+  const gdouble *unweighted = row_of (quotient->unweighted.value, y);
 
   for (gint x = 0; x < target->out.width; x++) {
-    const gdouble alpha = alphas ? alphas[x] : 1;
     const gdouble response =
         finish.is_linear ? values[x] : hypot (values[x], cross ? cross[x] : 0);
-    const gdouble signal =
-        (alpha > 0 ? response / alpha : 0) * finish.gain + finish.bias;
+    const gdouble signal = divide (quotient, response,
+        weights ? weights[x] + quotient->weight_start : 1,
+        unweighted ? &unweighted[x] : NULL);
 
-    /* Near 0, rounding decides which side alpha is on. */
-    tally_sample (
-        tally, target, x, y, alpha >= 1.0 / 16 || alpha < -1e-3 ? signal : NAN);
+    tally_sample (tally, target, x, y, signal * finish.gain + finish.bias);
   }
 }
 
@@ -196,6 +232,52 @@ find_target (const Comparison *comparison, gint index)
   return target;
 }
 
+/* The weight of each sample, or NULL if the region is no weight. */
+static gdouble *
+find_region (const Effect *effect, const Target *target)
+{
+  const Component *out = &target->out;
+
+  if (!effect->boxes || !g_str_equal (effect->boxes->region, "outside") ||
+      !effect_smooths (effect))
+    return NULL;
+
+  gdouble *region = g_new (gdouble, (gsize) out->width * out->height);
+
+  for (gint y = 0; y < out->height; y++) {
+    for (gint x = 0; x < out->width; x++)
+      region[(gsize) y * out->width + x] =
+          weight_of_sample (target->weights, target->field, out, x, y);
+  }
+  return region;
+}
+
+static Quotient
+quotient_new (const Comparison *comparison, gint index, Signals in, gint width)
+{
+  const Effect *effect = comparison->effect;
+  Steps (*filter) (const Effect *, const Signals *, gint) =
+      index == ALPHA ? alpha_steps : color_steps;
+  const gboolean by_alpha = index != ALPHA && alpha_is_weight (effect) &&
+      GST_VIDEO_INFO_HAS_ALPHA (&comparison->in.frame->info) &&
+      GST_VIDEO_INFO_HAS_ALPHA (&comparison->out.frame->info);
+  Quotient quotient = { .promises_black =
+                            !in.region && effect_smooths (effect) };
+
+  if (by_alpha && !in.region && g_str_equal (effect->alpha_mode, "auto"))
+    quotient.unweighted = filter (effect, &in, width);
+  if (by_alpha)
+    in.alpha = component_of (comparison->in, ALPHA);
+  quotient.value = filter (effect, &in, width);
+  /* The zero border holds a region weight of 1, so 1 less is filtered. */
+  quotient.weight_start = by_alpha ? 0 : 1;
+  in.offset = -quotient.weight_start;
+  in.is_one = TRUE;
+  if (by_alpha || in.region)
+    quotient.weight = (by_alpha ? alpha_steps : filter) (effect, &in, width);
+  return quotient;
+}
+
 static void
 compare_filtered (
     const Comparison *comparison, gint index, gboolean is_chroma, Tally *tally)
@@ -207,25 +289,19 @@ compare_filtered (
   const Finish finish = find_finish (effect, index, &out, is_chroma);
   Signals in = map ? signals_of_map (comparison->in, map, effect->threshold)
                    : signals_of_component (comparison->in, index);
-  Steps divisor = { 0 };
+  g_autofree gdouble *region = find_region (effect, &target);
 
-  if (index != ALPHA &&
-      GST_VIDEO_INFO_HAS_ALPHA (&comparison->in.frame->info) &&
-      GST_VIDEO_INFO_HAS_ALPHA (&comparison->out.frame->info) &&
-      g_str_equal (effect->alpha_mode, "premultiply")) {
-    in.alpha = component_of (comparison->in, ALPHA);
-    divisor = alpha_steps (effect, comparison->in, out.width);
-  }
+  in.region = region;
 
-  Steps steps = index == ALPHA ? alpha_steps (effect, comparison->in, out.width)
-                               : color_steps (effect, &in, out.width);
+  Quotient quotient = quotient_new (comparison, index, in, out.width);
 
   for (gint y = 0; y < out.height; y++) {
     if (y % comparison->row_step == 0 || y == out.height - 1)
-      tally_row (tally, &target, y, finish, &steps, &divisor);
+      tally_row (tally, &target, y, finish, &quotient);
   }
-  steps_clear (&steps);
-  steps_clear (&divisor);
+  steps_clear (&quotient.value);
+  steps_clear (&quotient.weight);
+  steps_clear (&quotient.unweighted);
 }
 
 static void
@@ -252,10 +328,8 @@ static gboolean
 passes_through (const Effect *effect)
 {
   const Kernel *kernel = effect_kernel (effect);
-  const gboolean blurs = (effect->sigma != 0 || effect->sigma_y > 0) &&
-      effect->radius != 0 && effect->amount != 0;
 
-  return !blurs && !effect->color && kernel->columns == 0 &&
+  return !effect_blurs (effect) && !effect->color && kernel->columns == 0 &&
       kernel->gain == 1 && kernel->bias == 0 &&
       g_str_equal (kernel->response, "linear");
 }

@@ -203,7 +203,9 @@ signals_read_row (const Signals *signals, gint y, gdouble *row)
   gdouble rgb[3];
 
   for (gint x = 0; x < signals->parts[0].width; x++) {
-    if (signals->color) {
+    if (signals->is_one) {
+      row[x] = 1;
+    } else if (signals->color) {
       read_rgb (signals, x, y, rgb);
       row[x] = weights
           ? weights[0] * rgb[0] + weights[1] * rgb[1] + weights[2] * rgb[2]
@@ -213,5 +215,8 @@ signals_read_row (const Signals *signals, gint y, gdouble *row)
     }
     if (signals->alpha.data)
       row[x] *= read_signal (&signals->alpha, x, y);
+    if (signals->region)
+      row[x] *= signals->region[(gsize) y * signals->parts[0].width + x];
+    row[x] += signals->offset;
   }
 }

@@ -37,7 +37,11 @@ typedef struct {
   const gchar *color; /* NULL for the first part as it is */
   gdouble kr, kb;     /* 0 unless the parts are YUV */
   gdouble threshold;
+  gboolean is_one; /* 1 throughout, in place of the parts' values */
   Component alpha; /* multiplies, if it has data */
+  /* Multiplies too, unless it is NULL. It has a weight for each sample. */
+  const gdouble *region;
+  gdouble offset; /* is added last */
 } Signals;
 
 Signals signals_of_component (Field field, gint index);

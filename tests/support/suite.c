@@ -21,7 +21,7 @@ const gchar *const colors[N_COLORS] = { "luminance", "luminance-ntsc", "luma",
   "red", "green", "blue", "rg", "by", "rgby" };
 const gchar *const shapes[N_SHAPES] = { "same", "full", "valid" };
 const gchar *const alpha_modes[N_ALPHA_MODES] = { "blur", "keep", "filter",
-  "premultiply" };
+  "premultiply", "auto" };
 const gchar *const layouts[N_LAYOUTS] = { "RGBA", "RGB", "GRAY8", "NV12",
   "I420", "YUY2", "P010_10LE", "RGBA64_LE" };
 const gchar *const borders[N_BORDERS] = { "replicate", "zero", "reflect",

@@ -31,7 +31,7 @@ extern const gchar *const borders[N_BORDERS];
 #define N_SHAPES 3
 extern const gchar *const shapes[N_SHAPES];
 
-#define N_ALPHA_MODES 4
+#define N_ALPHA_MODES 5
 extern const gchar *const alpha_modes[N_ALPHA_MODES];
 
 /* For main. Skips a CUDA route without a GPU, unless CUDACONV_REQUIRE_GPU=1. */

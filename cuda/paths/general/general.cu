@@ -73,7 +73,7 @@ move_column (int first, int stride, int end, Read read, Write write)
 /* Copies the `size` samples at (x, y) of the plane. */
 template <bool WIDE>
 __device__ void
-stage_samples (Shared &shared, const ConvWorkPlane &in, ConvBorder border,
+stage_samples (Shared &shared, const ConvWorkPlane &in, const ConvPass &filter,
     int x, int y, Pair size)
 {
   using A = Axes<WIDE>;
@@ -81,16 +81,16 @@ stage_samples (Shared &shared, const ConvWorkPlane &in, ConvBorder border,
 
   if (threadIdx.x < MOST_ROWS)
     shared.rows[threadIdx.x] =
-        conv_work_row (&in, border, y + (int) threadIdx.x);
+        conv_work_row (&in, filter.border, y + (int) threadIdx.x);
   __syncthreads ();
 
   for (int i = threadIdx.x % WARP; i < A::x (size); i += WARP) {
-    const int column = conv_work_column (&in, border, x + i);
+    const int column = conv_work_column (&in, filter.border, x + i);
     auto read = [&] (int j) {
       const int row = shared.rows[j];
 
       return column == CONV_OUTSIDE || row == CONV_OUTSIDE
-          ? 0
+          ? filter.beyond
           : __ldg (&in.data[row * in.pitch + column]);
     };
     auto write = [&] (int j, float value) {
@@ -207,7 +207,7 @@ convolve_tile (const ConvConvolveParams &params)
         min (CHUNK_ACROSS, taps.across - across) };
 
       stage_taps<WIDE> (shared, params, first, chunk);
-      stage_samples<WIDE> (shared, params.in, filter.border,
+      stage_samples<WIDE> (shared, params.in, filter,
           window.x + column + filter.left + A::x (first),
           window.y + row + filter.top + A::y (first),
           { size.along + chunk.along - 1, size.across + chunk.across - 1 });

@@ -18,6 +18,7 @@ typedef struct {
   gboolean taps_uploaded;
   ConvCudaUpload taps;
   ConvCudaBuffer scratch;
+  const ConvCudaJob *job; /* while it is launched */
 } State;
 
 static gboolean
@@ -54,6 +55,15 @@ reserve (gpointer data, gsize bytes, GError **error)
           &self->scratch, self->parent.device, bytes, error))
     return NULL;
   return self->scratch.data;
+}
+
+static gboolean
+weigh (gpointer self, const ConvWeightPlane *out, GError **error)
+{
+  const ConvCudaJob *job = ((State *) self)->job;
+  const ConvWeighTargets targets = { .n_planes = 1, .planes = { *out } };
+
+  return conv_cuda_blend_weigh (job->blend, job->weights, &targets, error);
 }
 
 static const ConvSize copy_block = { CONV_COPY_TILE_WIDTH,
@@ -113,7 +123,7 @@ accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 static gboolean
 launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 {
-  static const ConvStageFuncs funcs = { reserve, load, convolve, store };
+  static const ConvStageFuncs funcs = { reserve, weigh, load, convolve, store };
   const ConvGeneralRun run = {
     .funcs = &funcs,
     .self = state,
@@ -123,6 +133,7 @@ launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
     .out = job->out,
   };
 
+  ((State *) state)->job = job;
   return conv_general_run (&run, job->pixels, error);
 }
 

@@ -12,18 +12,6 @@
 
 constexpr int GROUP = CONV_PIXEL_GROUP;
 
-/* __byte_perm, without its masking of the selector. */
-__device__ __forceinline__ uint32_t
-select_bytes (uint32_t low, uint32_t high, uint32_t selector)
-{
-  uint32_t word = 0;
-
-  asm ("prmt.b32 %0, %1, %2, %3;"
-      : "=r"(word)
-      : "r"(low), "r"(high), "r"(selector));
-  return word;
-}
-
 __device__ __forceinline__ float
 select_sample (const ConvPixelSource &source, uint32_t low, uint32_t high,
     uint32_t selector)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What the parts of separable_mma.cu share within a block. */
+/* What the parts of a kernel share within a block. */
 #pragma once
 
 #include <type_traits>
@@ -9,12 +9,15 @@
 #include "cuda/paths/separable_mma/pixels.cuh"
 
 /* An instance's ConvSeparableMmaShape, and what follows from it. */
-template <int N_SAMPLE_BYTES, int N_CHANNELS, int N_BANDS, bool IS_NARROW>
+template <int N_SAMPLE_BYTES, int N_CHANNELS, int N_BANDS, int N_WARP_BYTES,
+    bool REGION = false>
 struct MmaShape {
   static constexpr int CHANNELS = N_CHANNELS;
   static constexpr int BANDS = N_BANDS;
   static constexpr ConvSeparableMmaShape SHAPE = { N_SAMPLE_BYTES, CHANNELS,
-    BANDS, IS_NARROW };
+    BANDS, N_WARP_BYTES, REGION };
+  static constexpr bool HAS_REGION = REGION;
+  static constexpr int TERMS = CHANNELS + HAS_REGION;
   static constexpr int PIXEL_BYTES = conv_separable_mma_pixel_bytes (SHAPE);
   static constexpr int TABLES = CHANNELS == 2 ? 2 : 1;
 
@@ -22,11 +25,15 @@ struct MmaShape {
       std::conditional_t<N_SAMPLE_BYTES == 1, BytePixels<CHANNELS>, WordPixels>;
 
   static constexpr int HALO = conv_separable_mma_halo (BANDS);
-  static constexpr int WARP_BYTES = conv_separable_mma_warp_bytes (SHAPE);
+  static constexpr int WARP_BYTES = N_WARP_BYTES;
   static constexpr int STRIP = conv_separable_mma_strip_bytes (SHAPE);
   static constexpr int MARGIN = conv_separable_mma_margin_bytes (SHAPE);
   static constexpr int PITCH = conv_separable_mma_pitch (SHAPE);
 };
+
+template <typename Shape>
+using WeightsShape = MmaShape<2, 1, Shape::BANDS,
+    conv_separable_mma_weights_shape (Shape::SHAPE).warp_bytes>;
 
 /* The part of the output that a block writes. */
 struct Segment {
@@ -65,10 +72,11 @@ template <typename Shape>
 __device__ __forceinline__ Segment
 place_listed (const ConvSeparableMmaPlane &plane, ConvListedSegment listed)
 {
-  return {
-    listed.strip * Shape::STRIP, listed.first_step * CONV_SEPARABLE_MMA_STEP,
-    min ((listed.last_step + 1) * CONV_SEPARABLE_MMA_STEP, plane.frames.bottom)
-  };
+  return { listed.strip * Shape::STRIP,
+    max (listed.first_step * CONV_SEPARABLE_MMA_STEP,
+        plane.frames.top & -CONV_SEPARABLE_MMA_STEP),
+    min ((listed.last_step + 1) * CONV_SEPARABLE_MMA_STEP,
+        plane.frames.bottom) };
 }
 
 /* Keeps a value in its register, by a shuffle that changes nothing. The
@@ -105,7 +113,8 @@ public:
   }
 
 private:
-  static constexpr int TILE_BYTES = CONV_SEPARABLE_MMA_STEP * Shape::PITCH;
+  static constexpr int TILE_BYTES =
+      conv_separable_mma_tile_bytes (Shape::SHAPE);
 
   const int size;
   int current = 0;

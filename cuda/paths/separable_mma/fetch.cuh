@@ -8,8 +8,10 @@
 
 /* A few lanes of one warp share each row of a tile. Bytes beyond the taps'
  * radius are not cleared: they are only multiplied by zeros, and any byte is a
- * finite number. Tiles are named by their offset in `ring`. */
-template <typename Shape>
+ * finite number. Tiles are named by their offset in `ring`.
+ *
+ * With IS_WEIGHTS it fetches the region's weights instead. */
+template <typename Shape, bool IS_WEIGHTS = false>
 class Fetcher {
 public:
   __device__ Fetcher (const ConvSeparableMmaPlane &plane,
@@ -22,10 +24,10 @@ public:
     const int row_bytes = plane.width * pixel_bytes ();
     const int radius_bytes = plane.radius_x * pixel_bytes ();
     const int first = first_line () + 16 * part ();
-    const int vectors_end = plane.frames.in_aligned ? row_bytes & -16 : 0;
+    const int vectors_end = is_aligned () ? row_bytes & -16 : 0;
 
     first_row = pinned (segment.top - Shape::HALO + row_in_tile ());
-    source = (const uint8_t *) pinned ((uintptr_t) plane.frames.in + first);
+    source = (const uint8_t *) pinned ((uintptr_t) input () + first);
     target =
         pinned ((uint32_t) __cvta_generic_to_shared (ring + line ()) + first);
     vector_bytes =
@@ -35,8 +37,8 @@ public:
     const bool at_side = left == 0 || left + STRIP + radius_bytes > row_bytes;
 
     has_words = vectors_end < min (left + STRIP + radius_bytes, row_bytes) ||
-        (at_side && plane.wraps_by_words);
-    has_border = (at_side && !plane.wraps_by_words) ||
+        (at_side && wraps_by_words ());
+    has_border = (at_side && !wraps_by_words ()) ||
         (plane.border == CONV_BORDER_ZERO &&
             (top < 0 || top + rows > plane.height));
   }
@@ -49,21 +51,40 @@ public:
     if (row >= 0)
       request_vectors (row, tile);
     if (UNLIKELY (has_words)) {
-      if (!plane.frames.in_aligned)
+      if (!is_aligned ())
         request_unaligned (row, tile);
       if (row >= 0)
         request_rest (row, tile);
     }
-    asm volatile ("cp.async.commit_group;" ::: "memory");
   }
 
-  /* Waits for the oldest request, and adds the border to it. */
+  /* Adds the border to a tile that has arrived. */
   __device__ __forceinline__ void complete (int step, int tile) const
   {
-    asm volatile ("cp.async.wait_group %0;" ::"n"(CONV_SEPARABLE_MMA_AHEAD - 1)
-        : "memory");
+
     if (UNLIKELY (has_border))
       add_border (ring + tile + line (), source_row (step));
+  }
+
+  /* Whether this thread's part of a complete tile has these bits in each word.
+   * It may say no for bytes that no tap reads. */
+  __device__ __forceinline__ bool has_bits (
+      int step, int tile, uint32_t bits) const
+  {
+    const int skipped = (MARGIN - plane.radius_x * pixel_bytes ()) & -16;
+    const uint8_t *row = ring + tile + row_in_tile () * Shape::PITCH;
+    uint32_t all = bits;
+
+    __syncwarp ();
+#pragma unroll
+    for (int i = 0; i < STRIP + 2 * MARGIN; i += LINE) {
+      const int x =
+          min (skipped + 16 * part () + i, STRIP + 2 * MARGIN - skipped - 16);
+      const uint4 vector = *reinterpret_cast<const uint4 *> (row + x);
+
+      all &= vector.x & vector.y & vector.z & vector.w;
+    }
+    return all == bits || !is_used (first_row + step * CONV_SEPARABLE_MMA_STEP);
   }
 
 private:
@@ -90,14 +111,42 @@ private:
     return threadIdx.x / PER_ROW;
   }
 
+  __device__ const uint8_t *input () const
+  {
+    return IS_WEIGHTS ? plane.weights : plane.frames.in;
+  }
+
+  __device__ int stride () const
+  {
+    return IS_WEIGHTS ? plane.weights_stride : plane.frames.in_stride;
+  }
+
+  __device__ bool is_aligned () const
+  {
+    return IS_WEIGHTS || plane.frames.in_aligned;
+  }
+
+  __device__ bool wraps_by_words () const
+  {
+    return !IS_WEIGHTS && plane.wraps_by_words;
+  }
+
+  __device__ uint32_t zero_pixel () const
+  {
+    return IS_WEIGHTS ? HALF_ONES : plane.zero_pixel;
+  }
+
   __device__ int pixel_bytes () const
   {
+    /* Only interleaved chroma has two weights for a pixel. */
+    if (IS_WEIGHTS)
+      return plane.pixel_bytes == 2 ? 4 : 2;
     return CHANNELS == 1 ? plane.pixel_bytes : CHANNELS;
   }
 
   __device__ int to_pixels (int bytes) const
   {
-    return CHANNELS == 1 ? bytes >> plane.pixel_bytes / 2 : bytes / CHANNELS;
+    return CHANNELS == 1 ? bytes >> pixel_bytes () / 2 : bytes / CHANNELS;
   }
 
   __device__ int first_vector () const
@@ -116,10 +165,15 @@ private:
     return row_in_tile () * Shape::PITCH + MARGIN - left;
   }
 
+  __device__ bool is_used (int y) const
+  {
+    return (unsigned) (y - top) < (unsigned) rows;
+  }
+
   __device__ int source_row (int step) const
   {
     const int y = first_row + step * CONV_SEPARABLE_MMA_STEP;
-    const bool used = (unsigned) (y - top) < (unsigned) rows;
+    const bool used = is_used (y);
     int row = used ? y : UNUSED;
 
     if (used && (unsigned) y >= (unsigned) plane.height) {
@@ -134,7 +188,7 @@ private:
 
   __device__ __forceinline__ void request_vectors (int row, int tile) const
   {
-    const uint8_t *from = source + (int64_t) row * plane.frames.in_stride;
+    const uint8_t *from = source + (int64_t) row * stride ();
 
 #pragma unroll
     for (int i = 0; i < MAX_SPAN; i += LINE) {
@@ -159,8 +213,7 @@ private:
 #pragma unroll
     for (int j = 0; j < WARP_ROWS; j++) {
       const int row = __shfl_sync (~0U, own_row, j * PER_ROW);
-      const uint8_t *from =
-          plane.frames.in + first + (int64_t) row * plane.frames.in_stride;
+      const uint8_t *from = input () + first + (int64_t) row * stride ();
 
 #pragma unroll
       for (int i = 0; i < STRIP + 2 * MARGIN; i += 4 * 32) {
@@ -174,8 +227,7 @@ private:
    * border. */
   __device__ void request_rest (int row, int tile) const
   {
-    const uint8_t *from =
-        plane.frames.in + (int64_t) row * plane.frames.in_stride;
+    const uint8_t *from = input () + (int64_t) row * stride ();
     const auto to = (uint32_t) __cvta_generic_to_shared (ring + tile + line ());
     const int row_bytes = plane.width * pixel_bytes ();
     const int radius_bytes = plane.radius_x * pixel_bytes ();
@@ -186,9 +238,9 @@ private:
         copy_async<4> (to + x, from + x + shift, min (limit - x, 4));
     };
 
-    copy_words (row_bytes & (plane.frames.in_aligned ? -16 : -4),
-        min (end, row_bytes), 0);
-    if (plane.wraps_by_words) {
+    copy_words (
+        row_bytes & (is_aligned () ? -16 : -4), min (end, row_bytes), 0);
+    if (wraps_by_words ()) {
       copy_words ((left - radius_bytes) & -4, 0, row_bytes);
       copy_words (row_bytes, end, -row_bytes);
     }
@@ -206,7 +258,7 @@ private:
   __device__ uint32_t read_pixel (const uint8_t *pixels, int x) const
   {
     if (x == CONV_OUTSIDE)
-      return plane.zero_pixel;
+      return zero_pixel ();
     if (pixels_are (4))
       return reinterpret_cast<const uint32_t *> (pixels)[x];
     if (pixels_are (3))
@@ -257,7 +309,7 @@ private:
 #pragma unroll 1
     for (int x = to_pixels (left) - plane.radius_x + part (); x < end;
         x += PER_ROW)
-      write_pixel (pixels, x, plane.zero_pixel);
+      write_pixel (pixels, x, zero_pixel ());
   }
 
   /* Fills `count` pixels from `x` on, by the border's entries from `first` on.
@@ -289,7 +341,7 @@ private:
      * input. */
     const uint8_t *inside =
         plane.border == CONV_BORDER_WRAP || to_pixels (left) >= plane.width
-        ? plane.frames.in + (int64_t) row * plane.frames.in_stride
+        ? input () + (int64_t) row * stride ()
         : pixels;
     const int radius = plane.radius_x;
     const int after = radius + min (to_pixels (left + STRIP) - plane.width, 0);

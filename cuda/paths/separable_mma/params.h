@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What host code and separable_mma.cu agree on.
+/* What host code and the kernels of this folder agree on.
  *
  * A kernel's name gives its samples, its channels and its bands.
  * - Samples are bytes, or words with codes of 10 bits.
@@ -9,7 +9,12 @@
  *   planes fit one launch. Two channels are the luma and the chroma of YUY2.
  * - `bands` is how many 16x16 blocks of the Toeplitz matrix hold taps.
  *
- * Narrow kernels have strips of a quarter of the width. */
+ * Narrow kernels have strips of a quarter of the width.
+ *
+ * The kernels of weighted_mma.cu filter "terms": each color times its weight,
+ * and then the weights. Of four channels the last is alpha, or is treated like
+ * it, and its term is the colors' weight if alpha is one. Kernels for a region
+ * have the region's weight as one more term. */
 #pragma once
 
 #include "cuda/common/plane_params.h"
@@ -21,7 +26,7 @@
 #define CONV_SEPARABLE_MMA_AHEAD 2        /* steps whose input is on its way */
 #define CONV_SEPARABLE_MMA_EXTRA_STRIPS 2 /* of the grid; see find_segment */
 #define CONV_SEPARABLE_MMA_MAX_PLANES 3
-#define CONV_SEPARABLE_MMA_MAX_LISTED 240
+#define CONV_SEPARABLE_MMA_MAX_LISTED 216
 #define CONV_SEPARABLE_MMA_MAX_RADIUS 48
 #define CONV_SEPARABLE_MMA_TAPS 128 /* for the offsets -64..63 */
 
@@ -56,11 +61,31 @@ typedef struct {
    * value, which makes the result count from the middle code. So does `in`
    * below. */
   float row_start;
-  /* By channel, out = offset + gain * filtered + source_gain * in. */
+  /* By channel, out = offset + gain * filtered + source_gain * in.
+   * With weights, each term gets its source_gain first, and the last entry
+   * serves all weights. `filtered` is then the quotient of two terms. */
   float offset[4], gain[4], source_gain[4];
+  /* The row pass of a weight ends with this factor, so that an even weight is
+   * rounded to itself. */
+  float weight_scale;
+  /* The region's weights: a half for each sample of a kernel's channel. */
+  int weights_stride;
+  const uint8_t *weights;
   ConvSeparableMmaTables tables;
   int16_t border_rows[2 * CONV_SEPARABLE_MMA_MAX_RADIUS];
 } ConvSeparableMmaPlane;
+
+typedef struct {
+  int is_weight;
+  int rotation; /* the bits by which a pixel is rotated to bring alpha last */
+  uint32_t scale,
+      floor;       /* pairs of halves: the weight is scale * alpha + floor */
+  float starts[4]; /* of the row pass's sums, by term */
+} ConvSeparableMmaAlpha;
+
+/* Without a region, opaque has exactly this weight. A color times that is then
+ * exact, and is one multiply-add in half precision from 1024 + code. */
+#define CONV_SEPARABLE_MMA_OPAQUE 32
 
 /* The grid is strips x segments x planes, unless segments are listed. The taps
  * are part of the parameters, so new ones need no upload and cannot overwrite
@@ -75,6 +100,7 @@ typedef struct {
   int mixes;
   int gray_channels; /* as bits: with mixing, each gets the sum of all three */
   int n_listed;
+  ConvSeparableMmaAlpha alpha;
   ConvSeparableMmaPlane planes[CONV_SEPARABLE_MMA_MAX_PLANES];
   ConvListedSegment listed[CONV_SEPARABLE_MMA_MAX_LISTED];
 } ConvSeparableMmaParams;
@@ -88,8 +114,28 @@ conv_separable_mma_halo (int bands)
 
 typedef struct {
   int sample_bytes, channels, bands;
-  int is_narrow; /* only with one channel of bytes */
+  int warp_bytes; /* of a row */
+  int has_region;
 } ConvSeparableMmaShape;
+
+#define CONV_SEPARABLE_MMA_NARROW 16 /* only with one channel of bytes */
+
+/* A warp has registers for about four terms of 16 pixels. */
+CONV_CONSTEXPR int
+conv_separable_mma_warp_bytes (int channels, int has_region)
+{
+  return has_region && channels == 1 ? 32 : conv_warp_bytes (channels);
+}
+
+/* The region's weights are fetched like a plane of this shape. */
+CONV_CONSTEXPR ConvSeparableMmaShape
+conv_separable_mma_weights_shape (ConvSeparableMmaShape shape)
+{
+  const ConvSeparableMmaShape weights = { 2, 1, shape.bands,
+    2 * shape.warp_bytes / shape.channels, 0 };
+
+  return weights;
+}
 
 /* The bytes of what the kernel treats as one pixel. */
 CONV_CONSTEXPR int
@@ -99,15 +145,9 @@ conv_separable_mma_pixel_bytes (ConvSeparableMmaShape shape)
 }
 
 CONV_CONSTEXPR int
-conv_separable_mma_warp_bytes (ConvSeparableMmaShape shape)
-{
-  return shape.is_narrow ? 16 : conv_warp_bytes (shape.channels);
-}
-
-CONV_CONSTEXPR int
 conv_separable_mma_strip_bytes (ConvSeparableMmaShape shape)
 {
-  return CONV_SEPARABLE_MMA_WARPS * conv_separable_mma_warp_bytes (shape);
+  return CONV_SEPARABLE_MMA_WARPS * shape.warp_bytes;
 }
 
 /* The bytes that a tile holds to either side of its strip. */
@@ -133,6 +173,17 @@ conv_separable_mma_pitch (ConvSeparableMmaShape shape)
   return (((bytes + vector - 1) / vector) | 1) * vector;
 }
 
+/* A tile holds rows of the input, and then any rows of weights. */
+CONV_CONSTEXPR int
+conv_separable_mma_tile_bytes (ConvSeparableMmaShape shape)
+{
+  const int weights =
+      conv_separable_mma_pitch (conv_separable_mma_weights_shape (shape));
+
+  return CONV_SEPARABLE_MMA_STEP *
+      (conv_separable_mma_pitch (shape) + (shape.has_region ? weights : 0));
+}
+
 /* The number of tiles in shared memory. Mixing needs more, since it keeps the
  * input until its rows are written. */
 CONV_CONSTEXPR int
@@ -145,5 +196,5 @@ CONV_CONSTEXPR int
 conv_separable_mma_ring_bytes (ConvSeparableMmaShape shape, int mixes)
 {
   return conv_separable_mma_ring_tiles (shape.bands, mixes) *
-      CONV_SEPARABLE_MMA_STEP * conv_separable_mma_pitch (shape);
+      conv_separable_mma_tile_bytes (shape);
 }

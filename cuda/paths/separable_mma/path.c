@@ -3,210 +3,47 @@
 /* Both passes of a separable filter in one kernel, on the tensor cores. */
 
 #include "cuda/common/binding.h"
-#include "cuda/common/segments.h"
-#include "cuda/paths/separable_mma/plane.h"
-
-#define MIN_NARROW_BANDS 5
-/* An upper bound on the kernels' shared memory besides the ring. */
-#define STATIC_SHARED_BYTES 8192
-
-G_STATIC_ASSERT (sizeof (ConvSeparableMmaParams) <= CONV_CUDA_MAX_PARAM_BYTES);
+#include "cuda/paths/separable_mma/batch.h"
 
 extern const unsigned long long conv_separable_mma_fatbin[];
 
-/* All planes of a picture that the path takes go in one launch. */
-typedef struct {
-  ConvSeparableMmaShape shape; /* never narrow */
-  gint n_planes;
-  const ConvPlaneOperation *ops[CONV_SEPARABLE_MMA_MAX_PLANES];
-  ConvSeparableMmaParams params;
-  ConvCudaLaunch
-      launch; /* for `shape`; without threads before the first frame */
-} Batch;
-
 typedef struct {
   ConvCudaState parent;
-  Batch batches[CONV_MAX_FIELDS];
+  ConvMmaBatch batches[CONV_MAX_FIELDS];
 } State;
 
 static void
 reset (ConvCudaState *state)
 {
-  for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    Batch *batch = &((State *) state)->batches[i];
-
-    batch->n_planes = 0;
-    batch->shape.bands = 0;
-    batch->launch.threads = 0;
-    batch->params.mixes = state->writes_residuals;
-  }
-}
-
-/* Only planes of one channel share a launch. */
-static gboolean
-has_room (const Batch *batch, ConvSeparableMmaShape shape)
-{
-  return batch->n_planes == 0 ||
-      (batch->n_planes < CONV_SEPARABLE_MMA_MAX_PLANES && shape.channels == 1 &&
-          batch->shape.channels == 1 &&
-          shape.sample_bytes == batch->shape.sample_bytes);
+  for (gint i = 0; i < CONV_MAX_FIELDS; i++)
+    conv_mma_batch_reset (&((State *) state)->batches[i], state);
 }
 
 static gboolean
-accept (
-    ConvCudaState *state, const ConvOperation *operation, const gchar **reason)
+accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 {
-  const ConvPlaneOperation *op = &operation->plane;
-  Batch *batch = &((State *) state)->batches[op->geometry.grid.field];
-  const gboolean mixing = batch->params.mixes || conv_separable_mma_mixes (op);
+  ConvMmaBatch *batch = &((State *) state)->batches[op->grid.field];
   ConvSeparableMmaShape shape;
 
-  if (!conv_separable_mma_find_shape (op, &shape, reason))
+  if (!conv_mma_batch_try (batch, state, op, &shape, reason))
     return FALSE;
-  if (!has_room (batch, shape))
-    return conv_decline (reason, "its launch has no room for this plane");
-  shape.bands = MAX (shape.bands, batch->shape.bands);
-  if (conv_separable_mma_ring_bytes (shape, mixing) + STATIC_SHARED_BYTES >
-      state->device->max_shared_bytes)
-    return conv_decline (reason, "its rows would not fit in shared memory");
-  if (!conv_separable_mma_describe (&batch->params.planes[batch->n_planes], op))
+  if (!conv_separable_mma_describe (
+          &batch->params.planes[batch->n_planes], &op->plane))
     return conv_decline (reason, "half precision would not be accurate enough");
-
-  batch->shape = shape;
-  batch->params.mixes = mixing;
-  batch->params.gray_channels = (gint) op->gray_channels;
-  batch->ops[batch->n_planes++] = op;
+  batch->prefix = shape.sample_bytes == 1 ? "bytes" : "words";
+  batch->params.gray_channels = (gint) op->plane.gray_channels;
+  conv_mma_batch_add (batch, &op->plane, shape);
   return TRUE;
-}
-
-/* Without a grid yet. */
-static ConvCudaLaunch
-launch_for_shape (const Batch *batch, ConvSeparableMmaShape shape)
-{
-  ConvCudaLaunch launch = {
-    .threads = CONV_SEPARABLE_MMA_THREADS,
-    .shared_bytes = conv_separable_mma_ring_bytes (shape, batch->params.mixes),
-  };
-
-  g_snprintf (launch.kernel, sizeof launch.kernel, "%s_channels%d_bands%d%s",
-      shape.sample_bytes == 1 ? "bytes" : "words", shape.channels, shape.bands,
-      shape.is_narrow ? "_narrow" : "");
-  return launch;
-}
-
-/* Sizes the grid for segments of `steps`. Returns the blocks that have work. */
-static gint
-size_grid (const Batch *batch, gint steps, gint *grid)
-{
-  const gint strip = conv_separable_mma_strip_bytes (batch->shape);
-  gint blocks = 0;
-
-  grid[0] = grid[1] = 1;
-  grid[2] = batch->n_planes;
-  for (gint i = 0; i < batch->n_planes; i++) {
-    const ConvPlaneFrames *plane = &batch->params.planes[i].frames;
-    const gint strips = conv_cells_touched (plane->left, plane->right, strip) +
-        CONV_SEPARABLE_MMA_EXTRA_STRIPS;
-    const gint segments = conv_divide_up (
-        conv_cells_touched (plane->top, plane->bottom, CONV_SEPARABLE_MMA_STEP),
-        steps);
-
-    grid[0] = MAX (grid[0], strips);
-    grid[1] = MAX (grid[1], segments);
-    blocks += strips * segments;
-  }
-  return blocks;
-}
-
-/* The shortest segments with which all blocks are resident at once. Shorter
- * ones would add a second wave, and each repeats the halo's work. */
-static gint
-choose_steps (const Batch *batch, gint resident_blocks)
-{
-  gint grid[3];
-  gint steps = MAX (size_grid (batch, 1, grid) / MAX (resident_blocks, 1), 1);
-
-  while (size_grid (batch, steps, grid) > resident_blocks && grid[1] > 1)
-    steps++;
-  return steps;
-}
-
-/* Returns whether there is a list of segments of up to that many steps. */
-static gboolean
-list_segments (Batch *batch, const ConvCudaJob *job,
-    ConvSeparableMmaShape shape, gint resident_blocks, gint steps)
-{
-  ConvStrips planes[CONV_SEPARABLE_MMA_MAX_PLANES];
-  const ConvSegmentWish wish = { job->mask, job->pixels, planes,
-    batch->n_planes, MIN (resident_blocks, CONV_SEPARABLE_MMA_MAX_LISTED),
-    steps };
-
-  for (gint i = 0; i < batch->n_planes; i++) {
-    const ConvPlaneOperation *op = batch->ops[i];
-
-    planes[i] = (ConvStrips) { op->geometry.grid,
-      conv_separable_mma_strip_bytes (shape) / op->geometry.step,
-      2 * conv_separable_mma_halo (shape.bands) };
-  }
-  batch->params.n_listed = conv_segments_list (&wish, batch->params.listed);
-  return batch->params.n_listed > 0;
-}
-
-/* A few boxes leave most of the GPU idle, and then the time is that of one
- * block's steps, most of them for the halo. Narrow strips take them faster. */
-static ConvSeparableMmaShape
-choose_segments (Batch *batch, const ConvCudaJob *job, gint resident_blocks)
-{
-  const ConvSeparableMmaShape narrow = { 1, 1, batch->shape.bands, TRUE };
-  const gint steps = choose_steps (batch, resident_blocks);
-
-  batch->params.segment_rows = steps * CONV_SEPARABLE_MMA_STEP;
-  if (conv_separable_mma_pixel_bytes (batch->shape) == 1 &&
-      narrow.bands >= MIN_NARROW_BANDS &&
-      list_segments (batch, job, narrow, resident_blocks, steps + narrow.bands))
-    return narrow;
-  list_segments (batch, job, batch->shape, resident_blocks, steps - 1);
-  return batch->shape;
-}
-
-static gboolean
-launch_batch (ConvCudaModule *module, Batch *batch, const ConvCudaJob *job,
-    GError **error)
-{
-  ConvSeparableMmaParams *params = &batch->params;
-  gint resident_blocks = 0;
-
-  if (batch->launch.threads == 0)
-    batch->launch = launch_for_shape (batch, batch->shape);
-  if (!conv_cuda_module_count_blocks (
-          module, &batch->launch, &resident_blocks, error))
-    return FALSE;
-  for (gint i = 0; i < batch->n_planes; i++) {
-    params->planes[i].frames = conv_cuda_bind (batch->ops[i], job);
-    params->planes[i].to_residual =
-        job->out->to_residual[batch->ops[i]->geometry.plane];
-  }
-
-  const ConvSeparableMmaShape shape =
-      choose_segments (batch, job, resident_blocks);
-  ConvCudaLaunch launch =
-      shape.is_narrow ? launch_for_shape (batch, shape) : batch->launch;
-
-  launch.grid[0] = params->n_listed;
-  if (params->n_listed == 0)
-    size_grid (
-        batch, params->segment_rows / CONV_SEPARABLE_MMA_STEP, launch.grid);
-  return conv_cuda_module_launch (module, &launch, params, error);
 }
 
 static gboolean
 launch_batches (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 {
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    Batch *batch = &((State *) state)->batches[i];
+    ConvMmaBatch *batch = &((State *) state)->batches[i];
 
     if (batch->n_planes > 0 &&
-        !launch_batch (&state->module, batch, job, error))
+        !conv_mma_batch_launch (batch, &state->module, job, error))
       return FALSE;
   }
   return TRUE;

@@ -2,8 +2,6 @@
 
 #include "cuda/paths/separable_mma/plane.h"
 
-#include "core/precision/half.h"
-
 G_STATIC_ASSERT (2 * CONV_SEPARABLE_MMA_MAX_RADIUS < CONV_HALF_MAX_TAPS);
 
 /* The row pass of some channels. */
@@ -100,17 +98,22 @@ check_format (const ConvPlaneOperation *op, const gchar **reason)
 
 gboolean
 conv_separable_mma_find_shape (const ConvPlaneOperation *op,
-    ConvSeparableMmaShape *shape, const gchar **reason)
+    gboolean has_region, ConvSeparableMmaShape *shape, const gchar **reason)
 {
-  static const gint built_bands[] = { 2, 3, 4, 5, 7 };
+  static const gint plain_bands[] = { 2, 3, 4, 5, 7, 0 };
+  static const gint region_bands[] = { 2, 4, 7, 0 };
   const gint joined = count_joined (op);
   const ConvSize radius = find_radius (op);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (built_bands); i++) {
+  for (const gint *bands = has_region ? region_bands : plain_bands; *bands;
+      bands++) {
     *shape = (ConvSeparableMmaShape) {
       .sample_bytes = conv_sample_bytes (&op->geometry.coding),
       .channels = op->channels / joined,
-      .bands = built_bands[i],
+      .bands = *bands,
+      .warp_bytes =
+          conv_separable_mma_warp_bytes (op->channels / joined, has_region),
+      .has_region = has_region,
     };
     if (MAX (radius.width * joined, radius.height) <=
         conv_separable_mma_halo (shape->bands))
@@ -179,32 +182,41 @@ describe_channel (ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op,
   plane->source_gain[index] = (gfloat) (gain * filter->source_gain);
 }
 
+void
+conv_separable_mma_place_taps (ConvSeparableMmaPlane *plane,
+    const ConvPlaneOperation *op, gint index, const ConvHalfTaps *taps)
+{
+  const RowPass pass = find_row_pass (op, index);
+  ConvSeparableMmaTables *tables = &plane[index].tables;
+
+  *tables = (ConvSeparableMmaTables) { 0 };
+  place_taps (
+      tables->row_taps, pass.filter->across, &taps->across, pass.spacing);
+  place_taps (tables->column_taps, pass.filter->down, &taps->down, 1);
+  tabulate_border (tables->border_columns, op->filter.border, plane->width,
+      plane->radius_x, pass.unit);
+}
+
 static gboolean
 describe_row_pass (
     ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op, gint index)
 {
-  const RowPass pass = find_row_pass (op, index);
-  ConvSeparableMmaTables *tables = &plane[index].tables;
+  const ConvFilter *filter = conv_plane_filter_of (op, index);
   ConvHalfTaps taps;
 
-  if (!conv_half_round_taps (op, pass.filter, &taps))
+  if (!conv_half_round_taps (op, filter, &taps))
     return FALSE;
-  *tables = (ConvSeparableMmaTables) { 0 };
-  place_taps (
-      tables->row_taps, pass.filter->across, &taps.across, pass.spacing);
-  place_taps (tables->column_taps, pass.filter->down, &taps.down, 1);
-  tabulate_border (tables->border_columns, op->filter.border, plane->width,
-      plane->radius_x, pass.unit);
+  conv_separable_mma_place_taps (plane, op, index, &taps);
   plane[index].row_start =
       (gfloat) (-(CONV_HALF_BIAS + conv_half_middle (op)) * taps.across.sum);
   for (gint i = index; i < op->channels; i += count_row_passes (op))
-    describe_channel (plane, op, i, pass.filter,
-        taps.across.correction * taps.down.correction);
+    describe_channel (
+        plane, op, i, filter, taps.across.correction * taps.down.correction);
   return TRUE;
 }
 
-gboolean
-conv_separable_mma_describe (
+void
+conv_separable_mma_describe_input (
     ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op)
 {
   const ConvSize size = op->in;
@@ -224,6 +236,13 @@ conv_separable_mma_describe (
   };
   tabulate_border (
       plane->border_rows, op->filter.border, size.height, radius.height, 1);
+}
+
+gboolean
+conv_separable_mma_describe (
+    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op)
+{
+  conv_separable_mma_describe_input (plane, op);
   for (gint i = 0; i < count_row_passes (op); i++) {
     if (!describe_row_pass (plane, op, i))
       return FALSE;

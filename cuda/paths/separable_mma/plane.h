@@ -4,11 +4,12 @@
 #pragma once
 
 #include "core/backend/path.h"
+#include "core/precision/half.h"
 #include "cuda/paths/separable_mma/params.h"
 
 /* Finds the smallest kernel that takes the operation, or declines. */
 gboolean conv_separable_mma_find_shape (const ConvPlaneOperation *op,
-    ConvSeparableMmaShape *shape, const gchar **reason);
+    gboolean has_region, ConvSeparableMmaShape *shape, const gchar **reason);
 
 /* Whether it needs the kernel's mixing. */
 gboolean conv_separable_mma_mixes (const ConvPlaneOperation *op);
@@ -17,3 +18,10 @@ gboolean conv_separable_mma_mixes (const ConvPlaneOperation *op);
  * FALSE if half precision is not enough. */
 gboolean conv_separable_mma_describe (
     ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op);
+
+/* Two parts of that, which filters with weights share: how the input is read,
+ * and then the taps of one row pass. */
+void conv_separable_mma_describe_input (
+    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op);
+void conv_separable_mma_place_taps (ConvSeparableMmaPlane *plane,
+    const ConvPlaneOperation *op, gint index, const ConvHalfTaps *taps);

@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: MIT */
+
+/* separable_mma with a weight for each sample. */
+
+#include "cuda/common/binding.h"
+#include "cuda/paths/separable_mma/batch.h"
+#include "cuda/runtime/transfer.h"
+
+#define LAST_TERM 3
+
+/* Under alpha, as a share of opaque. At a weight of 1/16 it moves a result by
+ * up to 0.016 code. A smaller one would be a subnormal half. */
+#define ALPHA_FLOOR 0x1p-18
+
+/* Without that floor, each sum of the row pass starts with this much black,
+ * which is then the result where all is transparent. */
+#define BLACK_WEIGHT 0x1p-18
+
+extern const unsigned long long conv_weighted_mma_fatbin[];
+
+/* A frame, or a field. */
+typedef struct {
+  ConvMmaBatch batch;
+  ConvCudaBuffer memory; /* of the region's weights */
+  ConvWeighTargets targets;
+  ConvMask *weighed; /* whose weights it holds, or NULL */
+} Picture;
+
+typedef struct {
+  ConvCudaState parent;
+  Picture pictures[CONV_MAX_FIELDS];
+} State;
+
+static void
+reset (ConvCudaState *state)
+{
+  for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
+    Picture *picture = &((State *) state)->pictures[i];
+
+    conv_mma_batch_reset (&picture->batch, state);
+    g_clear_pointer (&picture->weighed, conv_mask_unref);
+  }
+}
+
+static guint32
+pair_of_halves (gdouble value)
+{
+  return conv_half_bits (conv_half_round (value)) * 0x10001U;
+}
+
+/* With a region, alpha keeps its scale, which saves a rounding. */
+static ConvSeparableMmaAlpha
+describe_alpha (
+    const ConvPlan *plan, const ConvPlaneOperation *op, gboolean has_region)
+{
+  const gboolean is_weight = op->alpha != CONV_NO_CHANNEL;
+  const gdouble opaque = has_region ? G_MAXUINT8 : CONV_SEPARABLE_MMA_OPAQUE;
+
+  return (ConvSeparableMmaAlpha) {
+    .is_weight = is_weight,
+    .rotation = op->alpha == 0 ? 8 : 0,
+    .scale = pair_of_halves (opaque / G_MAXUINT8),
+    .floor = pair_of_halves (
+        is_weight && plan->has_alpha_floor ? opaque * ALPHA_FLOOR : 0),
+  };
+}
+
+/* A color's term counts from the middle code, and has the sum of the row's taps
+ * as a factor. The last of four terms has neither. */
+static void
+describe_term (const ConvPlan *plan, ConvMmaBatch *batch,
+    const ConvPlaneOperation *op, gint term, const ConvHalfTaps *taps)
+{
+  ConvSeparableMmaPlane *plane = &batch->params.planes[batch->n_planes];
+  ConvSeparableMmaAlpha *alpha = &batch->params.alpha;
+  const gint channel = (term + alpha->rotation / 8) % CONV_CHANNEL_PERIOD;
+  const ConvLevels *levels = &op->levels[channel];
+  const gboolean is_gray = (op->gray_channels >> channel & 1) != 0;
+  const gdouble share = is_gray ? op->gray_weights[channel] : 1;
+  const gint origin = term < LAST_TERM ? conv_half_middle (op) : 0;
+  const gdouble factor = term < LAST_TERM ? taps->across.sum : 1;
+
+  plane->offset[term] =
+      (gfloat) (share * conv_levels_fold (levels, origin, 1).offset);
+  plane->gain[term] = (gfloat) (share * levels->gain / factor);
+  plane->source_gain[term] = (gfloat) (factor * taps->down.sum *
+      op->filter.source_gain / op->filter.gain);
+  batch->params.gray_channels |= is_gray << term;
+  if (alpha->is_weight && !plan->has_alpha_floor)
+    alpha->starts[term] = (gfloat) (BLACK_WEIGHT * taps->across.sum *
+        (term < LAST_TERM ? levels->zero - origin : 1));
+}
+
+static void
+describe (const ConvPlan *plan, ConvMmaBatch *batch,
+    const ConvPlaneOperation *op, gboolean has_region, const ConvHalfTaps *taps)
+{
+  ConvSeparableMmaPlane *plane = &batch->params.planes[batch->n_planes];
+
+  conv_separable_mma_describe_input (plane, op);
+  conv_separable_mma_place_taps (plane, op, 0, taps);
+  plane->weight_scale = (gfloat) (1 / taps->across.sum);
+  batch->prefix = has_region ? "region" : "alpha";
+  batch->params.alpha = describe_alpha (plan, op, has_region);
+  batch->params.gray_channels = 0;
+  for (gint term = 0; term <= LAST_TERM; term++)
+    describe_term (plan, batch, op, term, taps);
+  /* Alpha is then no quotient, so no factor cancels. */
+  if (!has_region)
+    plane->gain[LAST_TERM] *= (gfloat) (op->filter.gain / taps->down.sum *
+        G_MAXUINT8 / CONV_SEPARABLE_MMA_OPAQUE);
+}
+
+static gboolean
+accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
+{
+  ConvMmaBatch *batch = &((State *) state)->pictures[op->grid.field].batch;
+  ConvSeparableMmaShape shape;
+  ConvHalfTaps taps;
+
+  if (!(op->features &
+          (CONV_FEATURE_ALPHA_WEIGHTS | CONV_FEATURE_REGION_WEIGHTS)))
+    return conv_decline (reason, "it needs weights");
+  if (op->plane.kept != CONV_NO_CHANNEL)
+    return conv_decline (reason, "it cannot keep a channel as it is");
+  if (!conv_mma_batch_try (batch, state, op, &shape, reason))
+    return FALSE;
+  if (!conv_half_round_weighted_taps (&op->plane, shape.has_region, &taps))
+    return conv_decline (reason, "half precision would not be accurate enough");
+  describe (state->plan, batch, &op->plane, shape.has_region, &taps);
+  conv_mma_batch_add (batch, &op->plane, shape);
+  return TRUE;
+}
+
+/* Planes on one grid share their weights. Returns the index of theirs. */
+static gint
+find_target (ConvWeighTargets *targets, const ConvPlaneOperation *op)
+{
+  const gint halves = op->channels == 2 ? 2 : 1;
+  const ConvGrid *grid = &op->geometry.grid;
+
+  for (gint i = 0; i < targets->n_planes; i++) {
+    if (conv_grid_equal (&targets->planes[i].grid, grid))
+      return i;
+  }
+  targets->halves[targets->n_planes] = halves;
+  targets->planes[targets->n_planes] = (ConvWeightPlane) {
+    .pitch = conv_round_up (
+        op->in.width * halves, CONV_CUDA_ROW_ALIGNMENT / sizeof (guint16)),
+    .window = { 0, 0, op->in.width, op->in.height },
+    .grid = *grid,
+  };
+  return targets->n_planes++;
+}
+
+static gsize
+plane_bytes (const ConvWeightPlane *plane)
+{
+  return plane->pitch * plane->window.height * sizeof (guint16);
+}
+
+static gboolean
+lay_out_weights (Picture *picture, const ConvCudaDevice *device, GError **error)
+{
+  ConvMmaBatch *batch = &picture->batch;
+  ConvWeighTargets *targets = &picture->targets;
+  gsize bytes = 0;
+
+  *targets = (ConvWeighTargets) { .is_new = TRUE };
+  for (gint i = 0; i < batch->n_planes; i++)
+    find_target (targets, batch->ops[i]);
+  for (gint i = 0; i < targets->n_planes; i++)
+    bytes += plane_bytes (&targets->planes[i]);
+  if (!conv_cuda_buffer_reserve (&picture->memory, device,
+          bytes + conv_cuda_blend_count_tiles (targets), error))
+    return FALSE;
+  targets->held = picture->memory.data;
+  for (gint i = 0; i < targets->n_planes; i++) {
+    targets->planes[i].data = targets->held;
+    targets->held += plane_bytes (&targets->planes[i]);
+  }
+  for (gint i = 0; i < batch->n_planes; i++) {
+    const ConvWeightPlane *own =
+        &targets->planes[find_target (targets, batch->ops[i])];
+
+    batch->params.planes[i].weights = own->data;
+    batch->params.planes[i].weights_stride =
+        (gint) (own->pitch * sizeof (guint16));
+  }
+  return TRUE;
+}
+
+/* All bands of a frame have the same mask. */
+static gboolean
+weigh (Picture *picture, const ConvCudaDevice *device, const ConvCudaJob *job,
+    GError **error)
+{
+  if (!picture->batch.shape.has_region || picture->weighed == job->weights)
+    return TRUE;
+
+  g_autoptr (ConvMask) previous = g_steal_pointer (&picture->weighed);
+
+  if ((!previous && !lay_out_weights (picture, device, error)) ||
+      !conv_cuda_blend_weigh (
+          job->blend, job->weights, &picture->targets, error))
+    return FALSE;
+  picture->targets.is_new = FALSE;
+  picture->weighed = conv_mask_ref (job->weights);
+  return TRUE;
+}
+
+static gboolean
+launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
+{
+  for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
+    Picture *picture = &((State *) state)->pictures[i];
+
+    if (picture->batch.n_planes > 0 &&
+        !(weigh (picture, state->device, job, error) &&
+            conv_mma_batch_launch (
+                &picture->batch, &state->module, job, error)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+free_state (ConvCudaState *state)
+{
+  for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
+    Picture *picture = &((State *) state)->pictures[i];
+
+    g_clear_pointer (&picture->weighed, conv_mask_unref);
+    conv_cuda_buffer_clear (&picture->memory, state->device);
+  }
+}
+
+const ConvCudaPath conv_cuda_path_weighted_mma = {
+  .parent = {
+    .name = "weighted_mma",
+    .needs = CONV_HARDWARE_TENSOR_CORES,
+    .handles = CONV_FEATURE_ALPHA_WEIGHTS | CONV_FEATURE_REGION_WEIGHTS | CONV_FEATURE_GRAY_MIX | CONV_FEATURE_RESIDUALS,
+    .weighs_cheaply = TRUE,
+  },
+  .fatbin = conv_weighted_mma_fatbin,
+  .state_size = sizeof (State),
+  .alignment = { CONV_CUDA_PLANE_ALIGNMENT },
+  .follows_mask = TRUE,
+  .accept = accept,
+  .launch = launch,
+  .reset = reset,
+  .free = free_state,
+};
