@@ -107,6 +107,11 @@ public:
     return steps < 0 && offset < 0 ? offset + size : offset;
   }
 
+  __device__ int bytes () const
+  {
+    return size;
+  }
+
   __device__ void advance ()
   {
     current = tile (1);

@@ -66,6 +66,11 @@ public:
       add_border (ring + tile + line (), source_row (step));
   }
 
+  __device__ bool leaves_gaps () const
+  {
+    return has_words || has_border;
+  }
+
   /* Whether this thread's part of a complete tile has these bits in each word.
    * It may say no for bytes that no tap reads. */
   __device__ __forceinline__ bool has_bits (

@@ -8,7 +8,7 @@
 template <typename Shape>
 class Filter : public Passes<Shape> {
 public:
-  static constexpr bool ASKS_IF_OPAQUE = false;
+  static constexpr bool HAS_OPAQUE_WAY = false;
 
   __device__ Filter (const ConvSeparableMmaParams &params,
       const ConvSeparableMmaPlane &plane, const ConvSeparableMmaTables *tables)
@@ -16,7 +16,8 @@ public:
   {
   }
 
-  __device__ __forceinline__ void pass_rows (int tile, bool /*is_opaque*/)
+  template <bool IS_OPAQUE>
+  __device__ __forceinline__ void pass_rows (int tile)
   {
     this->forget_oldest ();
 #pragma unroll
@@ -27,7 +28,7 @@ public:
 #pragma unroll
       for (int i = 0; i < 4 * Base::OPERANDS; i++)
         sums[i / 4][i % 4] = (&plane)[i / 4 % TABLES].row_start;
-      this->template sum_rows<CHANNELS> (sums, [&] (int block, auto &terms) {
+      this->sum_rows (sums, [&] (int block, auto &terms) {
         const Four group = input[4 * block];
 
         Pixels::split (plane, group, terms);
@@ -38,6 +39,7 @@ public:
 
   /* Rounds eight rows if there is no mixing (see ConvSeparableMmaParams).
    * Channels with the same taps then have the same gain and offset. */
+  template <bool IS_OPAQUE>
   __device__ __forceinline__ uint4 round (int half) const
   {
     return this->gather ([&] (int block) {
@@ -50,7 +52,7 @@ public:
 
   /* Rounds eight rows with mixing, to codes or to rounding residuals. Their
    * input starts at `row` of `tile`. */
-  template <bool RESIDUALS>
+  template <bool IS_OPAQUE, bool RESIDUALS>
   __device__ __forceinline__ uint4 mix (int half, int tile, int row) const
   {
     return this->gather ([&] (int block) {

@@ -133,10 +133,30 @@ protected:
       history[band] = history[band + 1];
   }
 
-  /* Adds the row pass of eight rows to the first COUNT terms' sums. split
+  /* As if a term's row pass had given this pair of halves in every row so far.
+   */
+  __device__ __forceinline__ void fill_history (int term, uint32_t pair)
+  {
+#pragma unroll
+    for (Rows &rows : history)
+      rows.of[term][0] = rows.of[term][1] = { { pair, pair } };
+  }
+
+  /* The column pass of such rows. The upper eight rows get sums[0], and the
+   * lower ones sums[2]. */
+  __device__ __forceinline__ void sum_even_columns (
+      Sums &sums, uint32_t pair) const
+  {
+    sums[0] = sums[1] = sums[2] = sums[3] = 0;
+#pragma unroll
+    for (int band = 0; band < BANDS; band++)
+      multiply_add (sums, column_taps[band], { { pair, pair } });
+  }
+
+  /* Adds the row pass of eight rows to the sums. split
    * (block, terms) gives this lane's part of a block, counted from the warp's
    * halo. */
-  template <int COUNT, typename Split>
+  template <typename Split>
   __device__ __forceinline__ void sum_rows (
       Sums (&sums)[OPERANDS], Split split) const
   {
@@ -149,7 +169,7 @@ protected:
       for (int i = 0; i < OPERANDS; i++) {
         const int band = block - i / TERMS;
 
-        if (band >= 0 && band < BANDS && i % TERMS < COUNT)
+        if (band >= 0 && band < BANDS)
           multiply_add (sums[i], row_taps[i % TABLES][band], terms[i % TERMS]);
       }
     }

@@ -8,7 +8,7 @@
 #include "cuda/paths/separable_mma/fetch.cuh"
 #include "cuda/paths/separable_mma/store.cuh"
 
-template <bool RESIDUALS, typename Shape, typename Filter>
+template <bool IS_OPAQUE, bool RESIDUALS, typename Shape, typename Filter>
 __device__ __forceinline__ uint4
 mix_eight_rows (const Filter &filter, const Ring<Shape> &ring, int half)
 {
@@ -16,11 +16,12 @@ mix_eight_rows (const Filter &filter, const Ring<Shape> &ring, int half)
   const int behind = (Shape::BANDS - half) / 2;
   const int row = 16 * behind + 8 * half - Shape::HALO;
 
-  return filter.template mix<RESIDUALS> (half, ring.tile (-behind), row);
+  return filter.template mix<IS_OPAQUE, RESIDUALS> (
+      half, ring.tile (-behind), row);
 }
 
 /* Writes the 16 rows from `top` on. */
-template <typename Shape, typename Filter>
+template <bool IS_OPAQUE, typename Shape, typename Filter>
 __device__ __forceinline__ void
 write_rows (const Writer<Shape> &writer, const Filter &filter,
     const Ring<Shape> &ring, const ConvSeparableMmaParams &params, int top)
@@ -31,15 +32,16 @@ write_rows (const Writer<Shape> &writer, const Filter &filter,
     if (UNLIKELY (writer.to_residual ())) {
 #pragma unroll
       for (int half = 0; half < 2; half++)
-        writer.write (top + 8 * half, mix_eight_rows<true> (filter, ring, half),
+        writer.write (top + 8 * half,
+            mix_eight_rows<IS_OPAQUE, true> (filter, ring, half),
             writer.to_residual ());
     }
 #pragma unroll
     for (int half = 0; half < 2; half++)
-      vectors[half] = mix_eight_rows<false> (filter, ring, half);
+      vectors[half] = mix_eight_rows<IS_OPAQUE, false> (filter, ring, half);
   } else {
-    vectors[0] = filter.round (0);
-    vectors[1] = filter.round (1);
+    vectors[0] = filter.template round<IS_OPAQUE> (0);
+    vectors[1] = filter.template round<IS_OPAQUE> (1);
   }
   writer.write (top, vectors[0], 0);
   writer.write (top + 8, vectors[1], 0);
@@ -80,8 +82,21 @@ public:
     asm volatile ("cp.async.commit_group;" ::: "memory");
   }
 
-  /* Waits for the oldest request of all threads. Returns whether each pixel
-   * that counts has the bits `opaque`, if it is asked to. */
+  /* Beside a border, no request fills all bytes that `complete` looks at. */
+  __device__ __forceinline__ void make_gaps_opaque (int mixes) const
+  {
+    const int vectors = Ring<Shape> (mixes).bytes () / (int) sizeof (uint4);
+
+    if (!samples.leaves_gaps ())
+      return;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < vectors; i += CONV_SEPARABLE_MMA_THREADS)
+      reinterpret_cast<uint4 *> (tile_memory ())[i] = { ~0U, ~0U, ~0U, ~0U };
+    __syncthreads ();
+  }
+
+  /* Waits for the oldest request of all threads. If it ASKS, it returns false
+   * unless each pixel that counts has the bits `opaque`. */
   template <bool ASKS>
   __device__ __forceinline__ bool complete (
       int step, int tile, uint32_t opaque) const
@@ -94,7 +109,7 @@ public:
     if constexpr (ASKS)
       return __syncthreads_and (samples.has_bits (step, tile, opaque));
     __syncthreads ();
-    return false;
+    return true;
   }
 
 private:
@@ -132,6 +147,9 @@ filter_segment (const ConvSeparableMmaParams &params)
   const Input<Shape> input (plane, segment, tables);
   Ring<Shape> ring (params.mixes);
 
+  if constexpr (Filter<Shape>::HAS_OPAQUE_WAY)
+    input.make_gaps_opaque (params.mixes);
+
 #pragma unroll
   for (int step = 0; step < CONV_SEPARABLE_MMA_AHEAD; step++)
     input.request (step, ring.tile (step));
@@ -145,21 +163,32 @@ filter_segment (const ConvSeparableMmaParams &params)
   Filter<Shape> filter (params, plane, tables);
   int y = segment.top - CONV_SEPARABLE_MMA_STEP * (Shape::BANDS - 1);
 
-#pragma unroll 1
-  for (int step = 0; y < segment.bottom; step++, y += CONV_SEPARABLE_MMA_STEP) {
-    const bool is_opaque =
-        input.template complete<Filter<Shape>::ASKS_IF_OPAQUE> (
-            step, ring.tile (0), params.alpha.rotation ? 0xff : 0xff000000);
+  int step = 0;
+  /* The opaque way ends at the first tile that is not. */
+  auto walk = [&] (auto is_opaque) {
+    constexpr bool IS_OPAQUE = decltype (is_opaque)::value;
 
-    input.request (
-        step + CONV_SEPARABLE_MMA_AHEAD, ring.tile (CONV_SEPARABLE_MMA_AHEAD));
-    filter.pass_rows (ring.tile (0), is_opaque);
-    if (y >= segment.top) {
-      filter.pass_columns ();
-      write_rows (writer, filter, ring, params, y);
+#pragma unroll 1
+    for (; y < segment.bottom; step++, y += CONV_SEPARABLE_MMA_STEP) {
+      if (!input.template complete<IS_OPAQUE> (
+              step, ring.tile (0), params.alpha.rotation ? 0xff : 0xff000000))
+        return;
+      input.request (step + CONV_SEPARABLE_MMA_AHEAD,
+          ring.tile (CONV_SEPARABLE_MMA_AHEAD));
+      filter.template pass_rows<IS_OPAQUE> (ring.tile (0));
+      if (y >= segment.top) {
+        filter.pass_columns ();
+        write_rows<IS_OPAQUE> (writer, filter, ring, params, y);
+      }
+      ring.advance ();
     }
-    ring.advance ();
+  };
+
+  if constexpr (Filter<Shape>::HAS_OPAQUE_WAY) {
+    walk (std::true_type ());
+    filter.leave_opaque_way ();
   }
+  walk (std::false_type ());
 }
 
 /* The most blocks on a multiprocessor that leave a thread enough registers not

@@ -45,50 +45,56 @@ reciprocal (float value)
 template <typename Shape>
 class WeightedFilter : public Passes<Shape> {
 public:
-  /* An opaque tile gets the same terms with half the work. */
-  static constexpr bool ASKS_IF_OPAQUE = !Shape::HAS_REGION;
+  /* For as long as a block meets only opaque pixels, it knows alpha's term, and
+   * computes just the colors. That gives the same bits, so it does not show
+   * where a segment starts. */
+  static constexpr bool HAS_OPAQUE_WAY = !Shape::HAS_REGION;
 
   __device__ WeightedFilter (const ConvSeparableMmaParams &params,
       const ConvSeparableMmaPlane &plane, const ConvSeparableMmaTables *tables)
       : Base (plane, tables), params (params), alpha (params.alpha)
   {
+    if constexpr (HAS_OPAQUE_WAY)
+      this->sum_even_columns (opaque_sums, OPAQUE);
   }
 
-  __device__ __forceinline__ void pass_rows (int tile, bool is_opaque)
+  __device__ __forceinline__ void leave_opaque_way ()
+  {
+    this->fill_history (LAST, OPAQUE);
+  }
+
+  template <bool IS_OPAQUE>
+  __device__ __forceinline__ void pass_rows (int tile)
   {
     this->forget_oldest ();
-    if (is_opaque) {
-      pass_eight_rows<true> (tile, 0);
-      pass_eight_rows<true> (tile, 1);
-    } else {
-      pass_eight_rows<false> (tile, 0);
-      pass_eight_rows<false> (tile, 1);
-    }
+    pass_eight_rows<IS_OPAQUE> (tile, 0);
+    pass_eight_rows<IS_OPAQUE> (tile, 1);
   }
 
   /* These two are as in Filter. */
+  template <bool IS_OPAQUE>
   __device__ __forceinline__ uint4 round (int half) const
   {
     return this->gather ([&] (int block) {
-      return finish<false> (0, [&] (int pixel, int term) {
-        return this->result (half, block, pixel, term);
+      return finish<false, false> ([&] (int pixel, int term) {
+        return filtered<IS_OPAQUE> (half, block, pixel, term);
       });
     });
   }
 
-  template <bool RESIDUALS>
+  template <bool IS_OPAQUE, bool RESIDUALS>
   __device__ __forceinline__ uint4 mix (int half, int tile, int row) const
   {
     return this->gather ([&] (int block) {
       Halves source[TERMS];
 
-      split<false> (tile, row, 4 * block, source);
-      return finish<RESIDUALS> (
-          params.gray_channels, [&] (int pixel, int term) {
-            return fmaf (half_of (source[term], pixel),
-                plane.source_gain[term < COLORS ? term : LAST],
-                this->result (half, block, pixel, term));
-          });
+      split<IS_OPAQUE> (tile, row, 4 * block, source);
+      return finish<true, RESIDUALS> ([&] (int pixel, int term) {
+        return fmaf (IS_OPAQUE && term == LAST ? CONV_SEPARABLE_MMA_OPAQUE
+                                               : half_of (source[term], pixel),
+            plane.source_gain[term < COLORS ? term : LAST],
+            filtered<IS_OPAQUE> (half, block, pixel, term));
+      });
     });
   }
 
@@ -207,18 +213,26 @@ private:
 #pragma unroll
     for (int i = 0; i < 4 * Base::OPERANDS; i++)
       sums[i / 4][i % 4] = HAS_ALPHA && i / 4 <= LAST ? alpha.starts[i / 4] : 0;
-    this->template sum_rows<IS_OPAQUE ? COLORS : TERMS> (
-        sums, [&] (int block, auto &terms) {
-          split<IS_OPAQUE> (tile, 8 * half, 4 * block - Shape::HALO / 4, terms);
-        });
+    this->sum_rows (sums, [&] (int block, auto &terms) {
+      split<IS_OPAQUE> (tile, 8 * half, 4 * block - Shape::HALO / 4, terms);
+    });
 #pragma unroll
     for (int i = 0; i < 4 * Base::OPERANDS; i++) {
       float &sum = sums[i / 4][i % 4];
 
       if (i / 4 % TERMS >= COLORS)
-        sum = IS_OPAQUE ? CONV_SEPARABLE_MMA_OPAQUE : sum * plane.weight_scale;
+        sum *= plane.weight_scale;
     }
     this->keep_rows (sums, half);
+  }
+
+  /* The compiler drops all work on a term whose result nothing reads. */
+  template <bool IS_OPAQUE>
+  __device__ __forceinline__ float filtered (
+      int half, int block, int pixel, int term) const
+  {
+    return IS_OPAQUE && term == LAST ? opaque_sums[2 * half]
+                                     : this->result (half, block, pixel, term);
   }
 
   __device__ bool alpha_is_weight () const
@@ -227,8 +241,8 @@ private:
   }
 
   /* sum (pixel, term) gives a filtered term. */
-  template <bool RESIDUALS, typename Sum>
-  __device__ __forceinline__ Four finish (int gray_channels, Sum sum) const
+  template <bool MIXES, bool RESIDUALS, typename Sum>
+  __device__ __forceinline__ Four finish (Sum sum) const
   {
     float codes[4][CHANNELS];
 
@@ -241,11 +255,13 @@ private:
 
 #pragma unroll
       for (int i = 0; i < CHANNELS; i++)
-        codes[pixel][i] = fmaf (sum (pixel, i) * (i < COLORS ? colors : region),
-            plane.gain[i], plane.offset[i]);
+        codes[pixel][i] = fmaf (sum (pixel, i),
+            i < COLORS ? colors * plane.gain[MIXES ? i : 0]
+                       : region * plane.gain[i],
+            plane.offset[i]);
     }
-    if constexpr (CHANNELS >= 3)
-      make_gray (codes, gray_channels);
+    if constexpr (MIXES && CHANNELS >= 3)
+      make_gray (codes, params.gray_channels);
 
     Four group = Pixels::template join<RESIDUALS> (
         plane, [&] (int pixel, int channel) { return codes[pixel][channel]; });
@@ -259,4 +275,5 @@ private:
 
   const ConvSeparableMmaParams &params;
   const ConvSeparableMmaAlpha &alpha;
+  Sums opaque_sums; /* of the column pass */
 };
