@@ -34,9 +34,24 @@ accept (ConvBackend *backend, ConvSweepKind sweep, gint row,
 }
 
 static gboolean
-surveys_alpha (const CudaBackend *self)
+alpha_is_uneven_weight (const CudaBackend *self)
 {
   return (conv_backend_uneven_weights (&self->parent) & CONV_WEIGHT_ALPHA) != 0;
+}
+
+/* On the general path the weight of alpha costs less than a second sweep, so
+ * the sweep that has it then takes the whole frame. */
+static gboolean
+surveys_alpha (const CudaBackend *self)
+{
+  return alpha_is_uneven_weight (self) &&
+      !conv_cuda_sweep_is_general (&self->sweeps[CONV_SWEEP_EVEN]);
+}
+
+static gboolean
+filter_uneven (CudaBackend *self, ConvCudaJob job, GError **error)
+{
+  return conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_UNEVEN], &job, error);
 }
 
 /* Nothing here depends on the window but what is cut off at its sides. */
@@ -45,7 +60,7 @@ filter_edges (CudaBackend *self, ConvCudaJob job, GError **error)
 {
   const ConvPlan *plan = self->parent.sweeps[CONV_SWEEP_UNEVEN].plan;
 
-  if (!(plan->weights & CONV_WEIGHT_REGION))
+  if (!plan || !(plan->weights & CONV_WEIGHT_REGION))
     return TRUE;
 
   g_autoptr (ConvMask) edges = conv_mask_new_plain (&plan->out);
@@ -54,59 +69,26 @@ filter_edges (CudaBackend *self, ConvCudaJob job, GError **error)
   job.mask = edges;
   job.scope = conv_region_bounds (edges, conv_layout_rect (&plan->out));
   job.pixels = conv_rect_intersect (job.pixels, job.scope);
-  return conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_UNEVEN], &job, error);
+  return filter_uneven (self, job, error);
 }
 
-/* The second sweep overwrites the first. That wastes some work, but the first
- * stays one launch, and need not wait for the survey. */
+/* All that needs no survey. The second sweep overwrites the first. That wastes
+ * some work, but the first stays one launch. */
 static gboolean
-filter_twice (CudaBackend *self, const ConvCudaJob *job, GError **error)
+filter (CudaBackend *self, ConvCudaJob job, GError **error)
 {
-  return conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_EVEN], job, error) &&
-      filter_edges (self, *job, error);
+  if (alpha_is_uneven_weight (self) && !surveys_alpha (self))
+    return filter_uneven (self, job, error);
+  return conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_EVEN], &job, error) &&
+      filter_edges (self, job, error);
 }
 
-static gboolean
-filter_and_survey (CudaBackend *self, ConvCudaJob job, GError **error)
-{
-  const ConvRect window = job.pixels;
-
-  if (!conv_cuda_survey_start (&self->survey, &self->device, self->parent.plan,
-          job.in, window, error))
-    return FALSE;
-
-  gboolean ok = filter_twice (self, &job, error);
-  g_autoptr (GArray) parts =
-      conv_cuda_survey_finish (&self->survey, window, ok ? error : NULL);
-
-  ok = ok && parts;
-  job.mask = NULL;
-  for (guint i = 0; ok && i < parts->len; i++) {
-    job.pixels = g_array_index (parts, ConvRect, i);
-    ok = conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_UNEVEN], &job, error);
-  }
-  return ok;
-}
+typedef gboolean (*FilterFunc) (
+    CudaBackend *self, ConvCudaJob job, GError **error);
 
 static gboolean
-filter (CudaBackend *self, const ConvCudaJob *job, GError **error)
-{
-  if (conv_rect_is_empty (job->pixels))
-    return TRUE;
-  if (!conv_backend_uneven_weights (&self->parent))
-    return conv_cuda_sweep_launch (&self->sweeps[CONV_SWEEP_EVEN], job, error);
-  if (!surveys_alpha (self))
-    return filter_twice (self, job, error);
-  /* On the general path the weight of alpha costs less than a second sweep. */
-  if (conv_cuda_sweep_is_general (&self->sweeps[CONV_SWEEP_EVEN]))
-    return conv_cuda_sweep_launch (
-        &self->sweeps[CONV_SWEEP_UNEVEN], job, error);
-  return filter_and_survey (self, *job, error);
-}
-
-static gboolean
-filter_and_blend (CudaBackend *self, const ConvFrame *in, ConvFrame out,
-    ConvRect window, GError **error)
+filter_and_blend (CudaBackend *self, FilterFunc func, const ConvFrame *in,
+    ConvFrame out, ConvRect window, GError **error)
 {
   const ConvLayout *layout = &self->parent.plan->out;
   ConvMask *mask = self->parent.mask;
@@ -121,25 +103,72 @@ filter_and_blend (CudaBackend *self, const ConvFrame *in, ConvFrame out,
     .blend = &self->blend,
   };
 
+  if (!mask)
+    return func (self, job, error);
   if (conv_mask_is_soft (mask) &&
       !conv_cuda_blend_add_residuals (&self->blend, &out, layout, error))
     return FALSE;
 
   const ConvBlend blend = conv_mask_bind (mask, layout, in, &out, window);
 
-  return filter (self, &job, error) &&
+  return func (self, job, error) &&
       conv_cuda_blend_run (&self->blend, mask, &blend, window, error);
 }
 
 static gboolean
-run_on_device (gpointer data, const ConvFrame *in, const ConvFrame *out,
+run_band (gpointer self, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
-  CudaBackend *self = data;
-  const ConvCudaJob job = { .in = in, .out = out, .pixels = window };
+  return filter_and_blend (self, filter, in, *out, window, error);
+}
 
-  return self->parent.mask ? filter_and_blend (self, in, *out, window, error)
-                           : filter (self, &job, error);
+static gboolean
+start_survey (
+    CudaBackend *self, const ConvFrame *in, ConvRect window, GError **error)
+{
+  return conv_cuda_survey_start (
+      &self->survey, &self->device, self->parent.plan, in, window, error);
+}
+
+/* Waits for the survey, and makes those parts again in which alpha is uneven.
+ */
+static gboolean
+mend (CudaBackend *self, const ConvFrame *in, const ConvFrame *out,
+    ConvRect *changed, GError **error)
+{
+  g_autoptr (GArray) parts = conv_cuda_survey_finish (&self->survey, error);
+
+  *changed = (ConvRect) { 0 };
+  for (guint i = 0; parts && i < parts->len; i++) {
+    const ConvRect part = g_array_index (parts, ConvRect, i);
+
+    if (!filter_and_blend (self, filter_uneven, in, *out, part, error))
+      return FALSE;
+    *changed = conv_rect_union (*changed, part);
+  }
+  return parts != NULL;
+}
+
+static gboolean
+mend_bands (gpointer self, const ConvFrame *in, const ConvFrame *out,
+    ConvRect *window, GError **error)
+{
+  return start_survey (self, in, *window, error) &&
+      mend (self, in, out, window, error);
+}
+
+static gboolean
+run_without_copies (CudaBackend *self, const ConvFrame *in,
+    const ConvFrame *out, ConvRect window, GError **error)
+{
+  if (!surveys_alpha (self))
+    return run_band (self, in, out, window, error);
+  if (!start_survey (self, in, window, error))
+    return FALSE;
+  if (run_band (self, in, out, window, error))
+    return mend (self, in, out, &window, error);
+  conv_cuda_survey_cancel (&self->survey);
+  return FALSE;
 }
 
 static gboolean
@@ -184,7 +213,8 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     .copies_out = needs_copy (self, out, &plan->out),
     .window = window,
     .halo = find_halo (self),
-    .func = run_on_device,
+    .func = run_band,
+    .mend = surveys_alpha (self) ? mend_bands : NULL,
     .data = self,
   };
 
@@ -193,7 +223,7 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
 
   const gboolean ok = job.copies_in || job.copies_out
       ? conv_transfer_pipeline_run (self->pipeline, &job, error)
-      : run_on_device (self, in, out, window, error);
+      : run_without_copies (self, in, out, window, error);
 
   conv_cuda_device_leave (&self->device);
   return ok;

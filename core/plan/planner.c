@@ -6,10 +6,6 @@
 #include "core/plan/classify.h"
 #include "core/precision/budget.h"
 
-/* In pixels. Taps for chroma and for fields are rounded outward, and a sample
- * there stands for several pixels. */
-#define REACH_MARGIN 16
-
 typedef enum {
   STEP_BLUR,
   STEP_KERNEL,
@@ -167,6 +163,7 @@ add_constants (ConvPlan *plan, guint targets, gint signal)
 
     op->channels[op->n_channels++] = (ConvChannel) {
       .targets = 1U << target,
+      .source.alpha = CONV_NO_COMPONENT,
       .finish = { .gain = 1, .bias = (gfloat) (signal * range) },
     };
   }
@@ -342,8 +339,11 @@ static ConvSize
 find_reach (const Planner *planner)
 {
   const ConvSize change = conv_settings_size_change (planner->settings);
-  ConvSize reach = { REACH_MARGIN + ABS (change.width),
-    REACH_MARGIN + ABS (change.height) };
+  /* On a coarser grid each filter's taps are rounded outward, a sample stands
+   * for several pixels, and the wrap border has another period. Each of these
+   * four adds less than a sample's side, which is 2 pixels, or 4 in a field. */
+  ConvSize reach = { 4 + ABS (change.width),
+    (planner->plan->in.is_interlaced ? 12 : 4) + ABS (change.height) };
 
   for (Step step = STEP_BLUR; step <= STEP_KERNEL; step++)
     reach = conv_size_add (reach,

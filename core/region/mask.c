@@ -2,6 +2,8 @@
 
 #include "core/region/mask.h"
 
+#include <string.h>
+
 /* So that 10% of 1920, or 0.1 times 30, does not become a pixel more. */
 #define SLACK 1e-6
 
@@ -94,6 +96,16 @@ conv_mask_add (ConvMask *mask, ConvArea area)
       place_span (
           mask, area.y, area.height, weighting->height, &box.top, &box.bottom))
     g_array_append_val (mask->boxes, box);
+}
+
+gboolean
+conv_mask_equal (const ConvMask *a, const ConvMask *b)
+{
+  return memcmp (&a->weighting, &b->weighting, sizeof a->weighting) == 0 &&
+      a->boxes->len == b->boxes->len &&
+      (a->boxes->len == 0 ||
+          memcmp (a->boxes->data, b->boxes->data,
+              a->boxes->len * sizeof (ConvBox)) == 0);
 }
 
 gboolean

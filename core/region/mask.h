@@ -30,6 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvMask, conv_mask_unref)
 /* The area grows to whole pixels, and then by its padding. */
 void conv_mask_add (ConvMask *mask, ConvArea area);
 
+gboolean conv_mask_equal (const ConvMask *a, const ConvMask *b);
+
 /* Whether some weights may lie between 0 and 1. `mask` may be NULL. */
 gboolean conv_mask_is_soft (const ConvMask *mask);
 

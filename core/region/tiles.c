@@ -206,12 +206,59 @@ conv_region_split (const ConvMask *mask, const ConvMask *uneven,
   g_free (cells.marks);
 }
 
+/* Of the tiles in `range`, those in `part` become of that kind. */
+static void
+set_kind (GByteArray *kinds, ConvRect range, ConvRect part, ConvTileKind kind)
+{
+  part = conv_rect_intersect (part, range);
+  for (gint y = part.y; part.width > 0 && y < part.y + part.height; y++)
+    memset (
+        kinds->data + (gsize) (y - range.y) * range.width + (part.x - range.x),
+        (gint) kind, part.width);
+}
+
+static ConvRect
+tiles_in_box (const ConvMask *mask, guint index, ConvSize tile)
+{
+  const ConvWeighting *frame = &mask->weighting;
+  const ConvBox box = g_array_index (mask->boxes, ConvBox, index);
+  const gint left = conv_divide_up (MAX (box.left, 0), tile.width);
+  const gint top = conv_divide_up (MAX (box.top, 0), tile.height);
+  /* The last tile is cut off with the frame. */
+  const gint right =
+      box.right + 1 + (box.right + 1 >= frame->width ? tile.width : 0);
+  const gint bottom =
+      box.bottom + 1 + (box.bottom + 1 >= frame->height ? tile.height : 0);
+
+  return (ConvRect) { left, top, right / tile.width - left,
+    bottom / tile.height - top };
+}
+
+GByteArray *
+conv_region_sort_tiles (const ConvMask *mask, ConvRect window, ConvSize tile)
+{
+  const ConvRect range = conv_rect_cells (window, tile);
+  const gsize count = (gsize) range.width * range.height;
+  GByteArray *kinds = g_byte_array_new_take (g_malloc0 (count), count);
+
+  for (guint i = 0; i < mask->boxes->len; i++) {
+    const ConvRect near =
+        affected_pixels (mask, i, conv_rect_round_out (window, tile));
+
+    if (!conv_rect_is_empty (near))
+      set_kind (kinds, range, conv_rect_cells (near, tile), CONV_TILE_ON_EDGE);
+  }
+  for (guint i = 0; i < mask->boxes->len; i++)
+    set_kind (kinds, range, tiles_in_box (mask, i, tile), CONV_TILE_IN_BOX);
+  return kinds;
+}
+
 ConvRect
 conv_region_bounds (const ConvMask *mask, ConvRect window)
 {
   ConvRect bounds = { 0 };
 
-  if (mask->weighting.is_outside)
+  if (!mask || mask->weighting.is_outside)
     return window;
   for (guint i = 0; i < mask->boxes->len; i++)
     bounds = conv_rect_union (bounds, affected_pixels (mask, i, window));

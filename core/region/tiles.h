@@ -29,5 +29,16 @@ void conv_region_split (const ConvMask *mask, const ConvMask *uneven,
     ConvRect window, ConvRegionTiles grid, GArray **even_windows,
     GArray **uneven_windows);
 
+typedef enum {
+  CONV_TILE_FAR, /* from every box, so it has one weight */
+  CONV_TILE_ON_EDGE,
+  CONV_TILE_IN_BOX,
+} ConvTileKind;
+
+/* Gives each tile that the window touches its kind, row by row. One that is
+ * said to be on an edge may have one weight all the same. */
+GByteArray *conv_region_sort_tiles (
+    const ConvMask *mask, ConvRect window, ConvSize tile);
+
 /* One rectangle that holds all those samples. It may be empty. */
 ConvRect conv_region_bounds (const ConvMask *mask, ConvRect window);

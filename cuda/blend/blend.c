@@ -69,32 +69,21 @@ pass_boxes (
   return TRUE;
 }
 
-/* `tiles` are the grid's pixels. Returns how many it has listed: all that a box
- * affects, or none. */
+/* Lists the tiles on an edge, and those whose kind is not as in `before`, which
+ * may be NULL. Returns their number, or 0 if they are too many. */
 static gint
-list_tiles (const ConvMask *mask, ConvRect tiles, ConvBlendTile *list)
+list_tiles (const GByteArray *kinds, const GByteArray *before, gint columns,
+    ConvBlendTile *list)
 {
-  static const ConvRegionTiles grid = { { CONV_BLEND_TILE_WIDTH,
-      CONV_BLEND_TILE_HEIGHT } };
-  ConvMask inside = *mask;
   gint count = 0;
 
-  if (mask->boxes->len > CONV_BLEND_MAX_LISTED)
-    return 0;
-  inside.weighting.is_outside = FALSE;
-
-  g_autoptr (GArray) columns = conv_region_columns (&inside, tiles, grid);
-
-  for (guint i = 0; i < columns->len; i++) {
-    const ConvRect run = g_array_index (columns, ConvRect, i);
-
-    for (gint y = run.y; y < run.y + run.height; y += CONV_BLEND_TILE_HEIGHT) {
-      if (count == CONV_BLEND_MAX_LISTED)
-        return 0;
-      list[count++] =
-          (ConvBlendTile) { (run.x - tiles.x) / CONV_BLEND_TILE_WIDTH,
-            (y - tiles.y) / CONV_BLEND_TILE_HEIGHT };
-    }
+  for (guint i = 0; i < kinds->len; i++) {
+    if (kinds->data[i] != CONV_TILE_ON_EDGE &&
+        (!before || before->data[i] == kinds->data[i]))
+      continue;
+    if (count == CONV_BLEND_MAX_LISTED)
+      return 0;
+    list[count++] = (ConvBlendTile) { i % columns, i / columns };
   }
   return count;
 }
@@ -107,7 +96,12 @@ conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
   const ConvRect tiles = conv_rect_round_out (pixels, tile_size);
   ConvBlendParams params = { *work, tiles.x, tiles.y };
 
-  params.n_listed = list_tiles (mask, tiles, params.listed);
+  if (mask->boxes->len <= CONV_BLEND_MAX_LISTED) {
+    g_autoptr (GByteArray) kinds =
+        conv_region_sort_tiles (mask, pixels, tile_size);
+
+    params.n_listed = list_tiles (kinds, NULL, cells.width, params.listed);
+  }
   params.listed_rows = conv_divide_up (params.n_listed, cells.width);
 
   const ConvCudaLaunch launch = {
@@ -131,23 +125,29 @@ find_pixels (const ConvWeighTargets *targets)
   return pixels;
 }
 
-gsize
-conv_cuda_blend_count_tiles (const ConvWeighTargets *targets)
-{
-  return (gsize) conv_rect_area (
-      conv_rect_cells (find_pixels (targets), tile_size));
-}
-
 gboolean
 conv_cuda_blend_weigh (ConvCudaBlend *blend, ConvMask *mask,
-    const ConvWeighTargets *targets, GError **error)
+    const ConvMask *held, const ConvWeighTargets *targets, GError **error)
 {
   const ConvRect tiles = conv_rect_round_out (find_pixels (targets), tile_size);
   ConvWeighParams params = { *targets, tiles.x, tiles.y };
   ConvCudaLaunch launch = { .kernel = "weigh_tiles",
     .threads = CONV_BLEND_THREADS };
 
-  conv_cuda_launch_include (&launch, tiles, tile_size);
+  if (held && conv_mask_equal (held, mask))
+    return TRUE;
+  if (held &&
+      MAX (held->boxes->len, mask->boxes->len) <= CONV_BLEND_MAX_LISTED) {
+    g_autoptr (GByteArray) before =
+        conv_region_sort_tiles (held, tiles, tile_size);
+    g_autoptr (GByteArray) kinds =
+        conv_region_sort_tiles (mask, tiles, tile_size);
+
+    params.n_listed = launch.grid[0] = list_tiles (
+        kinds, before, tiles.width / tile_size.width, params.listed);
+  }
+  if (params.n_listed == 0)
+    conv_cuda_launch_include (&launch, tiles, tile_size);
   return pass_boxes (blend, mask, &params.boxes, error) &&
       conv_cuda_module_launch (&blend->module, &launch, &params, error);
 }

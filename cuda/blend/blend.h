@@ -27,9 +27,7 @@ gboolean conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
 gboolean conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
     const ConvBlend *work, ConvRect pixels, GError **error);
 
-/* Fills the planes with the mask's weights. */
+/* Fills the planes with the mask's weights. If they hold those of the mask
+ * `held`, it writes only the tiles that may differ. */
 gboolean conv_cuda_blend_weigh (ConvCudaBlend *blend, ConvMask *mask,
-    const ConvWeighTargets *targets, GError **error);
-
-/* The size of `held`, once the planes' windows are set. */
-gsize conv_cuda_blend_count_tiles (const ConvWeighTargets *targets);
+    const ConvMask *held, const ConvWeighTargets *targets, GError **error);

@@ -43,24 +43,19 @@ typedef struct {
 /* As CONV_WEIGHT_FLOOR, for half precision and codes of 8 bits. */
 #define CONV_HALF_WEIGHT_FLOOR 0x1p-20F
 
-/* The planes that a launch fills with the mask's weights. The caller sets all
- * of this, and starts it zeroed. */
+/* The planes that a launch fills with the mask's weights. */
 typedef struct {
   int n_planes;
   ConvWeightPlane planes[CONV_WEIGH_MAX_PLANES];
   /* Numbers are floats, unless this gives the halves for each sample: 1 or 2.
    */
   int halves[CONV_WEIGH_MAX_PLANES];
-
-  /* Planes that last from frame to frame may have a byte for each tile, which
-   * says what it holds. A tile that keeps its one weight is not written again.
-   */
-  uint8_t *held;
-  int is_new; /* whether the bytes mean nothing yet */
 } ConvWeighTargets;
 
 typedef struct {
   ConvWeighTargets targets;
   int left, top; /* of the grid's first tile */
   ConvBoxList boxes;
+  int n_listed; /* unless it is 0, the grid has a block for each of these */
+  ConvBlendTile listed[CONV_BLEND_MAX_LISTED];
 } ConvWeighParams;

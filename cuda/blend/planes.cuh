@@ -8,13 +8,6 @@
 
 #include "cuda/blend/weights.cuh"
 
-/* What a tile holds, in ConvWeighTargets. */
-enum Held : uint8_t {
-  HELD_MIXED,
-  HELD_IN_BOX,
-  HELD_FAR
-};
-
 __device__ __forceinline__ void
 store_weight (
     const ConvWeightPlane &plane, int halves, int x, int y, float weight)
@@ -58,21 +51,17 @@ weigh_tile (const ConvWeighParams &params)
 {
   __shared__ Weights weights;
   const ConvWeighTargets &targets = params.targets;
+  const ConvBlendTile listed =
+      params.listed[params.n_listed > 0 ? blockIdx.x : 0];
+  const int column = params.n_listed > 0 ? listed.column : (int) blockIdx.x;
+  const int row = params.n_listed > 0 ? listed.row : (int) blockIdx.y;
   const ConvBox tile = conv_blend_tile (&params.boxes.weighting,
-      params.left + (int) blockIdx.x * WIDTH,
-      params.top + (int) blockIdx.y * HEIGHT, WIDTH, HEIGHT);
-  const unsigned index = blockIdx.y * gridDim.x + blockIdx.x;
-  const uint8_t before =
-      targets.held && !targets.is_new ? targets.held[index] : HELD_MIXED;
-  uint8_t now = HELD_MIXED;
+      params.left + column * WIDTH, params.top + row * HEIGHT, WIDTH, HEIGHT);
 
   if (weights.survey (params.boxes, tile)) {
     const float even =
         conv_blend_weight (&params.boxes.weighting, weights.bound);
 
-    now = weights.bound == 0 ? HELD_IN_BOX : HELD_FAR;
-    if (now == before)
-      return;
     fill_planes (targets, tile,
         [&] (const ConvWeightPlane &, int, int) { return even; });
   } else {
@@ -83,6 +72,4 @@ weigh_tile (const ConvWeighParams &params)
               &plane, tile, weights.of_pixels, PITCH, x, y);
         });
   }
-  if (targets.held && threadIdx.x == 0)
-    targets.held[index] = now;
 }

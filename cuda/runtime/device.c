@@ -3,8 +3,6 @@
 #include "cuda/runtime/device.h"
 
 #define TENSOR_CAPABILITY 80
-/* The driver clamps it to what the card has. */
-#define HIGH_PRIORITY (-1)
 #define T4_SHARED_BYTES (64 << 10)
 
 static gboolean
@@ -143,8 +141,8 @@ conv_cuda_device_new_stream (
 {
   CUstream made = NULL;
 
-  if (!CONV_CUDA_CALL (device->driver, error, cuStreamCreateWithPriority, &made,
-          CU_STREAM_NON_BLOCKING, HIGH_PRIORITY))
+  if (!CONV_CUDA_CALL (
+          device->driver, error, cuStreamCreate, &made, CU_STREAM_NON_BLOCKING))
     return FALSE;
   *stream = made;
   return TRUE;

@@ -44,8 +44,8 @@ gboolean conv_cuda_device_drain (const ConvCudaDevice *device, GError **error);
 gboolean conv_cuda_device_set_stream (
     ConvCudaDevice *device, CUstream stream, GError **error);
 
-/* A stream beside the device's, whose kernels go first, and an event without
- * timing. A failure leaves the handle as it was. */
+/* A stream beside the device's, and an event without timing. A failure leaves
+ * the handle as it was. */
 gboolean conv_cuda_device_new_stream (
     const ConvCudaDevice *device, CUstream *stream, GError **error);
 gboolean conv_cuda_device_new_event (

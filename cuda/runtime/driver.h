@@ -23,7 +23,6 @@
   F (cuCtxGetDevice) \
   F (cuCtxSynchronize) \
   F (cuStreamCreate) \
-  F (cuStreamCreateWithPriority) \
   F (cuStreamDestroy_v2) \
   F (cuStreamSynchronize) \
   F (cuStreamWaitEvent) \

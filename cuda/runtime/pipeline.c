@@ -210,6 +210,23 @@ run_parts (Transfer *transfer, ConvTaskFunc func, GError **error)
       conv_workers_run (pipeline->workers, n_tasks, func, transfer, error);
 }
 
+/* What it changes is downloaded a second time. */
+static gboolean
+mend_bands (const Transfer *transfer, GError **error)
+{
+  const ConvTransferPipelineJob *job = transfer->job;
+  ConvRect changed = job->window;
+  gboolean ok = job->mend (job->data, &transfer->upload.to,
+      &transfer->download.from, &changed, error);
+
+  for (gint i = 0; ok && job->copies_out && i < transfer->n_bands; i++) {
+    if (!conv_rect_is_empty (
+            conv_rect_intersect (changed, transfer->bands[i].window)))
+      ok = queue_download (transfer, i, error);
+  }
+  return ok;
+}
+
 static gboolean
 run_bands (Transfer *transfer, GError **error)
 {
@@ -224,6 +241,8 @@ run_bands (Transfer *transfer, GError **error)
     if (!queue_band (transfer, i, error))
       return FALSE;
   }
+  if (transfer->job->mend && !mend_bands (transfer, error))
+    return FALSE;
   return !transfer->unstages || run_parts (transfer, unstage_part, error);
 }
 

@@ -24,6 +24,11 @@ typedef struct {
   ConvRect window;
   gint halo; /* as for conv_bands_cut */
   ConvTransferPipelineFunc func;
+  /* Unless it is NULL, it follows the last band, and may queue work that
+   * changes the output again. It gets the whole window, and sets it to what it
+   * changes. */
+  gboolean (*mend) (gpointer data, const ConvFrame *in, const ConvFrame *out,
+      ConvRect *window, GError **error);
   gpointer data;
 } ConvTransferPipelineJob;
 

@@ -47,6 +47,7 @@ conv_cuda_survey_start (ConvCudaSurvey *self, const ConvCudaDevice *device,
   const ConvSurvey *survey = &self->survey;
 
   self->survey = conv_survey_of (plan, cell);
+  self->window = window;
   if (!follow_stream (self, device, error) ||
       !conv_cuda_buffer_reserve (
           &self->notes, &self->device, count_cells (survey), error))
@@ -72,19 +73,26 @@ conv_cuda_survey_start (ConvCudaSurvey *self, const ConvCudaDevice *device,
   return conv_cuda_module_launch (&self->module, &launch, &params, error);
 }
 
-GArray *
-conv_cuda_survey_finish (ConvCudaSurvey *self, ConvRect window, GError **error)
+void
+conv_cuda_survey_cancel (ConvCudaSurvey *self)
 {
+  conv_cuda_device_wait (&self->device, NULL);
+}
+
+GArray *
+conv_cuda_survey_finish (ConvCudaSurvey *self, GError **error)
+{
+  const ConvRect window = self->window;
   ConvSurvey survey = self->survey;
   g_autofree guint8 *notes = survey.notes = g_malloc0 (count_cells (&survey));
-  const gboolean is_copied = CONV_CUDA_CALL (self->device.driver, error,
-      cuMemcpyDtoHAsync_v2, notes, (CUdeviceptr) self->notes.data,
-      count_cells (&survey), self->device.stream);
 
-  /* Also after a failure, since the kernel must not outlive the input. */
-  if (!conv_cuda_device_wait (&self->device, is_copied ? error : NULL) ||
-      !is_copied)
+  if (!CONV_CUDA_CALL (self->device.driver, error, cuMemcpyDtoHAsync_v2, notes,
+          (CUdeviceptr) self->notes.data, count_cells (&survey),
+          self->device.stream) ||
+      !conv_cuda_device_wait (&self->device, error)) {
+    conv_cuda_survey_cancel (self);
     return NULL;
+  }
 
   g_autoptr (ConvMask) uneven = conv_mask_new_plain (&survey.plan->out);
 

@@ -16,17 +16,20 @@ typedef struct {
   ConvCudaModule module;
   ConvCudaBuffer notes;
   ConvSurvey survey;
+  ConvRect window;
 } ConvCudaSurvey;
 
 /* Queues the reading of `in`, behind what is on the device's stream by now. If
- * it succeeds, conv_cuda_survey_finish must follow. */
+ * it succeeds, one of the next two must follow. */
 gboolean conv_cuda_survey_start (ConvCudaSurvey *self,
     const ConvCudaDevice *device, const ConvPlan *plan, const ConvFrame *in,
     ConvRect window, GError **error);
 
 /* Waits for it. Returns the parts of the window (ConvRect) in which alpha is
  * uneven, or NULL. */
-GArray *conv_cuda_survey_finish (
-    ConvCudaSurvey *self, ConvRect window, GError **error);
+GArray *conv_cuda_survey_finish (ConvCudaSurvey *self, GError **error);
+
+/* Only waits, since the kernel must not outlive the input. */
+void conv_cuda_survey_cancel (ConvCudaSurvey *self);
 
 void conv_cuda_survey_clear (ConvCudaSurvey *self);

@@ -84,6 +84,55 @@ check_on_device (const Effect *effect, GstVideoInfo info, gint padding,
   check_like_host (in, &out_info, random_window (rand, &out_info));
 }
 
+GST_START_TEST (weights_take_any_stride_offset_and_window)
+{
+  static const gint rows[][2] = { { 288, 0 }, { 264, 4 }, { 277, 0 },
+    { 131, 1 } };
+  static const gdouble sigmas[] = { 2, 7, 15, 20 };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+  g_autoptr (Boxes) subject = boxes_new ("outside", 5);
+
+  boxes_add (subject, 100, 20, 200, 30);
+  for (gint i = 0; i < 32; i++) {
+    GstVideoInfo info = video_info (layouts[__i__], rows[i % 4][0], 77);
+    Effect blur = blur_by_default (sigmas[i / 4 % 4]);
+
+    blur.border = borders[i % N_BORDERS];
+    blur.boxes = i < 16 ? subject : NULL;
+    video_info_pad (&info, rows[i % 4][1], i % 3 == 0);
+    backend_set_effect (backend, &blur, &info);
+
+    g_autoptr (Picture) in = picture_new_logo (&info);
+
+    picture_fill_alpha (in, (Box) { 0, 0, info.width, 40 }, 255);
+    check_like_host (in, &info, conv_layout_rect (&backend->plan->out));
+    check_like_host (in, &info, random_window (rand, &info));
+  }
+}
+GST_END_TEST
+
+/* Segments of many steps, so that a block meets a translucent pixel late. */
+GST_START_TEST (a_large_frame_may_stop_being_opaque_anywhere)
+{
+  static const gdouble sigmas[] = { 2, 5, 8, 10, 16 };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+  const GstVideoInfo info = video_info ("BGRA", 3840, 2160);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  Effect blur = blur_by_default (sigmas[__i__ / 2]);
+
+  blur.amount = __i__ % 2 ? 0.5 : 1;
+  picture_make_opaque (in);
+  for (gint i = 0; i < 300; i++) {
+    const gint x = g_rand_int_range (rand, 0, info.width);
+
+    picture_fill_alpha (
+        in, (Box) { x, g_rand_int_range (rand, 0, info.height), 6, 6 }, 0);
+  }
+  backend_set_effect (backend, &blur, &info);
+  check_like_host (in, &info, conv_layout_rect (&backend->plan->out));
+}
+GST_END_TEST
+
 GST_START_TEST (any_stride_offset_and_window)
 {
   /* Widths and paddings that align rows to 16 bytes, to 4, and to nothing. */
@@ -244,6 +293,10 @@ device_suite (void)
   tcase_add_checked_fixture (large, set_up, tear_down);
   tcase_add_loop_test (small, any_stride_offset_and_window, 0, N_LAYOUTS);
   tcase_add_loop_test (small, regions_with_any_stride_and_window, 0, N_LAYOUTS);
+  tcase_add_loop_test (
+      small, weights_take_any_stride_offset_and_window, 0, N_LAYOUTS);
+  tcase_add_loop_test (
+      large, a_large_frame_may_stop_being_opaque_anywhere, 0, 10);
   tcase_add_loop_test (large, tall_frames, 0, N_LAYOUTS);
   tcase_add_loop_test (large, new_taps_leave_queued_work_alone, 0, 2);
   tcase_add_loop_test (large, rows_may_lie_past_4_gib, 0, N_LAYOUTS);

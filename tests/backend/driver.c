@@ -96,7 +96,7 @@ GST_START_TEST (a_color_step_is_fused_with_its_filter)
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (settings); i++) {
     g_autofree gchar *properties =
-        g_strconcat ("backend=cuda ", settings[i / 2], NULL);
+        g_strconcat ("backend=cuda alpha-mode=blur ", settings[i / 2], NULL);
     g_autoptr (Filter) filter = filter_new (properties);
     const GstVideoInfo info = video_info (formats[__i__], 1, 1);
     const gboolean has_three = strstr (properties, "rgby") != NULL;

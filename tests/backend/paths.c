@@ -3,6 +3,7 @@
 /* Which kernels each kind of card is given, on a fake driver. A fast path
  * that declined too much would pass every test of pictures. */
 
+#include "core/weights/cell.h"
 #include "cuda/backend.h"
 #include "tests/support/direct.h"
 #include "tests/support/fake_driver.h"
@@ -94,6 +95,52 @@ GST_START_TEST (each_filter_takes_its_kernel)
 }
 GST_END_TEST
 
+typedef struct {
+  const gchar *format, *alpha_mode;
+  gdouble sigma;
+  gboolean is_outside;
+  guint8 notes; /* what the survey finds in every cell */
+  gint launches;
+  const gchar *last_kernel;
+} Weighted;
+
+static const Weighted weighted[] = {
+  { "RGBA", "auto", 2, FALSE, 0, 1, "alpha_channels4" },
+  { "AYUV", "premultiply", 16, FALSE, 0, 1, "alpha_channels4" },
+  { "RGBx", "auto", 2, FALSE, 0, 1, "bytes_channels4" },
+  { "RGBA", "auto", -2, FALSE, 0, 1, "bytes_channels4" },
+  /* The survey, and the four of the downsampled path. */
+  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_NOT_CLEAR, 5, "expand_bytes" },
+  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 5, "expand_bytes" },
+  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_CLEAR, 5, "expand_bytes" },
+  /* And then four stages for each channel. */
+  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_UNEVEN, 5 + 16, "general_store" },
+  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 5 + 16,
+      "general_store" },
+  /* The first sweep, the weights, the edges and the blend. */
+  { "NV12", "auto", 8, TRUE, 0, 4, "blend_tiles" },
+  { "RGB", "auto", 16, TRUE, 0, 4, "blend_tiles" },
+  { "BGRA", "auto", 8, TRUE, 0, 4, "blend_tiles" },
+};
+
+GST_START_TEST (weights_cost_only_the_launches_that_they_need)
+{
+  const Weighted *row = &weighted[__i__];
+  g_autoptr (ConvBackend) backend = backend_on_card (90);
+  g_autoptr (Boxes) subject = boxes_new ("outside", 8);
+  const GstVideoInfo info = video_info (row->format, 1920, 1080);
+  Effect effect = blur_with_sigma (row->sigma);
+
+  boxes_add (subject, 600, 200, 700, 880);
+  effect.alpha_mode = row->alpha_mode;
+  effect.boxes = row->is_outside ? subject : NULL;
+  fake_driver.device_byte = row->notes;
+  assert_equals_int (run_frame (backend, &effect, &info), row->launches);
+  fail_unless (g_str_has_prefix (fake_driver.last_kernel, row->last_kernel),
+      "%s ran", fake_driver.last_kernel);
+}
+GST_END_TEST
+
 static void
 note_reason (gpointer text, const ConvPlan *plan, const ConvOperation *op,
     const ConvPath *path, const gchar *reason)
@@ -125,8 +172,11 @@ static const Reason reasons[] = {
       "general" },
   { "RGBA", "blur", 2, 3, 0, 90,
       "pixel_filter: it cannot run a blur and then a kernel", "general" },
-  { "RGBA", "premultiply", 2, 0, 0, 90, "separable_mma: it cannot premultiply",
+  { "RGBA", "premultiply", -2, 0, 0, 90,
+      "weighted_mma: it cannot premultiply for a filter that does not smooth",
       "general" },
+  { "RGBA", "auto", 17, 0, 0, 90,
+      "downsampled: it cannot weight samples by alpha", "general" },
 };
 
 GST_START_TEST (a_path_that_declines_says_why)
@@ -137,7 +187,7 @@ GST_START_TEST (a_path_that_declines_says_why)
   g_autoptr (Kernel) kernel = row->matrix_side > 0
       ? kernel_new_noise (row->matrix_side, row->matrix_side)
       : NULL;
-  g_autoptr (Boxes) boxes = boxes_new ("outside", row->feather);
+  g_autoptr (Boxes) boxes = boxes_new ("inside", row->feather);
   g_autofree gchar *end = g_strconcat (row->taken, ": taken\n", NULL);
   const GstVideoInfo info = video_info (row->format, 1920, 1080);
   Effect effect = blur_with_sigma (row->sigma);
@@ -213,6 +263,8 @@ paths_suite (void)
       tcase, each_filter_takes_its_kernel, 0, G_N_ELEMENTS (choices));
   tcase_add_loop_test (
       tcase, a_path_that_declines_says_why, 0, G_N_ELEMENTS (reasons));
+  tcase_add_loop_test (tcase, weights_cost_only_the_launches_that_they_need, 0,
+      G_N_ELEMENTS (weighted));
   tcase_add_test (tcase, a_module_is_loaded_at_its_first_use);
   tcase_add_loop_test (
       tcase, only_code_that_waits_gets_a_dependent_launch, 0, 2);

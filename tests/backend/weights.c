@@ -61,20 +61,6 @@ frame_info (const gchar *format, gint width, gint height, gboolean has_fields)
   return info;
 }
 
-/* Noise, with alpha that is noise, opaque, transparent and faint in turn. */
-static Picture *
-picture_new_logo (const GstVideoInfo *info)
-{
-  static const gint alphas[] = { 255, 0, 17 };
-  Picture *picture = picture_new_noise (info, 0, 255);
-
-  for (gint i = 0; i < 3; i++)
-    picture_fill_alpha (picture,
-        (Box) { (i + 1) * info->width / 5, 0, info->width / 5, info->height },
-        alphas[i]);
-  return picture;
-}
-
 /* A filter that smooths. */
 typedef struct {
   gdouble sigma, amount;
@@ -366,6 +352,34 @@ GST_START_TEST (the_second_sweep_goes_wherever_weights_are_uneven)
 }
 GST_END_TEST
 
+/* A block of the GPU starts with the kernel for opaque pixels, and goes back
+ * when it meets another. Where that happens depends on the window. */
+GST_START_TEST (one_pixel_in_an_opaque_frame_lends_no_color)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (2);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+  const GstVideoInfo info = video_info (__i__ % 2 ? "ARGB" : "RGBA", 259, 2100);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  Effect effect;
+  g_autoptr (Kernel) kernel = make_effect (&effect, __i__, "auto");
+
+  picture_make_opaque (in);
+  for (gint i = 0; i < 40; i++) {
+    const gint x = g_rand_int_range (rand, 0, info.width);
+
+    picture_fill_alpha (
+        in, (Box) { x, g_rand_int_range (rand, 0, info.height), 1, 1 }, 0);
+  }
+
+  g_autoptr (Picture) whole = run (backend, &effect, in);
+  g_autoptr (Picture) tiled =
+      run_in_tiles (backend, &effect, in, (ConvSize) { 100, 333 });
+
+  assert_accurate_on_noise (&effect, in, whole);
+  fail_unless (pictures_equal (whole, tiled));
+}
+GST_END_TEST
+
 /* A GPU keeps its planes of weights from frame to frame. */
 GST_START_TEST (the_weights_follow_a_subject_that_moves)
 {
@@ -375,9 +389,8 @@ GST_START_TEST (the_weights_follow_a_subject_that_moves)
   g_autoptr (ConvBackend) backend = route_backend_new (2);
   const GstVideoInfo info = video_info (layouts[__i__], 700, 200);
   g_autoptr (Picture) in = picture_new_logo (&info);
-  Effect effect = blur_with_sigma (3);
+  Effect effect = blur_by_default (3);
 
-  effect.alpha_mode = "auto";
   backend_set_effect (backend, &effect, &info);
   for (gsize i = 0; i < G_N_ELEMENTS (places); i++) {
     g_autoptr (Boxes) boxes = boxes_new ("outside", 4);
@@ -438,6 +451,8 @@ weights_suite (void)
       small, auto_is_blur_unless_the_filter_smooths, 0, N_ALPHA_FORMATS);
   tcase_add_loop_test (
       large, the_second_sweep_goes_wherever_weights_are_uneven, 0, 6);
+  tcase_add_loop_test (
+      large, one_pixel_in_an_opaque_frame_lends_no_color, 0, 7);
   tcase_add_loop_test (
       small, the_weights_follow_a_subject_that_moves, 0, N_LAYOUTS);
   tcase_add_loop_test (small, sizes_from_one_pixel, 0, N_LAYOUTS);

@@ -134,7 +134,7 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
       "((?:-?\\d+\\.?\\d*|edges|(?:dense|axes|product|disk)[1-9]\\d{0,2})"
       "(?:-keep|-translucent|-premultiply)?)"
       "(?::(replicate|zero|reflect|mirror|wrap))?"
-      "(?::(inside|outside)(?:-figure|([1-9]\\d{0,4})x([1-9]\\d{0,3}))"
+      "(?::(inside|outside)(?:-figure|-moving|([1-9]\\d{0,4})x([1-9]\\d{0,3}))"
       "(?:\\+(\\d{1,3}))?)?$",
       0, 0, NULL);
 
@@ -164,6 +164,7 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
   work->out_info = video_info_after (&work->effect, &work->info);
   if (g_strv_length (fields) <= REGION + 1)
     return TRUE;
+  work->is_moving = strstr (name, "-moving") != NULL;
   work->effect.boxes = *boxes = place_boxes (&fields[REGION], &work->info);
   return work->out_info.finfo == work->info.finfo;
 }
@@ -176,7 +177,7 @@ bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data)
   for (; *names; names++) {
     g_autoptr (Kernel) kernel = NULL;
     g_autoptr (Boxes) boxes = NULL;
-    BenchCase work;
+    BenchCase work = { 0 };
 
     if (!parse_case (*names, &work, &kernel, &boxes)) {
       g_printerr (

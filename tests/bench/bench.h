@@ -12,6 +12,7 @@ typedef struct {
   GstVideoInfo info, out_info;
   Effect effect;
   gint padding;            /* of rows on the GPU, or -1 for aligned rows */
+  gboolean is_moving;      /* the boxes lie elsewhere in every other frame */
   gboolean is_translucent; /* alpha is noise too, and not opaque */
 } BenchCase;
 

@@ -17,6 +17,8 @@
 /* Past this NPP's one-call Gaussian is so slow that trying it takes minutes. */
 #define NPP_GAUSS_MAX_SIGMA 32
 
+#define MOVE_PIXELS 10
+
 /* NPP truncates to bytes after each of its two passes. */
 #define NPP_TOLERANCE 2.01
 
@@ -30,6 +32,7 @@ typedef struct {
   GpuPicture sources[TIMER_FRAMES], targets[TIMER_FRAMES];
   GstVideoInfo target_info;
   NppFilter *npp;
+  Boxes *moved; /* for odd frames, or NULL */
 } Bench;
 
 typedef void (*Contender) (gpointer bench, gint frame);
@@ -40,8 +43,9 @@ run_ours (gpointer data, gint frame)
 {
   Bench *bench = data;
 
-  backend_set_boxes (
-      bench->backend, bench->work.effect.boxes, &bench->work.info);
+  backend_set_boxes (bench->backend,
+      bench->moved && frame % 2 ? bench->moved : bench->work.effect.boxes,
+      &bench->work.info);
   backend_run_frame (bench->backend, &bench->sources[frame].frame,
       &bench->targets[frame].frame);
 }
@@ -74,15 +78,17 @@ run_npp_call (gpointer data, gint frame)
       bench->npp, &bench->sources[frame].frame, &bench->targets[frame].frame);
 }
 
-/* Compares the first output with the reference, and the others with it. */
+/* Compares the first output with the reference, and those with the same boxes
+ * with it. */
 static Accuracy
 check_outputs (Bench *bench, const Effect *effect)
 {
+  const gint step = bench->moved ? 2 : 1;
   g_autoptr (Picture) first = picture_new (&bench->target_info);
   g_autoptr (Picture) other = picture_new (&bench->target_info);
 
   gpu_download (bench->gpu, &bench->targets[0], first);
-  for (gint i = 1; i < TIMER_FRAMES; i++) {
+  for (gint i = step; i < TIMER_FRAMES; i += step) {
     gpu_download (bench->gpu, &bench->targets[i], other);
     if (!pictures_equal (first, other))
       return (Accuracy) { .worst = INFINITY };
@@ -241,11 +247,29 @@ print_row (Bench *bench, const gchar *name)
   return right;
 }
 
+static Boxes *
+move_boxes (const Boxes *boxes)
+{
+  Boxes *moved = boxes_new (boxes->region, boxes->feather);
+
+  for (guint i = 0; i < boxes->list->len; i++) {
+    const Box box = g_array_index (boxes->list, Box, i);
+
+    boxes_add (
+        moved, box.x + MOVE_PIXELS, box.y + MOVE_PIXELS, box.width, box.height);
+  }
+  return moved;
+}
+
 static gboolean
 run_case (gpointer data, const gchar *name, const BenchCase *work)
 {
   Bench *bench = data;
 
+  g_autoptr (Boxes) moved =
+      work->is_moving ? move_boxes (work->effect.boxes) : NULL;
+
+  bench->moved = moved;
   bench->work = *work;
   lay_out_rows (&bench->work.info, work->padding);
   bench->in = bench_new_input (&bench->work);

@@ -64,4 +64,9 @@ static const gchar *const other_cases[] = { "RGBA:3840x2160:5",
   "RGBA/GRAY8:3840x2160:luminance+edges", "NV12:3840x2160:16:inside20x128",
   "NV12:3840x2160:16:inside20x128+16", "NV12:3840x2160:16:inside5000x16",
   "NV12:3840x2160:16:outside1x1024+64", "RGBA:3840x2160:16:inside20x128",
-  "NV12:3840x2160:20:inside20x128", NULL };
+  "NV12:3840x2160:20:inside20x128", "RGBA:3840x2160:2-translucent",
+  "RGBA:3840x2160:8-translucent", "RGBA:3840x2160:32-translucent",
+  "RGBA:3840x2160:disk5", "RGBA:3840x2160:disk5-translucent",
+  "NV12:3840x2160:8:outside-moving+16", "RGBA:3840x2160:8:outside-moving+16",
+  "P010_10LE:3840x2160:8:outside-moving+16",
+  "NV12:3840x2160:24:outside-moving+64", NULL };

@@ -51,6 +51,7 @@ measure (const gchar *format, const Effect *effect, ConvSize size)
   g_autoptr (Picture) out = NULL;
   gdouble times[BENCH_REPEATS];
 
+  picture_make_opaque (in);
   filter_set_effect (filter, effect);
   for (gint i = -1; i < BENCH_REPEATS; i++) {
     g_autoptr (GTimer) timer = g_timer_new ();
@@ -88,7 +89,7 @@ GST_START_TEST (time_each_case)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
     const gdouble sigma = g_ascii_strtod (cases[i].work, NULL);
     const Effect effect =
-        sigma > 0 ? blur_with_sigma (sigma) : effect_with_kernel (kernel);
+        sigma > 0 ? blur_by_default (sigma) : effect_with_kernel (kernel);
     const Cost small =
         measure (cases[i].format, &effect, (ConvSize) { 3840, 2160 });
     const Cost large =

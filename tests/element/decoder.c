@@ -115,7 +115,7 @@ assert_same_pictures (const Result *a, const Result *b)
 
 GST_START_TEST (the_route_through_system_memory_is_right)
 {
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_auto (Result) plain = play (IN_SYSTEM " ! " SINK);
   g_auto (Result) blurred = play (IN_SYSTEM " ! " BLUR " ! " SINK);
 

@@ -245,7 +245,7 @@ GST_START_TEST (applies_a_crop_from_a_larger_frame)
   const GstVideoInfo large = video_info (layouts[__i__], 50, 40);
   const GstVideoInfo corner = video_info (layouts[__i__], 20, 10);
   const GstVideoInfo info = video_info (layouts[__i__], 30, 30);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Filter) filter = blurring_filter (&info);
   g_autoptr (Picture) whole = picture_new_noise (&large, 0, 255);
   g_autoptr (Picture) part = picture_new (&info);

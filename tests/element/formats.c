@@ -155,7 +155,7 @@ GST_END_TEST
 GST_START_TEST (mixed_video_follows_each_buffers_flag)
 {
   g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=2");
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   GstVideoInfo info = video_info (layouts[__i__], 21, 14);
 
   info.interlace_mode = GST_VIDEO_INTERLACE_MODE_MIXED;

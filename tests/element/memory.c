@@ -137,7 +137,7 @@ GST_START_TEST (system_memory_under_cuda_caps_is_filtered)
 {
   g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=2");
   const GstVideoInfo info = video_info ("I420", 64, 48);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 
   filter_set_memories (filter, &info, TRUE, NULL);
@@ -153,7 +153,7 @@ GST_START_TEST (a_wrong_stride_never_reaches_a_kernel)
 {
   g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=2");
   const GstVideoInfo info = video_info ("NV12", 64, 48);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
 
   filter_set_memories (filter, &info, TRUE, NULL);
 
@@ -185,7 +185,7 @@ GST_START_TEST (takes_the_applications_context_and_then_an_inputs)
   g_autoptr (Filter) other = filter_new_on_route_with ("sigma=1");
   g_autoptr (Filter) filter = filter_new ("backend=cuda sigma=2");
   const GstVideoInfo info = video_info ("RGBA", 64, 48);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 
   filter_set_memories (other, &info, TRUE, NULL);
@@ -221,7 +221,7 @@ GST_START_TEST (buffers_outlive_the_element_and_its_context)
 {
   Filter *filter = filter_new_on_route_with ("sigma=2");
   const GstVideoInfo info = video_info ("NV12", 640, 480);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 
   filter_set_memories (filter, &info, TRUE, __i__ ? "video/x-raw" : NULL);

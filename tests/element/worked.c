@@ -156,6 +156,51 @@ GST_START_TEST (invisible_pixels_lend_no_color)
 
   check_picture ("kernel-x=\"" T "\" alpha-mode=premultiply", &info, pixels,
       "255 0 0 255 255 0 0 191 255 0 0 64 0 0 0 0");
+  check_picture ("kernel-x=\"" T "\"", &info, pixels,
+      "255 0 0 255 255 0 0 191 255 0 0 64 0 255 0 0");
+  check_picture ("kernel-x=\"" T "\" alpha-mode=filter", &info, pixels,
+      "255 0 0 255 191 64 0 191 64 191 0 64 0 255 0 0");
+}
+GST_END_TEST
+
+GST_START_TEST (white_letters_on_transparent_black_stay_white)
+{
+  g_autoptr (Filter) filter = filter_new_on_route_with ("sigma=6");
+  const GstVideoInfo info = video_info ("RGBA", 96, 64);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 0);
+  gint soft = 0;
+
+  for (gint y = 20; y < 44; y++)
+    memset (picture_row (in, 0, y) + 160, 255, 48);
+
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  for (gint i = 0; i < info.width * info.height; i++) {
+    const guint8 *pixel =
+        picture_row (out, 0, i / info.width) + (gsize) 4 * (i % info.width);
+
+    soft += pixel[3] > 0 && pixel[3] < 255;
+    for (gint j = 0; pixel[3] > 0 && j < 3; j++)
+      fail_unless (pixel[j] >= 254, "%d at alpha %d", pixel[j], pixel[3]);
+  }
+  fail_unless (soft > 1000);
+}
+GST_END_TEST
+
+GST_START_TEST (a_bright_subject_has_no_halo)
+{
+  g_autoptr (Filter) filter = filter_new_on_route_with (
+      "region=outside sigma=12 rectangles=\"40 20 50 44\"");
+  const GstVideoInfo info = video_info (__i__ ? "NV12" : "GRAY8", 128, 64);
+  g_autoptr (Picture) in = picture_new_noise (&info, 20, 20);
+
+  for (gint y = 20; y < 64; y++)
+    memset (picture_row (in, 0, y) + 40, 235, 50);
+
+  g_autoptr (Picture) out = filter_apply (filter, in);
+
+  fail_unless (pictures_equal (in, out), "%d beside the subject",
+      picture_row (out, 0, 50)[39]);
 }
 GST_END_TEST
 
@@ -295,6 +340,8 @@ worked_suite (void)
   tcase_add_test (tcase, normalize_leaves_a_zero_sum_alone);
   tcase_add_test (tcase, the_largest_taps_clamp);
   tcase_add_test (tcase, invisible_pixels_lend_no_color);
+  tcase_add_test (tcase, white_letters_on_transparent_black_stay_white);
+  tcase_add_loop_test (tcase, a_bright_subject_has_no_halo, 0, 2);
   tcase_add_loop_test (tcase, honours_the_stride, 0, 3);
   tcase_add_test (tcase, a_zero_sum_does_not_turn_yuv_green);
   tcase_add_test (tcase, fields_do_not_bleed);

@@ -354,7 +354,7 @@ GST_START_TEST (each_frame_may_have_a_new_size_and_format)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  const Effect blur = blur_with_sigma (1.5);
+  const Effect blur = blur_by_default (1.5);
 
   for (gint i = 0; i < 300; i++) {
     const gchar *format = formats[g_rand_int_range (rand, 0, N_FORMATS)];
@@ -370,7 +370,7 @@ GST_END_TEST
 GST_START_TEST (a_frame_outlives_the_element)
 {
   const GstVideoInfo info = video_info ("NV12", 64, 48);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   Filter *filter = filter_new_on_route_with ("sigma=2");
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
   g_autoptr (Picture) out = filter_apply (filter, in);

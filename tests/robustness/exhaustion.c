@@ -58,7 +58,7 @@ GST_START_TEST (a_larger_frame_fails_and_works_after_a_restart)
 {
   const GstVideoInfo small = video_info ("RGBA", 64, 48);
   const GstVideoInfo large = video_info ("RGBA", 1920, 1080);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Filter) filter = filter_new_on_route ();
   g_autoptr (Picture) in = picture_new_noise (&large, 0, 255);
 
@@ -78,7 +78,7 @@ GST_END_TEST
 GST_START_TEST (a_start_fails_and_works_later)
 {
   const GstVideoInfo info = video_info ("RGBA", 1920, 1080);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Filter) filter = filter_new ("backend=cuda sigma=2");
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 

@@ -50,6 +50,8 @@ static const struct {
   { "NV12", "sigma=2" },
   { "NV12", "sigma=200" },
   { "RGBA", "kernel=emboss" },
+  { "RGBA", "sigma=30" },
+  { "BGRA", "sigma=3 region=outside rectangles=\"9% 9% 9% 9%\"" },
   { "NV12", "kernel=disk:5" },
   { "NV12", "color=rg sigma=1" },
   { "I420", "kernel=box:5 response=magnitude" },

@@ -54,7 +54,7 @@ blurring_filter (const GstVideoInfo *info)
 GST_START_TEST (reads_planes_from_separate_memories)
 {
   const GstVideoInfo info = video_info ("NV12", 36, 20);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Filter) filter = blurring_filter (&info);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
   GstBuffer *buffer = gst_buffer_append (
@@ -112,7 +112,7 @@ GST_END_TEST
 GST_START_TEST (a_gap_is_filtered_unless_it_is_empty)
 {
   const GstVideoInfo info = video_info ("NV12", 36, 20);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Filter) filter = blurring_filter (&info);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
   GstBuffer *empty = gst_buffer_new ();
@@ -190,7 +190,7 @@ push_or_be_refused (Filter *filter, GstBuffer *buffer)
 GST_START_TEST (a_spoilt_video_meta_is_followed_or_refused)
 {
   GstVideoInfo padded = video_info (layouts[__i__], 22, 14);
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Filter) filter = blurring_filter (&padded);
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
   gint followed = 0;

@@ -117,7 +117,7 @@ static void
 line_check_picture (const Line *line)
 {
   const GstVideoInfo info = line_info ();
-  const Effect blur = blur_with_sigma (2);
+  const Effect blur = blur_by_default (2);
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
 
   filter_set_effect (line->filter, &blur);

@@ -24,6 +24,15 @@ blur_with_sigma (gdouble sigma)
 }
 
 Effect
+blur_by_default (gdouble sigma)
+{
+  Effect effect = blur_with_sigma (sigma);
+
+  effect.alpha_mode = "auto";
+  return effect;
+}
+
+Effect
 effect_with_kernel (const Kernel *kernel)
 {
   Effect effect = blur_with_sigma (0);

@@ -35,6 +35,9 @@ Effect blur_with_sigma (gdouble sigma);
 Effect effect_with_kernel (const Kernel *kernel);
 Effect effect_with_color (const gchar *color);
 
+/* What the element does if only sigma is set. */
+Effect blur_by_default (gdouble sigma);
+
 /* Never NULL. */
 const Kernel *effect_kernel (const Effect *effect);
 

@@ -181,12 +181,6 @@ create_stream (CUstream *stream, unsigned flags)
 }
 
 static CUresult
-create_stream_with_priority (CUstream *stream, unsigned flags, int priority)
-{
-  return create_stream (stream, flags);
-}
-
-static CUresult
 destroy_stream (CUstream stream)
 {
   return release (&fake_driver.resources);
@@ -445,7 +439,6 @@ fake_driver_install (void)
     .cuCtxGetDevice = get_context_device,
     .cuCtxSynchronize = synchronize_context,
     .cuStreamCreate = create_stream,
-    .cuStreamCreateWithPriority = create_stream_with_priority,
     .cuStreamDestroy_v2 = destroy_stream,
     .cuStreamSynchronize = synchronize,
     .cuStreamWaitEvent = wait_for_event,

@@ -158,6 +158,19 @@ picture_make_opaque (const Picture *picture)
 }
 
 Picture *
+picture_new_logo (const GstVideoInfo *info)
+{
+  static const gint alphas[] = { 255, 0, 17 };
+  Picture *picture = picture_new_noise (info, 0, 255);
+
+  for (gint i = 0; i < 3; i++)
+    picture_fill_alpha (picture,
+        (Box) { (i + 1) * info->width / 5, 0, info->width / 5, info->height },
+        alphas[i]);
+  return picture;
+}
+
+Picture *
 picture_from_buffer (const GstVideoInfo *info, GstBuffer *buffer)
 {
   return picture_map (info, buffer, GST_MAP_READ);

@@ -34,6 +34,9 @@ Picture *picture_new_noise (const GstVideoInfo *info, gint low, gint high);
 void picture_fill_alpha (const Picture *picture, Box box, gint alpha);
 void picture_make_opaque (const Picture *picture);
 
+/* Noise, with alpha that is noise, opaque, transparent and faint in turn. */
+Picture *picture_new_logo (const GstVideoInfo *info);
+
 /* Takes the buffer, for reading. */
 Picture *picture_from_buffer (const GstVideoInfo *info, GstBuffer *buffer);
 

@@ -63,7 +63,8 @@ weigh (gpointer self, const ConvWeightPlane *out, GError **error)
   const ConvCudaJob *job = ((State *) self)->job;
   const ConvWeighTargets targets = { .n_planes = 1, .planes = { *out } };
 
-  return conv_cuda_blend_weigh (job->blend, job->weights, &targets, error);
+  return conv_cuda_blend_weigh (
+      job->blend, job->weights, NULL, &targets, error);
 }
 
 static const ConvSize copy_block = { CONV_COPY_TILE_WIDTH,

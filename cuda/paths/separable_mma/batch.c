@@ -66,12 +66,6 @@ conv_mma_batch_add (ConvMmaBatch *batch, const ConvPlaneOperation *op,
   batch->ops[batch->n_planes++] = op;
 }
 
-static gboolean
-is_narrow (ConvSeparableMmaShape shape)
-{
-  return shape.warp_bytes == CONV_SEPARABLE_MMA_NARROW;
-}
-
 /* Without a grid yet. */
 static ConvCudaLaunch
 launch_for_shape (const ConvMmaBatch *batch, ConvSeparableMmaShape shape)
@@ -83,7 +77,7 @@ launch_for_shape (const ConvMmaBatch *batch, ConvSeparableMmaShape shape)
 
   g_snprintf (launch.kernel, sizeof launch.kernel, "%s_channels%d_bands%d%s",
       batch->prefix, shape.channels, shape.bands,
-      is_narrow (shape) ? "_narrow" : "");
+      shape.warp_bytes == CONV_SEPARABLE_MMA_NARROW ? "_narrow" : "");
   return launch;
 }
 
@@ -156,9 +150,13 @@ choose_segments (
 
   batch->params.segment_rows = steps * CONV_SEPARABLE_MMA_STEP;
   /* Here the list decides which samples get weights, so it must be the same for
-   * any window. */
+   * any window. Several blocks share each segment. */
   if (batch->shape.has_region) {
-    list_segments (batch, job, batch->shape, resident_blocks, MAX_EDGE_STEPS);
+    const gint parts = conv_divide_up (
+        MAX (resident_blocks, 1), CONV_SEPARABLE_MMA_MAX_LISTED);
+
+    list_segments (batch, job, batch->shape, resident_blocks / parts,
+        MAX_EDGE_STEPS * parts);
     return batch->shape;
   }
   if (conv_separable_mma_pixel_bytes (batch->shape) == 1 &&
@@ -189,10 +187,13 @@ conv_mma_batch_launch (ConvMmaBatch *batch, ConvCudaModule *module,
 
   const ConvSeparableMmaShape shape =
       choose_segments (batch, job, resident_blocks);
-  ConvCudaLaunch launch =
-      is_narrow (shape) ? launch_for_shape (batch, shape) : batch->launch;
+  ConvCudaLaunch launch = shape.warp_bytes == batch->shape.warp_bytes
+      ? batch->launch
+      : launch_for_shape (batch, shape);
 
   launch.grid[0] = params->n_listed;
+  if (shape.has_region && params->n_listed > 0)
+    launch.grid[1] = resident_blocks / params->n_listed;
   if (params->n_listed == 0)
     size_grid (
         batch, params->segment_rows / CONV_SEPARABLE_MMA_STEP, launch.grid);

@@ -8,7 +8,7 @@
 
 typedef struct {
   const gchar *prefix;         /* of its kernel's name */
-  ConvSeparableMmaShape shape; /* never narrow */
+  ConvSeparableMmaShape shape; /* narrow only with a region */
   gint n_planes;
   const ConvPlaneOperation *ops[CONV_SEPARABLE_MMA_MAX_PLANES];
   ConvSeparableMmaParams params;

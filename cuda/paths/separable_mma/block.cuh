@@ -72,10 +72,15 @@ template <typename Shape>
 __device__ __forceinline__ Segment
 place_listed (const ConvSeparableMmaPlane &plane, ConvListedSegment listed)
 {
+  constexpr int STEP = CONV_SEPARABLE_MMA_STEP;
+  const int parts = Shape::HAS_REGION ? (int) gridDim.y : 1;
+  const int part = Shape::HAS_REGION ? (int) blockIdx.y : 0;
+  const int steps = listed.last_step + 1 - listed.first_step;
+
   return { listed.strip * Shape::STRIP,
-    max (listed.first_step * CONV_SEPARABLE_MMA_STEP,
-        plane.frames.top & -CONV_SEPARABLE_MMA_STEP),
-    min ((listed.last_step + 1) * CONV_SEPARABLE_MMA_STEP,
+    max ((listed.first_step + steps * part / parts) * STEP,
+        plane.frames.top & -STEP),
+    min ((listed.first_step + steps * (part + 1) / parts) * STEP,
         plane.frames.bottom) };
 }
 

@@ -66,26 +66,31 @@ public:
       add_border (ring + tile + line (), source_row (step));
   }
 
+  __device__ bool meets_border () const
+  {
+    return has_border;
+  }
+
   __device__ bool leaves_gaps () const
   {
     return has_words || has_border;
   }
 
   /* Whether this thread's part of a complete tile has these bits in each word.
-   * It may say no for bytes that no tap reads. */
+   * The radius must be the whole halo. */
   __device__ __forceinline__ bool has_bits (
       int step, int tile, uint32_t bits) const
   {
-    const int skipped = (MARGIN - plane.radius_x * pixel_bytes ()) & -16;
-    const uint8_t *row = ring + tile + row_in_tile () * Shape::PITCH;
+    constexpr int LAST = STRIP + 2 * MARGIN - LINE;
+    const uint8_t *first =
+        ring + tile + row_in_tile () * Shape::PITCH + 16 * part ();
     uint32_t all = bits;
 
     __syncwarp ();
 #pragma unroll
-    for (int i = 0; i < STRIP + 2 * MARGIN; i += LINE) {
-      const int x =
-          min (skipped + 16 * part () + i, STRIP + 2 * MARGIN - skipped - 16);
-      const uint4 vector = *reinterpret_cast<const uint4 *> (row + x);
+    for (int i = 0; i < LAST + LINE; i += LINE) {
+      const uint4 vector =
+          *reinterpret_cast<const uint4 *> (first + (i < LAST ? i : LAST));
 
       all &= vector.x & vector.y & vector.z & vector.w;
     }

@@ -8,7 +8,7 @@
 template <typename Shape>
 class Filter : public Passes<Shape> {
 public:
-  static constexpr bool HAS_OPAQUE_WAY = false;
+  static constexpr bool NEEDS_OPAQUE = false;
 
   __device__ Filter (const ConvSeparableMmaParams &params,
       const ConvSeparableMmaPlane &plane, const ConvSeparableMmaTables *tables)
@@ -16,7 +16,6 @@ public:
   {
   }
 
-  template <bool IS_OPAQUE>
   __device__ __forceinline__ void pass_rows (int tile)
   {
     this->forget_oldest ();
@@ -39,7 +38,6 @@ public:
 
   /* Rounds eight rows if there is no mixing (see ConvSeparableMmaParams).
    * Channels with the same taps then have the same gain and offset. */
-  template <bool IS_OPAQUE>
   __device__ __forceinline__ uint4 round (int half) const
   {
     return this->gather ([&] (int block) {
@@ -52,7 +50,7 @@ public:
 
   /* Rounds eight rows with mixing, to codes or to rounding residuals. Their
    * input starts at `row` of `tile`. */
-  template <bool IS_OPAQUE, bool RESIDUALS>
+  template <bool RESIDUALS>
   __device__ __forceinline__ uint4 mix (int half, int tile, int row) const
   {
     return this->gather ([&] (int block) {

@@ -79,17 +79,19 @@ typedef struct {
   int is_weight;
   int rotation; /* the bits by which a pixel is rotated to bring alpha last */
   uint32_t scale,
-      floor;       /* pairs of halves: the weight is scale * alpha + floor */
-  float starts[4]; /* of the row pass's sums, by term */
+      floor; /* pairs of halves: the weight is scale * alpha + floor */
+  /* A trace of black, by term. It is added to the filtered terms, and is the
+   * result where they are 0. */
+  float black[4];
 } ConvSeparableMmaAlpha;
 
 /* Without a region, opaque has exactly this weight. A color times that is then
  * exact, and is one multiply-add in half precision from 1024 + code. */
 #define CONV_SEPARABLE_MMA_OPAQUE 32
 
-/* The grid is strips x segments x planes, unless segments are listed. The taps
- * are part of the parameters, so new ones need no upload and cannot overwrite
- * any in use.
+/* The grid is strips x segments x planes, unless segments are listed. With a
+ * region, its second axis then splits each of them. The taps are part of the
+ * parameters, so new ones need no upload and cannot overwrite any in use.
  *
  * With two channels there is one plane. planes[1] then holds the tables and the
  * `row_start` of its second channel. */
@@ -120,11 +122,12 @@ typedef struct {
 
 #define CONV_SEPARABLE_MMA_NARROW 16 /* only with one channel of bytes */
 
-/* A warp has registers for about four terms of 16 pixels. */
+/* A region's edges are narrow, and take as long as one block does. */
 CONV_CONSTEXPR int
 conv_separable_mma_warp_bytes (int channels, int has_region)
 {
-  return has_region && channels == 1 ? 32 : conv_warp_bytes (channels);
+  return has_region && channels == 1 ? CONV_SEPARABLE_MMA_NARROW
+                                     : conv_warp_bytes (channels);
 }
 
 /* The region's weights are fetched like a plane of this shape. */

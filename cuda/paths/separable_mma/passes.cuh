@@ -28,8 +28,10 @@ toeplitz_fragment (const uint16_t *taps, int apart)
 {
   auto pair = [&] (int at) { return taps[at] | (uint32_t) taps[at + 1] << 16; };
 
-  /* Sharing a register for the equal pairs would cost moves at each use. */
-  return { pair (0), pair (-apart), pair (apart), pinned (pair (0)) };
+  /* Sharing a register for equal pairs, here or with the block before, would
+   * cost moves at each use. */
+  return { pair (0), apart == 8 ? pinned (pair (-apart)) : pair (-apart),
+    pair (apart), pinned (pair (0)) };
 }
 
 /* Writes the sum of a pixel's three colors to each of them. They are its first
@@ -133,17 +135,8 @@ protected:
       history[band] = history[band + 1];
   }
 
-  /* As if a term's row pass had given this pair of halves in every row so far.
-   */
-  __device__ __forceinline__ void fill_history (int term, uint32_t pair)
-  {
-#pragma unroll
-    for (Rows &rows : history)
-      rows.of[term][0] = rows.of[term][1] = { { pair, pair } };
-  }
-
-  /* The column pass of such rows. The upper eight rows get sums[0], and the
-   * lower ones sums[2]. */
+  /* The column pass of rows that have this pair of halves throughout. The upper
+   * eight rows get sums[0], and the lower ones sums[2]. */
   __device__ __forceinline__ void sum_even_columns (
       Sums &sums, uint32_t pair) const
   {

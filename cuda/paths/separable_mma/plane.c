@@ -216,11 +216,12 @@ describe_row_pass (
 }
 
 void
-conv_separable_mma_describe_input (
-    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op)
+conv_separable_mma_describe_input (ConvSeparableMmaPlane *plane,
+    const ConvPlaneOperation *op, gint least_radius)
 {
   const ConvSize size = op->in;
-  const ConvSize radius = find_radius (op);
+  const ConvSize own = find_radius (op);
+  const ConvSize radius = { MAX (own.width, least_radius), own.height };
 
   *plane = (ConvSeparableMmaPlane) {
     .width = size.width,
@@ -242,7 +243,7 @@ gboolean
 conv_separable_mma_describe (
     ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op)
 {
-  conv_separable_mma_describe_input (plane, op);
+  conv_separable_mma_describe_input (plane, op, 0);
   for (gint i = 0; i < count_row_passes (op); i++) {
     if (!describe_row_pass (plane, op, i))
       return FALSE;

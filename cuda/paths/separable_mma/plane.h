@@ -20,8 +20,8 @@ gboolean conv_separable_mma_describe (
     ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op);
 
 /* Two parts of that, which filters with weights share: how the input is read,
- * and then the taps of one row pass. */
-void conv_separable_mma_describe_input (
-    ConvSeparableMmaPlane *plane, const ConvPlaneOperation *op);
+ * with at least that radius across, and then the taps of one row pass. */
+void conv_separable_mma_describe_input (ConvSeparableMmaPlane *plane,
+    const ConvPlaneOperation *op, gint least_radius);
 void conv_separable_mma_place_taps (ConvSeparableMmaPlane *plane,
     const ConvPlaneOperation *op, gint index, const ConvHalfTaps *taps);

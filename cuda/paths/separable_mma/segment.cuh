@@ -5,10 +5,10 @@
  * order whatever the window. */
 #pragma once
 
-#include "cuda/paths/separable_mma/fetch.cuh"
+#include "cuda/paths/separable_mma/input.cuh"
 #include "cuda/paths/separable_mma/store.cuh"
 
-template <bool IS_OPAQUE, bool RESIDUALS, typename Shape, typename Filter>
+template <bool RESIDUALS, typename Shape, typename Filter>
 __device__ __forceinline__ uint4
 mix_eight_rows (const Filter &filter, const Ring<Shape> &ring, int half)
 {
@@ -16,12 +16,11 @@ mix_eight_rows (const Filter &filter, const Ring<Shape> &ring, int half)
   const int behind = (Shape::BANDS - half) / 2;
   const int row = 16 * behind + 8 * half - Shape::HALO;
 
-  return filter.template mix<IS_OPAQUE, RESIDUALS> (
-      half, ring.tile (-behind), row);
+  return filter.template mix<RESIDUALS> (half, ring.tile (-behind), row);
 }
 
 /* Writes the 16 rows from `top` on. */
-template <bool IS_OPAQUE, typename Shape, typename Filter>
+template <typename Shape, typename Filter>
 __device__ __forceinline__ void
 write_rows (const Writer<Shape> &writer, const Filter &filter,
     const Ring<Shape> &ring, const ConvSeparableMmaParams &params, int top)
@@ -32,16 +31,15 @@ write_rows (const Writer<Shape> &writer, const Filter &filter,
     if (UNLIKELY (writer.to_residual ())) {
 #pragma unroll
       for (int half = 0; half < 2; half++)
-        writer.write (top + 8 * half,
-            mix_eight_rows<IS_OPAQUE, true> (filter, ring, half),
+        writer.write (top + 8 * half, mix_eight_rows<true> (filter, ring, half),
             writer.to_residual ());
     }
 #pragma unroll
     for (int half = 0; half < 2; half++)
-      vectors[half] = mix_eight_rows<IS_OPAQUE, false> (filter, ring, half);
+      vectors[half] = mix_eight_rows<false> (filter, ring, half);
   } else {
-    vectors[0] = filter.template round<IS_OPAQUE> (0);
-    vectors[1] = filter.template round<IS_OPAQUE> (1);
+    vectors[0] = filter.round (0);
+    vectors[1] = filter.round (1);
   }
   writer.write (top, vectors[0], 0);
   writer.write (top + 8, vectors[1], 0);
@@ -60,77 +58,68 @@ copy_tables (
   }
 }
 
-/* The input of a segment, with its weights if it has any. */
+constexpr int FINISHED = -1;
+
+/* Step 0 reads the first rows of the halo. */
 template <typename Shape>
-class Input {
-public:
-  __device__ Input (const ConvSeparableMmaPlane &plane, const Segment &segment,
-      const ConvSeparableMmaTables *tables)
-      : samples (plane, segment, tile_memory (), tables),
-        weights (plane,
-            { segment.left / Shape::STRIP * Weights::STRIP, segment.top,
-                segment.bottom },
-            tile_memory () + CONV_SEPARABLE_MMA_STEP * Shape::PITCH, tables)
-  {
-  }
+__device__ __forceinline__ int
+output_row (const Segment &segment, int step)
+{
+  return segment.top + CONV_SEPARABLE_MMA_STEP * (step - (Shape::BANDS - 1));
+}
 
-  __device__ __forceinline__ void request (int step, int tile) const
-  {
-    samples.request (step, tile);
-    if constexpr (Shape::HAS_REGION)
-      weights.request (step, tile);
-    asm volatile ("cp.async.commit_group;" ::: "memory");
-  }
+/* Walks on from `step`, whose first tiles are on their way, and writes once it
+ * has the rows for that. Returns the step at which the filter gives up, or
+ * FINISHED. */
+template <typename Filter, typename Shape>
+__device__ __forceinline__ int
+walk (const ConvSeparableMmaParams &params, const ConvSeparableMmaPlane &plane,
+    const Segment &segment, const ConvSeparableMmaTables *tables,
+    const Input<Shape> &input, Ring<Shape> ring, int step)
+{
+  const Writer<Shape> writer (plane, segment);
+  const uint32_t opaque = params.alpha.rotation ? 0xff : 0xff000000;
+  const int top = output_row<Shape> (segment, step + Shape::BANDS - 1);
+  Filter filter (params, plane, tables);
 
-  /* Beside a border, no request fills all bytes that `complete` looks at. */
-  __device__ __forceinline__ void make_gaps_opaque (int mixes) const
-  {
-    const int vectors = Ring<Shape> (mixes).bytes () / (int) sizeof (uint4);
-
-    if (!samples.leaves_gaps ())
-      return;
 #pragma unroll 1
-    for (int i = threadIdx.x; i < vectors; i += CONV_SEPARABLE_MMA_THREADS)
-      reinterpret_cast<uint4 *> (tile_memory ())[i] = { ~0U, ~0U, ~0U, ~0U };
-    __syncthreads ();
-  }
-
-  /* Waits for the oldest request of all threads. If it ASKS, it returns false
-   * unless each pixel that counts has the bits `opaque`. */
-  template <bool ASKS>
-  __device__ __forceinline__ bool complete (
-      int step, int tile, uint32_t opaque) const
-  {
-    asm volatile ("cp.async.wait_group %0;" ::"n"(CONV_SEPARABLE_MMA_AHEAD - 1)
-        : "memory");
-    samples.complete (step, tile);
-    if constexpr (Shape::HAS_REGION)
-      weights.complete (step, tile);
-    if constexpr (ASKS)
-      return __syncthreads_and (samples.has_bits (step, tile, opaque));
-    __syncthreads ();
-    return true;
-  }
-
-private:
-  using Weights = WeightsShape<Shape>;
-
-  struct NoFetcher {
-    __device__ NoFetcher (const ConvSeparableMmaPlane &, const Segment &,
-        uint8_t *, const ConvSeparableMmaTables *)
-    {
+  for (int y = output_row<Shape> (segment, step); y < segment.bottom;
+      step++, y += CONV_SEPARABLE_MMA_STEP) {
+    if (!input.template complete<Filter::NEEDS_OPAQUE> (
+            step, ring.tile (0), opaque))
+      return step;
+    input.request (
+        step + CONV_SEPARABLE_MMA_AHEAD, ring.tile (CONV_SEPARABLE_MMA_AHEAD));
+    filter.pass_rows (ring.tile (0));
+    if (y >= top) {
+      filter.pass_columns ();
+      write_rows (writer, filter, ring, params, y);
     }
-  };
+    ring.advance ();
+  }
+  return FINISHED;
+}
 
-  const Fetcher<Shape> samples;
-  const std::conditional_t<Shape::HAS_REGION, Fetcher<Weights, true>, NoFetcher>
-      weights;
-};
+/* The next filter needs its own history, so it goes back by the halo. Returns
+ * its first step. */
+template <typename Shape>
+__device__ __forceinline__ int
+rewind (const Input<Shape> &input, const Ring<Shape> &ring, int step)
+{
+  if (step == 0)
+    return 0;
+  step = max (step - (Shape::BANDS - 1), 0);
+  finish_copies ();
+  input.start (step, ring);
+  return step;
+}
 
-template <template <typename> class Filter, typename Shape>
+/* OpaqueFilter, unless it is void, runs for as long as all input is opaque. */
+template <typename Shape, typename Filter, typename OpaqueFilter = void>
 __device__ __forceinline__ void
 filter_segment (const ConvSeparableMmaParams &params)
 {
+  constexpr bool TRIES_OPAQUE = !std::is_void_v<OpaqueFilter>;
   const ConvListedSegment listed =
       params.listed[params.n_listed > 0 ? blockIdx.x : 0];
   const int index = params.n_listed > 0 ? listed.plane : blockIdx.z;
@@ -145,50 +134,26 @@ filter_segment (const ConvSeparableMmaParams &params)
 
   __shared__ ConvSeparableMmaTables tables[Shape::TABLES];
   const Input<Shape> input (plane, segment, tables);
-  Ring<Shape> ring (params.mixes);
+  const Ring<Shape> ring (params.mixes);
+  int step = 0;
 
-  if constexpr (Filter<Shape>::HAS_OPAQUE_WAY)
-    input.make_gaps_opaque (params.mixes);
-
-#pragma unroll
-  for (int step = 0; step < CONV_SEPARABLE_MMA_AHEAD; step++)
-    input.request (step, ring.tile (step));
-
+  if (TRIES_OPAQUE && input.may_be_opaque (plane))
+    input.make_gaps_opaque (ring);
+  input.start (step, ring);
 #pragma unroll
   for (int i = 0; i < Shape::TABLES; i++)
     copy_tables (tables[i], (&plane)[i].tables);
   __syncthreads ();
 
-  const Writer<Shape> writer (plane, segment);
-  Filter<Shape> filter (params, plane, tables);
-  int y = segment.top - CONV_SEPARABLE_MMA_STEP * (Shape::BANDS - 1);
-
-  int step = 0;
-  /* The opaque way ends at the first tile that is not. */
-  auto walk = [&] (auto is_opaque) {
-    constexpr bool IS_OPAQUE = decltype (is_opaque)::value;
-
-#pragma unroll 1
-    for (; y < segment.bottom; step++, y += CONV_SEPARABLE_MMA_STEP) {
-      if (!input.template complete<IS_OPAQUE> (
-              step, ring.tile (0), params.alpha.rotation ? 0xff : 0xff000000))
-        return;
-      input.request (step + CONV_SEPARABLE_MMA_AHEAD,
-          ring.tile (CONV_SEPARABLE_MMA_AHEAD));
-      filter.template pass_rows<IS_OPAQUE> (ring.tile (0));
-      if (y >= segment.top) {
-        filter.pass_columns ();
-        write_rows<IS_OPAQUE> (writer, filter, ring, params, y);
-      }
-      ring.advance ();
-    }
-  };
-
-  if constexpr (Filter<Shape>::HAS_OPAQUE_WAY) {
-    walk (std::true_type ());
-    filter.leave_opaque_way ();
+  if constexpr (TRIES_OPAQUE) {
+    if (input.may_be_opaque (plane))
+      step = walk<OpaqueFilter> (
+          params, plane, segment, tables, input, ring, step);
+    if (step == FINISHED)
+      return;
+    step = rewind (input, ring, step);
   }
-  walk (std::false_type ());
+  walk<Filter> (params, plane, segment, tables, input, ring, step);
 }
 
 /* The most blocks on a multiprocessor that leave a thread enough registers not

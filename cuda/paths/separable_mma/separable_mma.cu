@@ -12,10 +12,9 @@
       name (const __grid_constant__ ConvSeparableMmaParams params) \
   { \
     wait_for_prior_kernel (); \
-    filter_segment<Filter, \
-        MmaShape<(sample_bytes), (channels), (bands), \
-            (is_narrow) ? CONV_SEPARABLE_MMA_NARROW \
-                        : conv_warp_bytes (channels)>> (params); \
+    using Shape = MmaShape<(sample_bytes), (channels), (bands), \
+        (is_narrow) ? CONV_SEPARABLE_MMA_NARROW : conv_warp_bytes (channels)>; \
+    filter_segment<Shape, Filter<Shape>> (params); \
   }
 
 INSTANCE (bytes_channels1_bands2, 1, 1, 2, false)

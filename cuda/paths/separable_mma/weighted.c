@@ -12,9 +12,8 @@
  * up to 0.016 code. A smaller one would be a subnormal half. */
 #define ALPHA_FLOOR 0x1p-18
 
-/* Without that floor, each sum of the row pass starts with this much black,
- * which is then the result where all is transparent. */
-#define BLACK_WEIGHT 0x1p-18
+/* Far below the product of any tap and any weight in half precision. */
+#define BLACK_WEIGHT 0x1p-70
 
 extern const unsigned long long conv_weighted_mma_fatbin[];
 
@@ -68,8 +67,8 @@ describe_alpha (
 /* A color's term counts from the middle code, and has the sum of the row's taps
  * as a factor. The last of four terms has neither. */
 static void
-describe_term (const ConvPlan *plan, ConvMmaBatch *batch,
-    const ConvPlaneOperation *op, gint term, const ConvHalfTaps *taps)
+describe_term (ConvMmaBatch *batch, const ConvPlaneOperation *op, gint term,
+    const ConvHalfTaps *taps)
 {
   ConvSeparableMmaPlane *plane = &batch->params.planes[batch->n_planes];
   ConvSeparableMmaAlpha *alpha = &batch->params.alpha;
@@ -86,25 +85,28 @@ describe_term (const ConvPlan *plan, ConvMmaBatch *batch,
   plane->source_gain[term] = (gfloat) (factor * taps->down.sum *
       op->filter.source_gain / op->filter.gain);
   batch->params.gray_channels |= is_gray << term;
-  if (alpha->is_weight && !plan->has_alpha_floor)
-    alpha->starts[term] = (gfloat) (BLACK_WEIGHT * taps->across.sum *
-        (term < LAST_TERM ? levels->zero - origin : 1));
+  alpha->black[term] = (gfloat) (BLACK_WEIGHT *
+      (term < LAST_TERM ? factor * (levels->zero - origin) : 1));
 }
 
 static void
 describe (const ConvPlan *plan, ConvMmaBatch *batch,
-    const ConvPlaneOperation *op, gboolean has_region, const ConvHalfTaps *taps)
+    const ConvPlaneOperation *op, ConvSeparableMmaShape shape,
+    const ConvHalfTaps *taps)
 {
+  const gboolean has_region = shape.has_region;
   ConvSeparableMmaPlane *plane = &batch->params.planes[batch->n_planes];
 
-  conv_separable_mma_describe_input (plane, op);
+  /* The test for an opaque tile reads all of it. */
+  conv_separable_mma_describe_input (
+      plane, op, has_region ? 0 : conv_separable_mma_halo (shape.bands));
   conv_separable_mma_place_taps (plane, op, 0, taps);
   plane->weight_scale = (gfloat) (1 / taps->across.sum);
   batch->prefix = has_region ? "region" : "alpha";
   batch->params.alpha = describe_alpha (plan, op, has_region);
   batch->params.gray_channels = 0;
   for (gint term = 0; term <= LAST_TERM; term++)
-    describe_term (plan, batch, op, term, taps);
+    describe_term (batch, op, term, taps);
   /* Alpha is then no quotient, so no factor cancels. */
   if (!has_region)
     plane->gain[LAST_TERM] *= (gfloat) (op->filter.gain / taps->down.sum *
@@ -127,7 +129,7 @@ accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
     return FALSE;
   if (!conv_half_round_weighted_taps (&op->plane, shape.has_region, &taps))
     return conv_decline (reason, "half precision would not be accurate enough");
-  describe (state->plan, batch, &op->plane, shape.has_region, &taps);
+  describe (state->plan, batch, &op->plane, shape, &taps);
   conv_mma_batch_add (batch, &op->plane, shape);
   return TRUE;
 }
@@ -166,18 +168,17 @@ lay_out_weights (Picture *picture, const ConvCudaDevice *device, GError **error)
   ConvWeighTargets *targets = &picture->targets;
   gsize bytes = 0;
 
-  *targets = (ConvWeighTargets) { .is_new = TRUE };
+  *targets = (ConvWeighTargets) { 0 };
   for (gint i = 0; i < batch->n_planes; i++)
     find_target (targets, batch->ops[i]);
   for (gint i = 0; i < targets->n_planes; i++)
     bytes += plane_bytes (&targets->planes[i]);
-  if (!conv_cuda_buffer_reserve (&picture->memory, device,
-          bytes + conv_cuda_blend_count_tiles (targets), error))
+  if (!conv_cuda_buffer_reserve (&picture->memory, device, bytes, error))
     return FALSE;
-  targets->held = picture->memory.data;
+  bytes = 0;
   for (gint i = 0; i < targets->n_planes; i++) {
-    targets->planes[i].data = targets->held;
-    targets->held += plane_bytes (&targets->planes[i]);
+    targets->planes[i].data = picture->memory.data + bytes;
+    bytes += plane_bytes (&targets->planes[i]);
   }
   for (gint i = 0; i < batch->n_planes; i++) {
     const ConvWeightPlane *own =
@@ -190,21 +191,20 @@ lay_out_weights (Picture *picture, const ConvCudaDevice *device, GError **error)
   return TRUE;
 }
 
-/* All bands of a frame have the same mask. */
 static gboolean
 weigh (Picture *picture, const ConvCudaDevice *device, const ConvCudaJob *job,
     GError **error)
 {
-  if (!picture->batch.shape.has_region || picture->weighed == job->weights)
+  if (!picture->batch.shape.has_region)
     return TRUE;
 
   g_autoptr (ConvMask) previous = g_steal_pointer (&picture->weighed);
 
   if ((!previous && !lay_out_weights (picture, device, error)) ||
       !conv_cuda_blend_weigh (
-          job->blend, job->weights, &picture->targets, error))
+          job->blend, job->weights, previous, &picture->targets, error))
     return FALSE;
-  picture->targets.is_new = FALSE;
+
   picture->weighed = conv_mask_ref (job->weights);
   return TRUE;
 }

@@ -42,58 +42,55 @@ reciprocal (float value)
   return result;
 }
 
-template <typename Shape>
+/* With IS_OPAQUE it knows alpha's term, and computes just the colors. That
+ * gives the same bits, so it does not show which filter a block has used. */
+template <typename Shape, bool IS_OPAQUE = false>
 class WeightedFilter : public Passes<Shape> {
 public:
-  /* For as long as a block meets only opaque pixels, it knows alpha's term, and
-   * computes just the colors. That gives the same bits, so it does not show
-   * where a segment starts. */
-  static constexpr bool HAS_OPAQUE_WAY = !Shape::HAS_REGION;
+  static constexpr bool NEEDS_OPAQUE = IS_OPAQUE;
 
   __device__ WeightedFilter (const ConvSeparableMmaParams &params,
       const ConvSeparableMmaPlane &plane, const ConvSeparableMmaTables *tables)
       : Base (plane, tables), params (params), alpha (params.alpha)
   {
-    if constexpr (HAS_OPAQUE_WAY)
+    if constexpr (IS_OPAQUE)
       this->sum_even_columns (opaque_sums, OPAQUE);
   }
 
-  __device__ __forceinline__ void leave_opaque_way ()
-  {
-    this->fill_history (LAST, OPAQUE);
-  }
-
-  template <bool IS_OPAQUE>
   __device__ __forceinline__ void pass_rows (int tile)
   {
     this->forget_oldest ();
-    pass_eight_rows<IS_OPAQUE> (tile, 0);
-    pass_eight_rows<IS_OPAQUE> (tile, 1);
+    pass_eight_rows (tile, 0);
+    pass_eight_rows (tile, 1);
   }
 
   /* These two are as in Filter. */
-  template <bool IS_OPAQUE>
   __device__ __forceinline__ uint4 round (int half) const
   {
     return this->gather ([&] (int block) {
       return finish<false, false> ([&] (int pixel, int term) {
-        return filtered<IS_OPAQUE> (half, block, pixel, term);
+        return filtered (half, block, pixel, term);
       });
     });
   }
 
-  template <bool IS_OPAQUE, bool RESIDUALS>
+  template <bool RESIDUALS>
   __device__ __forceinline__ uint4 mix (int half, int tile, int row) const
   {
     return this->gather ([&] (int block) {
-      Halves source[TERMS];
+      float sums[4][TERMS];
 
-      split<IS_OPAQUE> (tile, row, 4 * block, source);
+#pragma unroll
+      for (int i = 0; i < 4 * TERMS; i++)
+        sums[i / TERMS][i % TERMS] =
+            filtered (half, block, i / TERMS, i % TERMS);
+      if (plane.source_gain[LAST] != 0)
+        add_source (sums, tile, row, block);
       return finish<true, RESIDUALS> ([&] (int pixel, int term) {
-        return fmaf (IS_OPAQUE && term == LAST ? CONV_SEPARABLE_MMA_OPAQUE
-                                               : half_of (source[term], pixel),
-            plane.source_gain[term < COLORS ? term : LAST],
-            filtered<IS_OPAQUE> (half, block, pixel, term));
+        return IS_OPAQUE && term == LAST
+            ? fmaf (CONV_SEPARABLE_MMA_OPAQUE, plane.source_gain[LAST],
+                  opaque_sums[2 * half])
+            : sums[pixel][term];
       });
     });
   }
@@ -178,7 +175,6 @@ private:
   }
 
   /* Colors count from the middle code, which halves their rounding errors. */
-  template <bool IS_OPAQUE>
   __device__ __forceinline__ void split (
       int tile, int row, int group, Halves (&terms)[TERMS]) const
   {
@@ -205,16 +201,12 @@ private:
     }
   }
 
-  template <bool IS_OPAQUE>
   __device__ __forceinline__ void pass_eight_rows (int tile, int half)
   {
-    Sums sums[Base::OPERANDS];
+    Sums sums[Base::OPERANDS] = {};
 
-#pragma unroll
-    for (int i = 0; i < 4 * Base::OPERANDS; i++)
-      sums[i / 4][i % 4] = HAS_ALPHA && i / 4 <= LAST ? alpha.starts[i / 4] : 0;
     this->sum_rows (sums, [&] (int block, auto &terms) {
-      split<IS_OPAQUE> (tile, 8 * half, 4 * block - Shape::HALO / 4, terms);
+      split (tile, 8 * half, 4 * block - Shape::HALO / 4, terms);
     });
 #pragma unroll
     for (int i = 0; i < 4 * Base::OPERANDS; i++) {
@@ -227,7 +219,6 @@ private:
   }
 
   /* The compiler drops all work on a term whose result nothing reads. */
-  template <bool IS_OPAQUE>
   __device__ __forceinline__ float filtered (
       int half, int block, int pixel, int term) const
   {
@@ -235,15 +226,35 @@ private:
                                      : this->result (half, block, pixel, term);
   }
 
+  __device__ __forceinline__ void add_source (
+      float (&sums)[4][TERMS], int tile, int row, int block) const
+  {
+    Halves source[TERMS];
+
+    split (tile, row, 4 * block, source);
+#pragma unroll
+    for (int i = 0; i < 4 * TERMS; i++) {
+      const int term = i % TERMS;
+      float &sum = sums[i / TERMS][term];
+
+      sum = fmaf (half_of (source[term], i / TERMS),
+          plane.source_gain[term < COLORS ? term : LAST], sum);
+    }
+  }
+
   __device__ bool alpha_is_weight () const
   {
     return !Shape::HAS_REGION || (HAS_ALPHA && alpha.is_weight);
   }
 
-  /* sum (pixel, term) gives a filtered term. */
+  /* plain_sum (pixel, term) gives a filtered term. */
   template <bool MIXES, bool RESIDUALS, typename Sum>
-  __device__ __forceinline__ Four finish (Sum sum) const
+  __device__ __forceinline__ Four finish (Sum plain_sum) const
   {
+    auto sum = [&] (int pixel, int term) {
+      return plain_sum (pixel, term) +
+          (HAS_ALPHA && !IS_OPAQUE && term <= LAST ? alpha.black[term] : -0.0F);
+    };
     float codes[4][CHANNELS];
 
 #pragma unroll

@@ -6,31 +6,47 @@
 #include "cuda/paths/separable_mma/segment.cuh"
 #include "cuda/paths/separable_mma/weighted.cuh"
 
-/* Kernels for a region run only along its edges, where few blocks are needed.
- * So they come in fewer sizes, and may take all registers. */
-#define INSTANCE(name, channels, bands, has_region) \
-  extern "C" __global__ void __launch_bounds__ ( \
-      CONV_SEPARABLE_MMA_THREADS, (has_region) ? 2 : resident_blocks (bands)) \
-      name (const __grid_constant__ ConvSeparableMmaParams params) \
+template <int BANDS>
+__device__ __forceinline__ void
+filter_by_alpha (const ConvSeparableMmaParams &params)
+{
+  using Shape = MmaShape<1, 4, BANDS, conv_warp_bytes (4)>;
+
+  filter_segment<Shape, WeightedFilter<Shape>, WeightedFilter<Shape, true>> (
+      params);
+}
+
+template <int CHANNELS, int BANDS>
+__device__ __forceinline__ void
+filter_by_region (const ConvSeparableMmaParams &params)
+{
+  using Shape = MmaShape<1, CHANNELS, BANDS,
+      conv_separable_mma_warp_bytes (CHANNELS, true), true>;
+
+  filter_segment<Shape, WeightedFilter<Shape>> (params);
+}
+
+#define INSTANCE(name, blocks, ...) \
+  extern "C" __global__ void __launch_bounds__ (CONV_SEPARABLE_MMA_THREADS, \
+      blocks) name (const __grid_constant__ ConvSeparableMmaParams params) \
   { \
     wait_for_prior_kernel (); \
-    filter_segment<WeightedFilter, \
-        MmaShape<1, (channels), (bands), \
-            conv_separable_mma_warp_bytes ((channels), (has_region)), \
-            (has_region)>> (params); \
+    __VA_ARGS__ (params); \
   }
 
-INSTANCE (alpha_channels4_bands2, 4, 2, false)
-INSTANCE (alpha_channels4_bands3, 4, 3, false)
-INSTANCE (alpha_channels4_bands4, 4, 4, false)
-INSTANCE (alpha_channels4_bands5, 4, 5, false)
-INSTANCE (alpha_channels4_bands7, 4, 7, false)
-INSTANCE (region_channels1_bands2, 1, 2, true)
-INSTANCE (region_channels1_bands4, 1, 4, true)
-INSTANCE (region_channels1_bands7, 1, 7, true)
-INSTANCE (region_channels3_bands2, 3, 2, true)
-INSTANCE (region_channels3_bands4, 3, 4, true)
-INSTANCE (region_channels3_bands7, 3, 7, true)
-INSTANCE (region_channels4_bands2, 4, 2, true)
-INSTANCE (region_channels4_bands4, 4, 4, true)
-INSTANCE (region_channels4_bands7, 4, 7, true)
+INSTANCE (alpha_channels4_bands2, resident_blocks (2), filter_by_alpha<2>)
+INSTANCE (alpha_channels4_bands3, resident_blocks (3), filter_by_alpha<3>)
+INSTANCE (alpha_channels4_bands4, resident_blocks (4), filter_by_alpha<4>)
+INSTANCE (alpha_channels4_bands5, resident_blocks (5), filter_by_alpha<5>)
+INSTANCE (alpha_channels4_bands7, resident_blocks (7), filter_by_alpha<7>)
+
+/* These run only along a region's edges, so they come in fewer sizes. */
+INSTANCE (region_channels1_bands2_narrow, 4, filter_by_region<1, 2>)
+INSTANCE (region_channels1_bands4_narrow, 4, filter_by_region<1, 4>)
+INSTANCE (region_channels1_bands7_narrow, 3, filter_by_region<1, 7>)
+INSTANCE (region_channels3_bands2, 2, filter_by_region<3, 2>)
+INSTANCE (region_channels3_bands4, 2, filter_by_region<3, 4>)
+INSTANCE (region_channels3_bands7, 2, filter_by_region<3, 7>)
+INSTANCE (region_channels4_bands2, 2, filter_by_region<4, 2>)
+INSTANCE (region_channels4_bands4, 2, filter_by_region<4, 4>)
+INSTANCE (region_channels4_bands7, 2, filter_by_region<4, 7>)
