@@ -61,6 +61,7 @@ typedef struct {
   CpuBackend *self;
   const ConvFrame *in, *out;
   GArray *tasks;
+  ConvAlphaWatch *watch;
   ConvBlend blend;
   gint first_band; /* of the blend */
 } Job;
@@ -149,6 +150,7 @@ filter_tile (gpointer data, gint index, gint thread, GError **error)
     .out = job->out,
     .pixels = task->pixels,
     .mask = job->self->parent.mask,
+    .watch = job->watch,
     .dsp = &job->self->dsp,
     .stop = &job->self->parent.stop,
     .scratch = &job->self->scratch[thread],
@@ -201,6 +203,35 @@ run_both_sweeps (
       run_sweep (*job, CONV_SWEEP_UNEVEN, uneven_windows, error);
 }
 
+/* Only for a whole frame without a mask. Another window might be opaque in a
+ * cell that is not, and the survey would then give it to the other sweep. */
+static gboolean
+can_watch_alpha (const CpuBackend *self, ConvRect window)
+{
+  const ConvBackend *backend = &self->parent;
+  const Parts *parts = &self->parts[CONV_SWEEP_EVEN];
+
+  for (gint i = 0; i < parts->count; i++) {
+    if (!parts->at[i].path->watches_alpha)
+      return FALSE;
+  }
+  return !backend->mask && window.width == backend->plan->out.width &&
+      window.height == backend->plan->out.height;
+}
+
+/* Most video is opaque, so it starts as if this frame were. */
+static gboolean
+run_while_opaque (
+    const Job *job, ConvRect window, const GArray *needed, GError **error)
+{
+  ConvAlphaWatch watch = conv_alpha_watch_of (job->self->parent.plan);
+  Job watched = *job;
+
+  watched.watch = &watch;
+  return run_sweep (watched, CONV_SWEEP_EVEN, needed, error) &&
+      (!watch.has_tripped || run_both_sweeps (job, window, needed, error));
+}
+
 /* A gap of less than the taps' rows is cheaper to filter than to skip. */
 static gboolean
 filter (const Job *job, ConvRect window, GError **error)
@@ -210,9 +241,11 @@ filter (const Job *job, ConvRect window, GError **error)
     conv_plan_tap_rows (backend->plan) / 2 };
   g_autoptr (GArray) needed = conv_region_windows (backend->mask, window, grid);
 
-  return conv_backend_uneven_weights (backend)
-      ? run_both_sweeps (job, window, needed, error)
-      : run_sweep (*job, CONV_SWEEP_EVEN, needed, error);
+  if (!conv_backend_uneven_weights (backend))
+    return run_sweep (*job, CONV_SWEEP_EVEN, needed, error);
+  return can_watch_alpha (job->self, window)
+      ? run_while_opaque (job, window, needed, error)
+      : run_both_sweeps (job, window, needed, error);
 }
 
 static gboolean

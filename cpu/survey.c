@@ -70,3 +70,21 @@ conv_cpu_survey (const ConvPlan *plan, const ConvFrame *in,
     conv_survey_mark (survey, g_array_index (windows, ConvRect, i), uneven);
   return TRUE;
 }
+
+ConvAlphaWatch
+conv_alpha_watch_of (const ConvPlan *plan)
+{
+  const ConvSurvey survey =
+      conv_survey_of (plan, (ConvSize) { CELL_WIDTH, CELL_HEIGHT });
+
+  return (ConvAlphaWatch) { survey.pixel_words, survey.bits };
+}
+
+void
+conv_alpha_watch_row (
+    ConvAlphaWatch *watch, const ConvDsp *dsp, const guint8 *pixels, gint count)
+{
+  if (dsp->note_alpha (pixels, watch->pixel_words, watch->bits, count) &
+      CONV_ALPHA_NOT_OPAQUE)
+    g_atomic_int_set (&watch->has_tripped, TRUE);
+}

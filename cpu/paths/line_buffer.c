@@ -9,6 +9,7 @@
 /* Of a tile's row. Wider rings leave the cache, and narrower tiles starve
  * prefetching. */
 #define TILE_SAMPLES 1024
+#define WEIGHTED_TILE_SAMPLES 512 /* whose ring is always in float32 */
 
 #define PREFETCH_ROWS 2
 
@@ -54,6 +55,8 @@ conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
   const ConvRect extent = conv_plane_extent (op);
   const gboolean has_row_pass =
       !op->has_cross && conv_filter_is_separable (&op->filter);
+  const gint tile_samples =
+      op->alpha == CONV_NO_CHANNEL ? TILE_SAMPLES : WEIGHTED_TILE_SAMPLES;
 
   if (MAX (extent.width, extent.height) > CONV_LINES_MAX_TAPS)
     return conv_decline (reason,
@@ -68,7 +71,7 @@ conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
   fold_levels (filter);
   if (op->alpha != CONV_NO_CHANNEL)
     describe_weights (filter, plan);
-  prepared->max_tile.width = conv_round_up (TILE_SAMPLES / op->channels, 64)
+  prepared->max_tile.width = conv_round_up (tile_samples / op->channels, 64)
       << op->geometry.grid.x_shift;
   prepared->max_tile.height = G_MAXINT;
   return TRUE;
@@ -114,8 +117,8 @@ read_border (const ConvPlaneOperation *op, const guint8 *row, gint begin,
   }
 }
 
-const guint8 *
-conv_line_buffer_read (const ConvLineBuffer *buffer, gint y, guint8 *room)
+static const guint8 *
+find_row (const ConvLineBuffer *buffer, gint y, guint8 *room)
 {
   const ConvPlaneOperation *op = buffer->filter->op;
   const gint64 channels = op->channels;
@@ -140,6 +143,18 @@ conv_line_buffer_read (const ConvLineBuffer *buffer, gint y, guint8 *room)
       (right - left) * channels);
   read_border (op, row, right, end, room + (right - begin) * channels);
   return room;
+}
+
+const guint8 *
+conv_line_buffer_read (const ConvLineBuffer *buffer, gint y, guint8 *room)
+{
+  const ConvCpuJob *job = buffer->job;
+  const guint8 *codes = find_row (buffer, y, room);
+
+  if (job->watch)
+    conv_alpha_watch_row (
+        job->watch, job->dsp, codes, buffer->end - buffer->begin);
+  return codes;
 }
 
 /* The hardware's prefetcher does not follow a narrow tile from row to row.
@@ -267,6 +282,8 @@ conv_line_buffer_run (
 
     if (!conv_stop_check (buffer->job->stop, error))
       return FALSE;
+    if (conv_alpha_watch_has_tripped (buffer->job->watch))
+      break;
     for (gint row = PREFETCH_ROWS; row < PREFETCH_ROWS + ring->rows; row++)
       prefetch (buffer, in_y + row, out_y + row);
     ring->fill (buffer, in_y, lines[newest]);

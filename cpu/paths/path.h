@@ -9,6 +9,7 @@
 #include "core/region/mask.h"
 #include "cpu/dsp/dsp.h"
 #include "cpu/scratch.h"
+#include "cpu/survey.h"
 
 /* What a path has made of an operation. It does not change while tiles run. */
 typedef struct {
@@ -25,7 +26,8 @@ typedef struct {
 typedef struct {
   const ConvFrame *in, *out;
   ConvRect pixels;
-  const ConvMask *mask; /* for a plan that has its weights */
+  const ConvMask *mask;  /* for a plan that has its weights */
+  ConvAlphaWatch *watch; /* or NULL */
   const ConvDsp *dsp;
   const ConvStop *stop;
   ConvCpuScratch *scratch;
@@ -36,6 +38,9 @@ typedef struct {
   /* Whether all its operations go into one ConvCpuPrepared, and so share tiles.
    */
   gboolean joins_operations;
+  /* Whether it shows the job's watch each row that it reads, and stops once
+   * that has tripped. */
+  gboolean watches_alpha;
   /* Fills in `prepared`, which starts zeroed, or declines. */
   gboolean (*accept) (ConvCpuPrepared *prepared, const ConvPlan *plan,
       const ConvOperation *op, const gchar **reason);
