@@ -70,7 +70,8 @@ weigh (gfloat *restrict out, const guint8 *restrict in,
   }
 }
 
-/* Where the weights' sum is 0, so are those of the colors, and they stay 0. */
+/* Where the weights' sum is 0, so are those of the colors, and they stay 0. A
+ * reciprocal's estimate would be faster, but would round all ties one way. */
 static void
 divide (gfloat *sums, gint alpha, gint count)
 {
@@ -82,13 +83,9 @@ divide (gfloat *sums, gint alpha, gint count)
     const __m256 pixels = _mm256_loadu_ps (sums + CHANNELS * x);
     const __m256 weights =
         _mm256_max_ps (spread_alpha (pixels, alpha), _mm256_set1_ps (FLT_MIN));
-    /* An estimate and one Newton step, which is faster than a division. */
-    const __m256 estimate = _mm256_rcp_ps (weights);
-    const __m256 colors = pixels * estimate *
-        _mm256_fnmadd_ps (weights, estimate, _mm256_set1_ps (2));
 
-    _mm256_storeu_ps (
-        sums + CHANNELS * x, _mm256_blendv_ps (colors, pixels, is_alpha));
+    _mm256_storeu_ps (sums + CHANNELS * x,
+        _mm256_blendv_ps (pixels / weights, pixels, is_alpha));
   }
 #else
   for (gint64 x = 0; x < count; x++) {

@@ -7,7 +7,8 @@
 #include "core/general/stage.h"
 #include "core/plan/plane.h"
 
-/* `mac` and `respond` may read and write up to this many numbers past `count`.
+/* `mac`, `mac_pixels` and `respond` may read and write up to this many numbers
+ * past `count`.
  */
 #define CONV_ROW_OVERRUN 8
 
@@ -72,6 +73,10 @@ typedef struct {
 typedef struct {
   /* rows.c */
   ConvMacFunc mac[CONV_N_NUMBERS];
+  /* The same for a row of taps along `count` pixels of four floats. Each load
+   * serves two taps, so the sums have another order. */
+  void (*mac_pixels) (gfloat *out, const gfloat *line, const gfloat *taps,
+      gint n_taps, gint count);
   void (*widen) (gfloat *out, const guint8 *in, gint count);
   /* With `cross`, which has the same start, the result is the magnitude. */
   void (*respond) (gfloat *sums, const gfloat *cross,

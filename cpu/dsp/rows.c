@@ -224,12 +224,56 @@ mac_int32 (gpointer out, const gconstpointer *sources, gconstpointer taps,
   mac_numbers (CONV_NUMBER_INT32, out, sources, taps, n_taps, count, add);
 }
 
+/* Taps this far apart read the same vectors, one place along. */
+#define PIXELS (LANES / 4)
+
+INLINED void
+mac_pixel_vectors (Vector *out, const gfloat *line, const gfloat *taps,
+    gint64 n_taps, gint n_sums)
+{
+  Vector sums[SUMS] = { 0 };
+
+  for (gint64 first = 0; first < PIXELS; first++) {
+    gint64 i = first;
+
+    for (; i + PIXELS < n_taps; i += 2L * PIXELS) {
+      const Vector *source = (const Vector *) (line + 4 * i);
+
+#pragma GCC unroll 8
+      for (gint j = 0; j < n_sums; j++)
+        sums[j] =
+            sums[j] + taps[i] * source[j] + taps[i + PIXELS] * source[j + 1];
+    }
+#pragma GCC unroll 8
+    for (gint j = 0; i < n_taps && j < n_sums; j++)
+      sums[j] += taps[i] * ((const Vector *) (line + 4 * i))[j];
+  }
+#pragma GCC unroll 8
+  for (gint j = 0; j < n_sums; j++)
+    out[j] = sums[j];
+}
+
+static void
+mac_pixels (gfloat *out, const gfloat *line, const gfloat *taps, gint n_taps,
+    gint count)
+{
+  const gint64 vectors = conv_divide_up (count, PIXELS);
+  gint64 i = 0;
+
+  for (; i + SUMS <= vectors; i += SUMS)
+    mac_pixel_vectors (
+        (Vector *) out + i, line + LANES * i, taps, n_taps, SUMS);
+  for (; i < vectors; i++)
+    mac_pixel_vectors ((Vector *) out + i, line + LANES * i, taps, n_taps, 1);
+}
+
 void
 CONV_DSP_INIT (rows) (ConvDsp *dsp)
 {
   dsp->mac[CONV_NUMBER_FLOAT32] = mac_float32;
   dsp->mac[CONV_NUMBER_FLOAT64] = mac_float64;
   dsp->mac[CONV_NUMBER_INT32] = mac_int32;
+  dsp->mac_pixels = mac_pixels;
   dsp->widen = widen;
   dsp->respond = respond;
   dsp->narrow = narrow;

@@ -102,7 +102,10 @@ fill_line (const ConvLineBuffer *buffer, gint y, gpointer line)
   conv_line_buffer_widen (buffer, across ? self->line : line,
       conv_line_buffer_read (buffer, y, self->codes),
       conv_line_buffer_input_samples (buffer));
-  if (across) {
+  if (across && buffer->filter->op->alpha != CONV_NO_CHANNEL) {
+    dsp->mac_pixels (
+        line, self->line, filter->across, across->columns, buffer->rect.width);
+  } else if (across) {
     dsp->mac[CONV_NUMBER_FLOAT32](line, self->shifted_lines, filter->across,
         across->columns, buffer->samples, FALSE);
   }
