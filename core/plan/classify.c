@@ -59,7 +59,6 @@ find_obstacles (const ConvPlan *plan, const ConvOperation *op)
 
     if (MAX (channel->filters.count, channel->cross.count) > 1)
       features |= CONV_FEATURE_TWO_FILTERS;
-
     if (!stays_in_place (plan, channel))
       features |= CONV_FEATURE_CONVERSION;
   }

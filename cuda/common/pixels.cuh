@@ -61,6 +61,15 @@ code_as_subnormal (uint32_t word, int byte)
   return __uint_as_float (pick_sample (Group<1>{ { word } }, byte));
 }
 
+__device__ __forceinline__ float
+reciprocal (float value)
+{
+  float result = 0;
+
+  asm ("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
+  return result;
+}
+
 /* Clamps two values and rounds them, ties to even, into the result's two low
  * bytes. Its two high bytes are the low ones of `rest`. On sm_90 this is one
  * instruction. */

@@ -102,11 +102,13 @@ typedef struct {
   guint8 notes; /* what the survey finds in every cell */
   gint launches;
   const gchar *last_kernel;
+  gboolean is_turing;
 } Weighted;
 
 static const Weighted weighted[] = {
   { "RGBA", "auto", 2, FALSE, 0, 1, "alpha_channels4" },
   { "AYUV", "premultiply", 16, FALSE, 0, 1, "alpha_channels4" },
+  { "ARGB", "auto", 8, FALSE, 0, 1, "separable_alpha4", TRUE },
   { "RGBx", "auto", 2, FALSE, 0, 1, "bytes_channels4" },
   { "RGBA", "auto", -2, FALSE, 0, 1, "bytes_channels4" },
   /* The survey, and the four of the downsampled path. */
@@ -126,7 +128,7 @@ static const Weighted weighted[] = {
 GST_START_TEST (weights_cost_only_the_launches_that_they_need)
 {
   const Weighted *row = &weighted[__i__];
-  g_autoptr (ConvBackend) backend = backend_on_card (90);
+  g_autoptr (ConvBackend) backend = backend_on_card (row->is_turing ? 75 : 90);
   g_autoptr (Boxes) subject = boxes_new ("outside", 8);
   const GstVideoInfo info = video_info (row->format, 1920, 1080);
   Effect effect = blur_with_sigma (row->sigma);

@@ -33,15 +33,6 @@ half_of (const Halves &halves, int index)
       __ushort_as_half (halves.pairs[index / 2] >> index % 2 * 16));
 }
 
-__device__ __forceinline__ float
-reciprocal (float value)
-{
-  float result = 0;
-
-  asm ("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
-  return result;
-}
-
 /* With IS_OPAQUE it knows alpha's term, and computes just the colors. That
  * gives the same bits, so it does not show which filter a block has used. */
 template <typename Shape, bool IS_OPAQUE = false>
