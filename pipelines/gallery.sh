@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Shows eight filters side by side, on a picture or on a video's first frame.
+# Shows ten settings side by side, on a picture or on a video's first frame.
 #
 #   gallery.sh INPUT OUTPUT.jpg
 
@@ -9,18 +9,32 @@
 
 side=200
 detector=(facedetect display=false min-size-width=20 min-size-height=20 scale-factor=1.1)
-tiles=()
+columns=5
+index=-1
+layers=()
 places=()
+
+# layer ELEMENT...: draws over the latest tile.
+layer() {
+  local pad=sink_$((${#places[@]} / 2))
+
+  layers+=(picture. ! queue ! "$@" ! "sheet.$pad")
+  places+=("$pad::xpos=$((side * (index % columns)))" "$pad::ypos=$((side * (index / columns)))")
+}
 
 # tile TITLE ELEMENT...
 tile() {
-  local index=$((${#places[@]} / 2))
-  local column=$((index % 4)) row=$((index / 4))
+  index=$((index + 1))
+  layer "${@:2}" ! videoconvert ! \
+    textoverlay text="$1" font-desc="Sans 11" auto-resize=false shaded-background=true ypad=6
+}
 
-  tiles+=(picture. ! queue ! "${@:2}" ! videoconvert !
-    textoverlay text="$1" font-desc="Sans 11" auto-resize=false shaded-background=true ypad=6 !
-    "sheet.sink_$index")
-  places+=("sink_$index::xpos=$((column * side))" "sink_$index::ypos=$((row * side))")
+# logo TITLE PROPERTY...: white letters on transparent black, blurred, over a pale picture.
+logo() {
+  tile "$1" cudaconvfilter gain=0.25 bias=0.55
+  layer cudaconvfilter gain=0 ! videoconvert ! alpha alpha=0 ! video/x-raw,format=RGBA ! \
+    textoverlay text=Logo font-desc="Sans Bold 44" auto-resize=false valignment=center \
+    draw-outline=false draw-shadow=false ! cudaconvfilter sigma=3 "${@:2}"
 }
 
 need_arguments 2 "$@"
@@ -35,9 +49,11 @@ tile faces "${detector[@]}" ! \
   cudaconvfilter region=inside sigma=8 region-padding-ratio=0.1 region-feather=4
 tile background "${detector[@]}" ! \
   cudaconvfilter region=outside sigma=5 region-padding-ratio=0.35 region-feather=16
+logo "blurred logo"
+logo "with alpha-mode=blur" alpha-mode=blur
 
 convert "$1" "$2" filesrc location=/dev/fd/3 ! decodebin ! "${before[@]}" ! \
   imagefreeze num-buffers=1 ! aspectratiocrop aspect-ratio=1/1 ! videoscale method=lanczos ! \
-  "video/x-raw,format=RGB,width=$side,height=$side" ! tee name=picture "${tiles[@]}" \
+  "video/x-raw,format=RGB,width=$side,height=$side" ! tee name=picture "${layers[@]}" \
   compositor name=sheet "${places[@]}" ! videoconvert ! \
   video/x-raw,format=Y444,colorimetry=1:4:0:0 ! jpegenc quality=85 ! filesink location=/dev/fd/4

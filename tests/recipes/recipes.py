@@ -184,17 +184,19 @@ class Recipes(Case):
         tiles = [
             frames(
                 sheet,
-                f"videocrop left={x} right={600 - x} top={y} bottom={240 - y}"
+                f"videocrop left={x} right={800 - x} top={y} bottom={240 - y}"
                 f" ! videoscale ! video/x-raw,width={SIDE},height={SIDE}",
             )[0]
             for y in (0, 200)
-            for x in range(0, 800, 200)
+            for x in range(0, 1000, 200)
         ]
         face = (FACE[0], FACE[1] * 5 // 4, FACE[2], FACE[3])
         for tile in tiles[1:7]:
             self.assertGreater(difference(tile, tiles[0], face), 5)
         self.assertLess(difference(tiles[7], tiles[0], face), 5)
         self.assertGreater(difference(tiles[7], tiles[0]), 5)
+        # Only alpha-mode=blur gives the white letters a dark outline.
+        self.assertGreater(sum(tiles[8]), 1.02 * sum(tiles[9]))
 
     def test_every_track_of_other_audio_is_kept(self):
         for encoders in [[], ["vorbisenc"], ["voaacenc", "flacenc ! flacparse"]]:
