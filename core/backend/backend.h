@@ -74,7 +74,7 @@ void conv_backend_set_mask (ConvBackend *backend, ConvMask *mask);
 /* Writes `window`, in pixels of the output, and no other byte. The bytes are
  * the same however a frame is cut into windows. `in` and `out` must not
  * overlap. Host memory is free for other use on return; work on device memory
- * is only queued. */
+ * may be only queued. */
 gboolean conv_backend_run (ConvBackend *backend, const ConvFrame *in,
     const ConvFrame *out, ConvRect window, GError **error);
 
