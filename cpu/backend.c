@@ -49,6 +49,7 @@ typedef struct {
   ConvCpuScratch *scratch; /* by thread */
   Parts parts[CONV_N_SWEEPS];
   ConvScratch residuals;
+  gboolean was_uneven; /* the weights, when they were last surveyed */
 } CpuBackend;
 
 typedef struct {
@@ -182,7 +183,7 @@ run_both_sweeps (
 {
   static const ConvRegionTiles grid = { { REGION_TILE_WIDTH,
       REGION_TILE_HEIGHT } };
-  const CpuBackend *self = job->self;
+  CpuBackend *self = job->self;
   const ConvPlan *plan = self->parent.sweeps[CONV_SWEEP_UNEVEN].plan;
   const ConvWeights weights = conv_backend_uneven_weights (&self->parent);
   g_autoptr (ConvMask) uneven = conv_mask_new_plain (&plan->out);
@@ -195,7 +196,8 @@ run_both_sweeps (
       !conv_cpu_survey (
           plan, job->in, needed, &self->dsp, self->workers, uneven, error))
     return FALSE;
-  if (uneven->boxes->len == 0)
+  self->was_uneven = uneven->boxes->len > 0;
+  if (!self->was_uneven)
     return run_sweep (*job, CONV_SWEEP_EVEN, needed, error);
   conv_region_split (
       self->parent.mask, uneven, window, grid, &even_windows, &uneven_windows);
@@ -212,14 +214,15 @@ can_watch_alpha (const CpuBackend *self, ConvRect window)
   const Parts *parts = &self->parts[CONV_SWEEP_EVEN];
 
   for (gint i = 0; i < parts->count; i++) {
-    if (!parts->at[i].path->watches_alpha)
+    if (!parts->at[i].prepared.watches_alpha)
       return FALSE;
   }
   return !backend->mask && window.width == backend->plan->out.width &&
       window.height == backend->plan->out.height;
 }
 
-/* Most video is opaque, so it starts as if this frame were. */
+/* Starts as if the frame were opaque, and again if it is not. Either way the
+ * bytes are those of run_both_sweeps. */
 static gboolean
 run_while_opaque (
     const Job *job, ConvRect window, const GArray *needed, GError **error)
@@ -243,7 +246,7 @@ filter (const Job *job, ConvRect window, GError **error)
 
   if (!conv_backend_uneven_weights (backend))
     return run_sweep (*job, CONV_SWEEP_EVEN, needed, error);
-  return can_watch_alpha (job->self, window)
+  return !job->self->was_uneven && can_watch_alpha (job->self, window)
       ? run_while_opaque (job, window, needed, error)
       : run_both_sweeps (job, window, needed, error);
 }

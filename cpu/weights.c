@@ -76,10 +76,9 @@ weigh_tile (ConvWeightPlane plane, const ConvWeighting *weighting,
         (part.x - plane.window.x);
 
     for (gint i = 0; i < part.width; i++) {
-      row[i] = conv_larger (CONV_WEIGHT_FLOOR,
-          is_even ? even
-                  : conv_weight_plane_value (&plane, tile, (gfloat *) weights,
-                        TILE_WIDTH, part.x + i, y));
+      row[i] = is_even ? even
+                       : conv_weight_plane_value (&plane, tile,
+                             (gfloat *) weights, TILE_WIDTH, part.x + i, y);
     }
   }
 }

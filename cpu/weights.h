@@ -36,5 +36,5 @@ void conv_near_weigh (
     gfloat weights[CONV_NEAR_TILE_HEIGHT][CONV_NEAR_TILE_WIDTH],
     ConvWeighting weighting, const ConvNear *near, ConvBox tile);
 
-/* Writes floats, none of them below CONV_WEIGHT_FLOOR. */
+/* Writes floats. */
 void conv_cpu_weigh (const ConvMask *mask, const ConvWeightPlane *plane);

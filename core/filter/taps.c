@@ -183,6 +183,17 @@ conv_taps_round_to_float (ConvTaps *taps)
 }
 
 gdouble
+conv_taps_centre (const ConvTaps *taps)
+{
+  const gint x = -taps->left;
+  const gint y = -taps->top;
+
+  return x >= 0 && x < taps->columns && y >= 0 && y < taps->rows
+      ? taps->weights[y * taps->columns + x]
+      : 0;
+}
+
+gdouble
 conv_taps_sum (const ConvTaps *taps)
 {
   gdouble sum = 0;

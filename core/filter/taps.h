@@ -106,6 +106,9 @@ gboolean conv_taps_have_equal_weights (const ConvTaps *a, const ConvTaps *b);
 void conv_taps_divide (ConvTaps *taps, gdouble divisor);
 void conv_taps_round_to_float (ConvTaps *taps);
 
+/* The weight for the offset (0, 0), which need not lie among the taps. */
+gdouble conv_taps_centre (const ConvTaps *taps);
+
 gdouble conv_taps_sum (const ConvTaps *taps);
 gdouble conv_taps_absolute_sum (const ConvTaps *taps);
 

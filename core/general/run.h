@@ -10,7 +10,7 @@
 typedef struct {
   /* Returns at least `bytes` of scratch. Earlier contents may be lost. */
   guint8 *(*reserve) (gpointer self, gsize bytes, GError **error);
-  /* Writes floats, none of them below CONV_WEIGHT_FLOOR. */
+  /* Writes floats. */
   gboolean (*weigh) (gpointer self, const ConvWeightPlane *out, GError **error);
   gboolean (*load) (gpointer self, const ConvLoad *load,
       const ConvWorkPlane *out, GError **error);

@@ -9,9 +9,9 @@
 #include "core/plan/plan.h"
 
 /* A channel takes a load, two passes of each of three filters, and a store.
- * With weights there are at most two filters, and nine more stages for a
- * picture. */
-#define CONV_MAX_STAGES (9 * CONV_MAX_COMPONENTS)
+ * With weights it has at most two filters, but may need the region's weights
+ * and their four passes for itself. */
+#define CONV_MAX_STAGES (11 * CONV_MAX_COMPONENTS)
 #define CONV_NO_STAGE (-1)
 
 typedef enum {

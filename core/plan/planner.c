@@ -5,6 +5,10 @@
 #include "core/filter/step.h"
 #include "core/plan/classify.h"
 #include "core/precision/budget.h"
+#include "core/weights/plane.h"
+
+/* Half precision may round a smaller tap to 0. */
+#define LEAST_CENTRE_TAP 1e-6
 
 typedef enum {
   STEP_BLUR,
@@ -84,6 +88,18 @@ add_pass (
   filter->out = out;
 }
 
+/* A kernel without a centre tap may read nothing but protected samples. With
+ * this share of the source, such a sample keeps its own value. */
+static void
+ensure_centre (ConvFilter *filter)
+{
+  const gdouble centre =
+      conv_taps_centre (filter->across) * conv_taps_centre (filter->down);
+
+  if (fabs (centre) < LEAST_CENTRE_TAP)
+    filter->source_gain += CONV_WEIGHT_FLOOR;
+}
+
 /* Each pass changes the size only along its own taps, so that the wrap border
  * of the next finds the same period. */
 static void
@@ -102,6 +118,9 @@ add_step (Planner *planner, ConvFilters *filters, Step step, gint target)
     between.width = out.width;
   add_pass (filters, filter->across, border, between);
   add_pass (filters, filter->down, border, out);
+  if (step == STEP_KERNEL && filters->count > 0 &&
+      planner->plan->weights & CONV_WEIGHT_REGION)
+    ensure_centre (last_of (filters));
 }
 
 /* The blur comes first. Its result is x + strength * (blurred - x). */

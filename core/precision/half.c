@@ -155,7 +155,7 @@ subnormal_error (const ConvTaps *taps, const ConvHalfAxis *axis)
  * that changes the quotient by as much of the amplitude, however small the
  * weights are. Two axes of taps, the weight, the product and its row pass are
  * five roundings. That of the weights' row pass counts most where the first
- * three count least, and with the floors under the weights adds under a half.
+ * three count least, and with the floor under alpha adds under a half.
  * With a region, the last of four channels does not count from the middle. */
 gboolean
 conv_half_round_weighted_taps (

@@ -6,9 +6,9 @@
 
 #include "core/region/blend.h"
 
-/* The least weight in float32, as a share of the whole one. No code of 16 bits
- * shows it. Where the taps meet nothing else, it gives the unweighted result
- * and not 0 / 0. */
+/* In float32, as a share of the whole weight. Beside a weight for which
+ * accuracy is promised, no code of 16 bits shows it. Alone, it prevents 0 / 0.
+ */
 #define CONV_WEIGHT_FLOOR 0x1p-30F
 
 typedef struct {

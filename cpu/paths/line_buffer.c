@@ -48,6 +48,15 @@ describe_weights (ConvLineFilter *filter, const ConvPlan *plan)
   }
 }
 
+/* A filter that moves the picture may leave a side of it unread. */
+static gboolean
+reads_every_pixel (const ConvPlaneOperation *op, ConvRect extent)
+{
+  return extent.x <= 0 && extent.y <= 0 &&
+      op->out.width + extent.x + extent.width > op->in.width &&
+      op->out.height + extent.y + extent.height > op->in.height;
+}
+
 gboolean
 conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
     const ConvPlan *plan, const ConvPlaneOperation *op, const gchar **reason)
@@ -74,6 +83,7 @@ conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
   prepared->max_tile.width = conv_round_up (tile_samples / op->channels, 64)
       << op->geometry.grid.x_shift;
   prepared->max_tile.height = G_MAXINT;
+  prepared->watches_alpha = reads_every_pixel (op, extent);
   return TRUE;
 }
 

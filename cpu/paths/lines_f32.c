@@ -182,7 +182,6 @@ const ConvCpuPath conv_cpu_path_lines_f32 = {
         CONV_FEATURE_MAGNITUDE | CONV_FEATURE_MOVED_COPY |
         CONV_FEATURE_RESIDUALS | CONV_FEATURE_ALPHA_WEIGHTS,
   },
-  .watches_alpha = TRUE,
   .accept = accept,
   .run = run,
   .free = free_filter,

@@ -125,7 +125,6 @@ const ConvCpuPath conv_cpu_path_lines_i16 = {
     .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE |
         CONV_FEATURE_MOVED_COPY | CONV_FEATURE_RESIDUALS,
   },
-  .watches_alpha = TRUE,
   .accept = accept,
   .run = run,
   .free = free_filter,

@@ -15,6 +15,9 @@
 typedef struct {
   gpointer data;     /* the path's own */
   ConvSize max_tile; /* in frame pixels, for the work to stay in the cache */
+  /* Whether the tiles of a frame show the job's watch every pixel of the input,
+   * and stop once it has tripped. */
+  gboolean watches_alpha;
 } ConvCpuPrepared;
 
 /* Each thread has its own. */
@@ -38,9 +41,6 @@ typedef struct {
   /* Whether all its operations go into one ConvCpuPrepared, and so share tiles.
    */
   gboolean joins_operations;
-  /* Whether it shows the job's watch each row that it reads, and stops once
-   * that has tripped. */
-  gboolean watches_alpha;
   /* Fills in `prepared`, which starts zeroed, or declines. */
   gboolean (*accept) (ConvCpuPrepared *prepared, const ConvPlan *plan,
       const ConvOperation *op, const gchar **reason);

@@ -72,18 +72,18 @@ pass_boxes (
 /* Lists the tiles on an edge, and those whose kind is not as in `before`, which
  * may be NULL. Returns their number, or 0 if they are too many. */
 static gint
-list_tiles (const GByteArray *kinds, const GByteArray *before, gint columns,
+list_tiles (const GByteArray *kinds, const GByteArray *before, ConvRect cells,
     ConvBlendTile *list)
 {
   gint count = 0;
 
-  for (guint i = 0; i < kinds->len; i++) {
+  for (gint i = 0; i < cells.width * cells.height; i++) {
     if (kinds->data[i] != CONV_TILE_ON_EDGE &&
         (!before || before->data[i] == kinds->data[i]))
       continue;
     if (count == CONV_BLEND_MAX_LISTED)
       return 0;
-    list[count++] = (ConvBlendTile) { i % columns, i / columns };
+    list[count++] = (ConvBlendTile) { i % cells.width, i / cells.width };
   }
   return count;
 }
@@ -100,7 +100,7 @@ conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
     g_autoptr (GByteArray) kinds =
         conv_region_sort_tiles (mask, pixels, tile_size);
 
-    params.n_listed = list_tiles (kinds, NULL, cells.width, params.listed);
+    params.n_listed = list_tiles (kinds, NULL, cells, params.listed);
   }
   params.listed_rows = conv_divide_up (params.n_listed, cells.width);
 
@@ -144,7 +144,7 @@ conv_cuda_blend_weigh (ConvCudaBlend *blend, ConvMask *mask,
         conv_region_sort_tiles (mask, tiles, tile_size);
 
     params.n_listed = launch.grid[0] = list_tiles (
-        kinds, before, tiles.width / tile_size.width, params.listed);
+        kinds, before, conv_rect_cells (tiles, tile_size), params.listed);
   }
   if (params.n_listed == 0)
     conv_cuda_launch_include (&launch, tiles, tile_size);

@@ -40,9 +40,6 @@ typedef struct {
 
 #define CONV_WEIGH_MAX_PLANES 2 /* for luma and for chroma */
 
-/* As CONV_WEIGHT_FLOOR, for half precision and codes of 8 bits. */
-#define CONV_HALF_WEIGHT_FLOOR 0x1p-20F
-
 /* The planes that a launch fills with the mask's weights. */
 typedef struct {
   int n_planes;

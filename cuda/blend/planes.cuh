@@ -14,15 +14,14 @@ store_weight (
 {
   const int64_t row = (y - plane.window.y) * plane.pitch;
   const int column = x - plane.window.x;
-  const __half half = __float2half (fmaxf (weight, CONV_HALF_WEIGHT_FLOOR));
+  const __half half = __float2half (weight);
 
   if (halves == 0)
-    static_cast<float *> (plane.data)[row + column] =
-        fmaxf (weight, CONV_WEIGHT_FLOOR);
+    static_cast<float *> (plane.data)[row + column] = weight;
   else if (halves == 1)
     static_cast<__half *> (plane.data)[row + column] = half;
   else
-    static_cast<__half2 *> (plane.data)[row / 2 + column] = { half, half };
+    static_cast<__half2 *> (plane.data)[row / 2 + column] = __half2half2 (half);
 }
 
 /* weight (plane, x, y) gives that of a sample. */

@@ -99,7 +99,7 @@ typedef struct {
   const gchar *format, *alpha_mode;
   gdouble sigma;
   gboolean is_outside;
-  guint8 notes; /* what the survey finds in every cell */
+  guint notes; /* what the survey finds in every cell */
   gint launches;
   const gchar *last_kernel;
   gboolean is_turing;

@@ -252,6 +252,75 @@ GST_START_TEST (a_transparent_frame_keeps_its_blurred_colors)
 }
 GST_END_TEST
 
+static Picture *
+picture_new_subject (const GstVideoInfo *info, Box box, gint ground_alpha)
+{
+  Picture *picture = picture_new_noise (info, 10, 60);
+
+  picture_fill_alpha (
+      picture, (Box) { 0, 0, info->width, info->height }, ground_alpha);
+  picture_fill_alpha (picture, box, 255);
+  return picture;
+}
+
+static guint8 *
+pixel_at (const Picture *picture, gint64 x, gint y)
+{
+  return picture_row (picture, 0, y) +
+      x * picture->frame.info.finfo->pixel_stride[0];
+}
+
+static void
+set_all_bits (Picture *picture, Box box)
+{
+  for (gint y = box.y; y < box.y + box.height; y++) {
+    guint8 *first = pixel_at (picture, box.x, y);
+
+    memset (first, 0xff, pixel_at (picture, box.x + box.width, y) - first);
+  }
+}
+
+/* The reference promises nothing where the ground is transparent, or where a
+ * kernel without a centre reads only the subject. */
+GST_START_TEST (a_subject_lends_nothing_where_nothing_else_does)
+{
+  static const gdouble shift[] = { 1, 0, 0, 0, 0 };
+  static const Box box = { 30, 10, 40, 20 };
+  g_autoptr (ConvBackend) backend = route_backend_new (2);
+  g_autoptr (Boxes) boxes = boxes_new ("outside", 0);
+  const GstVideoInfo info = video_info (alpha_formats[__i__], 90, 42);
+
+  boxes_add (boxes, box.x, box.y, box.width, box.height);
+  for (gint i = 0; i < 2 * N_SMOOTHINGS + 2; i++) {
+    const gboolean shifts = i >= 2 * N_SMOOTHINGS;
+    g_autoptr (Picture) in = picture_new_subject (&info, box, shifts ? 255 : 0);
+    g_autoptr (Kernel) moving = kernel_new (5, 1, shift);
+    Effect effect;
+    g_autoptr (Kernel) kernel =
+        make_effect (&effect, i, i % 2 ? "premultiply" : "auto");
+
+    effect.boxes = boxes;
+    if (shifts) {
+      effect.sigma = 0;
+      effect.kernel = moving;
+    }
+
+    g_autoptr (Picture) dark = run (backend, &effect, in);
+
+    set_all_bits (in, box);
+
+    g_autoptr (Picture) bright = run_again (backend, &effect, in);
+
+    set_all_bits (dark, box);
+    fail_unless (pictures_equal (dark, bright), "filter %d", i);
+    fail_if (shifts &&
+        memcmp (pixel_at (in, box.x - 1, box.y),
+            pixel_at (bright, box.x - 1, box.y),
+            info.finfo->pixel_stride[0]) != 0);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (auto_is_blur_unless_the_filter_smooths)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (2);
@@ -447,6 +516,8 @@ weights_suite (void)
       large, weights_are_accurate_on_dark_and_bright_noise, 0, N_LAYOUTS + 1);
   tcase_add_loop_test (
       small, a_transparent_frame_keeps_its_blurred_colors, 0, N_ALPHA_FORMATS);
+  tcase_add_loop_test (small, a_subject_lends_nothing_where_nothing_else_does,
+      0, N_ALPHA_FORMATS);
   tcase_add_loop_test (
       small, auto_is_blur_unless_the_filter_smooths, 0, N_ALPHA_FORMATS);
   tcase_add_loop_test (

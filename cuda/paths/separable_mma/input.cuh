@@ -76,8 +76,9 @@ private:
   using Weights = WeightsShape<Shape>;
 
   struct NoFetcher {
-    __device__ NoFetcher (const ConvSeparableMmaPlane &, const Segment &,
-        uint8_t *, const ConvSeparableMmaTables *)
+    __device__ NoFetcher (const ConvSeparableMmaPlane &plane,
+        const Segment &segment, uint8_t *memory,
+        const ConvSeparableMmaTables *tables)
     {
     }
   };

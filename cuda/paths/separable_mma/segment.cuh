@@ -104,7 +104,7 @@ walk (const ConvSeparableMmaParams &params, const ConvSeparableMmaPlane &plane,
  * its first step. */
 template <typename Shape>
 __device__ __forceinline__ int
-rewind (const Input<Shape> &input, const Ring<Shape> &ring, int step)
+go_back (const Input<Shape> &input, const Ring<Shape> &ring, int step)
 {
   if (step == 0)
     return 0;
@@ -151,7 +151,7 @@ filter_segment (const ConvSeparableMmaParams &params)
           params, plane, segment, tables, input, ring, step);
     if (step == FINISHED)
       return;
-    step = rewind (input, ring, step);
+    step = go_back (input, ring, step);
   }
   walk<Filter> (params, plane, segment, tables, input, ring, step);
 }

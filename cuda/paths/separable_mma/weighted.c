@@ -134,25 +134,28 @@ accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
   return TRUE;
 }
 
-/* Planes on one grid share their weights. Returns the index of theirs. */
+/* Planes on one grid share their weights, and only chroma has a second grid. */
 static gint
-find_target (ConvWeighTargets *targets, const ConvPlaneOperation *op)
+find_target (const ConvMmaBatch *batch, gint plane)
+{
+  return !conv_grid_equal (
+      &batch->ops[plane]->geometry.grid, &batch->ops[0]->geometry.grid);
+}
+
+static void
+describe_target (
+    ConvWeighTargets *targets, gint index, const ConvPlaneOperation *op)
 {
   const gint halves = op->channels == 2 ? 2 : 1;
-  const ConvGrid *grid = &op->geometry.grid;
 
-  for (gint i = 0; i < targets->n_planes; i++) {
-    if (conv_grid_equal (&targets->planes[i].grid, grid))
-      return i;
-  }
-  targets->halves[targets->n_planes] = halves;
-  targets->planes[targets->n_planes] = (ConvWeightPlane) {
+  targets->n_planes = MAX (targets->n_planes, index + 1);
+  targets->halves[index] = halves;
+  targets->planes[index] = (ConvWeightPlane) {
     .pitch = conv_round_up (
         op->in.width * halves, CONV_CUDA_ROW_ALIGNMENT / sizeof (guint16)),
     .window = { 0, 0, op->in.width, op->in.height },
-    .grid = *grid,
+    .grid = op->geometry.grid,
   };
-  return targets->n_planes++;
 }
 
 static gsize
@@ -170,7 +173,7 @@ lay_out_weights (Picture *picture, const ConvCudaDevice *device, GError **error)
 
   *targets = (ConvWeighTargets) { 0 };
   for (gint i = 0; i < batch->n_planes; i++)
-    find_target (targets, batch->ops[i]);
+    describe_target (targets, find_target (batch, i), batch->ops[i]);
   for (gint i = 0; i < targets->n_planes; i++)
     bytes += plane_bytes (&targets->planes[i]);
   if (!conv_cuda_buffer_reserve (&picture->memory, device, bytes, error))
@@ -181,8 +184,7 @@ lay_out_weights (Picture *picture, const ConvCudaDevice *device, GError **error)
     bytes += plane_bytes (&targets->planes[i]);
   }
   for (gint i = 0; i < batch->n_planes; i++) {
-    const ConvWeightPlane *own =
-        &targets->planes[find_target (targets, batch->ops[i])];
+    const ConvWeightPlane *own = &targets->planes[find_target (batch, i)];
 
     batch->params.planes[i].weights = own->data;
     batch->params.planes[i].weights_stride =
