@@ -100,35 +100,35 @@ typedef struct {
   gdouble sigma;
   gboolean is_outside;
   guint notes; /* what the survey finds in every cell */
-  gint launches;
+  gint capability, launches;
   const gchar *last_kernel;
-  gboolean is_turing;
 } Weighted;
 
 static const Weighted weighted[] = {
-  { "RGBA", "auto", 2, FALSE, 0, 1, "alpha_channels4" },
-  { "AYUV", "premultiply", 16, FALSE, 0, 1, "alpha_channels4" },
-  { "ARGB", "auto", 8, FALSE, 0, 1, "separable_alpha4", TRUE },
-  { "RGBx", "auto", 2, FALSE, 0, 1, "bytes_channels4" },
-  { "RGBA", "auto", -2, FALSE, 0, 1, "bytes_channels4" },
+  { "RGBA", "auto", 2, FALSE, 0, 90, 1, "alpha_channels4" },
+  { "AYUV", "premultiply", 16, FALSE, 0, 90, 1, "alpha_channels4" },
+  { "ARGB", "auto", 8, FALSE, 0, 75, 1, "separable_alpha4" },
+  { "RGBx", "auto", 2, FALSE, 0, 90, 1, "bytes_channels4" },
+  { "RGBA", "auto", -2, FALSE, 0, 90, 1, "bytes_channels4" },
   /* The survey, and the four of the downsampled path. */
-  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_NOT_CLEAR, 5, "expand_bytes" },
-  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 5, "expand_bytes" },
-  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_CLEAR, 5, "expand_bytes" },
+  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 5, "expand_bytes" },
+  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 5, "expand_bytes" },
+  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 5,
+      "expand_bytes" },
   /* And then four stages for each channel. */
-  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_UNEVEN, 5 + 16, "general_store" },
-  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 5 + 16,
+  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_UNEVEN, 90, 5 + 16, "general_store" },
+  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 5 + 16,
       "general_store" },
   /* The first sweep, the weights, the edges and the blend. */
-  { "NV12", "auto", 8, TRUE, 0, 4, "blend_tiles" },
-  { "RGB", "auto", 16, TRUE, 0, 4, "blend_tiles" },
-  { "BGRA", "auto", 8, TRUE, 0, 4, "blend_tiles" },
+  { "NV12", "auto", 8, TRUE, 0, 90, 4, "blend_tiles" },
+  { "RGB", "auto", 16, TRUE, 0, 90, 4, "blend_tiles" },
+  { "BGRA", "auto", 8, TRUE, 0, 90, 4, "blend_tiles" },
 };
 
 GST_START_TEST (weights_cost_only_the_launches_that_they_need)
 {
   const Weighted *row = &weighted[__i__];
-  g_autoptr (ConvBackend) backend = backend_on_card (row->is_turing ? 75 : 90);
+  g_autoptr (ConvBackend) backend = backend_on_card (row->capability);
   g_autoptr (Boxes) subject = boxes_new ("outside", 8);
   const GstVideoInfo info = video_info (row->format, 1920, 1080);
   Effect effect = blur_with_sigma (row->sigma);
