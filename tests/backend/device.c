@@ -121,13 +121,7 @@ GST_START_TEST (a_large_frame_may_stop_being_opaque_anywhere)
   Effect blur = blur_by_default (sigmas[__i__ / 2]);
 
   blur.amount = __i__ % 2 ? 0.5 : 1;
-  picture_make_opaque (in);
-  for (gint i = 0; i < 300; i++) {
-    const gint x = g_rand_int_range (rand, 0, info.width);
-
-    picture_fill_alpha (
-        in, (Box) { x, g_rand_int_range (rand, 0, info.height), 6, 6 }, 0);
-  }
+  picture_punch_holes (in, rand, 300, 6);
   backend_set_effect (backend, &blur, &info);
   check_like_host (in, &info, conv_layout_rect (&backend->plan->out));
 }

@@ -432,13 +432,7 @@ GST_START_TEST (one_pixel_in_an_opaque_frame_lends_no_color)
   Effect effect;
   g_autoptr (Kernel) kernel = make_effect (&effect, __i__, "auto");
 
-  picture_make_opaque (in);
-  for (gint i = 0; i < 40; i++) {
-    const gint x = g_rand_int_range (rand, 0, info.width);
-
-    picture_fill_alpha (
-        in, (Box) { x, g_rand_int_range (rand, 0, info.height), 1, 1 }, 0);
-  }
+  picture_punch_holes (in, rand, 40, 1);
 
   g_autoptr (Picture) whole = run (backend, &effect, in);
   g_autoptr (Picture) tiled =

@@ -21,8 +21,7 @@ parse_work (const gchar *name, Effect *effect)
       (gint) g_ascii_strtoll (name + strcspn (name, G_CSET_DIGITS), NULL, 10);
   Kernel *kernel = NULL;
 
-  *effect = blur_with_sigma (g_ascii_strtod (name, NULL));
-  effect->alpha_mode = "auto";
+  *effect = blur_by_default (g_ascii_strtod (name, NULL));
   if (g_str_equal (name, "edges")) {
     kernel = kernel_new (3, 3, sobel);
     kernel->response = "magnitude";

@@ -157,6 +157,20 @@ picture_make_opaque (const Picture *picture)
       picture, (Box) { 0, 0, info->width, info->height }, G_MAXUINT8);
 }
 
+void
+picture_punch_holes (const Picture *picture, GRand *rand, gint count, gint side)
+{
+  const GstVideoInfo *info = &picture->frame.info;
+
+  picture_make_opaque (picture);
+  for (gint i = 0; i < count; i++) {
+    const gint x = g_rand_int_range (rand, 0, info->width);
+    const gint y = g_rand_int_range (rand, 0, info->height);
+
+    picture_fill_alpha (picture, (Box) { x, y, side, side }, 0);
+  }
+}
+
 Picture *
 picture_new_logo (const GstVideoInfo *info)
 {

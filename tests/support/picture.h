@@ -34,6 +34,10 @@ Picture *picture_new_noise (const GstVideoInfo *info, gint low, gint high);
 void picture_fill_alpha (const Picture *picture, Box box, gint alpha);
 void picture_make_opaque (const Picture *picture);
 
+/* Makes it opaque but for that many transparent squares at random places. */
+void picture_punch_holes (
+    const Picture *picture, GRand *rand, gint count, gint side);
+
 /* Noise, with alpha that is noise, opaque, transparent and faint in turn. */
 Picture *picture_new_logo (const GstVideoInfo *info);
 
