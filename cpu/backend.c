@@ -8,6 +8,7 @@
 #include "core/region/tiles.h"
 #include "core/weights/edges.h"
 #include "cpu/blend.h"
+#include "cpu/effect/paint.h"
 #include "cpu/paths/path.h"
 #include "cpu/survey.h"
 #include "cpu/threads.h"
@@ -48,7 +49,7 @@ typedef struct {
   ConvWorkers *workers;
   ConvCpuScratch *scratch; /* by thread */
   Parts parts[CONV_N_SWEEPS];
-  ConvScratch residuals;
+  ConvScratch residuals, means;
   gboolean was_uneven; /* the weights, when they were last surveyed */
 } CpuBackend;
 
@@ -63,8 +64,6 @@ typedef struct {
   const ConvFrame *in, *out;
   GArray *tasks;
   ConvAlphaWatch *watch;
-  ConvBlend blend;
-  gint first_band; /* of the blend */
 } Job;
 
 static void
@@ -196,7 +195,7 @@ run_both_sweeps (
       !conv_cpu_survey (
           plan, job->in, needed, &self->dsp, self->workers, uneven, error))
     return FALSE;
-  self->was_uneven = uneven->boxes->len > 0;
+  self->was_uneven = uneven->parts->len > 0;
   if (!self->was_uneven)
     return run_sweep (*job, CONV_SWEEP_EVEN, needed, error);
   conv_region_split (
@@ -251,14 +250,29 @@ filter (const Job *job, ConvRect window, GError **error)
       : run_both_sweeps (job, window, needed, error);
 }
 
-static gboolean
-blend_band (gpointer data, gint index, gint thread, GError **error)
-{
-  const Job *job = data;
+typedef struct {
+  const ConvTileWalk *walk;
+  gint first;
+} Bands;
 
-  return conv_cpu_blend_band (&job->blend, job->self->parent.mask,
-      (job->first_band + index) * CONV_BLEND_BAND_ROWS, &job->self->parent.stop,
-      error);
+static gboolean
+walk_band (gpointer data, gint index, gint thread, GError **error)
+{
+  const Bands *bands = data;
+
+  return conv_walk_band (
+      bands->walk, (bands->first + index) * CONV_BAND_ROWS, error);
+}
+
+static gboolean
+walk_window (const CpuBackend *self, const ConvTileWalk *walk, ConvRect window,
+    GError **error)
+{
+  Bands bands = { walk, window.y / CONV_BAND_ROWS };
+
+  return conv_workers_run (self->workers,
+      conv_cells_touched (window.y, window.y + window.height, CONV_BAND_ROWS),
+      walk_band, &bands, error);
 }
 
 static gboolean
@@ -282,32 +296,69 @@ run_masked (CpuBackend *self, const ConvFrame *in, ConvFrame out,
   if (conv_mask_is_soft (mask) && !add_residuals (self, &out, error))
     return FALSE;
 
-  Job job = { .self = self,
-    .in = in,
-    .out = &out,
-    .blend = conv_mask_bind (mask, &plan->out, in, &out, window),
-    .first_band = window.y / CONV_BLEND_BAND_ROWS };
+  const Job job = { .self = self, .in = in, .out = &out };
+  const ConvBlend blend = conv_mask_bind (mask, &plan->out, in, &out, window);
+  const ConvTileWalk walk = {
+    .blend = &blend,
+    .mask = mask,
+    .stop = &self->parent.stop,
+    .func = conv_cpu_blend_tile,
+    .data = &blend,
+  };
 
   return filter (&job, window, error) &&
-      conv_workers_run (self->workers,
-          conv_cells_touched (
-              window.y, window.y + window.height, CONV_BLEND_BAND_ROWS),
-          blend_band, &job, error);
+      walk_window (self, &walk, window, error);
+}
+
+static gboolean
+check_memory (const ConvFrame *in, const ConvFrame *out, GError **error)
+{
+  if (in->memory == CONV_MEMORY_HOST && out->memory == CONV_MEMORY_HOST)
+    return TRUE;
+  g_set_error_literal (error, CONV_ERROR, CONV_ERROR_INVALID,
+      "the CPU backend cannot reach device memory");
+  return FALSE;
 }
 
 static gboolean
 run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
-  Job job = { .self = (CpuBackend *) backend, .in = in, .out = out };
+  const Job job = { .self = (CpuBackend *) backend, .in = in, .out = out };
 
-  if (in->memory != CONV_MEMORY_HOST || out->memory != CONV_MEMORY_HOST) {
-    g_set_error_literal (error, CONV_ERROR, CONV_ERROR_INVALID,
-        "the CPU backend cannot reach device memory");
+  if (!check_memory (in, out, error))
     return FALSE;
-  }
   return backend->mask ? run_masked (job.self, in, *out, window, error)
                        : filter (&job, window, error);
+}
+
+static gboolean
+paint (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
+    ConvRect window, GError **error)
+{
+  CpuBackend *self = (CpuBackend *) backend;
+  const ConvCells *cells = backend->cells;
+  const ConvPaint bound =
+      conv_cells_bind (cells, &backend->plan->out, in, out, window);
+  ConvMeansJob job = {
+    .paint = &bound, .cells = cells, .stop = &backend->stop
+  };
+  const ConvTileWalk walk = {
+    .blend = &bound.blend,
+    .mask = cells->mask,
+    .finds_owners = TRUE,
+    .stop = &backend->stop,
+    .func = conv_cpu_paint_tile,
+    .data = &job,
+  };
+
+  if (!check_memory (in, out, error))
+    return FALSE;
+  job.means = conv_scratch_reserve (
+      &self->means, MAX (conv_cells_means_size (cells), 1), error);
+  return job.means &&
+      conv_cpu_find_means (&job, window, self->workers, error) &&
+      walk_window (self, &walk, window, error);
 }
 
 static void
@@ -323,6 +374,7 @@ free_backend (ConvBackend *backend)
     conv_scratch_clear (&self->scratch[i].line);
   }
   conv_scratch_clear (&self->residuals);
+  conv_scratch_clear (&self->means);
   g_free (self->scratch);
   g_free (self);
 }
@@ -335,6 +387,7 @@ conv_cpu_backend_new (guint n_threads, GError **error)
     .reset = reset,
     .accept = accept,
     .run = run,
+    .paint = paint,
     .free = free_backend,
   };
   const gint count = conv_cpu_count_threads (n_threads);

@@ -36,7 +36,12 @@ if 'avx2' in instruction_sets
   )
 endif
 
-cpu_variants += static_library('convblend', 'blend.c', 'weights.c',
+cpu_variants += static_library('convblend',
+  'blend.c',
+  'effect/means.c',
+  'effect/paint.c',
+  'tiles.c',
+  'weights.c',
   c_args: vector_args + ['-ffp-contract=off'],
   dependencies: core_dep,
   gnu_symbol_visibility: 'hidden',

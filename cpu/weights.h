@@ -6,35 +6,47 @@
 #include "core/region/mask.h"
 #include "core/weights/plane.h"
 
-/* Small, since only tiles on the edge of a box are done sample by sample. */
+/* Small, since only tiles on the edge of a shape are done sample by sample. */
 #define CONV_NEAR_TILE_WIDTH 32
 #define CONV_NEAR_TILE_HEIGHT 16
 
-/* The boxes that matter to a tile. Every pixel of the tile is within `bound` of
- * some box, so only the boxes that come nearer than that are listed. */
+/* The parts that matter to a tile, as conv_part_matters defines them. */
 typedef struct {
-  ConvBox *boxes;
+  const ConvMask *mask;
+  gboolean finds_owners; /* so a covered tile still lists the higher shapes */
+  ConvPart *parts;       /* in the mask's order */
   guint count;
-  gint bound;
+  gint bound; /* every pixel of the tile is within this of some part */
+  gint owner; /* the highest shape that covers the tile, or CONV_NO_SHAPE */
 } ConvNear;
 
-/* Lists all boxes, for the whole frame. */
-static inline ConvNear
-conv_near_all (const ConvMask *mask)
-{
-  return (ConvNear) {
-    .boxes = (gpointer) mask->boxes->data,
-    .count = mask->boxes->len,
-    .bound = conv_blend_horizon (&mask->weighting),
-  };
-}
+/* Finds those for each tile in a band of rows. */
+typedef struct {
+  ConvNear in_band, in_tile;
+} ConvNearSearch;
 
-/* `tile` may have any size. `near` must have room for all candidates. */
-void conv_near_find (ConvNear *near, const ConvNear *candidates, ConvBox tile);
+void conv_near_search_init (
+    ConvNearSearch *search, const ConvMask *mask, gboolean finds_owners);
+void conv_near_search_clear (ConvNearSearch *search);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ConvNearSearch, conv_near_search_clear)
+
+void conv_near_enter_band (ConvNearSearch *search, ConvBox band);
+
+/* The result holds until the next call. */
+const ConvNear *conv_near_find (ConvNearSearch *search, ConvBox tile);
+
+/* Whether the whole tile has that weight. */
+static inline gboolean
+conv_near_is_even (const ConvNear *near, gfloat weight)
+{
+  return near->count == 0 &&
+      conv_blend_weight_at (&near->mask->weighting, near->bound) == weight;
+}
 
 void conv_near_weigh (
     gfloat weights[CONV_NEAR_TILE_HEIGHT][CONV_NEAR_TILE_WIDTH],
-    ConvWeighting weighting, const ConvNear *near, ConvBox tile);
+    const ConvNear *near, ConvBox tile);
 
 /* Writes floats. */
 void conv_cpu_weigh (const ConvMask *mask, const ConvWeightPlane *plane);

@@ -5,10 +5,15 @@
 #include "core/region/tiles.h"
 #include "core/weights/edges.h"
 #include "cuda/common/binding.h"
+#include "cuda/common/segment.h"
+#include "cuda/effect/effect.h"
 #include "cuda/paths/table.h"
 #include "cuda/runtime/pipeline.h"
 #include "cuda/survey/survey.h"
 #include "cuda/sweep.h"
+
+/* The narrowest strip and the step of the paths that follow a mask. */
+static const ConvSize edge_cell = { 64, CONV_SEGMENT_STEP };
 
 typedef struct {
   ConvBackend parent;
@@ -16,6 +21,7 @@ typedef struct {
   ConvCudaSweep sweeps[CONV_N_SWEEPS];
   ConvCudaSurvey survey;
   ConvCudaBlend blend;
+  ConvCudaEffect effect;
   ConvTransferPipeline *pipeline;
 } CudaBackend;
 
@@ -63,9 +69,8 @@ filter_edges (CudaBackend *self, ConvCudaJob job, GError **error)
   if (!plan || !(plan->weights & CONV_WEIGHT_REGION))
     return TRUE;
 
-  g_autoptr (ConvMask) edges = conv_mask_new_plain (&plan->out);
+  g_autoptr (ConvMask) edges = conv_edges_new (job.weights, plan, edge_cell);
 
-  conv_edges_mark (job.weights, plan, edges);
   job.mask = edges;
   job.scope = conv_region_bounds (edges, conv_layout_rect (&plan->out));
   job.pixels = conv_rect_intersect (job.pixels, job.scope);
@@ -158,8 +163,8 @@ mend_bands (gpointer self, const ConvFrame *in, const ConvFrame *out,
 }
 
 static gboolean
-run_without_copies (CudaBackend *self, const ConvFrame *in,
-    const ConvFrame *out, ConvRect window, GError **error)
+run_without_copies (gpointer self, const ConvFrame *in, const ConvFrame *out,
+    ConvRect window, GError **error)
 {
   if (!surveys_alpha (self))
     return run_band (self, in, out, window, error);
@@ -167,7 +172,7 @@ run_without_copies (CudaBackend *self, const ConvFrame *in,
     return FALSE;
   if (run_band (self, in, out, window, error))
     return mend (self, in, out, &window, error);
-  conv_cuda_survey_cancel (&self->survey);
+  conv_cuda_survey_cancel (&((CudaBackend *) self)->survey);
   return FALSE;
 }
 
@@ -175,7 +180,8 @@ static gboolean
 needs_copy (
     const CudaBackend *self, const ConvFrame *frame, const ConvLayout *layout)
 {
-  guint alignment = self->parent.mask ? CONV_BLEND_ALIGNMENT : 1;
+  guint alignment =
+      self->parent.mask || self->parent.cells ? CONV_BLEND_ALIGNMENT : 1;
 
   if (surveys_alpha (self))
     alignment = MAX (alignment, CONV_SURVEY_ALIGNMENT);
@@ -199,34 +205,68 @@ find_halo (const CudaBackend *self)
   return halo;
 }
 
+/* With the frames where they are if it can, and else through the pipeline. */
+static gboolean
+run_job (CudaBackend *self, ConvTransferPipelineJob *job,
+    ConvTransferPipelineFunc without_copies, GError **error)
+{
+  job->plan = self->parent.plan;
+  job->copies_in = needs_copy (self, job->in, &job->plan->in);
+  job->copies_out = needs_copy (self, job->out, &job->plan->out);
+  job->data = self;
+  if (!conv_cuda_device_enter (&self->device, error))
+    return FALSE;
+
+  const gboolean ok = job->copies_in || job->copies_out
+      ? conv_transfer_pipeline_run (self->pipeline, job, error)
+      : without_copies (self, job->in, job->out, job->window, error);
+
+  conv_cuda_device_leave (&self->device);
+  return ok;
+}
+
 static gboolean
 run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
-  const ConvPlan *plan = backend->plan;
-  const ConvTransferPipelineJob job = {
-    .plan = plan,
+  ConvTransferPipelineJob job = {
     .in = in,
     .out = out,
-    .copies_in = needs_copy (self, in, &plan->in),
-    .copies_out = needs_copy (self, out, &plan->out),
     .window = window,
     .halo = find_halo (self),
     .func = run_band,
     .mend = surveys_alpha (self) ? mend_bands : NULL,
-    .data = self,
   };
 
-  if (!conv_cuda_device_enter (&self->device, error))
-    return FALSE;
+  return run_job (self, &job, run_without_copies, error);
+}
 
-  const gboolean ok = job.copies_in || job.copies_out
-      ? conv_transfer_pipeline_run (self->pipeline, &job, error)
-      : run_without_copies (self, in, out, window, error);
+static gboolean
+paint_band (gpointer data, const ConvFrame *in, const ConvFrame *out,
+    ConvRect window, GError **error)
+{
+  CudaBackend *self = data;
+  ConvCells *cells = self->parent.cells;
+  const ConvPaint bound =
+      conv_cells_bind (cells, &self->parent.plan->out, in, out, window);
 
-  conv_cuda_device_leave (&self->device);
-  return ok;
+  return conv_cuda_effect_run (&self->effect, cells, &bound, window, error);
+}
+
+static gboolean
+paint (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
+    ConvRect window, GError **error)
+{
+  ConvTransferPipelineJob job = {
+    .in = in,
+    .out = out,
+    .window = window,
+    .halo = backend->cells->most_rows,
+    .func = paint_band,
+  };
+
+  return run_job ((CudaBackend *) backend, &job, paint_band, error);
 }
 
 gboolean
@@ -254,6 +294,7 @@ make_resources (CudaBackend *self, guint n_threads, GError **error)
     conv_cuda_sweep_init (
         &self->sweeps[i], &self->parent.sweeps[i], &self->device);
   conv_cuda_blend_init (&self->blend, &self->device);
+  conv_cuda_effect_init (&self->effect, &self->device);
   if (conv_cuda_module_load (
           &self->sweeps[CONV_SWEEP_EVEN].states[conv_cuda_n_paths - 1]->module,
           error))
@@ -275,6 +316,7 @@ release_resources (CudaBackend *self)
     conv_cuda_sweep_clear (&self->sweeps[i]);
   conv_cuda_survey_clear (&self->survey);
   conv_cuda_blend_clear (&self->blend);
+  conv_cuda_effect_clear (&self->effect);
   if (entered)
     conv_cuda_device_leave (&self->device);
 }
@@ -299,6 +341,7 @@ conv_cuda_backend_new (
     .reset = reset,
     .accept = accept,
     .run = run,
+    .paint = paint,
     .free = free_backend,
   };
   CudaBackend *self = g_new0 (CudaBackend, 1);

@@ -34,9 +34,11 @@ if have_cuda
   cuda_sources = files(
     'backend.c',
     'blend/blend.c',
+    'blend/parts.c',
     'common/binding.c',
     'common/segments.c',
     'common/tiled.c',
+    'effect/effect.c',
     'matrix/backend.c',
     'matrix/launch.c',
     'paths/conv2d_f32/path.c',

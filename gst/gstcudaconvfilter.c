@@ -7,7 +7,8 @@
  *
  * Blurs, sharpens and convolves video, and computes its luminance and color
  * opponency. It filters the whole frame, or only the inside or the outside of
- * boxes such as a detector's. With no property set it is in passthrough.
+ * shapes: a detector's boxes, ellipses, polygons and masks. It can also
+ * obscure, pixelate or fill them. With no property set it is in passthrough.
  *
  * It runs on an NVIDIA GPU, or on the CPU where there is none. Frames may be in
  * system memory or, with a GPU, in CUDA memory. Each frame passes these steps,
@@ -36,9 +37,9 @@
  * ]| Blurs the middle of the picture.
  * |[
  * gst-launch-1.0 filesrc location=in.mp4 ! decodebin ! videoconvert ! \
- *     facedetect display=false ! cudaconvfilter sigma=20 region=inside ! \
- *     videoconvert ! autovideosink
- * ]| Blurs faces.
+ *     facedetect display=false ! cudaconvfilter region=inside \
+ *     region-effect=obscure ! videoconvert ! autovideosink
+ * ]| Hides faces.
  */
 
 #include "gst/gstcudaconvfilter.h"

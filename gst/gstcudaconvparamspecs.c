@@ -121,8 +121,8 @@ gst_cuda_conv_region_get_type (void)
 {
   static const GEnumValue values[] = {
     { CONV_REGION_FRAME, "The whole frame", "frame" },
-    { CONV_REGION_INSIDE, "Only the boxes", "inside" },
-    { CONV_REGION_OUTSIDE, "All but the boxes", "outside" },
+    { CONV_REGION_INSIDE, "Only the shapes", "inside" },
+    { CONV_REGION_OUTSIDE, "All but the shapes", "outside" },
     { 0 },
   };
   static gsize type;
@@ -134,15 +134,49 @@ static GType
 gst_cuda_conv_region_source_get_type (void)
 {
   static const GEnumValue values[] = {
-    { CONV_REGION_SOURCE_ALL, "The rectangles and the metadata", "all" },
-    { CONV_REGION_SOURCE_RECTANGLES, "Only the rectangles", "rectangles" },
-    { CONV_REGION_SOURCE_META, "Only regions of interest and object detections",
+    { CONV_REGION_SOURCE_ALL, "The properties and the metadata", "all" },
+    { CONV_REGION_SOURCE_RECTANGLES,
+        "Only the rectangles, the polygons and the mask", "rectangles" },
+    { CONV_REGION_SOURCE_META,
+        "Only regions of interest, object detections and segmentation masks",
         "meta" },
     { 0 },
   };
   static gsize type;
 
   return register_once (&type, "GstCudaConvRegionSource", values);
+}
+
+GType
+gst_cuda_conv_region_shape_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_REGION_SHAPE_BOX, "The whole box", "box" },
+    { CONV_REGION_SHAPE_ELLIPSE, "The ellipse inside the padded box",
+        "ellipse" },
+    { CONV_REGION_SHAPE_MASK,
+        "The detection's segmentation mask, or else the box", "mask" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvRegionShape", values);
+}
+
+GType
+gst_cuda_conv_region_effect_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { CONV_EFFECT_FILTER, "The color step, the blur and the kernel", "filter" },
+    { CONV_EFFECT_OBSCURE, "A smooth blend of the cells' mean colors",
+        "obscure" },
+    { CONV_EFFECT_PIXELATE, "The mean color of each cell", "pixelate" },
+    { CONV_EFFECT_FILL, "The fill color", "fill" },
+    { 0 },
+  };
+  static gsize type;
+
+  return register_once (&type, "GstCudaConvRegionEffect", values);
 }
 
 static GType
@@ -392,10 +426,11 @@ describe_regions (GParamSpec **pspecs)
   /**
    * GstCudaConvFilter:region:
    *
-   * Filters only the inside or the outside of boxes. They come from
-   * #GstCudaConvFilter:rectangles, and from regions of interest and object
-   * detections in the metadata. Put the element straight after the detector,
-   * since many elements drop boxes.
+   * Filters only the inside or the outside of shapes. They come from
+   * #GstCudaConvFilter:rectangles, #GstCudaConvFilter:polygons and
+   * #GstCudaConvFilter:mask, and from regions of interest, object detections
+   * and segmentation masks in the metadata. Put the element straight after the
+   * detector, since many elements drop boxes.
    */
   pspecs[PROP_REGION] =
       g_param_spec_enum ("region", "Region", "Where the filter applies",
@@ -404,27 +439,28 @@ describe_regions (GParamSpec **pspecs)
   /**
    * GstCudaConvFilter:region-source:
    *
-   * Restricts the boxes to the rectangles or to the metadata.
+   * Restricts the shapes to those that are properties, or to the metadata.
    */
   pspecs[PROP_REGION_SOURCE] =
-      g_param_spec_enum ("region-source", "Region source", "Which boxes count",
+      g_param_spec_enum ("region-source", "Region source", "Which shapes count",
           gst_cuda_conv_region_source_get_type (), CONV_REGION_SOURCE_ALL,
           WHILE_PLAYING);
 
   /**
-   * GstCudaConvFilter:rectangles:
+   * GstCudaConvFilter:region-shape:
    *
-   * Boxes that apply to every frame, such as `10 20 100 50; 50% 0 50% 25%`.
+   * An ellipse follows a head more closely than its box. It leaves the box's
+   * corners out, so give it some padding.
    */
-  pspecs[PROP_RECTANGLES] = g_param_spec_string ("rectangles", "Rectangles",
-      "Fixed boxes as \"x y width height; ...\", in pixels or as shares of the frame such as 12.5%",
-      NULL, WHILE_PLAYING);
+  pspecs[PROP_REGION_SHAPE] = g_param_spec_enum ("region-shape", "Region shape",
+      "What a box covers", gst_cuda_conv_region_shape_get_type (),
+      CONV_REGION_SHAPE_BOX, WHILE_PLAYING);
 
   /**
    * GstCudaConvFilter:region-labels:
    *
    * Selects boxes in the metadata by label, such as `face,person`. It does not
-   * affect the rectangles.
+   * affect the shapes that are properties.
    */
   pspecs[PROP_REGION_LABELS] = g_param_spec_string ("region-labels",
       "Region labels",
@@ -445,10 +481,10 @@ describe_regions (GParamSpec **pspecs)
   /**
    * GstCudaConvFilter:region-feather:
    *
-   * Blends the filtered and the unfiltered picture around each box.
+   * Blends the filtered and the unfiltered picture around each shape.
    */
   pspecs[PROP_REGION_FEATHER] = g_param_spec_int ("region-feather",
-      "Region feather", "Width in pixels of the soft edge around a box", 0,
+      "Region feather", "Width in pixels of the soft edge around a shape", 0,
       CONV_MAX_FEATHER, 0, CONTROLLABLE);
 
   /**
@@ -459,6 +495,82 @@ describe_regions (GParamSpec **pspecs)
   pspecs[PROP_REGION_HOLD] = g_param_spec_uint64 ("region-hold", "Region hold",
       "Nanoseconds for which region=inside keeps a metadata box after the detector has lost it",
       0, G_MAXUINT64, CONV_DEFAULT_HOLD, WHILE_PLAYING);
+}
+
+static void
+describe_fixed_shapes (GParamSpec **pspecs)
+{
+  /**
+   * GstCudaConvFilter:rectangles:
+   *
+   * Boxes that apply to every frame, such as `10 20 100 50; 50% 0 50% 25%`.
+   */
+  pspecs[PROP_RECTANGLES] = g_param_spec_string ("rectangles", "Rectangles",
+      "Fixed boxes as \"x y width height; ...\", in pixels or as shares of the frame such as 12.5%",
+      NULL, WHILE_PLAYING);
+
+  /**
+   * GstCudaConvFilter:polygons:
+   *
+   * Outlines that apply to every frame, such as `10,10 90,20 50%,80%`.
+   */
+  pspecs[PROP_POLYGONS] = g_param_spec_string ("polygons", "Polygons",
+      "Fixed outlines as \"x,y x,y x,y ...; ...\", in pixels or as shares of the frame such as 12.5%",
+      NULL, WHILE_PLAYING);
+
+  /**
+   * GstCudaConvFilter:mask-location:
+   *
+   * Like #GstCudaConvFilter:mask, but from a file, which is read when this is
+   * set. Setting either unsets the other.
+   */
+  pspecs[PROP_MASK_LOCATION] = g_param_spec_string ("mask-location",
+      "Mask location",
+      "A PNG picture that is stretched over the frame, and is opaque or white on the shape",
+      NULL, WHILE_PLAYING);
+
+  /**
+   * GstCudaConvFilter:mask:
+   *
+   * A shape with soft edges, such as a segmentation model gives. Set it in a
+   * probe on the sink pad to apply it from that frame on.
+   */
+  pspecs[PROP_MASK] = g_param_spec_boxed ("mask", "Mask",
+      "A GRAY8 picture that is stretched over the frame, and is white on the shape",
+      GST_TYPE_SAMPLE, WHILE_PLAYING);
+}
+
+static void
+describe_effect (GParamSpec **pspecs, ConvEffect defaults)
+{
+  /**
+   * GstCudaConvFilter:region-effect:
+   *
+   * `obscure` and `pixelate` hide a shape equally well at any size. Only `fill`
+   * cannot be undone. All three replace the color step and the filter.
+   */
+  pspecs[PROP_REGION_EFFECT] = g_param_spec_enum ("region-effect",
+      "Region effect", "What is put in the region",
+      gst_cuda_conv_region_effect_get_type (), defaults.kind, WHILE_PLAYING);
+
+  /**
+   * GstCudaConvFilter:region-cells:
+   *
+   * More cells show more. With 16, software can recognize faces.
+   */
+  pspecs[PROP_REGION_CELLS] = g_param_spec_int ("region-cells", "Region cells",
+      "Cells on each axis of a shape's box, for obscure and pixelate", 1,
+      CONV_MAX_CELLS, defaults.cells, WHILE_PLAYING);
+
+  /**
+   * GstCudaConvFilter:fill-color:
+   *
+   * Its alpha goes to the frame's alpha channel, if there is one. The input
+   * never shows through.
+   */
+  pspecs[PROP_FILL_COLOR] = g_param_spec_uint ("fill-color", "Fill color",
+      "The color of region-effect=fill, as big-endian ARGB", 0, G_MAXUINT32,
+      defaults.color, WHILE_PLAYING);
 }
 
 static void
@@ -516,5 +628,7 @@ gst_cuda_conv_param_specs_create (GParamSpec *pspecs[N_PROPERTIES])
   describe_result (pspecs, conv_settings_default ());
   describe_color (pspecs, conv_settings_default ());
   describe_regions (pspecs);
+  describe_fixed_shapes (pspecs);
+  describe_effect (pspecs, conv_settings_default ().effect);
   describe_backend (pspecs, gst_cuda_conv_default_choice);
 }

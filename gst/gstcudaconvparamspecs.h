@@ -28,11 +28,18 @@ enum {
   PROP_COLOR_THRESHOLD,
   PROP_REGION,
   PROP_REGION_SOURCE,
-  PROP_RECTANGLES,
+  PROP_RECTANGLES, /* these four give the fixed shapes */
+  PROP_POLYGONS,
+  PROP_MASK_LOCATION,
+  PROP_MASK,
+  PROP_REGION_SHAPE,
   PROP_REGION_LABELS,
   PROP_REGION_PADDING_RATIO,
   PROP_REGION_FEATHER,
   PROP_REGION_HOLD,
+  PROP_REGION_EFFECT,
+  PROP_REGION_CELLS,
+  PROP_FILL_COLOR,
   PROP_BACKEND,
   PROP_CUDA_DEVICE_ID,
   PROP_N_THREADS,
@@ -71,4 +78,6 @@ GType gst_cuda_conv_response_get_type (void);
 GType gst_cuda_conv_alpha_mode_get_type (void);
 GType gst_cuda_conv_color_get_type (void);
 GType gst_cuda_conv_region_get_type (void);
+GType gst_cuda_conv_region_shape_get_type (void);
+GType gst_cuda_conv_region_effect_get_type (void);
 GType gst_cuda_conv_active_backend_get_type (void);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "core/parse/read.h"
-#include "core/parse/rectangles.h"
+#include "gst/gstcudaconvshapeproperties.h"
 
 /* The four properties that give the kernel. */
 typedef enum {
@@ -32,14 +32,15 @@ typedef struct {
 } KernelProperties;
 
 struct GstCudaConvProperties {
-  GstObject *element;              /* which owns them */
-  GMutex lock;                     /* for all that follows */
-  KernelProperties kernels;        /* from which the draft gets its kernel */
-  gchar *rectangles, *labels;      /* as they were set */
-  GstCudaConvRequest draft;        /* what setters write */
-  GstCudaConvRequest published;    /* what frames read */
-  GstCudaConvBackendChoice choice; /* for the next start */
-  GstCudaConvActiveBackend active; /* the backend that runs */
+  GstObject *element;                /* which owns them */
+  GMutex lock;                       /* for all that follows */
+  KernelProperties kernels;          /* from which the draft gets its kernel */
+  GstCudaConvShapeProperties shapes; /* and its fixed shapes */
+  gchar *labels;                     /* as they were set */
+  GstCudaConvRequest draft;          /* what setters write */
+  GstCudaConvRequest published;      /* what frames read */
+  GstCudaConvBackendChoice choice;   /* for the next start */
+  GstCudaConvActiveBackend active;   /* the backend that runs */
 };
 
 #define SETTING(field) \
@@ -48,8 +49,8 @@ struct GstCudaConvProperties {
   G_STRUCT_OFFSET (GstCudaConvProperties, draft.boxes.regions.field)
 #define CHOICE(field) G_STRUCT_OFFSET (GstCudaConvProperties, choice.field)
 
-/* Where each property is kept, except for the strings. A field has the type of
- * its property, and an enum the size of a gint. */
+/* Where each property is kept, except for the strings and the mask. A field has
+ * the type of its property, and an enum the size of a gint. */
 static const glong offsets[N_PROPERTIES] = {
   [PROP_SIGMA] = SETTING (sigma),
   [PROP_SIGMA_Y] = SETTING (sigma_y),
@@ -69,9 +70,13 @@ static const glong offsets[N_PROPERTIES] = {
   [PROP_COLOR_THRESHOLD] = SETTING (color_threshold),
   [PROP_REGION] = REGIONS (region),
   [PROP_REGION_SOURCE] = REGIONS (source),
+  [PROP_REGION_SHAPE] = REGIONS (shape),
   [PROP_REGION_PADDING_RATIO] = REGIONS (padding_ratio),
   [PROP_REGION_FEATHER] = REGIONS (feather),
   [PROP_REGION_HOLD] = REGIONS (hold),
+  [PROP_REGION_EFFECT] = SETTING (effect.kind),
+  [PROP_REGION_CELLS] = SETTING (effect.cells),
+  [PROP_FILL_COLOR] = SETTING (effect.color),
   [PROP_BACKEND] = CHOICE (backend),
   [PROP_CUDA_DEVICE_ID] = CHOICE (cuda_device_id),
   [PROP_N_THREADS] = CHOICE (n_threads),
@@ -87,17 +92,17 @@ gst_cuda_conv_box_request_copy (
   gst_cuda_conv_box_request_clear (to);
   *to = (GstCudaConvBoxRequest) {
     .regions = from->regions,
-    .rectangles = from->rectangles ? g_array_ref (from->rectangles) : NULL,
     .parse_error =
         from->parse_error ? g_ref_string_acquire (from->parse_error) : NULL,
     .labels = from->labels ? g_hash_table_ref (from->labels) : NULL,
   };
+  gst_cuda_conv_shapes_add (&to->shapes, &from->shapes);
 }
 
 void
 gst_cuda_conv_box_request_clear (GstCudaConvBoxRequest *request)
 {
-  g_clear_pointer (&request->rectangles, g_array_unref);
+  gst_cuda_conv_shapes_clear (&request->shapes);
   g_clear_pointer (&request->parse_error, g_ref_string_release);
   g_clear_pointer (&request->labels, g_hash_table_unref);
 }
@@ -288,7 +293,7 @@ gst_cuda_conv_properties_free (GstCudaConvProperties *properties)
     kernel_value_clear (&properties->kernels.values[i]);
     g_clear_pointer (&properties->kernels.good[i], conv_kernel_unref);
   }
-  g_free (properties->rectangles);
+  gst_cuda_conv_shape_properties_clear (&properties->shapes);
   g_free (properties->labels);
   gst_cuda_conv_request_clear (&properties->draft);
   gst_cuda_conv_request_clear (&properties->published);
@@ -330,7 +335,7 @@ read_field (gconstpointer field, GValue *value)
     g_value_set_int (value, *(const gint *) field);
 }
 
-/* These three parse the text before they take the lock, which every frame
+/* These three read the value before they take the lock, which every frame
  * needs. */
 static void
 set_kernel_property (
@@ -348,21 +353,23 @@ set_kernel_property (
   g_mutex_unlock (&properties->lock);
 }
 
+/* The old sample is freed without the lock, since that may call the
+ * application.
+ */
 static void
-set_rectangles (GstCudaConvProperties *properties, const gchar *text)
+set_shape_property (
+    GstCudaConvProperties *properties, guint id, const GValue *value)
 {
   GstCudaConvBoxRequest *draft = &properties->draft.boxes;
-  g_autoptr (GError) error = NULL;
-  GArray *rectangles = text ? conv_rectangles_read (text, &error) : NULL;
+  g_auto (GstCudaConvShapeProperties) change =
+      gst_cuda_conv_shape_properties_parse (id, pspecs[id]->name, value);
 
-  g_prefix_error (&error, "Bad rectangles: ");
   g_mutex_lock (&properties->lock);
-  g_free (properties->rectangles);
-  properties->rectangles = g_strdup (text);
-  g_clear_pointer (&draft->rectangles, g_array_unref);
+  gst_cuda_conv_shape_properties_swap (&properties->shapes, id, &change);
+  gst_cuda_conv_shapes_clear (&draft->shapes);
   g_clear_pointer (&draft->parse_error, g_ref_string_release);
-  draft->rectangles = rectangles;
-  draft->parse_error = error ? g_ref_string_new (error->message) : NULL;
+  draft->parse_error = gst_cuda_conv_shape_properties_collect (
+      &properties->shapes, id, &draft->shapes);
   g_mutex_unlock (&properties->lock);
 }
 
@@ -385,9 +392,7 @@ set_string (GstCudaConvProperties *properties, guint id, const gchar *text)
 {
   if (text && !*text)
     text = NULL;
-  if (id == PROP_RECTANGLES)
-    set_rectangles (properties, text);
-  else if (id == PROP_REGION_LABELS)
+  if (id == PROP_REGION_LABELS)
     set_labels (properties, text);
   else
     set_kernel_property (properties, id, text);
@@ -396,8 +401,6 @@ set_string (GstCudaConvProperties *properties, guint id, const gchar *text)
 static const gchar *
 peek_string (const GstCudaConvProperties *properties, guint id)
 {
-  if (id == PROP_RECTANGLES)
-    return properties->rectangles;
   if (id == PROP_REGION_LABELS)
     return properties->labels;
   return properties->kernels.values[id - PROP_KERNEL].text;
@@ -409,6 +412,10 @@ gst_cuda_conv_properties_set (
 {
   if (id < PROP_SIGMA || id >= N_PROPERTIES)
     return FALSE;
+  if (gst_cuda_conv_is_shape_property (id)) {
+    set_shape_property (properties, id, value);
+    return TRUE;
+  }
   if (G_VALUE_HOLDS_STRING (value)) {
     set_string (properties, id, g_value_get_string (value));
     return TRUE;
@@ -426,7 +433,9 @@ gst_cuda_conv_properties_get (
   if (id < PROP_SIGMA || id >= N_PROPERTIES)
     return FALSE;
   g_mutex_lock (&properties->lock);
-  if (G_VALUE_HOLDS_STRING (value))
+  if (gst_cuda_conv_is_shape_property (id))
+    gst_cuda_conv_shape_properties_get (&properties->shapes, id, value);
+  else if (G_VALUE_HOLDS_STRING (value))
     g_value_set_string (value, peek_string (properties, id));
   else
     read_field (G_STRUCT_MEMBER_P (properties, offsets[id]), value);
@@ -491,6 +500,7 @@ gst_cuda_conv_properties_snapshot (
         GST_CLOCK_TIME_IS_VALID (stream_time))
       read_control_binding (&request, id, properties->element, stream_time);
   }
+  request.has_idle_filter = conv_settings_yield_to_effect (&request.settings);
   return request;
 }
 

@@ -7,16 +7,16 @@
 #pragma once
 
 #include "core/filter/settings.h"
-#include "core/region/regions.h"
 #include "gst/gstcudaconvparamspecs.h"
+#include "gst/gstcudaconvshapes.h"
 
 /* The region properties. It owns a reference to each pointer, and what they
  * point to never changes. */
 typedef struct {
-  ConvRegions regions; /* those that are numbers */
-  GArray *rectangles;  /* of ConvRectangle; NULL if unset or bad */
-  gchar *parse_error;  /* a GRefString if the rectangles are bad, else NULL */
-  GHashTable *labels;  /* a set of folded labels; NULL for all */
+  ConvRegions regions;      /* those that are numbers */
+  GstCudaConvShapes shapes; /* those that are fixed */
+  gchar *parse_error;       /* a GRefString if one of them is bad, else NULL */
+  GHashTable *labels;       /* a set of folded labels; NULL for all */
 } GstCudaConvBoxRequest;
 
 void gst_cuda_conv_box_request_copy (
@@ -31,6 +31,7 @@ typedef struct {
   ConvSettings settings;       /* with the last kernel that could be parsed */
   gchar *parse_error;          /* a GRefString if a kernel is bad, else NULL */
   GstCudaConvBoxRequest boxes; /* where the filter applies */
+  gboolean has_idle_filter;    /* an effect has replaced a filter that is set */
 } GstCudaConvRequest;
 
 void gst_cuda_conv_request_clear (GstCudaConvRequest *request);
@@ -56,7 +57,8 @@ void gst_cuda_conv_properties_publish (
     GstCudaConvProperties *properties, guint n_changed, GParamSpec **changed);
 
 /* A copy of the published request, with the values that the element's control
- * bindings have at `stream_time`, if that is valid. */
+ * bindings have at `stream_time`, if that is valid. An effect leaves no other
+ * setting in it. */
 GstCudaConvRequest gst_cuda_conv_properties_snapshot (
     GstCudaConvProperties *properties, GstClockTime stream_time);
 

@@ -2,19 +2,15 @@
 
 #include "gst/gstcudaconvregions.h"
 
-#include "core/parse/rectangles.h"
+#include "gst/gstcudaconvanalytics.h"
+#include "gst/gstcudaconvdetections.h"
 #include "gst/gstcudaconvframe.h"
-#include "gst/gstcudaconvmeta.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
 
 /* region=inside warns after this many frames without any box. */
 #define MAX_FRAMES_WITHOUT_BOX 100
-
-/* The most that a warning lists. */
-#define MAX_RECTANGLES_SHOWN 8
-#define MAX_LABELS_SHOWN 32
 
 /* For frames without timestamps, in caps without a frame rate. */
 #define DEFAULT_FRAME_RATE 30
@@ -24,161 +20,7 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 
 typedef GstCudaConvRegionFrame Frame;
 
-/* A frame's boxes: the rectangles, and those in its metadata. */
-
-typedef struct {
-  GHashTable *labels;   /* that count, or NULL for all */
-  ConvPoint origin;     /* of the frame, in the metadata's coordinates */
-  GHashTable *seen;     /* gets a copy of each label that is met; may be NULL */
-  GArray *detections;   /* gets the ConvDetection of each box that counts */
-  gboolean has_wrapped; /* the position of one of them has wrapped round */
-} Collector;
-
-/* NULL if there are none, or if region-source leaves them out. */
-static GArray *
-active_rectangles (const GstCudaConvBoxRequest *request)
-{
-  return request->regions.source == CONV_REGION_SOURCE_META
-      ? NULL
-      : request->rectangles;
-}
-
-/* Also notes that the label was seen. */
-static gboolean
-selects_label (const Collector *collector, const gchar *label)
-{
-  g_autofree gchar *folded =
-      collector->labels ? gst_cuda_conv_fold_label (label) : NULL;
-
-  if (collector->seen &&
-      g_hash_table_size (collector->seen) <= MAX_LABELS_SHOWN)
-    g_hash_table_add (collector->seen, g_strdup (label));
-  return !folded || g_hash_table_contains (collector->labels, folded);
-}
-
-/* onnxobjectdetector gives all its boxes one type, and the class in `label`. */
-static void
-add_box (gpointer data, const GstCudaConvBox *box)
-{
-  Collector *collector = data;
-  const gchar *type = box->type ? g_quark_to_string (box->type) : "";
-  const gchar *class_name = NULL;
-  gboolean is_selected = selects_label (collector, type);
-  ConvDetection detection = box->detection;
-
-  for (const GList *at = box->params; at; at = at->next) {
-    const gchar *label = gst_structure_get_string (at->data, "label");
-
-    is_selected |= label && selects_label (collector, label);
-    class_name = class_name ? class_name : label;
-  }
-  if (!is_selected || conv_area_is_empty (detection.area))
-    return;
-  detection.label = g_str_hash (class_name ? class_name : type);
-  detection.area.x -= collector->origin.x;
-  detection.area.y -= collector->origin.y;
-  g_array_append_val (collector->detections, detection);
-  collector->has_wrapped |= box->is_wrapped;
-}
-
-/* Fills the collector with the boxes of the frame's metadata that count. */
-static void
-collect_detections (Collector *collector, const Frame *frame)
-{
-  collector->labels = frame->request->labels;
-  collector->origin =
-      gst_cuda_conv_buffer_get_origin (frame->buffer, &frame->filter->in_info);
-  if (frame->request->regions.source != CONV_REGION_SOURCE_RECTANGLES)
-    gst_cuda_conv_meta_each_box (frame->buffer, add_box, collector);
-}
-
-static void
-add_rectangles (
-    const GstCudaConvBoxRequest *request, ConvSize size, ConvMask *mask)
-{
-  const GArray *rectangles = active_rectangles (request);
-
-  for (guint i = 0; rectangles && i < rectangles->len; i++)
-    conv_mask_add (mask,
-        conv_rectangle_place (
-            &g_array_index (rectangles, ConvRectangle, i), size));
-}
-
-/* Warnings about regions that are valid, but hide less than the user most
- * likely expects. */
-
-/* The warning about the rectangles that miss the frame, or NULL if none does.
- */
-static gchar *
-list_outside (const GArray *rectangles, ConvSize size)
-{
-  g_autoptr (GString) text = g_string_new (NULL);
-  guint count = 0;
-
-  for (guint i = 0; rectangles && i < rectangles->len; i++) {
-    const ConvRectangle *rectangle =
-        &g_array_index (rectangles, ConvRectangle, i);
-    const ConvArea area = conv_rectangle_place (rectangle, size);
-
-    if (conv_area_is_empty (area) || conv_area_meets_frame (area, size) ||
-        count++ >= MAX_RECTANGLES_SHOWN)
-      continue;
-
-    g_autofree gchar *values = conv_rectangle_to_text (rectangle);
-
-    g_string_append_printf (
-        text, "%srectangle %u, \"%s\"", count > 1 ? "; " : "", i + 1, values);
-  }
-  if (count > MAX_RECTANGLES_SHOWN)
-    g_string_append_printf (
-        text, "; and %u more", count - MAX_RECTANGLES_SHOWN);
-  return count == 0
-      ? NULL
-      : g_strdup_printf (
-            "These rectangles lie outside the frame of %dx%d, and cover nothing: %s.",
-            size.width, size.height, text->str);
-}
-
-static void
-warn_of_outside (GstCudaConvRectangleCheck *check, GstVideoFilter *filter)
-{
-  g_autofree gchar *before = check->warning;
-
-  check->warning = list_outside (check->rectangles, check->size);
-  if (check->warning && g_strcmp0 (check->warning, before) != 0)
-    GST_ELEMENT_WARNING (
-        filter, LIBRARY, SETTINGS, ("%s", check->warning), (NULL));
-}
-
-static gboolean
-are_in_pixels (const GArray *rectangles)
-{
-  return rectangles && conv_rectangles_use_pixels (rectangles);
-}
-
-static void
-check_rectangles (GstCudaConvRectangleCheck *check, GstVideoFilter *filter,
-    const GstCudaConvBoxRequest *request)
-{
-  GArray *rectangles = active_rectangles (request);
-  const ConvSize size = gst_cuda_conv_info_size (&filter->in_info);
-  const gboolean has_new_size = !conv_size_equal (size, check->size);
-
-  if (rectangles == check->rectangles && !has_new_size)
-    return;
-  if (has_new_size && !check->has_warned_of_size &&
-      are_in_pixels (check->rectangles) && are_in_pixels (rectangles)) {
-    check->has_warned_of_size = TRUE;
-    GST_ELEMENT_WARNING (filter, LIBRARY, SETTINGS,
-        ("The frame size has changed from %dx%d to %dx%d, and the rectangles are in pixels, so they cover other parts of the picture now. Give them as shares of the frame, such as 12.5%%.",
-            check->size.width, check->size.height, size.width, size.height),
-        (NULL));
-  }
-  g_clear_pointer (&check->rectangles, g_array_unref);
-  check->rectangles = rectangles ? g_array_ref (rectangles) : NULL;
-  check->size = size;
-  warn_of_outside (check, filter);
-}
+/* The warning that region=inside gets no box. */
 
 /* Other labels or another source start the wait for a box anew. Returns the set
  * that collects the labels seen, or NULL if the wait is over. */
@@ -208,15 +50,16 @@ list_labels (GHashTable *seen)
   g_autoptr (GString) text = g_string_new ("The labels seen were");
   gint count = 0;
 
-  for (const GList *at = labels; at && count < MAX_LABELS_SHOWN; at = at->next)
+  for (const GList *at = labels; at && count < GST_CUDA_CONV_MAX_LABELS_SHOWN;
+      at = at->next)
     g_string_append_printf (
         text, "%s \"%s\"", count++ > 0 ? "," : "", (const gchar *) at->data);
-  if (g_hash_table_size (seen) > MAX_LABELS_SHOWN)
+  if (g_hash_table_size (seen) > GST_CUDA_CONV_MAX_LABELS_SHOWN)
     g_string_append (text, " and more");
   return g_utf8_make_valid (text->str, -1);
 }
 
-/* Whether the user counts on a detector, whatever rectangles there are. */
+/* Whether the user counts on a detector, whatever fixed shapes there are. */
 static gboolean
 expects_metadata (const GstCudaConvBoxRequest *request)
 {
@@ -235,13 +78,14 @@ explain_no_box (
   if (request->labels && !takes_metadata)
     return g_strdup (
         "region-labels has no effect with region-source=rectangles");
-  if (regions->check.rectangles && !expects_metadata (request))
+  if (gst_cuda_conv_shapes_are_set (&regions->fixed.shapes) &&
+      !expects_metadata (request))
     return g_strdup_printf (
-        "The rectangles are empty, or lie outside the frame of %dx%d",
-        regions->check.size.width, regions->check.size.height);
+        "The fixed shapes are empty, or lie outside the frame of %dx%d",
+        regions->fixed.size.width, regions->fixed.size.height);
   return g_strdup (takes_metadata
           ? "No metadata with a label has arrived: the detector has found nothing, or an element after it drops the boxes"
-          : "No rectangles are set");
+          : "No rectangles, polygons or mask are set");
 }
 
 static void
@@ -250,13 +94,14 @@ warn_of_no_box (GstCudaConvRegions *regions, GstVideoFilter *filter,
 {
   g_autofree gchar *hint = explain_no_box (regions, request);
   const gboolean has_filtered_some =
-      regions->check.rectangles && expects_metadata (request);
+      gst_cuda_conv_shapes_are_set (&regions->fixed.shapes) &&
+      expects_metadata (request);
 
   regions->wait.is_over = TRUE;
   GST_ELEMENT_WARNING (filter, LIBRARY, SETTINGS,
       ("region=inside has seen no box in its first %d frame%s, so nothing%s has been filtered. %s.",
           regions->wait.frames, regions->wait.frames == 1 ? "" : "s",
-          has_filtered_some ? " but the rectangles" : "", hint),
+          has_filtered_some ? " but the fixed shapes" : "", hint),
       (NULL));
 }
 
@@ -324,7 +169,7 @@ static gboolean
 has_unreadable_boxes (const Frame *frame)
 {
   return frame->request->regions.source != CONV_REGION_SOURCE_RECTANGLES &&
-      gst_cuda_conv_meta_has_unreadable_boxes (frame->buffer);
+      gst_cuda_conv_analytics_are_unreadable (frame->buffer);
 }
 
 /* Posts an error for the first frame and returns FALSE. Later frames only get a
@@ -386,7 +231,7 @@ warn_if_neutral (GstCudaConvRegions *regions, const Frame *frame)
     return;
   regions->has_warned_of_neutral = TRUE;
   GST_ELEMENT_WARNING (frame->filter, LIBRARY, SETTINGS,
-      ("region=%s has no effect, since nothing is filtered. Set sigma to blur.",
+      ("region=%s has no effect, since nothing is filtered. Set sigma to blur, or region-effect to hide.",
           region_name (frame)),
       (NULL));
 }
@@ -468,27 +313,53 @@ hold_boxes (
   conv_hold_update (&regions->hold, &next, holds ? asked->hold : 0);
 }
 
-/* Returns NULL if the whole frame must be filtered. */
+/* Without shapes from metadata it is the last frame's, which the backend has
+ * prepared already. */
 static ConvMask *
-make_mask (
-    GstCudaConvRegions *regions, const Frame *frame, const Collector *found)
+join_shapes (GstCudaConvRegions *regions, const Frame *frame)
 {
+  static const GstCudaConvShapes none = { 0 };
   const GstCudaConvBoxRequest *request = frame->request;
-  const ConvSize size = gst_cuda_conv_info_size (&frame->filter->in_info);
-  g_autoptr (ConvMask) mask = conv_mask_new (&request->regions, size);
 
-  add_rectangles (request, size, mask);
+  gst_cuda_conv_fixed_mask_update (&regions->fixed, GST_ELEMENT (frame->filter),
+      request->regions.source == CONV_REGION_SOURCE_META ? &none
+                                                         : &request->shapes,
+      &request->regions, gst_cuda_conv_info_size (&frame->filter->in_info));
+  if (conv_hold_is_empty (&regions->hold))
+    return conv_mask_ref (regions->fixed.mask);
+
+  ConvMask *mask = conv_mask_copy (regions->fixed.mask);
+
   conv_hold_add_to_mask (&regions->hold, mask);
-  GST_LOG_OBJECT (frame->filter,
-      "region=%s: %u boxes in the mask, %u selected from this frame's metadata",
-      region_name (frame), mask->boxes->len, found->detections->len);
+  return mask;
+}
+
+/* Returns NULL if the whole frame must be filtered. If that is a failure, it
+ * sets `conflict`. */
+static ConvMask *
+make_mask (GstCudaConvRegions *regions, const Frame *frame,
+    const GstCudaConvDetections *found, gchar **conflict)
+{
   warn_if_neutral (regions, frame);
-  check_rectangles (&regions->check, frame->filter, request);
-  if (request->regions.region == CONV_REGION_INSIDE)
-    wait_for_box (regions, frame, found->detections, mask);
-  if (!found->has_wrapped)
+
+  g_autoptr (ConvMask) mask = join_shapes (regions, frame);
+
+  GST_LOG_OBJECT (frame->filter,
+      "region=%s: %u shapes in the mask, %u selected from this frame's metadata",
+      region_name (frame), mask->shapes->len, found->list->len);
+  if (frame->request->regions.region == CONV_REGION_INSIDE)
+    wait_for_box (regions, frame, found->list, mask);
+  if (found->bad_mask)
+    *conflict =
+        g_strconcat ("Bad segmentation mask: ", found->bad_mask->message, NULL);
+  else if (mask->has_overflowed)
+    *conflict = g_strdup_printf (
+        "The polygons and segmentation masks are too intricate: their outlines cut the rows into more than %d runs of pixels",
+        CONV_MASK_MAX_RUNS);
+  else if (found->has_wrapped)
+    report_wrapped_box (regions, frame);
+  else
     return g_steal_pointer (&mask);
-  report_wrapped_box (regions, frame);
   return NULL;
 }
 
@@ -496,27 +367,22 @@ static gboolean
 find_partial_mask (
     GstCudaConvRegions *regions, const Frame *frame, ConvMask **mask)
 {
-  g_autoptr (GArray) detections =
-      g_array_new (FALSE, FALSE, sizeof (ConvDetection));
-  Collector found = {
-    .seen = update_wait (&regions->wait, frame->request),
-    .detections = detections,
-  };
+  g_auto (GstCudaConvDetections) found = gst_cuda_conv_detections_collect (
+      frame->buffer, frame->request,
+      gst_cuda_conv_buffer_get_origin (frame->buffer, &frame->filter->in_info),
+      update_wait (&regions->wait, frame->request));
   g_autofree gchar *conflict = find_conflict (frame);
 
-  collect_detections (&found, frame);
   /* Also while the whole frame is filtered, because later frames need them. */
-  hold_boxes (regions, frame, detections);
+  hold_boxes (regions, frame, found.list);
   if (frame->request->parse_error)
     return report_parse_error (regions, frame);
-  if (!report_conflict (regions, frame, conflict))
-    return FALSE;
-  if (conflict)
-    return TRUE;
-  if (has_unreadable_boxes (frame))
-    return report_unreadable_boxes (regions, frame);
-  *mask = make_mask (regions, frame, &found);
-  return TRUE;
+  if (!conflict && has_unreadable_boxes (frame))
+    return report_conflict (regions, frame, NULL) &&
+        report_unreadable_boxes (regions, frame);
+  if (!conflict)
+    *mask = make_mask (regions, frame, &found, &conflict);
+  return report_conflict (regions, frame, conflict);
 }
 
 gboolean
@@ -535,8 +401,7 @@ void
 gst_cuda_conv_regions_clear (GstCudaConvRegions *regions)
 {
   g_clear_pointer (&regions->parse_error, g_ref_string_release);
-  g_clear_pointer (&regions->check.rectangles, g_array_unref);
-  g_free (regions->check.warning);
+  gst_cuda_conv_fixed_mask_clear (&regions->fixed);
   g_clear_pointer (&regions->wait.labels, g_hash_table_unref);
   g_clear_pointer (&regions->wait.seen, g_hash_table_unref);
   conv_hold_clear (&regions->hold);

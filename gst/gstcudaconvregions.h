@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Makes each frame's mask from the rectangles and the boxes in its metadata.
+/* Makes each frame's mask from the fixed shapes and those in its metadata.
  * Regions that cannot be applied, or that hide nothing, are reported on the
  * bus. Only for the streaming thread. */
 #pragma once
@@ -9,14 +9,6 @@
 
 #include "core/region/hold.h"
 #include "gst/gstcudaconvproperties.h"
-
-/* For the warnings about rectangles that do not suit the frame. */
-typedef struct {
-  GArray *rectangles; /* those of the last frame, or NULL */
-  ConvSize size;      /* of that frame */
-  gchar *warning;     /* that some lie outside it, while that is true */
-  gboolean has_warned_of_size; /* that it changed under rectangles in pixels */
-} GstCudaConvRectangleCheck;
 
 /* For the warning that region=inside never gets a box. */
 typedef struct {
@@ -29,17 +21,17 @@ typedef struct {
 
 /* What it remembers of the stream. Start it zeroed. */
 typedef struct {
-  ConvHold hold;             /* the boxes of earlier frames that still count */
-  gboolean has_running_time; /* the last frame had one */
+  GstCudaConvFixedMask fixed; /* of the shapes that are properties */
+  ConvHold hold;              /* the boxes of earlier frames that still count */
+  gboolean has_running_time;  /* the last frame had one */
   GstClockTimeDiff running_time; /* of the last frame */
 
   /* So that each problem is reported once. */
-  gchar *parse_error;                /* the last one reported, a GRefString */
-  gchar *conflict;                   /* with the caps, while it lasts */
-  gboolean has_warned_of_neutral;    /* settings, which filter nothing */
+  gchar *parse_error;             /* the last one reported, a GRefString */
+  gchar *conflict;                /* with the caps or a mask, while it lasts */
+  gboolean has_warned_of_neutral; /* settings, which filter nothing */
   gboolean has_warned_of_unreadable; /* analytics metadata */
   gboolean has_warned_of_wrapped;    /* positions of boxes */
-  GstCudaConvRectangleCheck check;
   GstCudaConvBoxWait wait;
 } GstCudaConvRegions;
 

@@ -26,6 +26,7 @@ gst_cuda_conv_settings_reset (GstCudaConvSettings *self)
   g_clear_pointer (&self->parse_error, g_ref_string_release);
   g_clear_pointer (&self->conflict, g_free);
   self->posted_warnings = 0;
+  self->has_warned_of_idle_filter = FALSE;
   gst_cuda_conv_regions_clear (&self->regions);
   gst_cuda_conv_request_clear (&self->request);
   gst_cuda_conv_box_request_clear (&self->accepted_boxes);
@@ -231,7 +232,8 @@ may_have_had_boxes (
     const GstCudaConvBoxRequest *before, const GstCudaConvBoxRequest *now)
 {
   return !conv_regions_equal (&before->regions, &now->regions) ||
-      before->rectangles != now->rectangles || before->labels != now->labels;
+      !gst_cuda_conv_shapes_equal (&before->shapes, &now->shapes) ||
+      before->labels != now->labels;
 }
 
 /* The accepted part of a partly rejected change may take all boxes away. Then
@@ -257,13 +259,31 @@ nick (GType type, gint value)
   return g_enum_get_value (g_type_class_peek (type), value)->value_nick;
 }
 
+static const gchar *
+effect_name (const ConvSettings *settings)
+{
+  return nick (gst_cuda_conv_region_effect_get_type (), settings->effect.kind);
+}
+
+static void
+warn_of_idle_filter (GstCudaConvSettings *self)
+{
+  if (!self->request.has_idle_filter || self->has_warned_of_idle_filter)
+    return;
+  self->has_warned_of_idle_filter = TRUE;
+  GST_ELEMENT_WARNING (self->filter, LIBRARY, SETTINGS,
+      ("region-effect=%s replaces the filter, so sigma, kernel, color, gain and the like have no effect.",
+          effect_name (&self->request.settings)),
+      (NULL));
+}
+
 static void
 log_current (const GstCudaConvSettings *self)
 {
   const ConvSettings *now = &self->current;
 
   GST_DEBUG_OBJECT (self->filter,
-      "applying %s: color=%s sigma=%g sigma-y=%g radius=%d amount=%g kernel=%dx%d shape=%s border=%s response=%s gain=%g bias=%g alpha-mode=%s",
+      "applying %s: color=%s sigma=%g sigma-y=%g radius=%d amount=%g kernel=%dx%d shape=%s border=%s response=%s gain=%g bias=%g alpha-mode=%s region-effect=%s",
       is_partly_rejected (self, now)
           ? "settings that differ from the properties"
           : "settings",
@@ -274,7 +294,8 @@ log_current (const GstCudaConvSettings *self)
       nick (gst_cuda_conv_shape_get_type (), now->shape),
       nick (gst_cuda_conv_border_get_type (), now->border),
       nick (gst_cuda_conv_response_get_type (), now->response), now->gain,
-      now->bias, nick (gst_cuda_conv_alpha_mode_get_type (), now->alpha_mode));
+      now->bias, nick (gst_cuda_conv_alpha_mode_get_type (), now->alpha_mode),
+      effect_name (now));
 }
 
 /* Regions may hide people, so with regions no change waits for upstream. */
@@ -306,6 +327,7 @@ gst_cuda_conv_settings_settle (
     log_current (self);
     warn_of_likely_mistakes (self);
   }
+  warn_of_idle_filter (self);
   g_clear_pointer (&self->mask, conv_mask_unref);
   if (!gst_cuda_conv_regions_find_mask (&self->regions, &frame, &self->mask))
     return FALSE;

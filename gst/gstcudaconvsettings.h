@@ -27,9 +27,10 @@ typedef struct {
   gboolean was_filtering;               /* its settings were not neutral */
 
   /* So that each problem is reported once. */
-  gchar *parse_error;    /* the last one reported, a GRefString */
-  gchar *conflict;       /* between settings, while it lasts */
-  guint posted_warnings; /* a bit for each ConvWarning */
+  gchar *parse_error;                 /* the last one reported, a GRefString */
+  gchar *conflict;                    /* between settings, while it lasts */
+  guint posted_warnings;              /* a bit for each ConvWarning */
+  gboolean has_warned_of_idle_filter; /* that an effect replaces */
 } GstCudaConvSettings;
 
 void gst_cuda_conv_settings_init (GstCudaConvSettings *self,

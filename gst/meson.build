@@ -1,4 +1,5 @@
-element_deps = [cpu_dep, cuda_dep, gst_video_dep]
+element_deps = [cpu_dep, cuda_dep, gst_video_dep,
+  dependency('libpng', version: '>= 1.6', include_type: 'system')]
 
 gst_cuda_dep = dependency('gstreamer-cuda-1.0',
   version: gst_version,
@@ -25,15 +26,20 @@ endif
 element_lib = static_library('convelement',
   'gstcudaconvallocator.c',
   'gstcudaconvcaps.c',
+  'gstcudaconvdetections.c',
   'gstcudaconvengine.c',
   'gstcudaconvfilter.c',
   'gstcudaconvframe.c',
+  'gstcudaconvmask.c',
   'gstcudaconvmeta.c',
   'gstcudaconvnegotiation.c',
   'gstcudaconvparamspecs.c',
   'gstcudaconvproperties.c',
   'gstcudaconvregions.c',
   'gstcudaconvsettings.c',
+  'gstcudaconvshapeproperties.c',
+  'gstcudaconvshapes.c',
+  have_analytics ? 'gstcudaconvanalytics.c' : 'gstcudaconvanalytics_disabled.c',
   have_gst_cuda ? 'gstcudaconvinterop.c' : 'gstcudaconvinterop_disabled.c',
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',

@@ -5,7 +5,7 @@
 # shellcheck disable=SC2034  # the lists are for those scripts
 build_packages=(build-essential meson ninja-build pkg-config python3-pip
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
-  gstreamer1.0-tools gstreamer1.0-plugins-base)
+  libpng-dev gstreamer1.0-tools gstreamer1.0-plugins-base)
 demo_packages=(gstreamer1.0-plugins-base-apps gstreamer1.0-plugins-good
   gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav)
 recipe_packages=("${demo_packages[@]}" gstreamer1.0-x gstreamer1.0-opencv opencv-data

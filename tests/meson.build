@@ -9,12 +9,14 @@ endforeach
 
 support_sources = files(
   'support/boxes.c',
+  'support/coverage.c',
   'support/direct.c',
   'support/effect.c',
   'support/exact.c',
   'support/filter.c',
   'support/marks.c',
   'support/matrix.c',
+  'support/painted.c',
   'support/picture.c',
   'support/random.c',
   'support/reference.c',
@@ -61,15 +63,18 @@ suites = {
   'element/color': cpu_routes + cuda_routes,
   'element/color_caps': ['cpu-tuned', 'cuda-tuned'],
   'element/convolve': cpu_routes + cuda_routes,
+  'element/effects': ['cpu-tuned', 'cuda-tuned'],
   'element/element': ['cpu-tuned', 'cuda-tuned'],
   'element/formats': cpu_routes + cuda_routes,
   'element/forwarding': ['cpu-tuned', 'cuda-tuned'],
   'element/hold': ['cpu-tuned', 'cuda-tuned'],
   'element/mistakes': ['cpu-tuned', 'cuda-tuned'],
   'element/neighbours': ['cpu-tuned'],
+  'element/outlines': ['cpu-tuned', 'cuda-tuned'],
   'element/regions': cpu_routes + cuda_routes,
   'element/released': ['cpu-tuned'],
   'element/settings': ['cpu-tuned', 'cuda-tuned'],
+  'element/shapes': cpu_routes + cuda_routes,
   'element/sizes': ['cpu-tuned', 'cuda-tuned'],
   'element/warnings': ['cpu-tuned'],
   'element/worked': cpu_routes + cuda_routes,
@@ -88,6 +93,9 @@ if have_gst_cuda
   foreach name : ['element/decoder', 'robustness/exhaustion', 'element/memory', 'robustness/races']
     suites += {name: ['cuda-tuned']}
   endforeach
+endif
+if have_analytics and analytics_dep.version().version_compare('>= 1.26')
+  suites += {'element/segmentation': ['cpu-tuned', 'cuda-tuned']}
 endif
 # A sanitizer keeps freed memory.
 if get_option('b_sanitize') == 'none'
@@ -121,6 +129,10 @@ own_env = {
     'GST_PLUGIN_LOADING_WHITELIST': 'coreelements,app,pango,videoconvertscale,videorate,videocrop,videobox,videofilter,compositor,deinterlace',
     'GST_REGISTRY': meson.current_build_dir() / 'neighbours-registry.bin',
     'LSAN_OPTIONS': 'suppressions=' + (meson.current_source_dir() / 'robustness/leaks.supp'),
+  },
+  'segmentation': {
+    'GST_PLUGIN_LOADING_WHITELIST': 'tensordecoders',
+    'GST_REGISTRY': meson.current_build_dir() / 'segmentation-registry.bin',
   },
   # Meson would have malloc fill gigabytes, which no stop can break off.
   'scale': {'MALLOC_PERTURB_': '0'},

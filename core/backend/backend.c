@@ -169,6 +169,7 @@ conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan)
   conv_plan_ref (plan);
   g_clear_pointer (&backend->plan, conv_plan_unref);
   backend->plan = plan;
+  g_clear_pointer (&backend->cells, conv_cells_unref);
   choose_sweeps (backend);
 }
 
@@ -178,10 +179,23 @@ conv_backend_set_mask (ConvBackend *backend, ConvMask *mask)
   g_autoptr (ConvMask) previous = backend->mask;
 
   backend->mask = mask ? conv_mask_ref (mask) : NULL;
+  if (mask != previous)
+    g_clear_pointer (&backend->cells, conv_cells_unref);
   if (backend->plan &&
       (conv_mask_is_soft (mask) != conv_mask_is_soft (previous) ||
           is_outside (mask) != is_outside (previous)))
     choose_sweeps (backend);
+}
+
+static gboolean
+prepare_effect (ConvBackend *backend, GError **error)
+{
+  const ConvPlan *plan = backend->plan;
+
+  if (!backend->cells)
+    backend->cells = conv_cells_new (&plan->effect, backend->mask,
+        (ConvSize) { plan->out.width, plan->out.height }, error);
+  return backend->cells != NULL;
 }
 
 gboolean
@@ -202,6 +216,9 @@ conv_backend_run (ConvBackend *backend, const ConvFrame *in,
         layout->height);
     return FALSE;
   }
+  if (conv_plan_is_effect (backend->plan))
+    return prepare_effect (backend, error) &&
+        backend->funcs->paint (backend, in, out, window, error);
   return backend->funcs->run (backend, in, out, window, error);
 }
 
@@ -212,6 +229,7 @@ conv_backend_free (ConvBackend *backend)
   g_autoptr (ConvPlan) even = backend->sweeps[CONV_SWEEP_EVEN].plan;
   g_autoptr (ConvPlan) uneven = backend->sweeps[CONV_SWEEP_UNEVEN].plan;
   g_autoptr (ConvMask) mask = backend->mask;
+  g_autoptr (ConvCells) cells = backend->cells;
 
   backend->funcs->free (backend);
 }

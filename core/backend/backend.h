@@ -6,7 +6,7 @@
 
 #include "core/backend/path.h"
 #include "core/base/stop.h"
-#include "core/region/mask.h"
+#include "core/effect/cells.h"
 
 typedef struct ConvBackend ConvBackend;
 
@@ -37,6 +37,9 @@ typedef struct {
       const ConvOperation *op, const gchar **reason);
   gboolean (*run) (ConvBackend *backend, const ConvFrame *in,
       const ConvFrame *out, ConvRect window, GError **error);
+  /* Takes the place of `run` for an effect. */
+  gboolean (*paint) (ConvBackend *backend, const ConvFrame *in,
+      const ConvFrame *out, ConvRect window, GError **error);
   void (*free) (ConvBackend *backend);
 } ConvBackendFuncs;
 
@@ -53,6 +56,7 @@ struct ConvBackend {
   ConvPlan *plan;
   ConvMask *mask; /* or NULL */
   ConvSweep sweeps[CONV_N_SWEEPS];
+  ConvCells *cells; /* of an effect, from its first frame with this mask on */
 };
 
 /* For backends, whose struct starts zeroed. If CUDACONV_PATH names one of the

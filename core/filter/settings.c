@@ -20,7 +20,22 @@ conv_settings_default (void)
     .anchor_y = -1,
     .alpha_mode = CONV_ALPHA_AUTO,
     .gain = 1,
+    .effect = { .cells = 4, .color = 0xff000000 },
   };
+}
+
+gboolean
+conv_settings_yield_to_effect (ConvSettings *settings)
+{
+  if (!conv_settings_have_effect (settings))
+    return FALSE;
+
+  g_auto (ConvSettings) replaced = *settings;
+
+  *settings = conv_settings_default ();
+  settings->effect = replaced.effect;
+  replaced.effect.kind = CONV_EFFECT_FILTER;
+  return !conv_settings_are_neutral (&replaced);
 }
 
 void
@@ -50,7 +65,8 @@ conv_settings_equal (const ConvSettings *a, const ConvSettings *b)
       a->anchor_y == b->anchor_y && a->shape == b->shape &&
       a->border == b->border && a->response == b->response &&
       a->gain == b->gain && a->bias == b->bias &&
-      a->alpha_mode == b->alpha_mode;
+      a->alpha_mode == b->alpha_mode && a->effect.kind == b->effect.kind &&
+      a->effect.cells == b->effect.cells && a->effect.color == b->effect.color;
 }
 
 gdouble
@@ -80,7 +96,8 @@ conv_settings_are_neutral (const ConvSettings *settings)
   return settings->color == CONV_COLOR_NONE && !blurs (settings) &&
       !settings->kernel && settings->response == CONV_RESPONSE_LINEAR &&
       settings->gain == 1 && settings->bias == 0 &&
-      settings->alpha_mode != CONV_ALPHA_PREMULTIPLY;
+      settings->alpha_mode != CONV_ALPHA_PREMULTIPLY &&
+      !conv_settings_have_effect (settings);
 }
 
 gdouble
@@ -126,7 +143,10 @@ gboolean
 conv_settings_lose_filter (
     const ConvSettings *before, const ConvSettings *after)
 {
-  return (softens (before) && !softens (after)) ||
+  if (conv_settings_have_effect (after))
+    return FALSE;
+  return conv_settings_have_effect (before) ||
+      (softens (before) && !softens (after)) ||
       (conv_kernel_spreads (before->kernel) &&
           !conv_kernel_spreads (after->kernel)) ||
       (!conv_settings_are_neutral (before) &&

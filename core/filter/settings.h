@@ -3,6 +3,7 @@
 /* What the user asks for. docs/element.md defines each field. */
 #pragma once
 
+#include "core/effect/effect.h"
 #include "core/filter/kernel.h"
 #include "core/picture/frame.h"
 
@@ -55,9 +56,21 @@ typedef struct {
   ConvResponse response;
   ConvAlphaMode alpha_mode;
   gdouble gain, bias;
+  ConvEffect effect;
 } ConvSettings;
 
 ConvSettings conv_settings_default (void);
+
+/* Whether an effect takes the place of the color step and the filter. */
+static inline gboolean
+conv_settings_have_effect (const ConvSettings *settings)
+{
+  return settings->effect.kind != CONV_EFFECT_FILTER;
+}
+
+/* Resets all that an effect replaces, if there is one. Other functions expect
+ * that. Returns whether it has dropped a color step or a filter. */
+gboolean conv_settings_yield_to_effect (ConvSettings *settings);
 
 /* `to` gets its own reference to the kernel, and drops the one that it had. A
  * plain assignment only borrows the kernel. */
@@ -83,7 +96,7 @@ gdouble conv_settings_divisor (const ConvSettings *settings);
 
 /* Whether `after` lacks a blur or a kernel that `before` has, or has no filter
  * left at all. Sharpening does not count as a blur, nor does a blur that is too
- * faint to see. */
+ * faint to see. An effect counts as either. */
 gboolean conv_settings_lose_filter (
     const ConvSettings *before, const ConvSettings *after);
 

@@ -121,9 +121,8 @@ conv_kernel_read (
   return matrix ? conv_kernel_new_matrix (matrix, FALSE) : NULL;
 }
 
-/* A pipe or a device could keep the caller waiting for ever. */
-static gboolean
-check_file (const gchar *path, GError **error)
+gboolean
+conv_file_check (const gchar *path, guint64 *size, GError **error)
 {
   GStatBuf status;
 
@@ -132,7 +131,8 @@ check_file (const gchar *path, GError **error)
         error, "cannot read the file: %s", g_strerror (errno));
   if (!S_ISREG (status.st_mode))
     return conv_text_fail (error, "it is not a regular file");
-  return conv_text_check_length (status.st_size, error);
+  *size = status.st_size;
+  return TRUE;
 }
 
 ConvKernel *
@@ -140,10 +140,12 @@ conv_kernel_read_file (const gchar *path, GError **error)
 {
   g_autofree gchar *name = g_filename_display_name (path);
   g_autofree gchar *bytes = NULL;
+  guint64 length = 0;
   gsize size = 0;
   ConvKernel *kernel = NULL;
 
-  if (check_file (path, error) &&
+  if (conv_file_check (path, &length, error) &&
+      conv_text_check_length (length, error) &&
       g_file_get_contents (path, &bytes, &size, error))
     kernel = conv_kernel_read (bytes, size, CONV_TEXT_SAVED, error);
   if (!kernel)

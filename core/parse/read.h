@@ -19,3 +19,7 @@ ConvKernel *conv_kernel_read (
     const gchar *bytes, gsize size, ConvTextKind kind, GError **error);
 
 ConvKernel *conv_kernel_read_file (const gchar *path, GError **error);
+
+/* Whether it is a regular file. A pipe or a device could keep a reader waiting
+ * for ever. */
+gboolean conv_file_check (const gchar *path, guint64 *size, GError **error);

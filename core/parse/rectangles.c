@@ -6,47 +6,19 @@
 
 #include "core/parse/clean.h"
 #include "core/parse/fault.h"
-#include "core/parse/number.h"
 
 #define N_VALUES 4
 #define FIRST_SIZE 2
-#define MAX_VALUE 1e10
-
-static gboolean
-is_percent (const ConvRectangle *rectangle, gint column)
-{
-  return (rectangle->percents >> column & 1) != 0;
-}
 
 static const gchar *
 find_fault (const gchar *cell, gint column, ConvRectangle *rectangle)
 {
-  const gboolean has_percent = g_str_has_suffix (cell, "%");
-  gdouble *value = &rectangle->values[column];
+  ConvCoordinate *coordinate = &rectangle->values[column];
+  const gchar *fault = conv_coordinate_read (cell, coordinate);
 
-  rectangle->percents |= (guint) has_percent << column;
-  if (!conv_number_parse (cell, strlen (cell) - has_percent, value) ||
-      isnan (*value))
-    return "is not a number of pixels or a percentage";
-  if (fabs (*value) > MAX_VALUE)
-    return "is beyond the limit of 1e10";
-  if (column >= FIRST_SIZE && *value < 0)
-    return "is a negative size";
-  return NULL;
-}
-
-/* Cuts the next token off `rest`. Returns NULL after the last. */
-static gchar *
-cut_token (gchar **rest, const gchar *separators)
-{
-  gchar *token = *rest;
-
-  if (!token)
-    return NULL;
-  *rest = strpbrk (token, separators);
-  if (*rest)
-    *(*rest)++ = '\0';
-  return g_strstrip (token);
+  return !fault && column >= FIRST_SIZE && coordinate->value < 0
+      ? "is a negative size"
+      : fault;
 }
 
 /* Commas separate either all values of a row or none, so that a decimal comma
@@ -57,7 +29,8 @@ read_row (gchar *text, guint row, ConvRectangle *rectangle, GError **error)
   const gboolean has_commas = strchr (text, ',') != NULL;
   gint count = 0;
 
-  for (gchar *cell; (cell = cut_token (&text, has_commas ? "," : " \t"));) {
+  for (gchar *cell;
+      (cell = conv_text_cut_token (&text, has_commas ? "," : " \t"));) {
     if (!*cell && has_commas)
       return conv_text_fail (
           error, "row %u, column %d: the cell is empty", row, count + 1);
@@ -79,24 +52,10 @@ read_row (gchar *text, guint row, ConvRectangle *rectangle, GError **error)
           count);
 }
 
-/* Many detectors give coordinates from 0 to 1. As pixels they would cover one
- * corner, and leave the face sharp. */
 static gboolean
-check_units (const ConvRectangle *rectangle, guint row, GError **error)
+check_units (ConvRectangle meant, guint row, GError **error)
 {
-  ConvRectangle meant = { .percents = (1U << N_VALUES) - 1 };
-  gboolean has_fraction = FALSE;
-
-  for (gint column = 0; column < N_VALUES; column++) {
-    const gdouble value = rectangle->values[column];
-    const gboolean is_bare = !is_percent (rectangle, column);
-
-    if (is_bare && value > 1)
-      return TRUE;
-    has_fraction |= is_bare && value != floor (value);
-    meant.values[column] = is_bare ? 100 * value : value;
-  }
-  if (!has_fraction)
+  if (!conv_coordinates_guess_shares (meant.values, N_VALUES))
     return TRUE;
 
   g_autofree gchar *spelling = conv_rectangle_to_text (&meant);
@@ -115,13 +74,13 @@ conv_rectangles_read (const gchar *text, GError **error)
 
   if (!decoded)
     return NULL;
-  for (gchar *row; (row = cut_token (&rest, ";\n"));) {
+  for (gchar *row; (row = conv_text_cut_token (&rest, ";\n"));) {
     ConvRectangle rectangle = { 0 };
 
     if (!*row)
       continue;
     if (!read_row (row, boxes->len + 1, &rectangle, error) ||
-        !check_units (&rectangle, boxes->len + 1, error))
+        !check_units (rectangle, boxes->len + 1, error))
       return NULL;
     g_array_append_val (boxes, rectangle);
   }
@@ -135,44 +94,31 @@ gchar *
 conv_rectangle_to_text (const ConvRectangle *rectangle)
 {
   GString *text = g_string_new (NULL);
-  gchar number[G_ASCII_DTOSTR_BUF_SIZE];
 
-  for (gint column = 0; column < N_VALUES; column++) {
-    g_string_append_printf (text, "%s%s%s", column > 0 ? " " : "",
-        g_ascii_formatd (
-            number, sizeof number, "%.10g", rectangle->values[column]),
-        is_percent (rectangle, column) ? "%" : "");
-  }
+  for (gint column = 0; column < N_VALUES; column++)
+    conv_coordinate_append (g_string_append (text, column > 0 ? " " : ""),
+        rectangle->values[column]);
   return g_string_free (text, FALSE);
-}
-
-static gdouble
-in_pixels (const ConvRectangle *rectangle, gint column, gint length)
-{
-  const gdouble value = rectangle->values[column];
-
-  return is_percent (rectangle, column) ? value * length / 100 : value;
 }
 
 ConvArea
 conv_rectangle_place (const ConvRectangle *rectangle, ConvSize frame)
 {
-  return (ConvArea) { in_pixels (rectangle, 0, frame.width),
-    in_pixels (rectangle, 1, frame.height),
-    in_pixels (rectangle, 2, frame.width),
-    in_pixels (rectangle, 3, frame.height) };
+  const ConvCoordinate *values = rectangle->values;
+
+  return (ConvArea) { conv_coordinate_place (values[0], frame.width),
+    conv_coordinate_place (values[1], frame.height),
+    conv_coordinate_place (values[2], frame.width),
+    conv_coordinate_place (values[3], frame.height) };
 }
 
 gboolean
 conv_rectangles_use_pixels (const GArray *rectangles)
 {
   for (guint i = 0; i < rectangles->len; i++) {
-    const ConvRectangle *box = &g_array_index (rectangles, ConvRectangle, i);
-
-    for (gint column = 0; column < N_VALUES; column++) {
-      if (!is_percent (box, column) && box->values[column] != 0)
-        return TRUE;
-    }
+    if (conv_coordinates_use_pixels (
+            g_array_index (rectangles, ConvRectangle, i).values, N_VALUES))
+      return TRUE;
   }
   return FALSE;
 }

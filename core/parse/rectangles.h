@@ -3,11 +3,11 @@
 /* The text of the `rectangles` property, as docs/regions.md describes it. */
 #pragma once
 
+#include "core/parse/coordinate.h"
 #include "core/region/regions.h"
 
 typedef struct {
-  gdouble values[4]; /* x, y, width and height */
-  guint percents;    /* which of them are shares of the frame, as bits */
+  ConvCoordinate values[4]; /* x, y, width and height */
 } ConvRectangle;
 
 /* An array of ConvRectangle. `text` may be anything. An error gives the cause,
@@ -19,5 +19,5 @@ gchar *conv_rectangle_to_text (const ConvRectangle *rectangle);
 
 ConvArea conv_rectangle_place (const ConvRectangle *rectangle, ConvSize frame);
 
-/* Whether a value depends on the frame's size being what the user expects. */
+/* As conv_coordinates_use_pixels. */
 gboolean conv_rectangles_use_pixels (const GArray *rectangles);

@@ -10,6 +10,7 @@ conv_plan_new (const ConvLayout *in, const ConvLayout *out)
   /* Not zeroed: most of it is room for operations that it will never have. */
   ConvPlan *plan = g_atomic_rc_box_new (ConvPlan);
 
+  plan->effect = (ConvEffect) { CONV_EFFECT_FILTER };
   plan->in = *in;
   plan->out = *out;
   plan->n_operations = 0;

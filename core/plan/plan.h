@@ -62,6 +62,10 @@ typedef struct {
   ConvOperation operations[CONV_MAX_OPERATIONS];
   GPtrArray *taps; /* owns the filters' ConvTaps */
 
+  /* Unless its kind is `filter`, it makes the frame, and there is no operation,
+   * weight, reach or border. */
+  ConvEffect effect;
+
   ConvWeights weights;
   /* Whether alpha has a floor as a weight, which is too small to show beside
    * any other. Where all around is transparent, colors are then filtered as
@@ -83,6 +87,12 @@ ConvPlan *conv_plan_ref (ConvPlan *plan);
 void conv_plan_unref (ConvPlan *plan);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvPlan, conv_plan_unref)
+
+static inline gboolean
+conv_plan_is_effect (const ConvPlan *plan)
+{
+  return plan->effect.kind != CONV_EFFECT_FILTER;
+}
 
 /* The first component that the channel writes. */
 const ConvComponent *conv_plan_target (

@@ -415,6 +415,18 @@ make_plan (const ConvSettings *settings, const ConvLayout *in,
   return plan;
 }
 
+static ConvPlan *
+make_effect_plan (
+    const ConvEffect *effect, const ConvLayout *in, const ConvLayout *out)
+{
+  ConvPlan *plan = conv_plan_new (in, out);
+
+  plan->effect = *effect;
+  plan->weights = 0;
+  plan->smooths = FALSE;
+  return plan;
+}
+
 ConvPlan *
 conv_plan_new_for_settings (
     const ConvSettings *settings, const ConvLayout *in, const ConvLayout *out)
@@ -422,6 +434,8 @@ conv_plan_new_for_settings (
   const gboolean has_alpha =
       find_role (in, 0, CONV_ROLE_ALPHA) && find_role (out, 0, CONV_ROLE_ALPHA);
 
+  if (conv_settings_have_effect (settings))
+    return make_effect_plan (&settings->effect, in, out);
   return make_plan (settings, in, out,
       has_alpha && asks_for_alpha_weights (settings) ? CONV_WEIGHT_ALPHA : 0);
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The last step of a frame with regions: each filtered sample goes back towards
- * the input's, by its distance from the boxes. The CPU and the CUDA kernel
+ * the input's, by its distance from the shapes. The CPU and the CUDA kernel
  * compile this same header.
  *
- * The frame is blended in tiles. Distances are squared, and so whole numbers.
+ * The frame is blended in tiles. Distances are squared, so those from a box are
+ * whole numbers.
  */
 #pragma once
 
@@ -101,37 +102,89 @@ conv_box_farthest (ConvBox box, ConvBox tile)
       conv_squared_gap (box.top, box.bottom, tile.top, tile.bottom);
 }
 
-/* The distance from which on a box has no effect. Larger distances are clamped
- * to it. */
+/* The distance from which on a shape has no effect. Larger distances are
+ * clamped to it. */
 CONV_INLINE int
 conv_blend_horizon (const ConvWeighting *weighting)
 {
   return (weighting->feather + 1) * (weighting->feather + 1);
 }
 
-/* The square root of a whole number. On a GPU it is right to a float's last
- * place or two, since sqrtf would branch. */
+/* On a GPU it is right to a float's last place or two, since sqrtf would
+ * branch. */
 CONV_INLINE float
 conv_root (float value)
 {
 #ifdef __CUDA_ARCH__
-  return value * rsqrtf (fmaxf (value, 1));
+  return value * rsqrtf (fmaxf (value, 0x1p-100F));
 #else
   return sqrtf (value);
 #endif
 }
 
-/* The filter's weight at a distance up to the horizon. It is exactly 0 or 1 at
- * either end. */
+/* Likewise. */
 CONV_INLINE float
-conv_blend_weight (const ConvWeighting *weighting, int distance)
+conv_inverse (float value)
+{
+#ifdef __CUDA_ARCH__
+  return __fdividef (1, value);
+#else
+  return 1 / value;
+#endif
+}
+
+CONV_INLINE float
+conv_larger (float a, float b)
+{
+  return a > b ? a : b;
+}
+
+CONV_INLINE float
+conv_smaller (float a, float b)
+{
+  return a < b ? a : b;
+}
+
+/* How much of a pixel a shape leaves uncovered, at a distance up to the
+ * horizon. It is exactly 0 or 1 at either end. */
+CONV_INLINE float
+conv_blend_uncovered (const ConvWeighting *weighting, float distance)
 {
   const float radius = (float) (weighting->feather + 1);
-  const float is_beyond = (float) (distance >= conv_blend_horizon (weighting));
-  const float sum = conv_root ((float) distance) * (1 / radius) + is_beyond;
-  const float share = sum < 1 ? sum : 1;
+  const float is_beyond = (float) (distance >= radius * radius);
 
-  return weighting->is_outside ? share : 1 - share;
+  return conv_smaller (conv_root (distance) * (1 / radius) + is_beyond, 1);
+}
+
+CONV_INLINE float
+conv_blend_weight (const ConvWeighting *weighting, float uncovered)
+{
+  return weighting->is_outside ? uncovered : 1 - uncovered;
+}
+
+CONV_INLINE float
+conv_blend_weight_at (const ConvWeighting *weighting, int distance)
+{
+  return conv_blend_weight (
+      weighting, conv_blend_uncovered (weighting, (float) distance));
+}
+
+/* The two rows of a tile's pixels that a row of samples belongs to, counted
+ * from the tile's top. They may be the same. */
+typedef struct {
+  int upper, lower;
+} ConvBlendRows;
+
+CONV_INLINE ConvBlendRows
+conv_blend_rows (const ConvBlendPlane *plane, ConvBox tile, int y)
+{
+  const int field = y & plane->field_shift;
+  const int upper = ((y - field) << plane->y_shift) + field;
+  const int next = upper + (plane->y_shift << plane->field_shift);
+  const ConvBlendRows rows = { upper - tile.top,
+    (next <= tile.bottom ? next : upper) - tile.top };
+
+  return rows;
 }
 
 /* Walks along the samples of a row in a tile. */
@@ -147,26 +200,17 @@ CONV_INLINE ConvBlendCursor
 conv_blend_cursor (const ConvBlendPlane *plane, ConvBox tile,
     const float *weights, int pitch, int x, int y)
 {
-  const int field = y & plane->field_shift;
-  const int upper = ((y - field) << plane->y_shift) + field;
-  const int next = upper + (plane->y_shift << plane->field_shift);
-  const int lower = next <= tile.bottom ? next : upper;
+  const ConvBlendRows rows = conv_blend_rows (plane, tile, y);
   const float *column =
       weights + ((x / plane->unit.bytes << plane->unit.shift) - tile.left);
   const ConvBlendCursor cursor = {
-    column + (ptrdiff_t) (upper - tile.top) * pitch,
-    column + (ptrdiff_t) (lower - tile.top) * pitch,
+    column + (ptrdiff_t) rows.upper * pitch,
+    column + (ptrdiff_t) rows.lower * pitch,
     x % plane->unit.bytes,
     plane->unit,
   };
 
   return cursor;
-}
-
-CONV_INLINE float
-conv_larger (float a, float b)
-{
-  return a > b ? a : b;
 }
 
 /* Returns the largest weight among the sample's pixels, and moves on to the

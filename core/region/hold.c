@@ -2,9 +2,9 @@
 
 #include "core/region/hold.h"
 
-#include <math.h>
-
+#include "core/region/boxes.h"
 #include "core/region/matching.h"
+#include "core/region/segmentation.h"
 
 /* How far a held box follows its motion, in its own widths and heights. Without
  * a limit, a tracker's jump would stretch it across the frame. */
@@ -21,6 +21,21 @@ void
 conv_hold_clear (ConvHold *hold)
 {
   g_clear_pointer (&hold->boxes, g_array_unref);
+}
+
+static void
+held_clear (gpointer data)
+{
+  g_clear_pointer (
+      &((Held *) data)->detection.segmentation, conv_segmentation_unref);
+}
+
+static void
+append (GArray *boxes, Held held)
+{
+  if (held.detection.segmentation)
+    conv_segmentation_ref (held.detection.segmentation);
+  g_array_append_val (boxes, held);
 }
 
 static ConvArea
@@ -70,7 +85,7 @@ keep_lost_boxes (const ConvHold *hold, const ConvHoldFrame *frame,
     const gint match = conv_matcher_find (matcher, &held.detection);
 
     if (match == CONV_NO_MATCH)
-      g_array_append_val (boxes, held);
+      append (boxes, held);
     else
       measure_velocity (&g_array_index (boxes, Held, match), &held);
   }
@@ -84,24 +99,19 @@ conv_hold_update (ConvHold *hold, const ConvHoldFrame *frame, guint64 limit)
   GArray *boxes =
       g_array_sized_new (FALSE, TRUE, sizeof (Held), detections->len + earlier);
 
-  g_array_set_size (boxes, detections->len);
+  g_array_set_clear_func (boxes, held_clear);
   for (guint i = 0; i < detections->len; i++)
-    g_array_index (boxes, Held, i).detection =
-        g_array_index (detections, ConvDetection, i);
+    append (boxes, (Held) { g_array_index (detections, ConvDetection, i) });
   if (earlier > 0 && limit > 0)
     keep_lost_boxes (hold, frame, limit, boxes);
   conv_hold_clear (hold);
   *hold = (ConvHold) { .boxes = boxes, .frame = frame->size };
 }
 
-/* Stretches a span to where it would be after `travel` times its size. */
-static void
-stretch (gdouble *start, gdouble *size, gdouble travel)
+static gdouble
+distance (gdouble velocity, guint64 time, gdouble size)
 {
-  const gdouble distance = CLAMP (travel, -MAX_TRAVEL, MAX_TRAVEL) * *size;
-
-  *start += MIN (distance, 0);
-  *size += fabs (distance);
+  return CLAMP (velocity * (gdouble) time, -MAX_TRAVEL, MAX_TRAVEL) * size;
 }
 
 void
@@ -109,10 +119,16 @@ conv_hold_add_to_mask (const ConvHold *hold, ConvMask *mask)
 {
   for (guint i = 0; hold->boxes && i < hold->boxes->len; i++) {
     const Held *held = &g_array_index (hold->boxes, Held, i);
-    ConvArea area = held->detection.area;
+    const ConvSegmentation *segmentation = held->detection.segmentation;
+    const ConvArea area = held->detection.area;
+    const ConvVector travel = {
+      distance (held->x_velocity, held->age, area.width),
+      distance (held->y_velocity, held->age, area.height),
+    };
 
-    stretch (&area.x, &area.width, held->x_velocity * (gdouble) held->age);
-    stretch (&area.y, &area.height, held->y_velocity * (gdouble) held->age);
-    conv_mask_add (mask, area);
+    if (segmentation)
+      conv_mask_add_segmentation (mask, segmentation, area, travel);
+    else
+      conv_mask_add_moving (mask, area, travel);
   }
 }

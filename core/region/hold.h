@@ -27,5 +27,11 @@ typedef struct {
 void conv_hold_update (
     ConvHold *hold, const ConvHoldFrame *frame, guint64 limit);
 
+static inline gboolean
+conv_hold_is_empty (const ConvHold *hold)
+{
+  return !hold->boxes || hold->boxes->len == 0;
+}
+
 /* Adds the frame's own boxes, and those that are held. */
 void conv_hold_add_to_mask (const ConvHold *hold, ConvMask *mask);

@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* So that 10% of 1920, or 0.1 times 30, does not become a pixel more. */
-#define SLACK 1e-6
+#include "core/base/error.h"
 
 G_STATIC_ASSERT (CONV_MASK_MAX_SIDE + CONV_MAX_FEATHER <= G_MAXINT16);
 
@@ -19,8 +18,11 @@ conv_mask_new (const ConvRegions *regions, ConvSize frame)
         .height = frame.height,
         .feather = regions->feather,
         .is_outside = regions->region == CONV_REGION_OUTSIDE },
+    .box_shape = regions->shape,
     .padding_ratio = regions->padding_ratio,
-    .boxes = g_array_new (FALSE, FALSE, sizeof (ConvBox)),
+    .shapes = g_array_new (FALSE, FALSE, sizeof (ConvBox)),
+    .parts = g_array_new (FALSE, FALSE, sizeof (ConvPart)),
+    .details = g_array_new (FALSE, FALSE, sizeof (ConvPartDetail)),
   };
   return mask;
 }
@@ -34,6 +36,20 @@ conv_mask_new_plain (const ConvLayout *layout)
 }
 
 ConvMask *
+conv_mask_copy (const ConvMask *mask)
+{
+  ConvMask *copy = g_atomic_rc_box_new (ConvMask);
+
+  *copy = *mask;
+  copy->shapes = g_array_copy (mask->shapes);
+  copy->parts = g_array_copy (mask->parts);
+  copy->details = g_array_copy (mask->details);
+  if (copy->codes)
+    g_bytes_ref (copy->codes);
+  return copy;
+}
+
+ConvMask *
 conv_mask_ref (ConvMask *mask)
 {
   return g_atomic_rc_box_acquire (mask);
@@ -44,7 +60,10 @@ mask_clear (gpointer data)
 {
   ConvMask *mask = data;
 
-  g_array_unref (mask->boxes);
+  g_array_unref (mask->shapes);
+  g_array_unref (mask->parts);
+  g_array_unref (mask->details);
+  g_clear_pointer (&mask->codes, g_bytes_unref);
 }
 
 void
@@ -53,74 +72,77 @@ conv_mask_unref (ConvMask *mask)
   g_atomic_rc_box_release_full (mask, mask_clear);
 }
 
-/* Like ceil, but without a call into libm, which would take most of the time
- * for many boxes. */
-static gint64
-round_up (gdouble value)
+static gint16
+cut (gint position, gint length)
 {
-  const gint64 whole = (gint64) (value - SLACK);
-
-  return whole + ((gdouble) whole < value - SLACK);
+  return (gint16) CLAMP (position, 0, length - 1);
 }
 
-/* Rounds and pads one axis of a box. It clips the box at a feather's width
- * outside the frame, which changes no weight. Returns FALSE if nothing is
- * left. */
-static gboolean
-place_span (const ConvMask *mask, gdouble start, gdouble size, gint length,
-    gint16 *first, gint16 *last)
+/* A shape of which only the feather is in the frame gets the nearest pixels. */
+void
+conv_mask_add_shape (ConvMask *mask, ConvBox bounds)
 {
-  const gint feather = mask->weighting.feather;
-  const gint64 begin = -round_up (-start);
-  const gint64 end = MAX (round_up (start + size), begin + 1);
-  const gint64 padding =
-      round_up (mask->padding_ratio * (gdouble) (end - begin));
-  const gint64 low = MAX (begin - padding, -feather);
-  const gint64 high = MIN (end + padding, length + feather);
+  const ConvWeighting *frame = &mask->weighting;
+  const ConvBox box = { cut (bounds.left, frame->width),
+    cut (bounds.top, frame->height), cut (bounds.right, frame->width),
+    cut (bounds.bottom, frame->height) };
 
-  if (size <= 0 || low >= high)
-    return FALSE;
-  *first = (gint16) low;
-  *last = (gint16) (high - 1);
-  return TRUE;
+  g_array_append_val (mask->shapes, box);
 }
 
 void
-conv_mask_add (ConvMask *mask, ConvArea area)
+conv_mask_add_part (ConvMask *mask, ConvPartKind kind, ConvBox box)
 {
-  const ConvWeighting *weighting = &mask->weighting;
-  ConvBox box;
+  const ConvPart part = { box, (gint) mask->shapes->len - 1, kind,
+    mask->details->len };
 
-  if (place_span (
-          mask, area.x, area.width, weighting->width, &box.left, &box.right) &&
-      place_span (
-          mask, area.y, area.height, weighting->height, &box.top, &box.bottom))
-    g_array_append_val (mask->boxes, box);
+  g_array_append_val (mask->parts, part);
+}
+
+gboolean
+conv_mask_check_picture (guint64 width, guint64 height, GError **error)
+{
+  if (MAX (width, height) <= CONV_MASK_MAX_SIDE &&
+      width * height <= CONV_MASK_MAX_PIXELS)
+    return TRUE;
+  g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
+      "it has %" G_GUINT64_FORMAT "x%" G_GUINT64_FORMAT
+      " pixels, and the limit is %d on a side and %d in all",
+      width, height, CONV_MASK_MAX_SIDE, CONV_MASK_MAX_PIXELS);
+  return FALSE;
+}
+
+static gboolean
+arrays_equal (const GArray *a, const GArray *b, gsize size)
+{
+  return a->len == b->len &&
+      (a->len == 0 || memcmp (a->data, b->data, a->len * size) == 0);
 }
 
 gboolean
 conv_mask_equal (const ConvMask *a, const ConvMask *b)
 {
-  return memcmp (&a->weighting, &b->weighting, sizeof a->weighting) == 0 &&
-      a->boxes->len == b->boxes->len &&
-      (a->boxes->len == 0 ||
-          memcmp (a->boxes->data, b->boxes->data,
-              a->boxes->len * sizeof (ConvBox)) == 0);
+  return a == b ||
+      (memcmp (&a->weighting, &b->weighting, sizeof a->weighting) == 0 &&
+          a->codes == b->codes &&
+          arrays_equal (a->parts, b->parts, sizeof (ConvPart)) &&
+          arrays_equal (a->details, b->details, sizeof (ConvPartDetail)));
 }
 
 gboolean
 conv_mask_is_soft (const ConvMask *mask)
 {
-  return mask && mask->weighting.feather > 0;
+  return mask && (mask->weighting.feather > 0 || mask->codes);
 }
 
 static gboolean
-has_box_at (const ConvMask *mask, gint x, gint y)
+is_solid_at (const ConvMask *mask, gint x, gint y)
 {
-  for (guint i = 0; i < mask->boxes->len; i++) {
-    const ConvBox box = g_array_index (mask->boxes, ConvBox, i);
+  for (guint i = 0; i < mask->parts->len; i++) {
+    const ConvBox box = conv_mask_part (mask, i)->box;
 
-    if (box.left <= x && x <= box.right && box.top <= y && y <= box.bottom)
+    if (box.left <= x && x <= box.right && box.top <= y && y <= box.bottom &&
+        conv_part_is_solid (conv_mask_part (mask, i)))
       return TRUE;
   }
   return FALSE;
@@ -129,22 +151,25 @@ has_box_at (const ConvMask *mask, gint x, gint y)
 static gint
 compare_tops (gconstpointer a, gconstpointer b)
 {
-  return ((const ConvBox *) a)->top - ((const ConvBox *) b)->top;
+  return ((const ConvPart *) a)->box.top - ((const ConvPart *) b)->box.top;
 }
 
-/* Takes the boxes from the top down, so none can close a gap above the last. */
+/* Takes the parts from the top down, so none can close a gap above the last. */
 static gboolean
-boxes_fill_frame (const ConvMask *mask)
+solids_fill_frame (const ConvMask *mask)
 {
   const gint width = mask->weighting.width;
-  g_autoptr (GArray) boxes = g_array_copy (mask->boxes);
-  /* The first row of each column that no box holds so far. */
+  g_autoptr (GArray) parts = g_array_copy (mask->parts);
+  /* The first row of each column that no part holds so far. */
   g_autofree gint *first_gaps = g_new0 (gint, width);
 
-  g_array_sort (boxes, compare_tops);
-  for (guint i = 0; i < boxes->len; i++) {
-    const ConvBox box = g_array_index (boxes, ConvBox, i);
+  g_array_sort (parts, compare_tops);
+  for (guint i = 0; i < parts->len; i++) {
+    const ConvPart *part = &g_array_index (parts, ConvPart, i);
+    const ConvBox box = part->box;
 
+    if (!conv_part_is_solid (part))
+      continue;
     for (gint x = MAX (box.left, 0); x < MIN (box.right + 1, width); x++) {
       if (box.top <= first_gaps[x])
         first_gaps[x] = MAX (first_gaps[x], box.bottom + 1);
@@ -163,13 +188,13 @@ conv_mask_is_clear (const ConvMask *mask)
   if (!mask)
     return FALSE;
   if (!mask->weighting.is_outside)
-    return mask->boxes->len == 0;
+    return mask->parts->len == 0;
 
   /* Two corners settle it for nearly every frame, without sorting. */
-  return has_box_at (mask, 0, 0) &&
-      has_box_at (
+  return is_solid_at (mask, 0, 0) &&
+      is_solid_at (
           mask, mask->weighting.width - 1, mask->weighting.height - 1) &&
-      boxes_fill_frame (mask);
+      solids_fill_frame (mask);
 }
 
 /* Notes which of a unit's pixels the component's samples belong to. */

@@ -23,9 +23,17 @@ typedef enum {
   CONV_REGION_SOURCE_META,
 } ConvRegionSource;
 
+/* The values are public: they are those of the `region-shape` property. */
+typedef enum {
+  CONV_REGION_SHAPE_BOX,
+  CONV_REGION_SHAPE_ELLIPSE,
+  CONV_REGION_SHAPE_MASK,
+} ConvRegionShape;
+
 typedef struct {
   ConvRegion region;
   ConvRegionSource source;
+  ConvRegionShape shape;
   gdouble padding_ratio;
   gint feather;
   guint64 hold; /* in nanoseconds */
@@ -35,8 +43,8 @@ static inline gboolean
 conv_regions_equal (const ConvRegions *a, const ConvRegions *b)
 {
   return a->region == b->region && a->source == b->source &&
-      a->padding_ratio == b->padding_ratio && a->feather == b->feather &&
-      a->hold == b->hold;
+      a->shape == b->shape && a->padding_ratio == b->padding_ratio &&
+      a->feather == b->feather && a->hold == b->hold;
 }
 
 /* A box in pixels, anywhere within 1e13 of the frame. */
@@ -57,10 +65,18 @@ conv_area_meets_frame (ConvArea area, ConvSize frame)
       area.y < frame.height && area.y + area.height > 0;
 }
 
+/* A position or a movement, in pixels. */
+typedef struct {
+  gdouble x, y;
+} ConvVector;
+
+typedef struct ConvSegmentation ConvSegmentation;
+
 /* A box that came with a frame. */
 typedef struct {
   ConvArea area;
-  guint label; /* a hash of the label's text */
+  ConvSegmentation *segmentation; /* what it covers of the area, or NULL */
+  guint label;                    /* a hash of the label's text */
   gboolean has_tracking_id;
   guint64 tracking_id;
 } ConvDetection;

@@ -17,11 +17,11 @@ typedef struct {
   guint8 *marks;
 } Cells;
 
-/* The part of the window that a box and its feather affect. */
+/* The part of the window that a part of the mask and its feather affect. */
 static ConvRect
 affected_pixels (const ConvMask *mask, guint index, ConvRect window)
 {
-  const ConvBox box = g_array_index (mask->boxes, ConvBox, index);
+  const ConvBox box = conv_mask_part (mask, index)->box;
   const gint feather = mask->weighting.feather;
   const gint x = (box.left - feather) & -CONV_BLEND_GRID;
   const gint y = (box.top - feather) & -CONV_BLEND_GRID;
@@ -32,6 +32,26 @@ affected_pixels (const ConvMask *mask, guint index, ConvRect window)
           conv_round_up (box.bottom + feather + 1 - y, CONV_BLEND_GRID) });
 }
 
+/* The tiles that a part is known to cover. The size may be negative. */
+static ConvRect
+covered_tiles (const ConvMask *mask, guint index, ConvSize tile)
+{
+  const ConvWeighting *frame = &mask->weighting;
+  const ConvBox box = conv_mask_part (mask, index)->box;
+  const gint left = conv_divide_up (MAX (box.left, 0), tile.width);
+  const gint top = conv_divide_up (MAX (box.top, 0), tile.height);
+  /* The last tile is cut off with the frame. */
+  const gint right =
+      box.right + 1 + (box.right + 1 >= frame->width ? tile.width : 0);
+  const gint bottom =
+      box.bottom + 1 + (box.bottom + 1 >= frame->height ? tile.height : 0);
+
+  if (!conv_part_is_solid (conv_mask_part (mask, index)))
+    return (ConvRect) { 0 };
+  return (ConvRect) { left, top, right / tile.width - left,
+    bottom / tile.height - top };
+}
+
 static guint8 *
 column_marks (const Cells *cells, gint column)
 {
@@ -39,16 +59,19 @@ column_marks (const Cells *cells, gint column)
 }
 
 static void
+set_marks (const Cells *cells, ConvRect range, Mark mark)
+{
+  range = conv_rect_intersect (range, cells->range);
+  for (gint x = range.x; range.height > 0 && x < range.x + range.width; x++)
+    memset (column_marks (cells, x) + (range.y - cells->range.y), (gint) mark,
+        range.height);
+}
+
+static void
 mark_needed (const Cells *cells, ConvRect pixels)
 {
-  if (conv_rect_is_empty (pixels))
-    return;
-
-  const ConvRect range = conv_rect_cells (pixels, cells->grid.cell);
-
-  for (gint x = range.x; x < range.x + range.width; x++)
-    memset (column_marks (cells, x) + (range.y - cells->range.y), MARK_NEEDED,
-        range.height);
+  if (!conv_rect_is_empty (pixels))
+    set_marks (cells, conv_rect_cells (pixels, cells->grid.cell), MARK_NEEDED);
 }
 
 static void
@@ -75,10 +98,12 @@ find_needed (const ConvMask *mask, ConvRect window, ConvRegionTiles grid)
   const Cells cells = { window, range, grid,
     g_malloc0_n (range.width, range.height) };
 
-  if (!mask || mask->weighting.is_outside) {
+  if (!mask || mask->weighting.is_outside)
     mark_needed (&cells, window);
-  } else {
-    for (guint i = 0; i < mask->boxes->len; i++)
+  for (guint i = 0; mask && i < mask->parts->len; i++) {
+    if (mask->weighting.is_outside)
+      set_marks (&cells, covered_tiles (mask, i, grid.cell), MARK_SKIPPED);
+    else
       mark_needed (&cells, affected_pixels (mask, i, window));
   }
   return cells;
@@ -198,10 +223,11 @@ conv_region_split (const ConvMask *mask, const ConvMask *uneven,
   const ConvRect whole_cells = conv_rect_round_out (window, grid.cell);
   Cells cells = find_needed (mask, window, grid);
 
-  for (guint i = 0; i < uneven->boxes->len; i++)
+  for (guint i = 0; i < uneven->parts->len; i++)
     mark_uneven (&cells, affected_pixels (uneven, i, whole_cells));
   cells.grid.bridge = 0;
-  *even_windows = join_columns (list_columns (&cells, MARK_NEEDED));
+  if (even_windows)
+    *even_windows = join_columns (list_columns (&cells, MARK_NEEDED));
   *uneven_windows = join_columns (list_columns (&cells, MARK_UNEVEN));
   g_free (cells.marks);
 }
@@ -217,23 +243,6 @@ set_kind (GByteArray *kinds, ConvRect range, ConvRect part, ConvTileKind kind)
         (gint) kind, part.width);
 }
 
-static ConvRect
-tiles_in_box (const ConvMask *mask, guint index, ConvSize tile)
-{
-  const ConvWeighting *frame = &mask->weighting;
-  const ConvBox box = g_array_index (mask->boxes, ConvBox, index);
-  const gint left = conv_divide_up (MAX (box.left, 0), tile.width);
-  const gint top = conv_divide_up (MAX (box.top, 0), tile.height);
-  /* The last tile is cut off with the frame. */
-  const gint right =
-      box.right + 1 + (box.right + 1 >= frame->width ? tile.width : 0);
-  const gint bottom =
-      box.bottom + 1 + (box.bottom + 1 >= frame->height ? tile.height : 0);
-
-  return (ConvRect) { left, top, right / tile.width - left,
-    bottom / tile.height - top };
-}
-
 GByteArray *
 conv_region_sort_tiles (const ConvMask *mask, ConvRect window, ConvSize tile)
 {
@@ -241,15 +250,15 @@ conv_region_sort_tiles (const ConvMask *mask, ConvRect window, ConvSize tile)
   const gsize count = (gsize) range.width * range.height;
   GByteArray *kinds = g_byte_array_new_take (g_malloc0 (count), count);
 
-  for (guint i = 0; i < mask->boxes->len; i++) {
+  for (guint i = 0; i < mask->parts->len; i++) {
     const ConvRect near =
         affected_pixels (mask, i, conv_rect_round_out (window, tile));
 
     if (!conv_rect_is_empty (near))
       set_kind (kinds, range, conv_rect_cells (near, tile), CONV_TILE_ON_EDGE);
   }
-  for (guint i = 0; i < mask->boxes->len; i++)
-    set_kind (kinds, range, tiles_in_box (mask, i, tile), CONV_TILE_IN_BOX);
+  for (guint i = 0; i < mask->parts->len; i++)
+    set_kind (kinds, range, covered_tiles (mask, i, tile), CONV_TILE_COVERED);
   return kinds;
 }
 
@@ -260,7 +269,7 @@ conv_region_bounds (const ConvMask *mask, ConvRect window)
 
   if (!mask || mask->weighting.is_outside)
     return window;
-  for (guint i = 0; i < mask->boxes->len; i++)
+  for (guint i = 0; i < mask->parts->len; i++)
     bounds = conv_rect_union (bounds, affected_pixels (mask, i, window));
   return bounds;
 }

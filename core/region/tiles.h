@@ -22,23 +22,24 @@ GArray *conv_region_columns (
 GArray *conv_region_windows (
     const ConvMask *mask, ConvRect window, ConvRegionTiles grid);
 
-/* The same windows without bridges, in two arrays: the cells that no box of
+/* One rectangle that holds all those samples. It may be empty. */
+ConvRect conv_region_bounds (const ConvMask *mask, ConvRect window);
+
+/* The windows without bridges, in two arrays: the cells that no part of
  * `uneven` touches, and the others. A cell is of the same kind in any window.
+ * `even_windows` may be NULL.
  */
 void conv_region_split (const ConvMask *mask, const ConvMask *uneven,
     ConvRect window, ConvRegionTiles grid, GArray **even_windows,
     GArray **uneven_windows);
 
 typedef enum {
-  CONV_TILE_FAR, /* from every box, so it has one weight */
+  CONV_TILE_FAR, /* from every shape, so it has one weight */
   CONV_TILE_ON_EDGE,
-  CONV_TILE_IN_BOX,
+  CONV_TILE_COVERED,
 } ConvTileKind;
 
 /* Gives each tile that the window touches its kind, row by row. One that is
  * said to be on an edge may have one weight all the same. */
 GByteArray *conv_region_sort_tiles (
     const ConvMask *mask, ConvRect window, ConvSize tile);
-
-/* One rectangle that holds all those samples. It may be empty. */
-ConvRect conv_region_bounds (const ConvMask *mask, ConvRect window);

@@ -2,9 +2,8 @@
 
 #include "core/weights/edges.h"
 
-/* In pixels. A smaller hole in a ring would save less than its three more boxes
- * cost. */
-#define MIN_HOLE_SIDE 128
+#include "core/region/boxes.h"
+#include "core/region/tiles.h"
 
 static ConvArea
 grow (ConvBox box, gint across, gint down)
@@ -12,24 +11,6 @@ grow (ConvBox box, gint across, gint down)
   return (ConvArea) { box.left - across, box.top - down,
     box.right - box.left + 1 + 2 * across,
     box.bottom - box.top + 1 + 2 * down };
-}
-
-static void
-add_ring (ConvMask *uneven, ConvArea outer, ConvArea hole)
-{
-  const gdouble across = hole.x - outer.x;
-  const gdouble down = hole.y - outer.y;
-
-  if (MIN (hole.width, hole.height) < MIN_HOLE_SIDE) {
-    conv_mask_add (uneven, outer);
-    return;
-  }
-  conv_mask_add (uneven, (ConvArea) { outer.x, outer.y, outer.width, down });
-  conv_mask_add (
-      uneven, (ConvArea) { outer.x, hole.y + hole.height, outer.width, down });
-  conv_mask_add (uneven, (ConvArea) { outer.x, hole.y, across, hole.height });
-  conv_mask_add (
-      uneven, (ConvArea) { hole.x + hole.width, hole.y, across, hole.height });
 }
 
 /* What passes one side of the frame comes in at the other. */
@@ -47,20 +28,38 @@ add_wrapped (ConvMask *uneven, ConvArea area)
   }
 }
 
-/* No other border brings a sample nearer than it is. A sample of chroma on the
- * rim of a box may have the weight of a pixel outside it. */
+/* No other border brings a sample nearer than it is. */
 void
 conv_edges_mark (const ConvMask *mask, const ConvPlan *plan, ConvMask *uneven)
 {
-  const gint feather = mask->weighting.feather;
+  for (guint i = 0; i < mask->parts->len; i++) {
+    const ConvPart *part = conv_mask_part (mask, i);
+    const gint feather =
+        conv_part_is_of_bitmap (part) ? 0 : mask->weighting.feather;
+    const ConvArea near = grow (
+        part->box, feather + plan->reach.width, feather + plan->reach.height);
 
-  for (guint i = 0; i < mask->boxes->len; i++) {
-    const ConvBox box = g_array_index (mask->boxes, ConvBox, i);
-    const ConvArea outer =
-        grow (box, feather + plan->reach.width, feather + plan->reach.height);
-
-    add_ring (uneven, outer, grow (box, -CONV_BLEND_GRID, -CONV_BLEND_GRID));
+    conv_mask_add (uneven, near);
     if (plan->border == CONV_BORDER_WRAP)
-      add_wrapped (uneven, outer);
+      add_wrapped (uneven, near);
   }
+}
+
+ConvMask *
+conv_edges_new (const ConvMask *mask, const ConvPlan *plan, ConvSize cell)
+{
+  g_autoptr (ConvMask) near = conv_mask_new_plain (&plan->out);
+  ConvMask *edges = conv_mask_new_plain (&plan->out);
+  g_autoptr (GArray) windows = NULL;
+
+  conv_edges_mark (mask, plan, near);
+  conv_region_split (mask, near, conv_layout_rect (&plan->out),
+      (ConvRegionTiles) { cell }, NULL, &windows);
+  for (guint i = 0; i < windows->len; i++) {
+    const ConvRect window = g_array_index (windows, ConvRect, i);
+
+    conv_mask_add (
+        edges, (ConvArea) { window.x, window.y, window.width, window.height });
+  }
+  return edges;
 }

@@ -7,6 +7,11 @@
 #include "core/region/mask.h"
 
 /* For a mask of region=outside. Adds boxes to `uneven` that hold each sample
- * whose weight is above 0, and for which the plan reads one below 1. */
+ * for which the plan reads a weight below 1. */
 void conv_edges_mark (
     const ConvMask *mask, const ConvPlan *plan, ConvMask *uneven);
+
+/* The cells that those boxes touch, without the inside of the shapes, where all
+ * weights are 0. */
+ConvMask *conv_edges_new (
+    const ConvMask *mask, const ConvPlan *plan, ConvSize cell);

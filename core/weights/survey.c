@@ -2,6 +2,8 @@
 
 #include "core/weights/survey.h"
 
+#include "core/region/boxes.h"
+
 #include "core/picture/span.h"
 #include "core/picture/tiling.h"
 

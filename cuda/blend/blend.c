@@ -2,8 +2,6 @@
 
 #include "cuda/blend/blend.h"
 
-#include <string.h>
-
 #include "core/region/tiles.h"
 
 G_STATIC_ASSERT (
@@ -27,9 +25,8 @@ conv_cuda_blend_init (ConvCudaBlend *blend, const ConvCudaDevice *device)
 void
 conv_cuda_blend_clear (ConvCudaBlend *blend)
 {
-  g_clear_pointer (&blend->uploaded, conv_mask_unref);
   conv_cuda_buffer_clear (&blend->residuals, blend->module.device);
-  conv_cuda_upload_clear (&blend->boxes, blend->module.device);
+  conv_cuda_parts_clear (&blend->parts, blend->module.device);
   conv_cuda_module_clear (&blend->module);
 }
 
@@ -45,27 +42,13 @@ conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
 }
 
 static gboolean
-pass_boxes (
-    ConvCudaBlend *blend, ConvMask *mask, ConvBoxList *list, GError **error)
+pass_parts (
+    ConvCudaBlend *blend, ConvMask *mask, ConvPartList *list, GError **error)
 {
-  const GArray *boxes = mask->boxes;
-  const gsize bytes = boxes->len * sizeof (ConvBox);
-
-  list->weighting = mask->weighting;
-  list->count = (gint) boxes->len;
-  if (bytes <= sizeof list->few) {
-    if (bytes > 0)
-      memcpy (list->few, boxes->data, bytes);
-    return TRUE;
-  }
-  if (blend->uploaded != mask) {
-    g_clear_pointer (&blend->uploaded, conv_mask_unref);
-    if (!conv_cuda_upload_send (
-            &blend->boxes, blend->module.device, boxes->data, bytes, error))
-      return FALSE;
-    blend->uploaded = conv_mask_ref (mask);
-  }
-  list->many = (gpointer) blend->boxes.buffer.data;
+  if (!conv_cuda_parts_update (
+          &blend->parts, blend->module.device, mask, error))
+    return FALSE;
+  *list = blend->parts.list;
   return TRUE;
 }
 
@@ -88,29 +71,36 @@ list_tiles (const GByteArray *kinds, const GByteArray *before, ConvRect cells,
   return count;
 }
 
+void
+conv_cuda_order_tiles (const ConvMask *mask, ConvRect pixels,
+    ConvTileOrder *order, ConvCudaLaunch *launch)
+{
+  const ConvRect cells = conv_rect_cells (pixels, tile_size);
+
+  order->left = cells.x * tile_size.width;
+  order->top = cells.y * tile_size.height;
+  order->n_listed = 0;
+  if (mask->parts->len <= CONV_BLEND_MAX_LISTED) {
+    g_autoptr (GByteArray) kinds =
+        conv_region_sort_tiles (mask, pixels, tile_size);
+
+    order->n_listed = list_tiles (kinds, NULL, cells, order->listed);
+  }
+  order->listed_rows = conv_divide_up (order->n_listed, cells.width);
+  launch->grid[0] = cells.width;
+  launch->grid[1] = order->listed_rows + cells.height;
+  launch->threads = CONV_BLEND_THREADS;
+}
+
 gboolean
 conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
     const ConvBlend *work, ConvRect pixels, GError **error)
 {
-  const ConvRect cells = conv_rect_cells (pixels, tile_size);
-  const ConvRect tiles = conv_rect_round_out (pixels, tile_size);
-  ConvBlendParams params = { *work, tiles.x, tiles.y };
+  ConvBlendParams params = { *work };
+  ConvCudaLaunch launch = { .kernel = "blend_tiles" };
 
-  if (mask->boxes->len <= CONV_BLEND_MAX_LISTED) {
-    g_autoptr (GByteArray) kinds =
-        conv_region_sort_tiles (mask, pixels, tile_size);
-
-    params.n_listed = list_tiles (kinds, NULL, cells, params.listed);
-  }
-  params.listed_rows = conv_divide_up (params.n_listed, cells.width);
-
-  const ConvCudaLaunch launch = {
-    .kernel = "blend_tiles",
-    .grid = { cells.width, params.listed_rows + cells.height, 1 },
-    .threads = CONV_BLEND_THREADS,
-  };
-
-  return pass_boxes (blend, mask, &params.boxes, error) &&
+  conv_cuda_order_tiles (mask, pixels, &params.order, &launch);
+  return pass_parts (blend, mask, &params.parts, error) &&
       conv_cuda_module_launch (&blend->module, &launch, &params, error);
 }
 
@@ -137,7 +127,7 @@ conv_cuda_blend_weigh (ConvCudaBlend *blend, ConvMask *mask,
   if (held && conv_mask_equal (held, mask))
     return TRUE;
   if (held &&
-      MAX (held->boxes->len, mask->boxes->len) <= CONV_BLEND_MAX_LISTED) {
+      MAX (held->parts->len, mask->parts->len) <= CONV_BLEND_MAX_LISTED) {
     g_autoptr (GByteArray) before =
         conv_region_sort_tiles (held, tiles, tile_size);
     g_autoptr (GByteArray) kinds =
@@ -148,6 +138,6 @@ conv_cuda_blend_weigh (ConvCudaBlend *blend, ConvMask *mask,
   }
   if (params.n_listed == 0)
     conv_cuda_launch_include (&launch, tiles, tile_size);
-  return pass_boxes (blend, mask, &params.boxes, error) &&
+  return pass_parts (blend, mask, &params.parts, error) &&
       conv_cuda_module_launch (&blend->module, &launch, &params, error);
 }

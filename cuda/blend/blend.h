@@ -4,16 +4,13 @@
  * entered. */
 #pragma once
 
-#include "core/region/mask.h"
-#include "cuda/blend/params.h"
+#include "cuda/blend/parts.h"
 #include "cuda/runtime/module.h"
-#include "cuda/runtime/upload.h"
 
 typedef struct {
   ConvCudaModule module;
   ConvCudaBuffer residuals;
-  ConvCudaUpload boxes;
-  ConvMask *uploaded; /* whose boxes those are */
+  ConvCudaParts parts;
 } ConvCudaBlend;
 
 void conv_cuda_blend_init (ConvCudaBlend *blend, const ConvCudaDevice *device);
@@ -21,6 +18,11 @@ void conv_cuda_blend_clear (ConvCudaBlend *blend);
 
 gboolean conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
     const ConvLayout *layout, GError **error);
+
+/* Fills in the order of the tiles that a window touches, and the grid and the
+ * threads of a kernel that takes them so. */
+void conv_cuda_order_tiles (const ConvMask *mask, ConvRect pixels,
+    ConvTileOrder *order, ConvCudaLaunch *launch);
 
 /* `work` is the mask bound to `pixels`, in frames whose rows are aligned to
  * CONV_BLEND_ALIGNMENT. */

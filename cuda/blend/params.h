@@ -3,39 +3,45 @@
 /* What host code and blend.cu agree on. */
 #pragma once
 
+#include "core/region/part.h"
 #include "core/weights/plane.h"
+#include "cuda/runtime/table.h"
 
 #define CONV_BLEND_ALIGNMENT 16 /* of rows */
 #define CONV_BLEND_THREADS 256
 #define CONV_BLEND_TILE_WIDTH 128
 #define CONV_BLEND_TILE_HEIGHT 32
-#define CONV_BLEND_FEW_BOXES 64
 #define CONV_BLEND_MAX_LISTED 512
 #define CONV_BLEND_COLUMN_BITS 7
 #define CONV_BLEND_ROW_BITS 9
 
+/* A mask as kernels get it. */
 typedef struct {
   ConvWeighting weighting;
-  int count;
-  const ConvBox *many; /* NULL if they travel with the launch */
-  ConvBox few[CONV_BLEND_FEW_BOXES];
-} ConvBoxList;
+  ConvBitmapView bitmap;
+  int n_parts;
+  ConvLaunchTable table; /* the parts, and then their details */
+} ConvPartList;
 
 /* A tile's position, counted from the grid's first tile. */
 typedef struct {
   uint16_t column : CONV_BLEND_COLUMN_BITS, row : CONV_BLEND_ROW_BITS;
 } ConvBlendTile;
 
-/* Tiles on the edge of a box take longest, so they should start first. The host
- * can list all tiles that may lie on an edge. The grid's first rows then take
- * the listed tiles, and its other rows only tiles that have one weight. */
+/* Tiles on the edge of a shape take longest, so they should start first. The
+ * host can list all tiles that may lie on an edge. The grid's first rows then
+ * take the listed tiles, and its other rows only tiles that have one weight. */
 typedef struct {
-  ConvBlend blend;
   int left, top; /* of the grid's first tile */
   int n_listed;
   int listed_rows; /* of the grid */
-  ConvBoxList boxes;
   ConvBlendTile listed[CONV_BLEND_MAX_LISTED];
+} ConvTileOrder;
+
+typedef struct {
+  ConvBlend blend;
+  ConvPartList parts;
+  ConvTileOrder order;
 } ConvBlendParams;
 
 #define CONV_WEIGH_MAX_PLANES 2 /* for luma and for chroma */
@@ -52,7 +58,7 @@ typedef struct {
 typedef struct {
   ConvWeighTargets targets;
   int left, top; /* of the grid's first tile */
-  ConvBoxList boxes;
+  ConvPartList parts;
   int n_listed; /* unless it is 0, the grid has a block for each of these */
   ConvBlendTile listed[CONV_BLEND_MAX_LISTED];
 } ConvWeighParams;

@@ -54,17 +54,17 @@ weigh_tile (const ConvWeighParams &params)
       params.listed[params.n_listed > 0 ? blockIdx.x : 0];
   const int column = params.n_listed > 0 ? listed.column : (int) blockIdx.x;
   const int row = params.n_listed > 0 ? listed.row : (int) blockIdx.y;
-  const ConvBox tile = conv_blend_tile (&params.boxes.weighting,
+  const ConvBox tile = conv_blend_tile (&params.parts.weighting,
       params.left + column * WIDTH, params.top + row * HEIGHT, WIDTH, HEIGHT);
 
-  if (weights.survey (params.boxes, tile)) {
+  if (weights.survey (params.parts, tile)) {
     const float even =
-        conv_blend_weight (&params.boxes.weighting, weights.bound);
+        conv_blend_weight_at (&params.parts.weighting, weights.bound);
 
     fill_planes (targets, tile,
         [&] (const ConvWeightPlane &, int, int) { return even; });
   } else {
-    weights.measure (params.boxes, tile);
+    weights.measure (params.parts, tile);
     fill_planes (
         targets, tile, [&] (const ConvWeightPlane &plane, int x, int y) {
           return conv_weight_plane_value (

@@ -65,7 +65,7 @@ gint
 conv_segments_list (const ConvSegmentWish *wish, ConvListedSegment *list)
 {
   if (!wish->mask || wish->mask->weighting.is_outside ||
-      (gint) wish->mask->boxes->len >= wish->max_segments)
+      (gint) wish->mask->parts->len >= wish->max_segments)
     return 0;
 
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof *list);

@@ -65,6 +65,7 @@ embedded_kernels = []
 kernel_lists = []
 foreach source, gencode : {
   'blend/blend.cu': older_gencode + ampere_gencode,
+  'effect/effect.cu': older_gencode + ampere_gencode,
   'matrix/matrix.cu': older_gencode + ampere_gencode,
   'paths/conv2d_f32/conv2d_f32.cu': older_gencode + ampere_gencode,
   'paths/conv2d_mma_f16/conv2d_mma_f16.cu': ampere_gencode,

@@ -43,6 +43,7 @@
   F (cuMemHostAlloc) \
   F (cuMemFreeHost) \
   F (cuPointerGetAttributes) \
+  F (cuMemsetD8Async) \
   F (cuMemcpyHtoDAsync_v2) \
   F (cuMemcpyDtoHAsync_v2) \
   F (cuMemcpy2DAsync_v2)

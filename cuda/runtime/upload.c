@@ -96,6 +96,22 @@ conv_cuda_upload_send (ConvCudaUpload *upload, const ConvCudaDevice *device,
   return TRUE;
 }
 
+gboolean
+conv_cuda_upload_table (ConvCudaUpload *upload, const ConvCudaDevice *device,
+    const GByteArray *data, ConvLaunchTable *table, GError **error)
+{
+  table->many = NULL;
+  if (data->len <= sizeof table->few) {
+    if (data->len > 0)
+      memcpy (table->few, data->data, data->len);
+    return TRUE;
+  }
+  if (!conv_cuda_upload_send (upload, device, data->data, data->len, error))
+    return FALSE;
+  table->many = upload->buffer.data;
+  return TRUE;
+}
+
 void
 conv_cuda_upload_clear (ConvCudaUpload *upload, const ConvCudaDevice *device)
 {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cuda/runtime/device.h"
+#include "cuda/runtime/table.h"
 
 /* Start it zeroed. */
 typedef struct {
@@ -17,6 +18,11 @@ typedef struct {
 gboolean conv_cuda_upload_send (ConvCudaUpload *upload,
     const ConvCudaDevice *device, gconstpointer data, gsize size,
     GError **error);
+
+/* Puts `data` in the table, and uploads it only if it does not fit there. */
+gboolean conv_cuda_upload_table (ConvCudaUpload *upload,
+    const ConvCudaDevice *device, const GByteArray *data,
+    ConvLaunchTable *table, GError **error);
 
 /* No queued work may use it any more. */
 void conv_cuda_upload_clear (

@@ -5,7 +5,7 @@
 #include "core/general/schedule.h"
 #include "core/precision/fixed.h"
 #include "core/precision/half.h"
-#include "core/region/mask.h"
+#include "core/region/boxes.h"
 #include "cpu/paths/general.h"
 #include "tests/support/direct.h"
 #include "tests/support/suite.h"
@@ -241,8 +241,8 @@ GST_END_TEST
 static gboolean
 is_in_a_box (const ConvMask *mask, gint x, gint y)
 {
-  for (guint i = 0; i < mask->boxes->len; i++) {
-    const ConvBox box = g_array_index (mask->boxes, ConvBox, i);
+  for (guint i = 0; i < mask->parts->len; i++) {
+    const ConvBox box = conv_mask_part (mask, i)->box;
 
     if (x >= box.left && x <= box.right && y >= box.top && y <= box.bottom)
       return TRUE;

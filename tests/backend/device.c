@@ -177,6 +177,23 @@ GST_START_TEST (regions_with_any_stride_and_window)
 }
 GST_END_TEST
 
+GST_START_TEST (shapes_and_effects_with_any_stride_and_window)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+
+  for (gint i = 0; i < 12; i++) {
+    const GstVideoInfo info =
+        video_info (layouts[__i__], i < 6 ? 288 : 277, 71);
+    g_autoptr (Boxes) boxes = boxes_new_random (rand, &info);
+    Effect effect =
+        i % 4 < 3 ? effect_named (region_effects[i % 4]) : random_blur (rand);
+
+    effect.boxes = i == 5 ? NULL : boxes;
+    check_on_device (&effect, info, i % 6 < 4 ? 0 : 4, i % 3 == 0, rand);
+  }
+}
+GST_END_TEST
+
 /* Only on a tall frame does a block walk far enough to reuse its tiles. */
 GST_START_TEST (tall_frames)
 {
@@ -243,7 +260,8 @@ GST_START_TEST (rows_may_lie_past_4_gib)
   g_autoptr (Boxes) boxes = boxes_new ("inside", 0);
   Effect effects[] = { blur_with_sigma (2), blur_with_sigma (2),
     blur_with_sigma (40), effect_with_kernel (small),
-    effect_with_kernel (large), effect_with_color ("luminance") };
+    effect_with_kernel (large), effect_with_color ("luminance"),
+    effect_named ("obscure") };
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
   ConvCudaBuffer memory = gpu_buffer_new (gpu, NULL, (gsize) info.height << 27);
   ConvFrame source = { CONV_MEMORY_DEVICE };
@@ -287,6 +305,8 @@ device_suite (void)
   tcase_add_checked_fixture (large, set_up, tear_down);
   tcase_add_loop_test (small, any_stride_offset_and_window, 0, N_LAYOUTS);
   tcase_add_loop_test (small, regions_with_any_stride_and_window, 0, N_LAYOUTS);
+  tcase_add_loop_test (
+      small, shapes_and_effects_with_any_stride_and_window, 0, N_LAYOUTS);
   tcase_add_loop_test (
       small, weights_take_any_stride_offset_and_window, 0, N_LAYOUTS);
   tcase_add_loop_test (

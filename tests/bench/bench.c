@@ -22,6 +22,10 @@ parse_work (const gchar *name, Effect *effect)
   Kernel *kernel = NULL;
 
   *effect = blur_by_default (g_ascii_strtod (name, NULL));
+  for (gint i = 0; i < N_REGION_EFFECTS; i++) {
+    if (g_str_equal (name, region_effects[i]))
+      *effect = effect_named (region_effects[i]);
+  }
   if (g_str_equal (name, "edges")) {
     kernel = kernel_new (3, 3, sobel);
     kernel->response = "magnitude";
@@ -87,17 +91,46 @@ number_at (gchar **fields, guint index)
       : 0;
 }
 
-/* `fields` are the region, the count, the side and the feather. */
-static Boxes *
-place_boxes (gchar **fields, const GstVideoInfo *info)
+static void
+add_named_shape (Boxes *boxes, const gchar *name, const GstVideoInfo *info)
 {
-  Boxes *boxes = boxes_new (g_intern_string (fields[0]), number_at (fields, 3));
+  static const Corner window[] = { { 200, 100 }, { 1900, 300 }, { 1500, 1400 },
+    { 100, 900 } };
 
-  if (number_at (fields, 1) > 0)
-    spread_boxes (boxes, number_at (fields, 1), number_at (fields, 2), info);
+  if (g_str_equal (name, "-mask"))
+    boxes_set_figure (boxes, 256);
+  else if (g_str_equal (name, "-polygon"))
+    g_array_append_vals (
+        boxes_add_polygon (boxes), window, G_N_ELEMENTS (window));
+  else if (g_str_equal (name, "-closeup"))
+    boxes_add (boxes, 1000, 100, 1900, 1900);
   else
     boxes_add (boxes, info->width * 3 / 10, info->height / 5,
         info->width * 2 / 5, info->height * 4 / 5);
+}
+
+enum {
+  REGION_KIND,
+  REGION_NAME,
+  REGION_COUNT,
+  REGION_SIDE,
+  REGION_ELLIPSES,
+  REGION_FEATHER,
+};
+
+static Boxes *
+place_boxes (gchar **fields, const GstVideoInfo *info)
+{
+  Boxes *boxes = boxes_new (g_intern_string (fields[REGION_KIND]),
+      number_at (fields, REGION_FEATHER));
+
+  boxes->are_ellipses =
+      g_strv_contains ((const gchar *const *) fields, "-ellipses");
+  if (number_at (fields, REGION_COUNT) > 0)
+    spread_boxes (boxes, number_at (fields, REGION_COUNT),
+        number_at (fields, REGION_SIDE), info);
+  else
+    add_named_shape (boxes, fields[REGION_NAME], info);
   return boxes;
 }
 
@@ -130,11 +163,11 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
       "^(\\w+)(?:/(GRAY8|GRAY16_LE))?:([1-9]\\d{0,4})x([1-9]\\d{0,4})(i?)"
       "(?:\\+(\\d{1,4}))?:"
       "(?:([a-z-]+)\\+)?"
-      "((?:-?\\d+\\.?\\d*|edges|(?:dense|axes|product|disk)[1-9]\\d{0,2})"
+      "((?:-?\\d+\\.?\\d*|edges|obscure|pixelate|fill|(?:dense|axes|product|disk)[1-9]\\d{0,2})"
       "(?:-keep|-translucent|-premultiply)?)"
       "(?::(replicate|zero|reflect|mirror|wrap))?"
-      "(?::(inside|outside)(?:-figure|-moving|([1-9]\\d{0,4})x([1-9]\\d{0,3}))"
-      "(?:\\+(\\d{1,3}))?)?$",
+      "(?::(inside|outside)(?:(-figure|-closeup|-polygon|-mask)|([1-9]\\d{0,4})x([1-9]\\d{0,3}))"
+      "(-ellipses)?(?:-moving)?(?:\\+(\\d{1,3}))?)?$",
       0, 0, NULL);
 
   if (!g_regex_match (syntax, name, 0, NULL))

@@ -40,6 +40,8 @@ static const Target targets[] = {
   { "RGBA:1920x1080:2-translucent", 1, "ours, opaque", runner_new_opaque, 0.5 },
   { "RGBA:1920x1080:2-translucent", DEFAULT_THREADS, "ours, opaque",
       runner_new_opaque, 0.5 },
+  { "NV12:3840x2160:obscure:inside20x128", DEFAULT_THREADS, "memcpy",
+      runner_new_copy, 0.5 },
 };
 
 static const gchar *const other_cases[] = { "RGBA:1280x720:2",
@@ -48,7 +50,11 @@ static const gchar *const other_cases[] = { "RGBA:1280x720:2",
   "RGBA:1920x1080:dense15", "RGBA:1920x1080:edges", "YUY2:1920x1080:2",
   "P010_10LE:1920x1080:2", "RGBA/GRAY8:1920x1080:luminance+0",
   "RGBA:1920x1080:rgby+0", "NV12:1920x1080:luminance+2", "NV12:3840x2160:16",
-  "NV12:3840x2160:16:inside20x128", "NV12:3840x2160:16:inside20x128+16", NULL };
+  "NV12:3840x2160:16:inside20x128", "NV12:3840x2160:16:inside20x128+16",
+  "NV12:3840x2160:obscure:inside20x128",
+  "NV12:3840x2160:obscure:inside20x128-ellipses+16",
+  "NV12:3840x2160:obscure:inside-closeup", "NV12:3840x2160:fill:inside-polygon",
+  "NV12:1280x720:8:outside-mask", NULL };
 
 static void
 print_number (gint width, gdouble number)
@@ -82,7 +88,7 @@ run_target (gpointer data, const gchar *name, const BenchCase *work)
   const gdouble ratio = times[1] / times[0];
 
   g_print (
-      "%-28s %7d %7.2f  %-16s", name, n_threads, times[0], target->baseline);
+      "%-36s %7d %7.2f  %-16s", name, n_threads, times[0], target->baseline);
   print_number (7, times[1]);
   print_number (13, ratio);
   g_print (
@@ -95,7 +101,7 @@ run_targets (void)
 {
   gboolean right = TRUE;
 
-  g_print ("%-28s %7s %7s  %-16s %7s %13s  %s\n", "case", "threads", "ours",
+  g_print ("%-36s %7s %7s  %-16s %7s %13s  %s\n", "case", "threads", "ours",
       "baseline", "time", "baseline/ours", "target");
   for (gsize i = 0; i < G_N_ELEMENTS (targets); i++) {
     const gchar *const names[] = { targets[i].name, NULL };
@@ -129,7 +135,7 @@ run_case (gpointer unused, const gchar *name, const BenchCase *work)
   gdouble times[N_RUNNERS];
   const gboolean right = runners_race (runners, N_RUNNERS, times);
 
-  g_print ("%-34s %7.2f %10.2f %6.2f", name, times[OURS], times[SINGLE],
+  g_print ("%-48s %7.2f %10.2f %6.2f", name, times[OURS], times[SINGLE],
       times[COPY]);
   print_number (18, times[OPENCV]);
   print_number (12, times[GAUSSIANBLUR]);
@@ -141,7 +147,7 @@ run_case (gpointer unused, const gchar *name, const BenchCase *work)
 static gboolean
 run_cases (const gchar *const *names)
 {
-  g_print ("%-34s %7s %10s %6s %18s %12s %17s\n", "case", "ours", "one thread",
+  g_print ("%-48s %7s %10s %6s %18s %12s %17s\n", "case", "ours", "one thread",
       "copy", "OpenCV, one thread", "gaussianblur", "gaussianblur/ours");
   return bench_run_cases (names, run_case, NULL) == EXIT_SUCCESS;
 }

@@ -37,15 +37,17 @@ typedef struct {
 
 typedef void (*Contender) (gpointer bench, gint frame);
 
-/* Each frame gets its boxes anew, as from a detector. */
+/* Each frame gets its boxes anew, as from a detector. Polygons and a mask stay
+ * as they are, like properties, unless they move. */
 static void
 run_ours (gpointer data, gint frame)
 {
   Bench *bench = data;
+  const Boxes *boxes = bench->work.effect.boxes;
 
-  backend_set_boxes (bench->backend,
-      bench->moved && frame % 2 ? bench->moved : bench->work.effect.boxes,
-      &bench->work.info);
+  if (bench->moved || (boxes && boxes->list->len > 0))
+    backend_set_boxes (bench->backend,
+        bench->moved && frame % 2 ? bench->moved : boxes, &bench->work.info);
   backend_run_frame (bench->backend, &bench->sources[frame].frame,
       &bench->targets[frame].frame);
 }
@@ -161,7 +163,8 @@ faster_npp_way (Bench *bench)
 static gdouble
 measure_npp (Bench *bench, Accuracy *accuracy)
 {
-  if (!bench->work.effect.boxes && !bench->work.is_translucent)
+  if (!bench->work.effect.boxes && !bench->work.effect.region_effect &&
+      !bench->work.is_translucent)
     bench->npp = npp_filter_new (bench->gpu, &bench->work);
   if (!bench->npp)
     return NAN;
@@ -211,7 +214,7 @@ print_header (const ConvCudaDevice *gpu)
 {
   timer_print_card (gpu);
   g_print ("; times in microseconds a frame, errors in codes\n");
-  g_print ("%-39s %7s %6s %9s %7s %8s %8s %8s %6s %7s %7s  %s\n", "case",
+  g_print ("%-55s %7s %6s %9s %7s %8s %8s %8s %6s %7s %7s  %s\n", "case",
       "ours", "copy", "ours/copy", "NPP", "NPP/ours", "float32", "f32/copy",
       "error", "nearest", "NPP err", "target");
 }
@@ -234,7 +237,7 @@ print_row (Bench *bench, const gchar *name)
   const gboolean right = accuracy_holds_on_noise (tuned) &&
       accuracy_holds_on_noise (float32) && accuracy_is_within_a_code (copied);
 
-  g_print ("%-39s %7.1f %6.1f %9.2f", name, time, copy, time / copy);
+  g_print ("%-55s %7.1f %6.1f %9.2f", name, time, copy, time / copy);
   bench_print_number (7, 1, npp);
   bench_print_number (8, 2, npp / time);
   g_print (" %8.1f %8.2f %6.3f %6.2f%%", float32_time, float32_time / copy,
@@ -252,6 +255,15 @@ move_boxes (const Boxes *boxes)
 {
   Boxes *moved = boxes_new (boxes->region, boxes->feather);
 
+  moved->are_ellipses = boxes->are_ellipses;
+  if (boxes->matte.codes)
+    boxes_set_figure (moved, boxes->matte.width - 1);
+  for (guint i = 0; i < boxes->polygons->len; i++) {
+    const GArray *polygon = boxes->polygons->pdata[i];
+
+    g_array_append_vals (
+        boxes_add_polygon (moved), polygon->data, polygon->len);
+  }
   for (guint i = 0; i < boxes->list->len; i++) {
     const Box box = g_array_index (boxes->list, Box, i);
 

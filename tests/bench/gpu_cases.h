@@ -41,6 +41,10 @@ static const Target targets[] = {
   { "RGBA:3840x2160:2-premultiply", TARGET_OF_COPY, 1.6 },
   { "RGBA:3840x2160:16-premultiply", TARGET_OF_COPY, 3.2 },
   { "NV12:3840x2160:8:outside-figure+16", TARGET_OF_COPY, 4 },
+  { "NV12:3840x2160:obscure:inside20x128-ellipses", TARGET_OF_COPY, 1.6 },
+  { "NV12:3840x2160:obscure:inside-closeup", TARGET_OF_COPY, 2 },
+  { "NV12:3840x2160:fill:inside-polygon", TARGET_OF_COPY, 1.6 },
+  { "NV12:3840x2160:8:outside-mask", TARGET_OF_COPY, 4.5 },
 };
 
 /* Other sigmas, sizes and rows, formats, kernels, color steps and regions. */
@@ -67,6 +71,12 @@ static const gchar *const other_cases[] = { "RGBA:3840x2160:5",
   "NV12:3840x2160:20:inside20x128", "RGBA:3840x2160:2-translucent",
   "RGBA:3840x2160:8-translucent", "RGBA:3840x2160:32-translucent",
   "RGBA:3840x2160:disk5", "RGBA:3840x2160:disk5-translucent",
-  "NV12:3840x2160:8:outside-moving+16", "RGBA:3840x2160:8:outside-moving+16",
-  "P010_10LE:3840x2160:8:outside-moving+16",
-  "NV12:3840x2160:24:outside-moving+64", NULL };
+  "NV12:3840x2160:8:outside-figure-moving+16",
+  "RGBA:3840x2160:8:outside-figure-moving+16",
+  "P010_10LE:3840x2160:8:outside-figure-moving+16",
+  "NV12:3840x2160:24:outside-figure-moving+64",
+  "NV12:3840x2160:obscure:inside20x128-ellipses-moving+16",
+  "NV12:3840x2160:pixelate:inside20x128-moving",
+  "RGBA:3840x2160:obscure:inside20x128-ellipses", "NV12:3840x2160:obscure",
+  "NV12:3840x2160:obscure:outside-mask", "NV12:3840x2160:8:outside-mask-moving",
+  NULL };

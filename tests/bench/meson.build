@@ -31,9 +31,11 @@ foreach backend : ['cpu', 'cuda']
   benchmark('thin-' + backend, bench_thin, args: backend, timeout: 0, verbose: true)
 endforeach
 
-bench_scale = executable('bench-scale', 'scale.c', 'bench.c', dependencies: support_dep)
-foreach route : ['cpu-tuned', 'cuda-tuned']
-  benchmark('scale-' + route, bench_scale, args: route, timeout: 0, verbose: true)
+foreach name : ['scale', 'shapes']
+  program = executable('bench-' + name, name + '.c', 'bench.c', dependencies: support_dep)
+  foreach route : ['cpu-tuned', 'cuda-tuned']
+    benchmark(name + '-' + route, program, args: route, timeout: 0, verbose: true)
+  endforeach
 endforeach
 
 if not have_cuda

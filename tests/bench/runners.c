@@ -117,7 +117,8 @@ is_plain (const BenchCase *work)
 {
   const GstVideoInfo *info = &work->info;
 
-  return !work->effect.color && !work->effect.boxes && !work->is_translucent &&
+  return !work->effect.color && !work->effect.boxes &&
+      !work->effect.region_effect && !work->is_translucent &&
       !GST_VIDEO_INFO_IS_INTERLACED (info) &&
       GST_VIDEO_INFO_N_PLANES (info) == 1 &&
       GST_VIDEO_INFO_COMP_DEPTH (info, 0) == 8 && info->finfo->w_sub[1] == 0;

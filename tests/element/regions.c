@@ -2,7 +2,6 @@
 
 /* The pictures that regions give, against the reference. */
 
-#include "core/picture/tiling.h"
 #include "tests/support/direct.h"
 #include "tests/support/filter.h"
 
@@ -210,21 +209,6 @@ GST_START_TEST (wide_blurs_at_every_border)
 }
 GST_END_TEST
 
-static Picture *
-run_in_tiles (ConvBackend *backend, const Picture *in, gint width, gint height)
-{
-  Picture *out = picture_new (&in->frame.info);
-  const ConvFrame source = picture_as_frame (in);
-  const ConvFrame target = picture_as_frame (out);
-  const ConvTiling tiling = { conv_layout_rect (&backend->plan->out), width,
-    height };
-
-  for (gint i = 0; i < conv_tiling_count (&tiling); i++)
-    backend_run_window (
-        backend, &source, &target, conv_tiling_tile (&tiling, i));
-  return out;
-}
-
 GST_START_TEST (windows_and_bands_change_no_byte)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (2);
@@ -242,11 +226,12 @@ GST_START_TEST (windows_and_bands_change_no_byte)
     backend_set_effect (backend, &effect, &info);
 
     g_autoptr (Picture) in = picture_new_noise (&info, i, 255);
-    g_autoptr (Picture) tiled = run_in_tiles (backend, in, 77 + i, 29 + i);
+    g_autoptr (Picture) tiled =
+        backend_run_in_tiles (backend, in, 77 + i, 29 + i);
 
     g_setenv ("CUDACONV_BAND_ROWS", "13", TRUE);
 
-    g_autoptr (Picture) whole = run_in_tiles (backend, in, 301, 142);
+    g_autoptr (Picture) whole = backend_run_in_tiles (backend, in, 301, 142);
 
     g_unsetenv ("CUDACONV_BAND_ROWS");
     assert_within_a_code (&effect, in, whole);
@@ -292,7 +277,7 @@ GST_START_TEST (weight_zero_keeps_every_byte)
     effect.boxes = boxes;
     backend_set_effect (backend, &effect, &info);
 
-    g_autoptr (Picture) out = run_in_tiles (backend, in, 135, 37);
+    g_autoptr (Picture) out = backend_run_in_tiles (backend, in, 135, 37);
 
     fail_unless (pictures_equal (in, out));
   }
@@ -324,7 +309,7 @@ GST_START_TEST (few_boxes_in_a_large_frame)
     backend_set_effect (backend, &effects[i], &info);
     g_setenv ("CUDACONV_BAND_ROWS", i == 1 ? "500" : "9999", TRUE);
 
-    g_autoptr (Picture) out = run_in_tiles (backend, in, 3001, 2003);
+    g_autoptr (Picture) out = backend_run_in_tiles (backend, in, 3001, 2003);
 
     g_unsetenv ("CUDACONV_BAND_ROWS");
     fail_unless (accuracy_holds_on_noise (reference_compare (

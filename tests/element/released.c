@@ -46,6 +46,8 @@ describe_values (GParamSpec *spec)
         "boolean default %d", G_PARAM_SPEC_BOOLEAN (spec)->default_value);
   if (G_IS_PARAM_SPEC_STRING (spec))
     return g_strdup ("string");
+  if (G_IS_PARAM_SPEC_BOXED (spec))
+    return g_strdup (g_type_name (spec->value_type));
   return describe_enum (G_PARAM_SPEC_ENUM (spec));
 }
 
@@ -87,6 +89,14 @@ GST_START_TEST (properties_are_as_released)
     { "region", "frame=0 inside=1 outside=2 default 0", PLAYING },
     { "region-source", "all=0 rectangles=1 meta=2 default 0", PLAYING },
     { "rectangles", "string", PLAYING },
+    { "polygons", "string", PLAYING },
+    { "mask-location", "string", PLAYING },
+    { "mask", "GstSample", PLAYING },
+    { "region-shape", "box=0 ellipse=1 mask=2 default 0", PLAYING },
+    { "region-effect", "filter=0 obscure=1 pixelate=2 fill=3 default 0",
+        PLAYING },
+    { "region-cells", "int 1..1024 default 4", PLAYING },
+    { "fill-color", "uint default 4278190080", PLAYING },
     { "region-labels", "string", PLAYING },
     { "region-padding-ratio", "double 0..4 default 0", CONTROLLABLE },
     { "region-feather", "int 0..1024 default 0", CONTROLLABLE },

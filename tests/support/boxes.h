@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Regions as tests hold them, and their weights as the manual defines them.
- * Like exact.h it includes nothing of the product. */
+/* Regions as tests hold them. Like exact.h it includes nothing of the product.
+ */
 #pragma once
 
 #include "tests/support/signals.h"
@@ -11,10 +11,23 @@ typedef struct {
 } Box;
 
 typedef struct {
+  gdouble x, y;
+} Corner;
+
+/* The `mask` property. */
+typedef struct {
+  guint8 *codes; /* without padding; NULL if there is none */
+  gint width, height;
+} Matte;
+
+typedef struct {
   const gchar *region;
+  gboolean are_ellipses;
   gdouble padding_ratio;
   gint feather;
-  GArray *list; /* of Box */
+  GArray *list;        /* of Box */
+  GPtrArray *polygons; /* each a GArray of Corner */
+  Matte matte;
 } Boxes;
 
 Boxes *boxes_new (const gchar *region, gint feather);
@@ -28,15 +41,19 @@ void boxes_add (Boxes *boxes, gint x, gint y, gint width, gint height);
 void boxes_scatter (
     Boxes *boxes, GRand *rand, gint count, gint side, const GstVideoInfo *info);
 
-/* As the `rectangles` property, or NULL for no box. */
+/* Returns the new polygon, to append corners to. */
+GArray *boxes_add_polygon (Boxes *boxes);
+
+/* A head and shoulders with a soft edge, on a third of the frame. */
+void boxes_set_figure (Boxes *boxes, gint side);
+
+/* A few of each kind of shape, with any feather and padding. */
+Boxes *boxes_new_random (GRand *rand, const GstVideoInfo *info);
+
+/* As the properties `rectangles`, `polygons` and `mask`, or NULL for none. */
 gchar *boxes_to_text (const Boxes *boxes);
+gchar *boxes_polygons_to_text (const Boxes *boxes);
+GstSample *matte_to_sample (const Matte *matte);
 
 void boxes_add_as_meta (
     const Boxes *boxes, GstBuffer *buffer, const gchar *label);
-
-/* The weight of each pixel, row by row. */
-gdouble *weights_new (const Boxes *boxes, const GstVideoInfo *info);
-
-/* The weight of a sample of that field's component. */
-gdouble weight_of_sample (const gdouble *weights, Field field,
-    const Component *component, gint x, gint y);

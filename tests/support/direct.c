@@ -4,7 +4,11 @@
 
 #include <string.h>
 
+#include "core/picture/tiling.h"
 #include "core/plan/planner.h"
+#include "core/region/bitmap.h"
+#include "core/region/boxes.h"
+#include "core/region/polygon.h"
 #include "gst/gstcudaconvframe.h"
 #include "gst/gstcudaconvparamspecs.h"
 
@@ -42,6 +46,26 @@ convert_kernel (const Kernel *kernel)
   return conv_kernel_new_separable (across, down);
 }
 
+static void
+add_outlines (ConvMask *mask, const Boxes *boxes)
+{
+  const Matte *matte = &boxes->matte;
+
+  G_STATIC_ASSERT (sizeof (Corner) == sizeof (ConvVector));
+  for (guint i = 0; i < boxes->polygons->len; i++) {
+    const GArray *polygon = boxes->polygons->pdata[i];
+
+    conv_mask_add_polygon (mask, (gpointer) polygon->data, polygon->len);
+  }
+  if (matte->codes) {
+    g_autoptr (GBytes) codes =
+        g_bytes_new (matte->codes, (gsize) matte->width * matte->height);
+
+    conv_mask_add_bitmap (
+        mask, &(ConvBitmap) { codes, { matte->width, matte->height } });
+  }
+}
+
 void
 backend_set_boxes (
     ConvBackend *backend, const Boxes *boxes, const GstVideoInfo *info)
@@ -53,6 +77,8 @@ backend_set_boxes (
 
   const ConvRegions regions = {
     .region = enum_value (gst_cuda_conv_region_get_type (), boxes->region),
+    .shape =
+        boxes->are_ellipses ? CONV_REGION_SHAPE_ELLIPSE : CONV_REGION_SHAPE_BOX,
     .padding_ratio = boxes->padding_ratio,
     .feather = boxes->feather,
   };
@@ -64,6 +90,7 @@ backend_set_boxes (
 
     conv_mask_add (mask, (ConvArea) { box.x, box.y, box.width, box.height });
   }
+  add_outlines (mask, boxes);
   conv_backend_set_mask (backend, mask);
 }
 
@@ -97,6 +124,9 @@ backend_set_effect (
     .bias = kernel->bias,
     .alpha_mode =
         enum_value (gst_cuda_conv_alpha_mode_get_type (), effect->alpha_mode),
+    .effect = { enum_value (gst_cuda_conv_region_effect_get_type (),
+                    effect->region_effect ? effect->region_effect : "filter"),
+        effect->cells, effect->fill_color },
   };
   g_autoptr (ConvPlan) plan = conv_plan_new_for_settings (&settings, &in, &out);
 
@@ -119,6 +149,22 @@ backend_run_frame (
     ConvBackend *backend, const ConvFrame *in, const ConvFrame *out)
 {
   backend_run_window (backend, in, out, conv_layout_rect (&backend->plan->out));
+}
+
+Picture *
+backend_run_in_tiles (
+    ConvBackend *backend, const Picture *in, gint width, gint height)
+{
+  Picture *out = picture_new (&in->frame.info);
+  const ConvFrame source = picture_as_frame (in);
+  const ConvFrame target = picture_as_frame (out);
+  const ConvTiling tiling = { conv_layout_rect (&backend->plan->out), width,
+    height };
+
+  for (gint i = 0; i < conv_tiling_count (&tiling); i++)
+    backend_run_window (
+        backend, &source, &target, conv_tiling_tile (&tiling, i));
+  return out;
 }
 
 const gchar *

@@ -19,6 +19,10 @@ void backend_run_window (ConvBackend *backend, const ConvFrame *in,
 void backend_run_frame (
     ConvBackend *backend, const ConvFrame *in, const ConvFrame *out);
 
+/* Makes the output in windows of that size. */
+Picture *backend_run_in_tiles (
+    ConvBackend *backend, const Picture *in, gint width, gint height);
+
 /* "tuned", "general" or "mixed", for the components that are no constant. */
 const gchar *backend_path (const ConvBackend *backend);
 

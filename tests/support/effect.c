@@ -24,6 +24,17 @@ blur_with_sigma (gdouble sigma)
 }
 
 Effect
+effect_named (const gchar *region_effect)
+{
+  Effect effect = blur_by_default (0);
+
+  effect.region_effect = region_effect;
+  effect.cells = 4;
+  effect.fill_color = 0xff000000;
+  return effect;
+}
+
+Effect
 blur_by_default (gdouble sigma)
 {
   Effect effect = blur_with_sigma (sigma);
@@ -102,7 +113,7 @@ effect_describe (const Effect *effect)
       "color=%s color-threshold=%g format=%s "
       "sigma=%g sigma-y=%g radius=%d amount=%g border=%s alpha-mode=%s, %s %dx%d "
       "normalize=%d correlate=%d anchor=%d,%d shape=%s response=%s gain=%g bias=%g, "
-      "region=%s region-feather=%d, %u boxes",
+      "region=%s region-feather=%d region-effect=%s region-cells=%d, %u %s, %u polygons, a mask of %dx%d",
       effect->color ? effect->color : "none", effect->threshold,
       effect->format ? effect->format : "any", effect->sigma, effect->sigma_y,
       effect->radius, effect->amount, effect->border, effect->alpha_mode,
@@ -110,7 +121,11 @@ effect_describe (const Effect *effect)
       kernel->normalize, kernel->correlate, kernel->anchor_x, kernel->anchor_y,
       kernel->shape, kernel->response, kernel->gain, kernel->bias,
       boxes ? boxes->region : "frame", boxes ? boxes->feather : 0,
-      boxes ? boxes->list->len : 0);
+      effect->region_effect ? effect->region_effect : "filter", effect->cells,
+      boxes ? boxes->list->len : 0,
+      boxes && boxes->are_ellipses ? "ellipses" : "boxes",
+      boxes ? boxes->polygons->len : 0, boxes ? boxes->matte.width : 0,
+      boxes ? boxes->matte.height : 0);
 }
 
 Kernel *

@@ -24,8 +24,11 @@ typedef struct {
   const Kernel *kernel; /* NULL for the defaults */
   const gchar *color;   /* NULL for none */
   gdouble threshold;
-  const gchar *format; /* that downstream asks for, or NULL */
-  const Boxes *boxes;  /* NULL for the whole frame */
+  const gchar *format;        /* that downstream asks for, or NULL */
+  const Boxes *boxes;         /* NULL for the whole frame */
+  const gchar *region_effect; /* NULL for `filter`, or else with these: */
+  gint cells;
+  guint32 fill_color;
 } Effect;
 
 /* The defaults, with this sigma, this kernel or this color. But they have
@@ -34,6 +37,9 @@ typedef struct {
 Effect blur_with_sigma (gdouble sigma);
 Effect effect_with_kernel (const Kernel *kernel);
 Effect effect_with_color (const gchar *color);
+
+/* The defaults, with this region-effect. */
+Effect effect_named (const gchar *region_effect);
 
 /* What the element does if only sigma is set. */
 Effect blur_by_default (gdouble sigma);

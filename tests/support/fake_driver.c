@@ -402,6 +402,12 @@ upload (CUdeviceptr to, const void *from, size_t size, CUstream stream)
 }
 
 static CUresult
+set_bytes (CUdeviceptr to, unsigned char byte, size_t size, CUstream stream)
+{
+  return attempt ("cuMemsetD8Async", NULL);
+}
+
+static CUresult
 download (void *to, CUdeviceptr from, size_t size, CUstream stream)
 {
   memset (to, fake_driver.device_byte, size);
@@ -459,6 +465,7 @@ fake_driver_install (void)
     .cuMemHostAlloc = pin,
     .cuMemFreeHost = unpin,
     .cuPointerGetAttributes = get_pointer_type,
+    .cuMemsetD8Async = set_bytes,
     .cuMemcpyHtoDAsync_v2 = upload,
     .cuMemcpyDtoHAsync_v2 = download,
     .cuMemcpy2DAsync_v2 = copy_rows,

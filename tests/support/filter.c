@@ -73,11 +73,15 @@ filter_set_boxes (Filter *filter, const Boxes *boxes)
 {
   GObject *object = G_OBJECT (filter->element);
   g_autofree gchar *text = boxes ? boxes_to_text (boxes) : NULL;
+  g_autofree gchar *polygons = boxes ? boxes_polygons_to_text (boxes) : NULL;
+  g_autoptr (GstSample) mask = boxes ? matte_to_sample (&boxes->matte) : NULL;
 
+  gst_util_set_object_arg (
+      object, "region-shape", boxes && boxes->are_ellipses ? "ellipse" : "box");
   gst_util_set_object_arg (object, "region", boxes ? boxes->region : "frame");
-  g_object_set (object, "rectangles", text, "region-padding-ratio",
-      boxes ? boxes->padding_ratio : 0, "region-feather",
-      boxes ? boxes->feather : 0, NULL);
+  g_object_set (object, "rectangles", text, "polygons", polygons, "mask", mask,
+      "region-padding-ratio", boxes ? boxes->padding_ratio : 0,
+      "region-feather", boxes ? boxes->feather : 0, NULL);
 }
 
 void
@@ -101,7 +105,12 @@ filter_set_effect (Filter *filter, const Effect *effect)
   gst_util_set_object_arg (object, "alpha-mode", effect->alpha_mode);
   gst_util_set_object_arg (
       object, "color", effect->color ? effect->color : "none");
+  gst_util_set_object_arg (object, "region-effect",
+      effect->region_effect ? effect->region_effect : "filter");
   g_object_set (object, "color-threshold", effect->threshold, NULL);
+  if (effect->region_effect)
+    g_object_set (object, "region-cells", effect->cells, "fill-color",
+        effect->fill_color, NULL);
   filter_set_boxes (filter, effect->boxes);
 }
 

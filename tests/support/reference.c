@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "tests/support/exact.h"
+#include "tests/support/painted.h"
 
 #define ALPHA 3
 
@@ -66,10 +67,17 @@ color_steps (const Effect *effect, const Signals *in, gint width)
 /* A component of the output. */
 typedef struct {
   Component out;
-  const gdouble *weights; /* NULL for the whole frame; else with these two */
+  const Coverage *coverage; /* NULL for the whole frame; else with these two */
   Field field;
   Component in;
 } Target;
+
+static gsize
+pixel_of (const Target *target, gint x, gint y)
+{
+  return coverage_find_pixel (
+      target->coverage, target->field, &target->out, x, y);
+}
 
 /* `signal` is NAN where nothing is promised of the filter. */
 static void
@@ -77,9 +85,8 @@ tally_sample (
     Tally *tally, const Target *target, gint x, gint y, gdouble signal)
 {
   const Component *out = &target->out;
-  const gdouble weight = target->weights
-      ? weight_of_sample (target->weights, target->field, out, x, y)
-      : 1;
+  const gdouble weight =
+      target->coverage ? target->coverage->weights[pixel_of (target, x, y)] : 1;
 
   if (weight == 0)
     tally->has_touched_a_clear_sample |=
@@ -215,7 +222,7 @@ typedef struct {
   const Effect *effect;
   Field in, out;
   gint row_step;
-  const gdouble *weights;
+  const Coverage *coverage;
 } Comparison;
 
 static Target
@@ -223,11 +230,11 @@ find_target (const Comparison *comparison, gint index)
 {
   Target target = {
     .out = component_of (comparison->out, index),
-    .weights = comparison->weights,
+    .coverage = comparison->coverage,
     .field = comparison->in,
   };
 
-  if (comparison->weights)
+  if (comparison->coverage)
     target.in = component_of (comparison->in, index);
   return target;
 }
@@ -247,7 +254,7 @@ find_region (const Effect *effect, const Target *target)
   for (gint y = 0; y < out->height; y++) {
     for (gint x = 0; x < out->width; x++)
       region[(gsize) y * out->width + x] =
-          weight_of_sample (target->weights, target->field, out, x, y);
+          target->coverage->weights[pixel_of (target, x, y)];
   }
   return region;
 }
@@ -305,6 +312,28 @@ compare_filtered (
 }
 
 static void
+compare_painted (const Comparison *comparison, gint index, Tally *tally)
+{
+  const Target target = find_target (comparison, index);
+  const Coverage *coverage = comparison->coverage;
+  const Field field = comparison->in;
+  g_autoptr (Painted) painted =
+      painted_new (comparison->effect, coverage, field.frame, index);
+
+  for (gint y = 0; y < target.out.height; y += comparison->row_step) {
+    for (gint x = 0; x < target.out.width; x++) {
+      const gsize pixel = pixel_of (&target, x, y);
+
+      tally_sample (tally, &target, x, y,
+          coverage->weights[pixel] > 0
+              ? painted_signal (painted, coverage->owners[pixel], x,
+                    field.first + field.count * y)
+              : NAN);
+    }
+  }
+}
+
+static void
 compare_component (const Comparison *comparison, gint index, Tally *tally)
 {
   const Effect *effect = comparison->effect;
@@ -313,7 +342,9 @@ compare_component (const Comparison *comparison, gint index, Tally *tally)
       GST_VIDEO_INFO_IS_YUV (&comparison->out.frame->info) && index > 0 &&
       index != ALPHA;
 
-  if (is_chroma &&
+  if (effect->region_effect)
+    compare_painted (comparison, index, tally);
+  else if (is_chroma &&
       (effect->color ||
           !g_str_equal (effect_kernel (effect)->response, "linear")))
     compare_constant (&target, 0, tally);
@@ -329,8 +360,8 @@ passes_through (const Effect *effect)
 {
   const Kernel *kernel = effect_kernel (effect);
 
-  return !effect_blurs (effect) && !effect->color && kernel->columns == 0 &&
-      kernel->gain == 1 && kernel->bias == 0 &&
+  return !effect_blurs (effect) && !effect->color && !effect->region_effect &&
+      kernel->columns == 0 && kernel->gain == 1 && kernel->bias == 0 &&
       g_str_equal (kernel->response, "linear");
 }
 
@@ -361,8 +392,9 @@ reference_compare (const Effect *effect, const GstVideoFrame *in,
           kernel_output_length (kernel, in->info.height, kernel->rows))
     return (Accuracy) { .worst = INFINITY };
 
-  g_autofree gdouble *weights =
-      effect->boxes ? weights_new (effect->boxes, &in->info) : NULL;
+  g_autoptr (Coverage) coverage = effect->boxes || effect->region_effect
+      ? coverage_new (effect->boxes, &in->info)
+      : NULL;
 
   for (gint i = 0, fields = frame_count_fields (in); i < fields; i++) {
     const Comparison comparison = {
@@ -370,7 +402,7 @@ reference_compare (const Effect *effect, const GstVideoFrame *in,
       .in = { in, i, fields },
       .out = { out, i, fields },
       .row_step = row_step,
-      .weights = weights,
+      .coverage = coverage,
     };
 
     for (gint j = 0; j < (gint) GST_VIDEO_FRAME_N_COMPONENTS (out); j++)

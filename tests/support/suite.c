@@ -24,6 +24,9 @@ const gchar *const alpha_modes[N_ALPHA_MODES] = { "blur", "keep", "filter",
   "premultiply", "auto" };
 const gchar *const layouts[N_LAYOUTS] = { "RGBA", "RGB", "GRAY8", "NV12",
   "I420", "YUY2", "P010_10LE", "RGBA64_LE" };
+const gchar *const region_effects[N_REGION_EFFECTS] = { "obscure", "pixelate",
+  "fill" };
+
 const gchar *const borders[N_BORDERS] = { "replicate", "zero", "reflect",
   "mirror", "wrap" };
 

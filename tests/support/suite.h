@@ -34,6 +34,10 @@ extern const gchar *const shapes[N_SHAPES];
 #define N_ALPHA_MODES 5
 extern const gchar *const alpha_modes[N_ALPHA_MODES];
 
+/* All but `filter`. */
+#define N_REGION_EFFECTS 3
+extern const gchar *const region_effects[N_REGION_EFFECTS];
+
 /* For main. Skips a CUDA route without a GPU, unless CUDACONV_REQUIRE_GPU=1. */
 int run_suite (int argc, char **argv, Suite *(*make_suite) (void) );
 

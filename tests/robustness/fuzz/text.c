@@ -8,8 +8,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "core/parse/polygons.h"
 #include "core/parse/read.h"
 #include "core/parse/rectangles.h"
+#include "core/region/polygon.h"
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 
@@ -55,6 +57,36 @@ check_rectangles (const gchar *bytes, gsize size)
   }
 }
 
+/* They are also drawn, with a feather, so that parts lie outside the frame. */
+static void
+check_polygons (const gchar *bytes, gsize size)
+{
+  static const ConvRegions regions = { CONV_REGION_INSIDE, .feather = 40 };
+  static const ConvSize frame = { 200, 100 };
+  g_autofree gchar *text = g_strndup (bytes, size);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) polygons = conv_polygons_read (text, &error);
+  g_autoptr (ConvMask) mask = conv_mask_new (&regions, frame);
+
+  g_assert_true (!polygons != !error);
+  if (error)
+    check_message (error);
+  for (guint i = 0; polygons && i < polygons->len; i++) {
+    g_autoptr (GArray) corners = conv_polygon_place (polygons->pdata[i], frame);
+
+    g_assert_cmpuint (corners->len, >=, 3);
+    conv_mask_add_polygon (mask, (gpointer) corners->data, corners->len);
+  }
+  for (guint i = 0; i < mask->parts->len; i++) {
+    const ConvBox box = conv_mask_part (mask, i)->box;
+
+    g_assert_true (box.left >= -regions.feather && box.left <= box.right &&
+        box.right < frame.width + regions.feather);
+    g_assert_true (box.top >= -regions.feather && box.top <= box.bottom &&
+        box.bottom < frame.height + regions.feather);
+  }
+}
+
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
@@ -74,5 +106,6 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
       check_message (error);
   }
   check_rectangles ((const gchar *) data, size);
+  check_polygons ((const gchar *) data, size);
   return 0;
 }

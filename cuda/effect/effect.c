@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cuda/effect/effect.h"
+
+#include "core/base/error.h"
+#include "cuda/blend/blend.h"
+
+/* About this many pixels, but at least one row. */
+#define SLICE_PIXELS 2048
+
+/* So that the warps of a launch can be numbered with an int. */
+#define MAX_SLICES (G_MAXINT / 2 / CONV_MAX_CHANNELS)
+
+G_STATIC_ASSERT (sizeof (ConvPaintParams) <= CONV_CUDA_MAX_PARAM_BYTES);
+
+extern const unsigned long long conv_effect_fatbin[];
+
+void
+conv_cuda_effect_init (ConvCudaEffect *effect, const ConvCudaDevice *device)
+{
+  *effect = (ConvCudaEffect) { .module = { .device = device,
+                                   .fatbin = conv_effect_fatbin } };
+}
+
+void
+conv_cuda_effect_clear (ConvCudaEffect *effect)
+{
+  const ConvCudaDevice *device = effect->module.device;
+
+  g_clear_pointer (&effect->cells, conv_cells_unref);
+  conv_cuda_parts_clear (&effect->parts, device);
+  conv_cuda_upload_clear (&effect->grids, device);
+  conv_cuda_buffer_clear (&effect->means, device);
+  conv_cuda_buffer_clear (&effect->sums, device);
+  conv_cuda_module_clear (&effect->module);
+}
+
+/* The table of all shapes, as far as it is made. */
+typedef struct {
+  GByteArray *bytes;
+  gint n_slices, n_sums;
+} Grids;
+
+static gboolean
+add_grid (Grids *grids, const ConvCellGrid *cells, gint wanted, GError **error)
+{
+  const ConvBox box = cells->box;
+  const ConvCellAxis down = conv_cell_axis (box.top, box.bottom, 0, wanted);
+  const gint width = conv_divide_up (box.right - box.left + 1, cells->columns);
+  const gint count = cells->columns * down.cells;
+  const ConvSlicedGrid grid = {
+    .cells = *cells,
+    .slices = conv_divide_up (conv_divide_up (down.length, down.cells),
+        MAX (SLICE_PIXELS / width, 1)),
+    .first_slice = grids->n_slices,
+    .first_sum = grids->n_sums,
+  };
+
+  g_byte_array_append (grids->bytes, (const guint8 *) &grid, sizeof grid);
+  grids->n_slices += count * grid.slices;
+  grids->n_sums += grid.slices > 1 ? count : 0;
+  if (grids->n_slices <= MAX_SLICES)
+    return TRUE;
+  g_set_error_literal (error, CONV_ERROR, CONV_ERROR_NO_MEMORY,
+      "the shapes' boxes are together too large for the GPU");
+  return FALSE;
+}
+
+/* Rounded up, so that a growing number of shapes seldom waits for the stream.
+ */
+static gboolean
+reserve (ConvCudaBuffer *buffer, const ConvCudaDevice *device, gsize size,
+    GError **error)
+{
+  return conv_cuda_buffer_reserve (buffer, device,
+      (gsize) 1 << g_bit_storage (MAX (size, 1 << 14) - 1), error);
+}
+
+/* The kernel leaves them at 0, so only new memory needs clearing. */
+static gboolean
+reserve_sums (ConvCudaEffect *effect, gint count, GError **error)
+{
+  const ConvCudaDevice *device = effect->module.device;
+  const gsize size =
+      (gsize) count * CONV_MAX_CHANNELS * sizeof *effect->params.sums;
+  ConvCudaBuffer *sums = &effect->sums;
+
+  if (size == 0 || (effect->params.sums && size <= sums->size))
+    return TRUE;
+  effect->params.sums = NULL;
+  if (!reserve (sums, device, size, error) ||
+      !CONV_CUDA_CALL (device->driver, error, cuMemsetD8Async,
+          (CUdeviceptr) sums->data, 0, sums->size, device->stream))
+    return FALSE;
+  effect->params.sums = (gpointer) sums->data;
+  return TRUE;
+}
+
+static gboolean
+prepare (ConvCudaEffect *effect, ConvCells *cells, GError **error)
+{
+  const ConvCudaDevice *device = effect->module.device;
+  ConvMeansParams *params = &effect->params;
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  Grids grids = { bytes };
+
+  g_clear_pointer (&effect->cells, conv_cells_unref);
+  for (guint i = 0; i < cells->grids->len; i++) {
+    if (!add_grid (&grids, &g_array_index (cells->grids, ConvCellGrid, i),
+            cells->effect.cells, error))
+      return FALSE;
+  }
+  if (!conv_cuda_parts_update (&effect->parts, device, cells->mask, error) ||
+      !conv_cuda_upload_table (
+          &effect->grids, device, bytes, &params->effect.grids, error) ||
+      !reserve (&effect->means, device, conv_cells_means_size (cells), error) ||
+      !reserve_sums (effect, grids.n_sums, error))
+    return FALSE;
+  params->effect.means = (gpointer) effect->means.data;
+  params->n_grids = (gint) cells->grids->len;
+  params->n_slices = grids.n_slices;
+  effect->cells = conv_cells_ref (cells);
+  return TRUE;
+}
+
+static gboolean
+launch_means (ConvCudaEffect *effect, ConvRect pixels, GError **error)
+{
+  ConvMeansParams *params = &effect->params;
+  const ConvCudaLaunch launch = {
+    .kernel = "find_means",
+    .grid = { conv_divide_up (
+        params->n_slices * params->effect.paint.n_channels, CONV_MEANS_WARPS) },
+    .threads = CONV_MEANS_THREADS,
+  };
+
+  params->surroundings = conv_cells_surroundings (effect->cells, pixels);
+  return params->n_slices == 0 ||
+      conv_cuda_module_launch (&effect->module, &launch, params, error);
+}
+
+static gboolean
+launch_paint (ConvCudaEffect *effect, ConvRect pixels, GError **error)
+{
+  static const ConvCudaLaunch kernels[] = {
+    [CONV_EFFECT_OBSCURE] = { .kernel = "obscure_tiles" },
+    [CONV_EFFECT_PIXELATE] = { .kernel = "pixelate_tiles" },
+    [CONV_EFFECT_FILL] = { .kernel = "fill_tiles" },
+  };
+  ConvCudaLaunch launch = kernels[effect->cells->effect.kind];
+  ConvPaintParams params = { effect->params.effect, effect->parts.list };
+
+  conv_cuda_order_tiles (effect->cells->mask, pixels, &params.order, &launch);
+  return conv_cuda_module_launch (&effect->module, &launch, &params, error);
+}
+
+gboolean
+conv_cuda_effect_run (ConvCudaEffect *effect, ConvCells *cells,
+    const ConvPaint *paint, ConvRect pixels, GError **error)
+{
+  effect->params.effect.paint = *paint;
+  return (cells == effect->cells || prepare (effect, cells, error)) &&
+      launch_means (effect, pixels, error) &&
+      launch_paint (effect, pixels, error);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+
+/* For a build without libgstanalytics. */
+
+#include "gst/gstcudaconvanalytics.h"
+
+void
+gst_cuda_conv_analytics_each_box (GstBuffer *buffer, ConvRegionShape shape,
+    GstCudaConvBoxFunc func, gpointer data)
+{
+}
+
+void
+gst_cuda_conv_analytics_move (GstBuffer *buffer, ConvPoint shift)
+{
+}
+
+gboolean
+gst_cuda_conv_analytics_are_unreadable (GstBuffer *buffer)
+{
+  const GType api = g_type_from_name ("GstAnalyticsRelationMetaAPI");
+
+  return api && gst_buffer_get_meta (buffer, api);
+}
