@@ -49,7 +49,7 @@ typedef struct {
   ConvWorkers *workers;
   ConvCpuScratch *scratch; /* by thread */
   Parts parts[CONV_N_SWEEPS];
-  ConvScratch residuals, means;
+  ConvScratch residuals, cell_rows;
   gboolean was_uneven; /* the weights, when they were last surveyed */
 } CpuBackend;
 
@@ -340,24 +340,20 @@ paint (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
   const ConvCells *cells = backend->cells;
   const ConvPaint bound =
       conv_cells_bind (cells, &backend->plan->out, in, out, window);
-  ConvMeansJob job = {
-    .paint = &bound, .cells = cells, .stop = &backend->stop
-  };
+  g_auto (ConvCellTable) table = { &bound, cells, &backend->stop };
+  const ConvPaintJob job = { &table, &self->dsp };
   const ConvTileWalk walk = {
     .blend = &bound.blend,
     .mask = cells->mask,
-    .finds_owners = TRUE,
+    .is_effect = TRUE,
     .stop = &backend->stop,
     .func = conv_cpu_paint_tile,
     .data = &job,
   };
 
-  if (!check_memory (in, out, error))
-    return FALSE;
-  job.means = conv_scratch_reserve (
-      &self->means, MAX (conv_cells_means_size (cells), 1), error);
-  return job.means &&
-      conv_cpu_find_means (&job, window, self->workers, error) &&
+  return check_memory (in, out, error) &&
+      conv_cell_table_fill (
+          &table, window, &self->cell_rows, self->workers, error) &&
       walk_window (self, &walk, window, error);
 }
 
@@ -374,7 +370,7 @@ free_backend (ConvBackend *backend)
     conv_scratch_clear (&self->scratch[i].line);
   }
   conv_scratch_clear (&self->residuals);
-  conv_scratch_clear (&self->means);
+  conv_scratch_clear (&self->cell_rows);
   g_free (self->scratch);
   g_free (self);
 }

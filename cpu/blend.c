@@ -2,6 +2,8 @@
 
 #include "cpu/blend.h"
 
+#include "cpu/dsp/words.h"
+
 #define TILE_WIDTH CONV_NEAR_TILE_WIDTH
 #define TILE_HEIGHT CONV_NEAR_TILE_HEIGHT
 
@@ -30,23 +32,6 @@ blend_row (const ConvBlendPlane *plane, const gfloat *restrict weights,
   }
 }
 
-/* The weights of the samples in the first row of `bytes`. Where each sample is
- * a pixel they are those of the tile, and otherwise in `room`. */
-static const gfloat *
-find_sample_weights (const ConvBlendPlane *plane, ConvBox tile,
-    const gfloat *weights, ConvRect bytes, gfloat *room)
-{
-  const gint size = plane->coding.type == CONV_SAMPLE_U8 ? 1 : 2;
-  ConvBlendCursor at =
-      conv_blend_cursor (plane, tile, weights, TILE_WIDTH, bytes.x, bytes.y);
-
-  if (plane->unit.bytes == size && plane->unit.shift == 0)
-    return at.upper;
-  for (gint i = 0; i < bytes.width / size; i++)
-    room[i] = conv_blend_advance (&at, size);
-  return room;
-}
-
 static void
 blend_tile (const ConvBlend *blend, const ConvNear *near, ConvBox tile)
 {
@@ -59,8 +44,8 @@ blend_tile (const ConvBlend *blend, const ConvNear *near, ConvBox tile)
     ConvRect bytes = conv_tile_bytes (plane, tile);
 
     for (; !conv_rect_is_empty (bytes); bytes.y++, bytes.height--) {
-      const gfloat *row =
-          find_sample_weights (plane, tile, (gfloat *) weights, bytes, room);
+      const gfloat *row = conv_tile_sample_weights (
+          plane, tile, (gfloat *) weights, bytes, room);
 
       if (plane->coding.type == CONV_SAMPLE_U8)
         blend_row (plane, row, bytes, 1);

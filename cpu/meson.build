@@ -17,6 +17,7 @@ endif
 foreach isa, isa_args : instruction_sets
   foreach name, own_args : {
     'alpha': ['-ffp-contract=off'],
+    'paint': ['-ffp-contract=off'],
     'rows': ['-ffp-contract=fast'],
     'samples': ['-ffp-contract=off', '-falign-loops=64'],
   }
@@ -38,8 +39,8 @@ endif
 
 cpu_variants += static_library('convblend',
   'blend.c',
-  'effect/means.c',
   'effect/paint.c',
+  'effect/rows.c',
   'tiles.c',
   'weights.c',
   c_args: vector_args + ['-ffp-contract=off'],

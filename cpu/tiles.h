@@ -8,12 +8,18 @@
 
 #define CONV_BAND_ROWS CONV_NEAR_TILE_HEIGHT
 
+/* Of the tiles that are joined, since long rows are written faster. */
+#define CONV_WIDEST_TILE (128 * CONV_NEAR_TILE_WIDTH)
+
 typedef struct {
   const ConvBlend *blend;
   const ConvMask *mask;
-  gboolean finds_owners; /* as in ConvNear */
+  /* Whether the tiles need their owners, and to hold the input where a weight
+   * is below 1. Otherwise they hold what a filter has written. */
+  gboolean is_effect;
   const ConvStop *stop;
-  /* Finishes a tile that may have a weight above 0. */
+  /* Finishes a tile that may have a weight above 0. Neighbours of weight 1 with
+   * one owner and no near part come as one. */
   void (*func) (gconstpointer data, const ConvNear *near, ConvBox tile);
   gconstpointer data;
 } ConvTileWalk;
@@ -25,19 +31,8 @@ gboolean conv_walk_band (const ConvTileWalk *walk, gint top, GError **error);
 /* The bytes and rows of the window that belong to a tile. */
 ConvRect conv_tile_bytes (const ConvBlendPlane *plane, ConvBox tile);
 
-void conv_tile_copy_input (const ConvBlend *blend, ConvBox tile);
-
-/* `size` is 1 or 2 bytes. */
-static inline gint
-conv_read_word (const guint8 *bytes, gint size)
-{
-  return size == 1 ? bytes[0] : bytes[0] | bytes[1] << 8;
-}
-
-static inline void
-conv_write_word (guint8 *bytes, gint size, gint word)
-{
-  bytes[0] = (guint8) word;
-  if (size == 2)
-    bytes[1] = (guint8) (word >> 8);
-}
+/* The weights of the samples in the first row of `bytes`, from those of a
+ * tile's pixels. Where each sample is a pixel they are among the latter, and
+ * otherwise in `room`. */
+const gfloat *conv_tile_sample_weights (const ConvBlendPlane *plane,
+    ConvBox tile, const gfloat *weights, ConvRect bytes, gfloat *room);

@@ -72,6 +72,24 @@ conv_near_enter_band (ConvNearSearch *search, ConvBox band)
   narrow_down (&search->in_band, &all, band);
 }
 
+gint
+conv_near_skip_clear (const ConvNearSearch *search, gint x)
+{
+  const ConvNear *band = &search->in_band;
+  const ConvWeighting *weighting = &band->mask->weighting;
+  gint first = CONV_MASK_MAX_SIDE;
+
+  if (weighting->is_outside || band->bound == 0)
+    return x;
+  for (guint i = 0; first > x && i < band->count; i++) {
+    const ConvBox box = band->parts[i].box;
+
+    if (box.right + weighting->feather >= x)
+      first = conv_min (first, box.left - weighting->feather);
+  }
+  return conv_max (first & -TILE_WIDTH, x);
+}
+
 const ConvNear *
 conv_near_find (ConvNearSearch *search, ConvBox tile)
 {

@@ -33,6 +33,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ConvNearSearch, conv_near_search_clear)
 
 void conv_near_enter_band (ConvNearSearch *search, ConvBox band);
 
+/* The first tile of the band, from the one at `x` on, that may have a weight
+ * above 0. It may lie past the frame. */
+gint conv_near_skip_clear (const ConvNearSearch *search, gint x);
+
 /* The result holds until the next call. */
 const ConvNear *conv_near_find (ConvNearSearch *search, ConvBox tile);
 

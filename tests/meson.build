@@ -63,7 +63,7 @@ suites = {
   'element/color': cpu_routes + cuda_routes,
   'element/color_caps': ['cpu-tuned', 'cuda-tuned'],
   'element/convolve': cpu_routes + cuda_routes,
-  'element/effects': ['cpu-tuned', 'cuda-tuned'],
+  'element/effects': ['cpu-tuned', 'cpu-portable', 'cuda-tuned'],
   'element/element': ['cpu-tuned', 'cuda-tuned'],
   'element/formats': cpu_routes + cuda_routes,
   'element/forwarding': ['cpu-tuned', 'cuda-tuned'],

@@ -187,17 +187,6 @@ conv_backend_set_mask (ConvBackend *backend, ConvMask *mask)
     choose_sweeps (backend);
 }
 
-static gboolean
-prepare_effect (ConvBackend *backend, GError **error)
-{
-  const ConvPlan *plan = backend->plan;
-
-  if (!backend->cells)
-    backend->cells = conv_cells_new (&plan->effect, backend->mask,
-        (ConvSize) { plan->out.width, plan->out.height }, error);
-  return backend->cells != NULL;
-}
-
 gboolean
 conv_backend_run (ConvBackend *backend, const ConvFrame *in,
     const ConvFrame *out, ConvRect window, GError **error)
@@ -216,10 +205,12 @@ conv_backend_run (ConvBackend *backend, const ConvFrame *in,
         layout->height);
     return FALSE;
   }
-  if (conv_plan_is_effect (backend->plan))
-    return prepare_effect (backend, error) &&
-        backend->funcs->paint (backend, in, out, window, error);
-  return backend->funcs->run (backend, in, out, window, error);
+  if (!conv_plan_is_effect (backend->plan))
+    return backend->funcs->run (backend, in, out, window, error);
+  if (!backend->cells)
+    backend->cells = conv_cells_new (&backend->plan->effect, backend->mask,
+        (ConvSize) { layout->width, layout->height });
+  return backend->funcs->paint (backend, in, out, window, error);
 }
 
 void

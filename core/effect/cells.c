@@ -2,11 +2,6 @@
 
 #include "core/effect/cells.h"
 
-#include "core/base/error.h"
-
-/* So that an index into the means fits an int. */
-#define MAX_TOTAL_CELLS (1 << 28)
-
 typedef struct {
   ConvBox box;
   guint number; /* in the mask */
@@ -77,42 +72,29 @@ number_shapes (const ConvEffect *effect, const ConvMask *given, ConvSize frame)
   return mask;
 }
 
-static gboolean
-add_grid (ConvCells *cells, ConvBox box, GError **error)
+static gint
+find_most_rows (const ConvMask *mask)
 {
-  const gint n = cells->effect.cells;
-  const ConvCellAxis down = conv_cell_axis (box.top, box.bottom, 0, n);
-  const ConvCellGrid grid = { box, cells->n_cells,
-    conv_cell_axis (box.left, box.right, 0, n).cells };
+  gint most = 0;
 
-  g_array_append_val (cells->grids, grid);
-  cells->n_cells += grid.columns * down.cells;
-  cells->most_rows = MAX (cells->most_rows,
-      down.length + cells->mask->weighting.feather + 2 * CONV_BLEND_GRID);
-  if (cells->n_cells <= MAX_TOTAL_CELLS)
-    return TRUE;
-  g_set_error (error, CONV_ERROR, CONV_ERROR_NO_MEMORY,
-      "region-cells=%d gives the %u shapes more than %d cells in all", n,
-      cells->mask->shapes->len, MAX_TOTAL_CELLS);
-  return FALSE;
+  for (guint i = 0; i < mask->shapes->len; i++) {
+    const ConvBox box = g_array_index (mask->shapes, ConvBox, i);
+
+    most = MAX (most, box.bottom - box.top + 1);
+  }
+  return most + mask->weighting.feather + 2 * CONV_BLEND_GRID;
 }
 
 ConvCells *
-conv_cells_new (const ConvEffect *effect, const ConvMask *mask, ConvSize frame,
-    GError **error)
+conv_cells_new (const ConvEffect *effect, const ConvMask *mask, ConvSize frame)
 {
-  g_autoptr (ConvCells) cells = g_atomic_rc_box_new0 (ConvCells);
+  ConvCells *cells = g_atomic_rc_box_new0 (ConvCells);
 
   cells->effect = *effect;
   cells->mask = number_shapes (effect, mask, frame);
-  cells->grids = g_array_new (FALSE, FALSE, sizeof (ConvCellGrid));
-  for (guint i = 0;
-      effect->kind != CONV_EFFECT_FILL && i < cells->mask->shapes->len; i++) {
-    if (!add_grid (
-            cells, g_array_index (cells->mask->shapes, ConvBox, i), error))
-      return NULL;
-  }
-  return g_steal_pointer (&cells);
+  if (effect->kind != CONV_EFFECT_FILL)
+    cells->most_rows = find_most_rows (cells->mask);
+  return cells;
 }
 
 ConvCells *
@@ -124,22 +106,13 @@ conv_cells_ref (ConvCells *cells)
 static void
 cells_clear (gpointer data)
 {
-  ConvCells *cells = data;
-
-  conv_mask_unref (cells->mask);
-  g_array_unref (cells->grids);
+  conv_mask_unref (((ConvCells *) data)->mask);
 }
 
 void
 conv_cells_unref (ConvCells *cells)
 {
   g_atomic_rc_box_release_full (cells, cells_clear);
-}
-
-gsize
-conv_cells_means_size (const ConvCells *cells)
-{
-  return (gsize) cells->n_cells * CONV_MAX_CHANNELS * sizeof (gfloat);
 }
 
 /* From 0 to 1, or from -0.5 to 0.5 for chroma. A byte of padding is filled like

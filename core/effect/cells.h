@@ -11,22 +11,17 @@ typedef struct {
   /* The weights, with shapes numbered from the smallest box up. If the effect's
    * box is the frame, all parts belong to one shape. */
   ConvMask *mask;
-  GArray *grids;  /* of ConvCellGrid, by shape; empty for `fill` */
-  gint n_cells;   /* in all of them */
   gint most_rows; /* of the input, that a row of the output needs to one side */
 } ConvCells;
 
 /* `mask` is NULL for the whole frame. */
-ConvCells *conv_cells_new (const ConvEffect *effect, const ConvMask *mask,
-    ConvSize frame, GError **error);
+ConvCells *conv_cells_new (
+    const ConvEffect *effect, const ConvMask *mask, ConvSize frame);
 
 ConvCells *conv_cells_ref (ConvCells *cells);
 void conv_cells_unref (ConvCells *cells);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ConvCells, conv_cells_unref)
-
-/* The bytes that all means take. */
-gsize conv_cells_means_size (const ConvCells *cells);
 
 /* The effect on a window of pixels, in frames of that layout. */
 ConvPaint conv_cells_bind (const ConvCells *cells, const ConvLayout *layout,

@@ -41,15 +41,6 @@ typedef struct {
   uint32_t channel_at[CONV_MAX_PLANES];
 } ConvPaint;
 
-CONV_INLINE int
-conv_paint_channel (const ConvPaint *paint, int plane, int byte)
-{
-  const unsigned in_unit =
-      (unsigned) byte % paint->blend.planes[plane].unit.bytes;
-
-  return (int) (paint->channel_at[plane] >> 4 * in_unit & 15);
-}
-
 /* A shape's box in the samples of one channel, on one axis. */
 typedef struct {
   int first, length;
@@ -72,36 +63,6 @@ CONV_INLINE int
 conv_cell_edge (ConvCellAxis axis, int cell)
 {
   return axis.first + (int) ((unsigned) (cell * axis.length) / axis.cells);
-}
-
-/* A shape's cells. The means of all shapes are one array, with a number for
- * each channel of each cell, row by row. Chroma may leave some of them unused.
- */
-typedef struct {
-  ConvBox box;
-  int first_cell;
-  int columns; /* of a channel that is not subsampled */
-} ConvCellGrid;
-
-CONV_INLINE ConvCellAxis
-conv_grid_across (const ConvPaint *paint, const ConvCellGrid *grid, int channel)
-{
-  return conv_cell_axis (grid->box.left, grid->box.right,
-      paint->channels[channel].x_shift, paint->effect.cells);
-}
-
-CONV_INLINE ConvCellAxis
-conv_grid_down (const ConvPaint *paint, const ConvCellGrid *grid, int plane)
-{
-  return conv_cell_axis (grid->box.top, grid->box.bottom,
-      paint->blend.planes[plane].y_shift, paint->effect.cells);
-}
-
-CONV_INLINE int
-conv_mean_index (const ConvCellGrid *grid, int column, int row, int channel)
-{
-  return (grid->first_cell + row * grid->columns + column) * CONV_MAX_CHANNELS +
-      channel;
 }
 
 /* The sum is exact, so the mean does not depend on the samples' order. */
@@ -138,15 +99,6 @@ conv_cell_locate (ConvCellAxis axis, int position, ConvEffectKind kind)
     ramp * ramp * (3 - 2 * ramp) };
 
   return between;
-}
-
-/* The value along one row of cells. */
-CONV_INLINE float
-conv_cell_read (const float *means, const ConvCellGrid *grid, ConvBetween x,
-    int row, int channel)
-{
-  return conv_lerp (means[conv_mean_index (grid, x.first, row, channel)],
-      means[conv_mean_index (grid, x.next, row, channel)], x.share);
 }
 
 /* A pixel's weight, and the shape that gives its value. Shapes are numbered by

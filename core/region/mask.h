@@ -7,8 +7,9 @@
 #include "core/region/part.h"
 #include "core/region/regions.h"
 
-#define CONV_MASK_MAX_SIDE 16384 /* of the frame, and of a picture of weights \
-                                  */
+#define CONV_MASK_MAX_SIDE \
+  16384 /* of the frame, and of a picture of weights \
+         */
 #define CONV_MASK_MAX_PIXELS (1 << 26) /* of the latter */
 
 /* Of pixels in a row, on the outlines of all polygons and segmentations. */

@@ -70,6 +70,14 @@ typedef struct {
   gfloat unit; /* what a sum counts, in codes */
 } ConvRingPass;
 
+/* A row of an effect lies `share` of the way between two rows of codes. */
+typedef struct {
+  const gfloat *upper, *lower;
+  gfloat share;
+  const gfloat *weights; /* NULL if all are 1 */
+  ConvCoding coding;
+} ConvPaintRow;
+
 typedef struct {
   /* rows.c */
   ConvMacFunc mac[CONV_N_NUMBERS];
@@ -107,6 +115,9 @@ typedef struct {
   void (*load) (const ConvLoad *load, gint x, gint y, gint count, gfloat *out);
   void (*store) (const ConvStore *store, gint x, gint y, gint count);
 
+  /* paint.c. Where a weight lies between 0 and 1, `out` must hold the input. */
+  void (*paint) (guint8 *out, const ConvPaintRow *row, gint count);
+
   /* int16.c, or NULL without AVX2. Arguments of two pointers are an upper and a
    * lower row. */
   void (*interleave) (
@@ -126,14 +137,16 @@ void conv_dsp_init (ConvDsp *dsp);
  */
 void conv_dsp_use_plain_samples (ConvDsp *dsp);
 
-/* For conv_dsp_init. rows.c, alpha.c and samples.c are built once for each
- * instruction set, and name their function with CONV_DSP_INIT. */
+/* For conv_dsp_init. rows.c, alpha.c, samples.c and paint.c are built once for
+ * each instruction set, and name their function with CONV_DSP_INIT. */
 void conv_dsp_init_rows_portable (ConvDsp *dsp);
 void conv_dsp_init_alpha_portable (ConvDsp *dsp);
 void conv_dsp_init_samples_portable (ConvDsp *dsp);
+void conv_dsp_init_paint_portable (ConvDsp *dsp);
 void conv_dsp_init_rows_avx2 (ConvDsp *dsp);
 void conv_dsp_init_alpha_avx2 (ConvDsp *dsp);
 void conv_dsp_init_samples_avx2 (ConvDsp *dsp);
+void conv_dsp_init_paint_avx2 (ConvDsp *dsp);
 void conv_dsp_init_int16_avx2 (ConvDsp *dsp);
 
 #ifdef CONV_ROWS_AVX2

@@ -6,170 +6,79 @@
 
 #define TILE_WIDTH CONV_NEAR_TILE_WIDTH
 #define TILE_HEIGHT CONV_NEAR_TILE_HEIGHT
-#define MAX_SAMPLES (TILE_WIDTH * CONV_MAX_CHANNELS) /* in a row of a plane */
 
 typedef ConvClaim Claims[TILE_HEIGHT][TILE_WIDTH];
 
-/* One shape in one plane of a tile. */
+/* One shape in a tile. With neither of the pointers it has all of the tile, at
+ * weight 1. */
 typedef struct {
-  const ConvMeansJob *job;
-  const ConvBlendPlane *plane;
-  const ConvCellGrid *grid; /* NULL for `fill` */
   ConvBox tile;
   gint shape;
-  gint count; /* of the samples in a row */
+  const gfloat *weights;   /* of the pixels, if it is the only shape there */
+  const ConvClaim *claims; /* if it is not */
+} Patch;
 
-  /* For each of those. */
-  guint8 channels[MAX_SAMPLES];
-  guint8 pixels[MAX_SAMPLES]; /* its first one, in the tile */
-  ConvBetween columns[MAX_SAMPLES];
-  gfloat upper[MAX_SAMPLES], lower[MAX_SAMPLES]; /* in the last rows of cells */
-} Brush;
+/* For the first row of `bytes`. A sample that another shape has won gets 0. */
+static const gfloat *
+weigh_by_claims (const ConvBlendPlane *plane, const Patch *patch,
+    ConvRect bytes, gfloat *room)
+{
+  const ConvBlendUnit unit = plane->unit;
+  const ConvBlendRows rows = conv_blend_rows (plane, patch->tile, bytes.y);
+  const ConvClaim *claims =
+      patch->claims + ((bytes.x / unit.bytes << unit.shift) - patch->tile.left);
+  gfloat *weight = room;
+
+  for (gint x = 0; x < bytes.width;
+      x += unit.bytes, claims += 1 << unit.shift) {
+    for (gint byte = 0; byte < unit.bytes;
+        byte += conv_sample_bytes (&plane->coding)) {
+      const gint first = unit.first_pixels >> byte & 1;
+      const ConvClaim claim = conv_claim_of_sample (claims + first, TILE_WIDTH,
+          rows, (unit.last_pixels >> byte & 1) - first);
+
+      *weight++ = conv_claim_shape (claim) == patch->shape
+          ? conv_claim_weight (claim)
+          : 0;
+    }
+  }
+  return room;
+}
 
 static void
-locate_channel (Brush *brush, gint index, ConvRect bytes)
+paint_plane (const ConvPaintJob *job, const Patch *patch, gint index)
 {
-  const ConvPaint *paint = brush->job->paint;
-  const ConvEffectChannel *channel = &paint->channels[index];
-  const gint size = conv_sample_bytes (&brush->plane->coding);
-  const gint step = channel->step / size;
-  const ConvCellAxis across = brush->grid
-      ? conv_grid_across (paint, brush->grid, index)
-      : (ConvCellAxis) { 0 };
-  gint x = bytes.x / channel->step;
+  const ConvCellTable *table = job->table;
+  const ConvBlendPlane *plane = &table->paint->blend.planes[index];
+  const ConvCellRows *rows = conv_cell_table_find (table, patch->shape, index);
+  const gint shift = conv_sample_bytes (&plane->coding) - 1;
+  ConvRect bytes = conv_tile_bytes (plane, patch->tile);
+  ConvPaintRow row = { .coding = plane->coding };
+  gfloat room[TILE_WIDTH * CONV_MAX_CHANNELS];
 
-  for (gint i = channel->offset / size; i < brush->count; i += step, x++) {
-    brush->channels[i] = (guint8) index;
-    brush->pixels[i] = (guint8) ((x << channel->x_shift) - brush->tile.left);
-    brush->upper[i] = brush->lower[i] = channel->fill;
-    if (brush->grid)
-      brush->columns[i] = conv_cell_locate (across, x, paint->effect.kind);
+  for (; !conv_rect_is_empty (bytes); bytes.y++, bytes.height--) {
+    const ConvBetween at =
+        conv_cell_locate (rows->down, bytes.y, table->paint->effect.kind);
+    const gint column = (bytes.x - rows->left) >> shift;
+
+    row.upper = conv_cell_table_row (table, rows, at.first) + column;
+    row.lower = conv_cell_table_row (table, rows, at.next) + column;
+    row.share = at.share;
+    if (patch->claims)
+      row.weights = weigh_by_claims (plane, patch, bytes, room);
+    else if (patch->weights)
+      row.weights = conv_tile_sample_weights (
+          plane, patch->tile, patch->weights, bytes, room);
+    job->dsp->paint (plane->out + bytes.y * plane->out_stride + bytes.x, &row,
+        bytes.width >> shift);
   }
 }
 
 static void
-read_cells (Brush *brush, ConvBetween rows)
+paint_patch (const ConvPaintJob *job, Patch patch)
 {
-  for (gint i = 0; i < brush->count; i++) {
-    brush->upper[i] = conv_cell_read (brush->job->means, brush->grid,
-        brush->columns[i], rows.first, brush->channels[i]);
-    brush->lower[i] = conv_cell_read (brush->job->means, brush->grid,
-        brush->columns[i], rows.next, brush->channels[i]);
-  }
-}
-
-/* A sample that another shape has won gets 0. */
-static void
-find_weights (
-    gfloat *weights, const Brush *brush, const ConvClaim *claims, gint y)
-{
-  const ConvEffectChannel *channels = brush->job->paint->channels;
-  const ConvBlendRows rows = conv_blend_rows (brush->plane, brush->tile, y);
-
-  for (gint i = 0; i < brush->count; i++) {
-    const ConvClaim claim = conv_claim_of_sample (claims + brush->pixels[i],
-        TILE_WIDTH, rows, channels[brush->channels[i]].x_shift);
-
-    weights[i] = conv_claim_shape (claim) == brush->shape
-        ? conv_claim_weight (claim)
-        : 0;
-  }
-}
-
-/* These two are inlined so that `size`, the bytes of a sample, is a constant.
- */
-static inline __attribute__ ((always_inline)) void
-cover_row (const Brush *brush, guint8 *restrict out, gfloat share, gint size)
-{
-  const ConvCoding coding = brush->plane->coding;
-  const gsize count = brush->count;
-
-  for (gsize i = 0; i < count; i++)
-    conv_write_word (out + i * size, size,
-        conv_encode (
-            &coding, conv_lerp (brush->upper[i], brush->lower[i], share)));
-}
-
-/* Where its weight is above 0, `out` still holds the input. */
-static inline __attribute__ ((always_inline)) void
-blend_row (const Brush *brush, guint8 *restrict out, gfloat share,
-    const gfloat *weights, gint size)
-{
-  const ConvCoding coding = brush->plane->coding;
-  const gsize count = brush->count;
-
-  for (gsize i = 0; i < count; i++) {
-    const gint in = conv_read_word (out + i * size, size);
-    const gint word = conv_paint_word (&coding, weights[i],
-        conv_lerp (brush->upper[i], brush->lower[i], share), in);
-
-    conv_write_word (out + i * size, size, weights[i] > 0 ? word : in);
-  }
-}
-
-static void
-paint_row (
-    const Brush *brush, const ConvClaim *claims, ConvRect bytes, gfloat share)
-{
-  const ConvBlendPlane *plane = brush->plane;
-  const gboolean has_bytes = plane->coding.type == CONV_SAMPLE_U8;
-  guint8 *out = plane->out + bytes.y * plane->out_stride + bytes.x;
-  gfloat weights[MAX_SAMPLES];
-
-  if (claims)
-    find_weights (weights, brush, claims, bytes.y);
-  if (claims && has_bytes)
-    blend_row (brush, out, share, weights, 1);
-  else if (claims)
-    blend_row (brush, out, share, weights, 2);
-  else if (has_bytes)
-    cover_row (brush, out, share, 1);
-  else
-    cover_row (brush, out, share, 2);
-}
-
-static void
-paint_plane (Brush *brush, gint index, const ConvClaim *claims)
-{
-  const ConvPaint *paint = brush->job->paint;
-  ConvRect bytes = conv_tile_bytes (&paint->blend.planes[index], brush->tile);
-  ConvBetween rows = { -1 };
-
-  if (conv_rect_is_empty (bytes))
-    return;
-  brush->plane = &paint->blend.planes[index];
-  brush->count = bytes.width / conv_sample_bytes (&brush->plane->coding);
-  for (gint i = 0; i < paint->n_channels; i++) {
-    if (paint->channels[i].plane == index)
-      locate_channel (brush, i, bytes);
-  }
-  for (; bytes.height > 0; bytes.y++, bytes.height--) {
-    const gint before = rows.first;
-
-    if (brush->grid)
-      rows = conv_cell_locate (conv_grid_down (paint, brush->grid, index),
-          bytes.y, paint->effect.kind);
-    if (rows.first != before)
-      read_cells (brush, rows);
-    paint_row (brush, claims, bytes, rows.share);
-  }
-}
-
-/* Without `claims` the shape has the whole tile, at weight 1. */
-static void
-paint_shape (
-    const ConvMeansJob *job, gint shape, const ConvClaim *claims, ConvBox tile)
-{
-  const GArray *grids = job->cells->grids;
-  Brush brush; /* not zeroed, which would take as long as a few rows */
-
-  brush.job = job;
-  brush.grid =
-      grids->len > 0 ? &g_array_index (grids, ConvCellGrid, shape) : NULL;
-  brush.tile = tile;
-  brush.shape = shape;
-  for (gint i = 0; i < job->paint->blend.n_planes; i++)
-    paint_plane (&brush, i, claims);
+  for (gint i = 0; i < job->table->paint->blend.n_planes; i++)
+    paint_plane (job, &patch, i);
 }
 
 /* The parts from `first` on that belong to one shape. */
@@ -201,7 +110,7 @@ add_claims (Claims claims, const ConvNear *own, ConvBox tile)
 }
 
 static void
-paint_claimed (const ConvMeansJob *job, const ConvNear *near, ConvBox tile)
+paint_claimed (const ConvPaintJob *job, const ConvNear *near, ConvBox tile)
 {
   const gboolean is_covered = near->owner != CONV_NO_SHAPE;
   const ConvClaim least = is_covered ? conv_claim (1, near->owner) : 0;
@@ -217,18 +126,29 @@ paint_claimed (const ConvMeansJob *job, const ConvNear *near, ConvBox tile)
     add_claims (claims, &own, tile);
     i += own.count;
   }
-  conv_tile_copy_input (&job->paint->blend, tile);
   if (is_covered)
-    paint_shape (job, near->owner, (ConvClaim *) claims, tile);
+    paint_patch (
+        job, (Patch) { tile, near->owner, .claims = (ConvClaim *) claims });
   for (guint i = 0; i < near->count; i += parts_of_shape (near, i).count)
-    paint_shape (job, near->parts[i].shape, (ConvClaim *) claims, tile);
+    paint_patch (job,
+        (Patch) { tile, near->parts[i].shape, .claims = (ConvClaim *) claims });
 }
 
 void
-conv_cpu_paint_tile (gconstpointer job, const ConvNear *near, ConvBox tile)
+conv_cpu_paint_tile (gconstpointer data, const ConvNear *near, ConvBox tile)
 {
-  if (near->count > 0)
+  const ConvPaintJob *job = data;
+  gfloat weights[TILE_HEIGHT][TILE_WIDTH];
+
+  if (near->count == 0) {
+    paint_patch (job, (Patch) { tile, MAX (near->owner, 0) });
+    return;
+  }
+  if (near->owner != CONV_NO_SHAPE ||
+      parts_of_shape (near, 0).count < near->count) {
     paint_claimed (job, near, tile);
-  else
-    paint_shape (job, MAX (near->owner, 0), NULL, tile);
+    return;
+  }
+  conv_near_weigh (weights, near, tile);
+  paint_patch (job, (Patch) { tile, near->parts->shape, (gfloat *) weights });
 }

@@ -3,10 +3,15 @@
 /* Puts an effect in a tile, on the CPU. */
 #pragma once
 
-#include "cpu/effect/means.h"
+#include "cpu/dsp/dsp.h"
+#include "cpu/effect/rows.h"
 #include "cpu/tiles.h"
 
-/* For a ConvTileWalk that finds owners, and whose data is a finished
- * ConvMeansJob. */
+typedef struct {
+  const ConvCellTable *table;
+  const ConvDsp *dsp;
+} ConvPaintJob;
+
+/* For a ConvTileWalk of an effect, whose data is a ConvPaintJob. */
 void conv_cpu_paint_tile (
-    gconstpointer job, const ConvNear *near, ConvBox tile);
+    gconstpointer data, const ConvNear *near, ConvBox tile);

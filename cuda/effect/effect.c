@@ -8,7 +8,7 @@
 /* About this many pixels, but at least one row. */
 #define SLICE_PIXELS 2048
 
-/* So that the warps of a launch can be numbered with an int. */
+/* So that an int can number the means, and the warps of a launch. */
 #define MAX_SLICES (G_MAXINT / 2 / CONV_MAX_CHANNELS)
 
 G_STATIC_ASSERT (sizeof (ConvPaintParams) <= CONV_CUDA_MAX_PARAM_BYTES);
@@ -38,18 +38,18 @@ conv_cuda_effect_clear (ConvCudaEffect *effect)
 /* The table of all shapes, as far as it is made. */
 typedef struct {
   GByteArray *bytes;
-  gint n_slices, n_sums;
+  gint n_cells, n_slices, n_sums;
 } Grids;
 
 static gboolean
-add_grid (Grids *grids, const ConvCellGrid *cells, gint wanted, GError **error)
+add_grid (Grids *grids, ConvBox box, gint cells, GError **error)
 {
-  const ConvBox box = cells->box;
-  const ConvCellAxis down = conv_cell_axis (box.top, box.bottom, 0, wanted);
-  const gint width = conv_divide_up (box.right - box.left + 1, cells->columns);
-  const gint count = cells->columns * down.cells;
+  const ConvCellAxis across = conv_cell_axis (box.left, box.right, 0, cells);
+  const ConvCellAxis down = conv_cell_axis (box.top, box.bottom, 0, cells);
+  const gint width = conv_divide_up (across.length, across.cells);
+  const gint count = across.cells * down.cells;
   const ConvSlicedGrid grid = {
-    .cells = *cells,
+    .cells = { box, grids->n_cells, across.cells },
     .slices = conv_divide_up (conv_divide_up (down.length, down.cells),
         MAX (SLICE_PIXELS / width, 1)),
     .first_slice = grids->n_slices,
@@ -57,12 +57,13 @@ add_grid (Grids *grids, const ConvCellGrid *cells, gint wanted, GError **error)
   };
 
   g_byte_array_append (grids->bytes, (const guint8 *) &grid, sizeof grid);
+  grids->n_cells += count;
   grids->n_slices += count * grid.slices;
   grids->n_sums += grid.slices > 1 ? count : 0;
   if (grids->n_slices <= MAX_SLICES)
     return TRUE;
   g_set_error_literal (error, CONV_ERROR, CONV_ERROR_NO_MEMORY,
-      "the shapes' boxes are together too large for the GPU");
+      "the shapes have too many cells for the GPU: lower region-cells");
   return FALSE;
 }
 
@@ -102,22 +103,25 @@ prepare (ConvCudaEffect *effect, ConvCells *cells, GError **error)
   const ConvCudaDevice *device = effect->module.device;
   ConvMeansParams *params = &effect->params;
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  const GArray *boxes = cells->mask->shapes;
   Grids grids = { bytes };
 
   g_clear_pointer (&effect->cells, conv_cells_unref);
-  for (guint i = 0; i < cells->grids->len; i++) {
-    if (!add_grid (&grids, &g_array_index (cells->grids, ConvCellGrid, i),
+  for (guint i = 0; cells->effect.kind != CONV_EFFECT_FILL && i < boxes->len;
+      i++) {
+    if (!add_grid (&grids, g_array_index (boxes, ConvBox, i),
             cells->effect.cells, error))
       return FALSE;
   }
   if (!conv_cuda_parts_update (&effect->parts, device, cells->mask, error) ||
       !conv_cuda_upload_table (
           &effect->grids, device, bytes, &params->effect.grids, error) ||
-      !reserve (&effect->means, device, conv_cells_means_size (cells), error) ||
+      !reserve (&effect->means, device,
+          (gsize) grids.n_cells * CONV_MAX_CHANNELS * sizeof (gfloat), error) ||
       !reserve_sums (effect, grids.n_sums, error))
     return FALSE;
   params->effect.means = (gpointer) effect->means.data;
-  params->n_grids = (gint) cells->grids->len;
+  params->n_grids = (gint) boxes->len;
   params->n_slices = grids.n_slices;
   effect->cells = conv_cells_ref (cells);
   return TRUE;

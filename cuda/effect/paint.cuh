@@ -158,6 +158,15 @@ blend_column (const ConvEffectParams &effect, const SampleColumn &column,
   }
 }
 
+__device__ __forceinline__ int
+channel_at (const ConvPaint *paint, int plane, int byte)
+{
+  const unsigned in_unit =
+      (unsigned) byte % paint->blend.planes[plane].unit.bytes;
+
+  return (int) (paint->channel_at[plane] >> 4 * in_unit & 15);
+}
+
 /* In a row of a tile. */
 __device__ __forceinline__ int
 count_samples (const ConvBlendPlane &plane)
@@ -185,7 +194,7 @@ each_column (const ConvPaint &paint, ConvBox rows, Func func)
 
     const int byte = (rows.left >> plane.unit.shift) * plane.unit.bytes +
         index * conv_sample_bytes (&plane.coding);
-    const int channel = conv_paint_channel (&paint, i, byte);
+    const int channel = channel_at (&paint, i, byte);
 
     if (byte >= plane.left && byte < plane.right)
       func (SampleColumn{ i, channel, byte,

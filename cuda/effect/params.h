@@ -9,6 +9,45 @@
 #define CONV_MEANS_THREADS 256
 #define CONV_MEANS_WARPS (CONV_MEANS_THREADS / 32)
 
+/* A shape's cells. The means of all shapes are one array, with a number for
+ * each channel of each cell, row by row. Chroma may leave some of them unused.
+ */
+typedef struct {
+  ConvBox box;
+  int first_cell;
+  int columns; /* of a channel that is not subsampled */
+} ConvCellGrid;
+
+CONV_INLINE ConvCellAxis
+conv_grid_across (const ConvPaint *paint, const ConvCellGrid *grid, int channel)
+{
+  return conv_cell_axis (grid->box.left, grid->box.right,
+      paint->channels[channel].x_shift, paint->effect.cells);
+}
+
+CONV_INLINE ConvCellAxis
+conv_grid_down (const ConvPaint *paint, const ConvCellGrid *grid, int plane)
+{
+  return conv_cell_axis (grid->box.top, grid->box.bottom,
+      paint->blend.planes[plane].y_shift, paint->effect.cells);
+}
+
+CONV_INLINE int
+conv_mean_index (const ConvCellGrid *grid, int column, int row, int channel)
+{
+  return (grid->first_cell + row * grid->columns + column) * CONV_MAX_CHANNELS +
+      channel;
+}
+
+/* The value along one row of cells. */
+CONV_INLINE float
+conv_cell_read (const float *means, const ConvCellGrid *grid, ConvBetween x,
+    int row, int channel)
+{
+  return conv_lerp (means[conv_mean_index (grid, x.first, row, channel)],
+      means[conv_mean_index (grid, x.next, row, channel)], x.share);
+}
+
 /* One warp sums one channel of a slice, which is some rows of a cell. */
 typedef struct {
   ConvCellGrid cells;

@@ -319,19 +319,20 @@ is_person (gint x, gint y)
 static void
 add_tensors (GstBuffer *frame)
 {
-  /* For two candidates: the centre, the size, the score, and the mask's factor.
+  /* For two candidates: the centre, the size, the score, and a factor for each
+   * of the masks.
    */
-  static const gfloat detections[6][2] = { { 80, 240 }, { 140, 80 }, { 80, 56 },
+  static const gfloat detections[8][2] = { { 80, 240 }, { 140, 80 }, { 80, 56 },
     { 120, 64 }, { 0.9F, 0.8F }, { 1, 1 } };
-  gfloat protos[PROTO_SIDE * PROTO_SIDE];
+  gfloat protos[3 * PROTO_SIDE * PROTO_SIDE] = { 0 };
   GstTensor **tensors = g_new (GstTensor *, 2);
 
   for (gint i = 0; i < PROTO_SIDE * PROTO_SIDE; i++)
     protos[i] = is_person (i % PROTO_SIDE, i / PROTO_SIDE) ? 9 : -9;
   tensors[0] = make_tensor ("yolo-v8-segmentation-out-detections",
-      (const gfloat *) detections, (gsize[]) { 1, 6, 2 }, 3);
+      (const gfloat *) detections, (gsize[]) { 1, 8, 2 }, 3);
   tensors[1] = make_tensor ("yolo-v8-segmentation-out-protos", protos,
-      (gsize[]) { 1, 1, PROTO_SIDE, PROTO_SIDE }, 4);
+      (gsize[]) { 1, 3, PROTO_SIDE, PROTO_SIDE }, 4);
   gst_tensor_meta_set (gst_buffer_add_tensor_meta (frame), 2, tensors);
 }
 
