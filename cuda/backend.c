@@ -19,6 +19,8 @@ typedef struct {
   ConvBackend parent;
   ConvCudaDevice device;
   ConvCudaSweep sweeps[CONV_N_SWEEPS];
+  ConvMask *edges,
+      *edges_of; /* of a mask for the present plan, and that mask */
   ConvCudaSurvey survey;
   ConvCudaBlend blend;
   ConvCudaEffect effect;
@@ -26,8 +28,16 @@ typedef struct {
 } CudaBackend;
 
 static void
+forget_edges (CudaBackend *self)
+{
+  g_clear_pointer (&self->edges, conv_mask_unref);
+  g_clear_pointer (&self->edges_of, conv_mask_unref);
+}
+
+static void
 reset (ConvBackend *backend, ConvSweepKind sweep)
 {
+  forget_edges ((CudaBackend *) backend);
   conv_cuda_sweep_reset (&((CudaBackend *) backend)->sweeps[sweep]);
 }
 
@@ -68,11 +78,13 @@ filter_edges (CudaBackend *self, ConvCudaJob job, GError **error)
 
   if (!plan || !(plan->weights & CONV_WEIGHT_REGION))
     return TRUE;
-
-  g_autoptr (ConvMask) edges = conv_edges_new (job.weights, plan, edge_cell);
-
-  job.mask = edges;
-  job.scope = conv_region_bounds (edges, conv_layout_rect (&plan->out));
+  if (self->edges_of != job.weights) {
+    forget_edges (self);
+    self->edges = conv_edges_new (job.weights, plan, edge_cell);
+    self->edges_of = conv_mask_ref (job.weights);
+  }
+  job.mask = self->edges;
+  job.scope = conv_region_bounds (self->edges, conv_layout_rect (&plan->out));
   job.pixels = conv_rect_intersect (job.pixels, job.scope);
   return filter_uneven (self, job, error);
 }
@@ -328,6 +340,7 @@ free_backend (ConvBackend *backend)
 
   if (self->sweeps[CONV_SWEEP_EVEN].states)
     release_resources (self);
+  forget_edges (self);
   conv_cuda_device_close (&self->device);
   g_free (self);
 }

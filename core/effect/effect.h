@@ -69,7 +69,7 @@ conv_cell_edge (ConvCellAxis axis, int cell)
 CONV_INLINE float
 conv_mean (uint64_t sum, int count)
 {
-  return (float) ((double) sum / count);
+  return (float) sum / (float) count;
 }
 
 /* The cells that a sample takes its value from. Beyond the box the outer cells

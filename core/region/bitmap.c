@@ -42,8 +42,8 @@ summarize_rows (const ConvBitmapView *bitmap, ConvSpan rows, Summary summary)
   }
 }
 
-static void
-add_block (ConvMask *mask, ConvBox block, ConvSpan columns, Summary summary)
+static ConvPartKind
+find_kind (ConvSpan columns, Summary summary, gboolean *is_clear)
 {
   guint8 all = G_MAXUINT8;
   guint8 any = 0;
@@ -52,31 +52,38 @@ add_block (ConvMask *mask, ConvBox block, ConvSpan columns, Summary summary)
     all &= summary.all[x];
     any |= summary.any[x];
   }
-  if (any)
-    conv_mask_add_block (
-        mask, all == G_MAXUINT8 ? CONV_PART_OPAQUE : CONV_PART_BITMAP, block);
+  *is_clear = any == 0;
+  return all == G_MAXUINT8 ? CONV_PART_OPAQUE : CONV_PART_BITMAP;
 }
 
+/* `bounds` hold all weights above 0. */
 static void
-add_blocks (ConvMask *mask, Summary summary)
+add_blocks (ConvMask *mask, ConvBox bounds, Summary summary)
 {
   const ConvWeighting *frame = &mask->weighting;
   const ConvBitmapView *bitmap = &mask->bitmap;
+  const gint left = bounds.left & -CONV_BLOCK_WIDTH;
+  const gint top = bounds.top & -CONV_BLOCK_HEIGHT;
   ConvSpan columns[CONV_MASK_MAX_SIDE / CONV_BLOCK_WIDTH];
 
-  for (gint y = 0; y < frame->height; y += CONV_BLOCK_HEIGHT) {
-    for (gint x = 0; x < frame->width; x += CONV_BLOCK_WIDTH) {
+  for (gint y = top; y <= bounds.bottom; y += CONV_BLOCK_HEIGHT) {
+    for (gint x = left; x <= bounds.right; x += CONV_BLOCK_WIDTH) {
       const ConvBox block =
           conv_blend_tile (frame, x, y, CONV_BLOCK_WIDTH, CONV_BLOCK_HEIGHT);
       ConvSpan *read = &columns[x / CONV_BLOCK_WIDTH];
+      gboolean is_clear = FALSE;
 
-      if (y == 0)
+      if (y == top)
         *read = find_read (x, block.right, frame->width, bitmap->width);
-      if (x == 0)
+      if (x == left)
         summarize_rows (bitmap,
             find_read (y, block.bottom, frame->height, bitmap->height),
             summary);
-      add_block (mask, block, *read, summary);
+
+      const ConvPartKind kind = find_kind (*read, summary, &is_clear);
+
+      if (!is_clear)
+        conv_mask_add_block (mask, kind, block);
     }
   }
 }
@@ -141,5 +148,5 @@ conv_mask_add_bitmap (ConvMask *mask, const ConvBitmap *bitmap)
   if (!find_bounds (mask, summary, &bounds))
     return;
   conv_mask_add_shape (mask, bounds);
-  add_blocks (mask, summary);
+  add_blocks (mask, bounds, summary);
 }

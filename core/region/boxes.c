@@ -5,13 +5,6 @@
 /* Floats would place a larger ellipse too coarsely, so its box is taken. */
 #define MAX_ELLIPSE_SIDE (1 << 20)
 
-gint64
-conv_mask_padding (const ConvMask *mask, ConvExtent extent)
-{
-  return conv_round_position_up (
-      mask->padding_ratio * (gdouble) (extent.end - extent.begin));
-}
-
 static gboolean
 clip_extent (
     ConvExtent extent, gint length, gint feather, gint16 *first, gint16 *last)
@@ -43,7 +36,7 @@ typedef struct {
   ConvBox clipped;
 } Padded;
 
-static ConvExtent
+static inline ConvExtent
 pad_span (const ConvMask *mask, gdouble start, gdouble size)
 {
   const ConvExtent extent = conv_extent_round_out (start, size);
@@ -53,7 +46,7 @@ pad_span (const ConvMask *mask, gdouble start, gdouble size)
 }
 
 /* Returns FALSE if it does not affect the frame. */
-static gboolean
+static inline gboolean
 pad (const ConvMask *mask, ConvArea area, Padded *padded)
 {
   padded->across = pad_span (mask, area.x, area.width);

@@ -36,7 +36,12 @@ conv_extent_round_out (gdouble start, gdouble size)
 }
 
 /* The pixels that the mask's padding adds on either side of a shape. */
-gint64 conv_mask_padding (const ConvMask *mask, ConvExtent extent);
+static inline gint64
+conv_mask_padding (const ConvMask *mask, ConvExtent extent)
+{
+  return conv_round_position_up (
+      mask->padding_ratio * (gdouble) (extent.end - extent.begin));
+}
 
 /* Clips a box at a feather's width outside the frame, which changes no weight.
  * Returns FALSE if nothing is left. */

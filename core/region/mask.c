@@ -6,6 +6,8 @@
 
 #include "core/base/error.h"
 
+#define USUAL_SHAPES 32
+
 G_STATIC_ASSERT (CONV_MASK_MAX_SIDE + CONV_MAX_FEATHER <= G_MAXINT16);
 
 ConvMask *
@@ -20,8 +22,8 @@ conv_mask_new (const ConvRegions *regions, ConvSize frame)
         .is_outside = regions->region == CONV_REGION_OUTSIDE },
     .box_shape = regions->shape,
     .padding_ratio = regions->padding_ratio,
-    .shapes = g_array_new (FALSE, FALSE, sizeof (ConvBox)),
-    .parts = g_array_new (FALSE, FALSE, sizeof (ConvPart)),
+    .shapes = g_array_sized_new (FALSE, FALSE, sizeof (ConvBox), USUAL_SHAPES),
+    .parts = g_array_sized_new (FALSE, FALSE, sizeof (ConvPart), USUAL_SHAPES),
     .details = g_array_new (FALSE, FALSE, sizeof (ConvPartDetail)),
   };
   return mask;

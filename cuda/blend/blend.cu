@@ -11,6 +11,13 @@
 
 namespace {
 
+/* Copying needs many reads in flight. Turing cards have room for fewer. */
+#if __CUDA_ARCH__ >= 800
+constexpr int RESIDENT_BLOCKS = 6;
+#else
+constexpr int RESIDENT_BLOCKS = 4;
+#endif
+
 /* Blends four bytes of the input with the same four of the filtered frame and
  * of its rounding residuals. IS_SOFT says that some weights lie between 0
  * and 1. */
@@ -98,7 +105,7 @@ __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
   }
   if (!own.takes_uneven)
     return;
-  weights.measure (params.parts, tile);
+  weights.weigh (params.parts, tile);
 #pragma unroll 1
   for (int i = 0; i < blend.n_planes; i++) {
     if (blend.planes[i].to_residual)

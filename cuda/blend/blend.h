@@ -19,11 +19,6 @@ void conv_cuda_blend_clear (ConvCudaBlend *blend);
 gboolean conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
     const ConvLayout *layout, GError **error);
 
-/* Fills in the order of the tiles that a window touches, and the grid and the
- * threads of a kernel that takes them so. */
-void conv_cuda_order_tiles (const ConvMask *mask, ConvRect pixels,
-    ConvTileOrder *order, ConvCudaLaunch *launch);
-
 /* `work` is the mask bound to `pixels`, in frames whose rows are aligned to
  * CONV_BLEND_ALIGNMENT. */
 gboolean conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,

@@ -2,6 +2,15 @@
 
 #include "cuda/blend/parts.h"
 
+#include <string.h>
+
+#include "core/region/tiles.h"
+
+G_STATIC_ASSERT (
+    CONV_MASK_MAX_SIDE <= CONV_BLEND_TILE_WIDTH << CONV_BLEND_COLUMN_BITS);
+G_STATIC_ASSERT (
+    CONV_MASK_MAX_SIDE <= CONV_BLEND_TILE_HEIGHT << CONV_BLEND_ROW_BITS);
+
 static gboolean
 update_bitmap (ConvCudaParts *parts, const ConvCudaDevice *device,
     const ConvMask *mask, GError **error)
@@ -45,7 +54,56 @@ conv_cuda_parts_update (ConvCudaParts *parts, const ConvCudaDevice *device,
       !update_table (parts, device, mask, error))
     return FALSE;
   parts->mask = conv_mask_ref (mask);
+  parts->ordered = (ConvRect) { 0 };
   return TRUE;
+}
+
+gint
+conv_cuda_list_tiles (const ConvMask *mask, const ConvMask *before,
+    ConvRect pixels, ConvBlendTile *list)
+{
+  if (MAX (mask->parts->len, before ? before->parts->len : 0) >
+      CONV_BLEND_MAX_LISTED)
+    return 0;
+
+  const gint columns = conv_rect_cells (pixels, conv_cuda_tile_size).width;
+  g_autoptr (GByteArray) kinds =
+      conv_region_sort_tiles (mask, pixels, conv_cuda_tile_size);
+  g_autoptr (GByteArray) earlier = before
+      ? conv_region_sort_tiles (before, pixels, conv_cuda_tile_size)
+      : NULL;
+  gint count = 0;
+
+  for (gint i = 0; i < (gint) kinds->len; i++) {
+    if (kinds->data[i] != CONV_TILE_ON_EDGE &&
+        (!earlier || earlier->data[i] == kinds->data[i]))
+      continue;
+    if (count == CONV_BLEND_MAX_LISTED)
+      return 0;
+    list[count++] = (ConvBlendTile) { i % columns, i / columns };
+  }
+  return count;
+}
+
+const ConvTileOrder *
+conv_cuda_parts_order (
+    ConvCudaParts *parts, ConvRect pixels, ConvCudaLaunch *launch)
+{
+  const ConvRect tiles = conv_rect_cells (pixels, conv_cuda_tile_size);
+  ConvTileOrder *order = &parts->order;
+
+  if (memcmp (&tiles, &parts->ordered, sizeof tiles) != 0) {
+    parts->ordered = tiles;
+    order->left = tiles.x * CONV_BLEND_TILE_WIDTH;
+    order->top = tiles.y * CONV_BLEND_TILE_HEIGHT;
+    order->n_listed =
+        conv_cuda_list_tiles (parts->mask, NULL, pixels, order->listed);
+    order->listed_rows = conv_divide_up (order->n_listed, tiles.width);
+  }
+  launch->grid[0] = tiles.width;
+  launch->grid[1] = order->listed_rows + tiles.height;
+  launch->threads = CONV_BLEND_THREADS;
+  return order;
 }
 
 void

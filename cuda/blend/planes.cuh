@@ -64,7 +64,7 @@ weigh_tile (const ConvWeighParams &params)
     fill_planes (targets, tile,
         [&] (const ConvWeightPlane &, int, int) { return even; });
   } else {
-    weights.measure (params.parts, tile);
+    weights.weigh (params.parts, tile);
     fill_planes (
         targets, tile, [&] (const ConvWeightPlane &plane, int x, int y) {
           return conv_weight_plane_value (

@@ -10,13 +10,6 @@
 constexpr int VECTOR = CONV_BLEND_ALIGNMENT;
 constexpr int PER_ROW = THREADS / HEIGHT; /* threads */
 
-/* Copying needs many reads in flight. Turing cards have room for fewer. */
-#if __CUDA_ARCH__ >= 800
-constexpr int RESIDENT_BLOCKS = 6;
-#else
-constexpr int RESIDENT_BLOCKS = 4;
-#endif
-
 /* A thread's 16-byte vector of a row. If the tile's rows have more vectors than
  * threads, the threads go along them in several steps. */
 class Vector {

@@ -3,7 +3,6 @@
 #include "cuda/effect/effect.h"
 
 #include "core/base/error.h"
-#include "cuda/blend/blend.h"
 
 /* About this many pixels, but at least one row. */
 #define SLICE_PIXELS 2048
@@ -146,15 +145,22 @@ launch_means (ConvCudaEffect *effect, ConvRect pixels, GError **error)
 static gboolean
 launch_paint (ConvCudaEffect *effect, ConvRect pixels, GError **error)
 {
-  static const ConvCudaLaunch kernels[] = {
-    [CONV_EFFECT_OBSCURE] = { .kernel = "obscure_tiles" },
-    [CONV_EFFECT_PIXELATE] = { .kernel = "pixelate_tiles" },
-    [CONV_EFFECT_FILL] = { .kernel = "fill_tiles" },
+  static const ConvCudaLaunch kernels[][2] = {
+    [CONV_EFFECT_OBSCURE] = { { "obscure_1" }, { "obscure_2" } },
+    [CONV_EFFECT_PIXELATE] = { { "pixelate_1" }, { "pixelate_2" } },
+    [CONV_EFFECT_FILL] = { { "fill_1" }, { "fill_2" } },
   };
-  ConvCudaLaunch launch = kernels[effect->cells->effect.kind];
-  ConvPaintParams params = { effect->params.effect, effect->parts.list };
+  const ConvPaint *paint = &effect->params.effect.paint;
+  ConvCudaLaunch launch =
+      kernels[paint->effect.kind]
+             [conv_sample_bytes (&paint->blend.planes[0].coding) - 1];
+  ConvPaintParams params = {
+    .effect = effect->params.effect,
+    .parts = effect->parts.list,
+    .order = *conv_cuda_parts_order (&effect->parts, pixels, &launch),
+    .follows_means = effect->params.n_slices > 0,
+  };
 
-  conv_cuda_order_tiles (effect->cells->mask, pixels, &params.order, &launch);
   return conv_cuda_module_launch (&effect->module, &launch, &params, error);
 }
 

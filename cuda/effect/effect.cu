@@ -1,53 +1,90 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The effects, on every card. One kernel finds the cells' means. Another writes
- * the frame in the blend's tiles, and copies most of them. */
+ * the frame in the blend's tiles, and copies most of them. It starts while the
+ * first still runs, and a block waits only when it needs the means. */
 
 #include "cuda/blend/tile.cuh"
 #include "cuda/common/dependent_launch.cuh"
+#include "cuda/effect/claimed.cuh"
 #include "cuda/effect/means.cuh"
-#include "cuda/effect/paint.cuh"
+#include "cuda/effect/single.cuh"
 
 namespace {
 
-/* A whole tile of claims would leave room for too few blocks that copy. */
+/* With more, each thread has too few registers to paint. */
+constexpr int RESIDENT_BLOCKS = 4;
+
+/* So that claims take no more shared memory than weights. */
 constexpr int CLAIMED_ROWS = HEIGHT / 2;
 
-using Claims = TileWeights<OwnedEntries, CLAIMED_ROWS>;
-
 template <ConvEffectKind KIND>
+struct Shared {
+  NearParts near;
+  RowTable<KIND> rows;
+  union {
+    float weights[HEIGHT * PITCH];
+    ConvClaim claims[CLAIMED_ROWS * PITCH];
+  };
+};
+
+/* In these two a barrier follows the copy of the tile, which they paint over.
+ */
+template <ConvEffectKind KIND, typename Word, bool IS_EVEN>
 __device__ __forceinline__ void
-paint_claimed (const ConvPaintParams &params, Claims &claims, ConvBox tile)
+paint_single (const ConvPaintParams &params, Shared<KIND> &shared, ConvBox tile)
+{
+  const int shape = max (shared.near.highest, 0);
+
+  shared.rows.fill (params.effect, tile, shape);
+  if constexpr (IS_EVEN)
+    __syncthreads ();
+  else
+    shared.near.template measure<PlainEntries, HEIGHT> (
+        params.parts, tile, shared.weights);
+  wait_for_prior_kernel ();
+  each_column (params.effect.paint, tile, [&] (const SampleColumn &column) {
+    shared.rows.template paint<Word, IS_EVEN> (
+        params.effect, column, tile, shape, shared.weights);
+  });
+}
+
+template <ConvEffectKind KIND, typename Word>
+__device__ __forceinline__ void
+paint_claimed (
+    const ConvPaintParams &params, Shared<KIND> &shared, ConvBox tile)
 {
 #pragma unroll 1
   for (int top = tile.top; top <= tile.bottom; top += CLAIMED_ROWS) {
     const ConvBox rows = conv_blend_tile (
         &params.parts.weighting, tile.left, top, WIDTH, CLAIMED_ROWS);
 
-    claims.measure (params.parts, rows);
+    shared.near.template measure<OwnedEntries, CLAIMED_ROWS> (
+        params.parts, rows, shared.claims);
+    wait_for_prior_kernel ();
     each_column (params.effect.paint, rows, [&] (const SampleColumn &column) {
-      blend_column<KIND> (params.effect, column, claims.of_pixels, rows);
+      paint_claimed_column<KIND, Word> (
+          params.effect, column, shared.claims, rows);
     });
     __syncthreads ();
   }
 }
 
-/* Copying a tile that is then painted needs a barrier between the two, which
- * measuring has. */
-template <ConvEffectKind KIND>
+template <ConvEffectKind KIND, typename Word>
 __device__ __forceinline__ void
 paint_tile (const ConvPaintParams &params)
 {
-  __shared__ Claims claims;
+  __shared__ Shared<KIND> shared;
   const ConvBlend &blend = params.effect.paint.blend;
   const OrderedTile tile (params.order, blend.weighting);
 
   if (!tile.exists)
     return;
 
-  const bool is_even = claims.survey (params.parts, tile.box);
+  const bool is_even = shared.near.template survey<KIND != CONV_EFFECT_FILL> (
+      params.parts, tile.box);
   const bool is_clear =
-      is_even && (claims.bound == 0) == (bool) blend.weighting.is_outside;
+      is_even && (shared.near.bound == 0) == (bool) blend.weighting.is_outside;
 
   if (!(is_even ? tile.takes_even : tile.takes_uneven))
     return;
@@ -55,22 +92,22 @@ paint_tile (const ConvPaintParams &params)
     copy_tile (blend, tile.box);
   if (is_clear)
     return;
-  if (is_even && claims.owner == claims.highest)
-    each_column (
-        params.effect.paint, tile.box, [&] (const SampleColumn &column) {
-          cover_column<KIND> (params.effect, column, max (claims.owner, 0));
-        });
+  if (KIND != CONV_EFFECT_FILL && !shared.near.has_one_shape ())
+    paint_claimed<KIND, Word> (params, shared, tile.box);
+  else if (is_even)
+    paint_single<KIND, Word, true> (params, shared, tile.box);
   else
-    paint_claimed<KIND> (params, claims, tile.box);
+    paint_single<KIND, Word, false> (params, shared, tile.box);
 }
 
 } // namespace
 
 extern "C" __global__ void
-__launch_bounds__ (CONV_MEANS_THREADS)
+__launch_bounds__ (CONV_MEANS_THREADS, RESIDENT_BLOCKS)
     find_means (const __grid_constant__ ConvMeansParams params)
 {
   wait_for_prior_kernel ();
+  release_next_kernel ();
 
   /* A pixel's channels go to the same block, and so share what it reads. */
   const unsigned channels = params.effect.paint.n_channels;
@@ -80,14 +117,20 @@ __launch_bounds__ (CONV_MEANS_THREADS)
     find_mean (params, (int) (warp / channels), (int) (warp % channels));
 }
 
-#define PAINT_KERNEL(name, kind) \
+/* The last row of blocks always waits, so that the launch ends after that of
+ * the means. */
+#define PAINT_KERNEL(name, kind, Word) \
   extern "C" __global__ void __launch_bounds__ (THREADS, RESIDENT_BLOCKS) \
       name (const __grid_constant__ ConvPaintParams params) \
   { \
-    wait_for_prior_kernel (); \
-    paint_tile<kind> (params); \
+    if (!params.follows_means || blockIdx.y == gridDim.y - 1) \
+      wait_for_prior_kernel (); \
+    paint_tile<kind, Word> (params); \
   }
 
-PAINT_KERNEL (obscure_tiles, CONV_EFFECT_OBSCURE)
-PAINT_KERNEL (pixelate_tiles, CONV_EFFECT_PIXELATE)
-PAINT_KERNEL (fill_tiles, CONV_EFFECT_FILL)
+PAINT_KERNEL (obscure_1, CONV_EFFECT_OBSCURE, uint8_t)
+PAINT_KERNEL (obscure_2, CONV_EFFECT_OBSCURE, uint16_t)
+PAINT_KERNEL (pixelate_1, CONV_EFFECT_PIXELATE, uint8_t)
+PAINT_KERNEL (pixelate_2, CONV_EFFECT_PIXELATE, uint16_t)
+PAINT_KERNEL (fill_1, CONV_EFFECT_FILL, uint8_t)
+PAINT_KERNEL (fill_2, CONV_EFFECT_FILL, uint16_t)

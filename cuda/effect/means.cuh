@@ -4,6 +4,8 @@
  * warp waits for its reads, so a large cell is cut into many slices. */
 #pragma once
 
+#include <initializer_list>
+
 #include "cuda/effect/params.h"
 
 constexpr int LANES = 32;
@@ -29,42 +31,88 @@ find_grid (const ConvMeansParams &params, int slice)
   return grids[low];
 }
 
-/* A lane's share of the codes in a rectangle of samples. */
-template <typename Word>
+constexpr int VECTOR_BYTES = sizeof (uint4);
+
+/* Of the samples that start at the bytes whose bits are set. */
+template <int SAMPLE_BYTES>
+__device__ __forceinline__ uint32_t
+add_codes (uint32_t sum, uint4 vector, uint32_t bits, const ConvCoding &coding)
+{
+#pragma unroll
+  for (const uint32_t word : { vector.x, vector.y, vector.z, vector.w }) {
+    if constexpr (SAMPLE_BYTES == 1) {
+      /* The product spreads four bits over four bytes. */
+      sum = __dp4a (word, (bits & 15) * 0x00204081U & 0x01010101U, sum);
+    } else {
+      sum += (bits & 1) * (word >> coding.shift & coding.max) +
+          (bits >> 2 & 1) * (word >> (16 + coding.shift) & coding.max);
+    }
+    bits >>= 4;
+  }
+  return sum;
+}
+
+/* Which bytes of a row start one channel's samples in a cell. */
+class SampleBits {
+public:
+  __device__ SampleBits (const ConvEffectChannel &channel, ConvRect samples)
+      : begin (samples.x * channel.step + channel.offset),
+        end (begin + (samples.width - 1) * channel.step + 1),
+        step (channel.step)
+  {
+#pragma unroll
+    for (int times = 1; times < VECTOR_BYTES; times *= 2)
+      every |= every << min (times * step, VECTOR_BYTES);
+  }
+
+  /* For the vector at byte x. */
+  __device__ __forceinline__ uint32_t at (int x) const
+  {
+    const int first =
+        x <= begin ? begin - x : step - 1 - (unsigned) (x - begin - 1) % step;
+
+    return every << first & ((1U << min (end - x, VECTOR_BYTES)) - 1);
+  }
+
+  const int begin, end;
+
+private:
+  const int step;
+  uint32_t every = 1; /* a bit for each step */
+};
+
+/* A lane's share of the codes in a rectangle of samples. No read has a branch
+ * before it, so that their latencies overlap. */
+template <int SAMPLE_BYTES>
 __device__ __forceinline__ uint32_t
 sum_codes (const ConvBlendPlane &plane, const ConvEffectChannel &channel,
     ConvRect samples)
 {
-  constexpr int IN_FLIGHT = 16;
-  const int lane = (int) threadIdx.x % LANES;
-  const int right = LANES % samples.width;
-  const int64_t onwards =
-      LANES / samples.width * plane.in_stride + right * channel.step;
-  const int64_t back = plane.in_stride - samples.width * channel.step;
-  int x = lane % samples.width;
-  const uint8_t *at = plane.in +
-      (samples.y + lane / samples.width) * plane.in_stride +
-      (samples.x + x) * channel.step + channel.offset;
+  constexpr int IN_FLIGHT = 5;
+  const SampleBits bits (channel, samples);
+  const int left = bits.begin & -VECTOR_BYTES;
+  const unsigned across = (bits.end - left + VECTOR_BYTES - 1) / VECTOR_BYTES;
+  const unsigned count = across * samples.height;
   uint32_t sum = 0;
 
 #pragma unroll 1
-  for (int left = samples.width * samples.height - lane; left > 0;
-      left -= IN_FLIGHT * LANES) {
-    uint32_t words[IN_FLIGHT];
+  for (unsigned first = threadIdx.x % LANES; first < count;
+      first += IN_FLIGHT * LANES) {
+    uint4 vectors[IN_FLIGHT];
+    uint32_t own[IN_FLIGHT];
 
 #pragma unroll
     for (int i = 0; i < IN_FLIGHT; i++) {
-      const bool wraps = x + right >= samples.width;
+      const unsigned index = min (first + i * LANES, count - 1);
+      const int x = left + (int) (index % across) * VECTOR_BYTES;
 
-      words[i] =
-          i * LANES < left ? __ldg (reinterpret_cast<const Word *> (at)) : 0;
-      x += wraps ? right - samples.width : right;
-      at += wraps ? onwards + back : onwards;
+      vectors[i] = __ldg (reinterpret_cast<const uint4 *> (
+          plane.in + (samples.y + index / across) * plane.in_stride + x));
+      own[i] = first + i * LANES < count ? bits.at (x) : 0;
     }
 #pragma unroll
-    for (const uint32_t word : words)
-      sum += sizeof (Word) == 1 ? word
-                                : word >> plane.coding.shift & plane.coding.max;
+    for (int i = 0; i < IN_FLIGHT; i++)
+      sum = add_codes<SAMPLE_BYTES> (sum, vectors[i], own[i], plane.coding);
   }
   return sum;
 }
@@ -76,8 +124,8 @@ sum_slice (const ConvPaint &paint, int index, ConvRect samples)
   const ConvEffectChannel &channel = paint.channels[index];
   const ConvBlendPlane &plane = paint.blend.planes[channel.plane];
   uint32_t sum = plane.coding.type == CONV_SAMPLE_U8
-      ? sum_codes<uint8_t> (plane, channel, samples)
-      : sum_codes<uint16_t> (plane, channel, samples);
+      ? sum_codes<1> (plane, channel, samples)
+      : sum_codes<2> (plane, channel, samples);
 
 #pragma unroll
   for (int distance = LANES / 2; distance > 0; distance /= 2)

@@ -39,15 +39,6 @@ conv_mean_index (const ConvCellGrid *grid, int column, int row, int channel)
       channel;
 }
 
-/* The value along one row of cells. */
-CONV_INLINE float
-conv_cell_read (const float *means, const ConvCellGrid *grid, ConvBetween x,
-    int row, int channel)
-{
-  return conv_lerp (means[conv_mean_index (grid, x.first, row, channel)],
-      means[conv_mean_index (grid, x.next, row, channel)], x.share);
-}
-
 /* One warp sums one channel of a slice, which is some rows of a cell. */
 typedef struct {
   ConvCellGrid cells;
@@ -74,4 +65,5 @@ typedef struct {
   ConvEffectParams effect;
   ConvPartList parts;
   ConvTileOrder order;
+  int follows_means; /* on the stream */
 } ConvPaintParams;
