@@ -142,13 +142,17 @@ list_classes (const Entries *entries, const GstAnalyticsMtd *mask)
 }
 
 /* yolosegv8tensordec declares the stride of the whole tensor, but packs each
- * mask at its own width. Its masks can be told by another slip: their list of
- * ids holds nothing but the background's. */
+ * mask at its own width. Its masks lie in a pool's buffers of the tensor's
+ * size, and their list of ids holds nothing but the background's. */
 static gboolean
-is_packed (const GstAnalyticsMtd *mask)
+is_packed (
+    const GstAnalyticsMtd *mask, GstBuffer *buffer, const GstVideoMeta *meta)
 {
   return gst_analytics_segmentation_mtd_get_region_count (mask) == 1 &&
-      gst_analytics_segmentation_mtd_get_region_id (mask, 0) == 0;
+      gst_analytics_segmentation_mtd_get_region_id (mask, 0) == 0 &&
+      (buffer->pool ||
+          gst_buffer_get_size (buffer) >
+              meta->offset[0] + (gsize) meta->stride[0] * meta->height);
 }
 
 /* `box` is that of its detection, or zeroed. Returns FALSE if the mask has no
@@ -168,10 +172,11 @@ pass_mask (
       (meta && MIN (meta->width, meta->height) == 0))
     return FALSE;
 
-  const GstCudaConvIdMask mask = { buffer, is_packed (entry) };
+  const GstCudaConvIdMask mask = { buffer,
+    meta && is_packed (entry, buffer, meta) };
   g_autoptr (GArray) classes = list_classes (entries, entry);
 
-  box.detection.area = (ConvArea) { corner.x, corner.y, width, height };
+  box.mask_area = (ConvArea) { corner.x, corner.y, width, height };
   box.mask = &mask;
   box.classes = classes;
   entries->func (entries->data, &box);

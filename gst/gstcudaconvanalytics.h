@@ -15,14 +15,16 @@ typedef struct {
 
 /* A box in a buffer's metadata. */
 typedef struct {
-  ConvDetection detection; /* without its label and its segmentation */
-  GQuark type;             /* its main label, or 0 */
-  const GList *params;     /* of GstStructure, which may hold more labels */
+  ConvDetection
+      detection; /* without label or segmentation; empty for a lone mask */
+  GQuark type;   /* its main label, or 0 */
+  const GList *params; /* of GstStructure, which may hold more labels */
   /* A converter has wrapped its negative position round to a huge one. The area
    * is then only where the box may be. */
   gboolean is_wrapped;
 
-  const GstCudaConvIdMask *mask; /* that is stretched over the area, or NULL */
+  const GstCudaConvIdMask *mask; /* or NULL */
+  ConvArea mask_area;            /* that it is stretched over */
   const GArray *classes;         /* of GstCudaConvClass, if there is a mask */
 } GstCudaConvBox;
 

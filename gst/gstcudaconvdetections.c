@@ -6,6 +6,7 @@
 
 typedef struct {
   GHashTable *labels; /* that count, or NULL for all */
+  gboolean hides;     /* what the shapes cover, as region=inside does */
   ConvPoint origin;
   GHashTable *seen;
   GstCudaConvDetections found;
@@ -98,13 +99,14 @@ add_box (gpointer data, const GstCudaConvBox *box)
 
     is_selected |= label && selects_label (collector, label);
   }
-  if (conv_area_is_empty (detection.area))
-    return;
-  if (box->mask) {
+  if (box->mask)
     detection.segmentation = read_mask (collector, box, is_selected);
-    is_selected = detection.segmentation != NULL;
-  }
-  if (!is_selected)
+  /* If a mask marks nothing, its detection must still be hidden. */
+  if (detection.segmentation)
+    detection.area =
+        conv_segmentation_place (detection.segmentation, box->mask_area);
+  else if (!is_selected || conv_area_is_empty (detection.area) ||
+      (box->mask && !collector->hides))
     return;
   detection.label = g_str_hash (find_class_name (box));
   detection.area.x -= collector->origin.x;
@@ -126,6 +128,7 @@ gst_cuda_conv_detections_collect (GstBuffer *buffer,
 {
   Collector collector = {
     .labels = request->labels,
+    .hides = request->regions.region == CONV_REGION_INSIDE,
     .origin = origin,
     .seen = seen,
     .found.list = g_array_new (FALSE, FALSE, sizeof (ConvDetection)),

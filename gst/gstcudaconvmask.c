@@ -2,6 +2,7 @@
 
 #include "gst/gstcudaconvmask.h"
 
+#include <math.h>
 #include <png.h>
 #include <string.h>
 
@@ -29,16 +30,26 @@ allocate (gsize size, GError **error)
   return bytes;
 }
 
-/* Turns pairs of gray and alpha into weights, in the first half of `pairs`. */
+/* Turns pairs of gray and alpha into weights, at the start of `pairs`. In 16
+ * bits libpng gives linear light, so the gray goes back through its gamma. */
 static void
-choose_channel (guint8 *pairs, gsize count)
+choose_channel (gpointer pairs, gsize count, gboolean are_words)
 {
+  const guint16 *words = pairs;
+  guint8 *bytes = pairs;
   gboolean has_transparency = FALSE;
 
-  for (gsize i = 0; i < count; i++)
-    has_transparency |= pairs[2 * i + 1] != G_MAXUINT8;
-  for (gsize i = 0; i < count; i++)
-    pairs[i] = pairs[2 * i + has_transparency];
+  for (gsize i = 1; i < 2 * count; i += 2)
+    has_transparency |=
+        are_words ? words[i] != G_MAXUINT16 : bytes[i] != G_MAXUINT8;
+  for (gsize i = 0; i < count; i++) {
+    const gsize at = 2 * i + has_transparency;
+
+    bytes[i] = are_words
+        ? (guint8) lround (G_MAXUINT8 *
+              pow (words[at] / 65535.0, has_transparency ? 1 : 1 / 2.2))
+        : bytes[at];
+  }
 }
 
 static gboolean
@@ -50,18 +61,20 @@ read_png (const gchar *path, ConvBitmap *bitmap, GError **error)
     return fail (error, "it cannot be read as a PNG picture: ", image.message);
   if (!conv_mask_check_picture (image.width, image.height, error))
     return FALSE;
+  /* 16 bits stay 16, since libpng mixes up the rows of an interlaced picture
+   * that it reduces. Without the flag it would take them for linear light. */
+  image.format = PNG_FORMAT_GA | (image.format & PNG_FORMAT_FLAG_LINEAR);
+  image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
 
   const gsize count = (gsize) image.width * image.height;
-  g_autofree guint8 *pairs = allocate (2 * count, error);
+  g_autofree guint8 *pairs =
+      allocate (count * PNG_IMAGE_PIXEL_SIZE (image.format), error);
 
-  image.format = PNG_FORMAT_GA;
-  /* Or libpng would take 16 bits for linear light, and brighten them. */
-  image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
   if (!pairs)
     return FALSE;
   if (!png_image_finish_read (&image, NULL, pairs, 0, NULL))
     return fail (error, "the PNG picture is damaged: ", image.message);
-  choose_channel (pairs, count);
+  choose_channel (pairs, count, image.format != PNG_FORMAT_GA);
   bitmap->codes =
       g_bytes_new_take (g_realloc (g_steal_pointer (&pairs), count), count);
   bitmap->size = (ConvSize) { (gint) image.width, (gint) image.height };

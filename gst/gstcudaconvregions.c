@@ -326,9 +326,9 @@ join_shapes (GstCudaConvRegions *regions, const Frame *frame)
                                                          : &request->shapes,
       &request->regions, gst_cuda_conv_info_size (&frame->filter->in_info));
   if (conv_hold_is_empty (&regions->hold))
-    return conv_mask_ref (regions->fixed.mask);
+    return conv_mask_ref (regions->fixed.all.mask);
 
-  ConvMask *mask = conv_mask_copy (regions->fixed.mask);
+  ConvMask *mask = conv_mask_copy (regions->fixed.all.mask);
 
   conv_hold_add_to_mask (&regions->hold, mask);
   return mask;
@@ -354,8 +354,8 @@ make_mask (GstCudaConvRegions *regions, const Frame *frame,
         g_strconcat ("Bad segmentation mask: ", found->bad_mask->message, NULL);
   else if (mask->has_overflowed)
     *conflict = g_strdup_printf (
-        "The polygons and segmentation masks are too intricate: their outlines cut the rows into more than %d runs of pixels",
-        CONV_MASK_MAX_RUNS);
+        "The polygons and segmentation masks are too intricate: their outlines cut the rows into more than %d runs of pixels, or cross rows more than %d times",
+        CONV_MASK_MAX_RUNS, CONV_MASK_MAX_CROSSINGS);
   else if (found->has_wrapped)
     report_wrapped_box (regions, frame);
   else

@@ -26,7 +26,7 @@ gst_cuda_conv_settings_reset (GstCudaConvSettings *self)
   g_clear_pointer (&self->parse_error, g_ref_string_release);
   g_clear_pointer (&self->conflict, g_free);
   self->posted_warnings = 0;
-  self->has_warned_of_idle_filter = FALSE;
+  self->has_warned_of_idle_filter = self->is_blank = FALSE;
   gst_cuda_conv_regions_clear (&self->regions);
   gst_cuda_conv_request_clear (&self->request);
   gst_cuda_conv_box_request_clear (&self->accepted_boxes);
@@ -298,7 +298,38 @@ log_current (const GstCudaConvSettings *self)
       effect_name (now));
 }
 
-/* Regions may hide people, so with regions no change waits for upstream. */
+static gboolean
+output_is_like_input (const GstVideoFilter *filter)
+{
+  return filter->in_info.finfo == filter->out_info.finfo &&
+      conv_size_equal (gst_cuda_conv_info_size (&filter->in_info),
+          gst_cuda_conv_info_size (&filter->out_info));
+}
+
+/* Downstream may keep the size or the format that an earlier filter gave, which
+ * no effect can make. That filter would show what is meant to be hidden, so it
+ * gets a gain of 0. */
+static void
+blank_if_effect_cannot_run (GstCudaConvSettings *self, ConvSettings *settings)
+{
+  const gboolean was_blank = self->is_blank;
+
+  self->is_blank = !output_is_like_input (self->filter) &&
+      (conv_settings_have_effect (settings) ||
+          conv_settings_have_effect (&self->request.settings));
+  if (!self->is_blank)
+    return;
+  settings->effect.kind = CONV_EFFECT_FILTER;
+  settings->gain = settings->bias = 0;
+  if (!was_blank)
+    GST_ELEMENT_WARNING (self->filter, CORE, NEGOTIATION,
+        ("region-effect needs an output of the input's size and format. Until downstream takes that, the frames are blank. Put videoconvert and videoscale after the element."),
+        (NULL));
+}
+
+/* Regions and effects may hide people, so with them no change waits for
+ * upstream.
+ */
 gboolean
 gst_cuda_conv_settings_settle (
     GstCudaConvSettings *self, GstBuffer *buffer, gboolean *has_changed)
@@ -311,7 +342,8 @@ gst_cuda_conv_settings_settle (
     .is_first = !self->has_current,
   };
   const gboolean may_wait =
-      self->request.boxes.regions.region == CONV_REGION_FRAME;
+      self->request.boxes.regions.region == CONV_REGION_FRAME &&
+      !conv_settings_have_effect (&self->request.settings);
   ConvSettings settings;
 
   if (!gst_cuda_conv_negotiation_settle (
@@ -319,6 +351,7 @@ gst_cuda_conv_settings_settle (
     return FALSE;
   if (would_lose_filter (self, &settings))
     settings = keep_last_filter (self, &settings);
+  blank_if_effect_cannot_run (self, &settings);
   *has_changed =
       frame.is_first || !conv_settings_equal (&settings, &self->current);
   conv_settings_copy (&self->current, &settings);

@@ -31,6 +31,7 @@ typedef struct {
   gchar *conflict;                    /* between settings, while it lasts */
   guint posted_warnings;              /* a bit for each ConvWarning */
   gboolean has_warned_of_idle_filter; /* that an effect replaces */
+  gboolean is_blank; /* since the output's caps leave no room for an effect */
 } GstCudaConvSettings;
 
 void gst_cuda_conv_settings_init (GstCudaConvSettings *self,

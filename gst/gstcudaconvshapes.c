@@ -41,70 +41,109 @@ gst_cuda_conv_shapes_equal (
       a->bitmap.codes == b->bitmap.codes;
 }
 
-/* The shapes that miss the frame. */
-typedef struct {
-  GString *names;
-  guint count;
-} Misses;
+static void
+drawing_clear (GstCudaConvDrawing *drawing)
+{
+  g_clear_pointer (&drawing->mask, conv_mask_unref);
+  if (drawing->names)
+    g_string_free (drawing->names, TRUE);
+  *drawing = (GstCudaConvDrawing) { 0 };
+}
 
 /* Takes `values`. */
 static void
-note_miss (Misses *misses, const gchar *kind, guint index, gchar *values)
+note_miss (
+    GstCudaConvDrawing *drawing, const gchar *kind, guint index, gchar *values)
 {
-  if (misses->count++ < MAX_SHAPES_SHOWN)
-    g_string_append_printf (misses->names, "%s%s %u, \"%s\"",
-        misses->count > 1 ? "; " : "", kind, index + 1, values);
+  if (drawing->n_misses++ < MAX_SHAPES_SHOWN)
+    g_string_append_printf (drawing->names, "%s%s %u, \"%s\"",
+        drawing->n_misses > 1 ? "; " : "", kind, index + 1, values);
   g_free (values);
 }
 
-static void
-add_rectangles (const GstCudaConvFixedMask *fixed, Misses *misses)
+/* For the box that was added last. Its ellipse may leave out the frame's
+ * corner. */
+static gboolean
+meets_frame (const ConvMask *mask, ConvArea area, ConvSize frame)
 {
-  const GArray *rectangles = fixed->shapes.rectangles;
+  if (!conv_area_meets_frame (area, frame) || mask->parts->len == 0)
+    return FALSE;
 
+  const ConvPart *part = conv_mask_part (mask, mask->parts->len - 1);
+
+  if (part->kind != CONV_PART_ELLIPSE)
+    return TRUE;
+
+  const ConvPartDetail *axes =
+      &g_array_index (mask->details, ConvPartDetail, part->detail);
+
+  return conv_ellipse_holds (axes,
+      CLAMP ((gint) axes[0].axis.centre, 0, frame.width - 1),
+      CLAMP ((gint) axes[1].axis.centre, 0, frame.height - 1));
+}
+
+static void
+add_rectangles (
+    GstCudaConvDrawing *drawing, const GArray *rectangles, ConvSize size)
+{
   for (guint i = 0; rectangles && i < rectangles->len; i++) {
     const ConvRectangle *rectangle =
         &g_array_index (rectangles, ConvRectangle, i);
-    const ConvArea area = conv_rectangle_place (rectangle, fixed->size);
+    const ConvArea area = conv_rectangle_place (rectangle, size);
 
-    conv_mask_add (fixed->mask, area);
-    if (!conv_area_is_empty (area) &&
-        !conv_area_meets_frame (area, fixed->size))
-      note_miss (misses, "rectangle", i, conv_rectangle_to_text (rectangle));
+    conv_mask_add (drawing->mask, area);
+    if (!conv_area_is_empty (area) && !meets_frame (drawing->mask, area, size))
+      note_miss (drawing, "rectangle", i, conv_rectangle_to_text (rectangle));
   }
 }
 
 static void
-add_polygons (const GstCudaConvFixedMask *fixed, Misses *misses)
+draw_polygons (GstCudaConvFixedMask *fixed)
 {
   const GPtrArray *polygons = fixed->shapes.polygons;
+  GstCudaConvDrawing *drawing = &fixed->polygons;
 
-  for (guint i = 0; polygons && i < polygons->len; i++) {
+  drawing_clear (drawing);
+  drawing->mask = conv_mask_new (&fixed->regions, fixed->size);
+  drawing->names = g_string_new (NULL);
+  for (guint i = 0;
+      polygons && i < polygons->len && !drawing->mask->has_overflowed; i++) {
     g_autoptr (GArray) corners =
         conv_polygon_place (polygons->pdata[i], fixed->size);
 
     if (!conv_mask_add_polygon (
-            fixed->mask, (gpointer) corners->data, corners->len) &&
-        !fixed->mask->has_overflowed)
+            drawing->mask, (gpointer) corners->data, corners->len) &&
+        !drawing->mask->has_overflowed)
       note_miss (
-          misses, "polygon", i, conv_polygon_to_text (polygons->pdata[i]));
+          drawing, "polygon", i, conv_polygon_to_text (polygons->pdata[i]));
   }
 }
 
 static void
-warn_of_misses (
-    GstCudaConvFixedMask *fixed, GstElement *element, const Misses *misses)
+draw_all (GstCudaConvFixedMask *fixed)
 {
+  drawing_clear (&fixed->all);
+  fixed->all = (GstCudaConvDrawing) { conv_mask_copy (fixed->polygons.mask),
+    g_string_new (fixed->polygons.names->str), fixed->polygons.n_misses };
+  add_rectangles (&fixed->all, fixed->shapes.rectangles, fixed->size);
+  if (fixed->shapes.bitmap.codes)
+    conv_mask_add_bitmap (fixed->all.mask, &fixed->shapes.bitmap);
+}
+
+static void
+warn_of_misses (GstCudaConvFixedMask *fixed, GstElement *element)
+{
+  const GstCudaConvDrawing *all = &fixed->all;
   g_autofree gchar *before = g_steal_pointer (&fixed->warning);
 
-  if (misses->count == 0)
+  if (all->n_misses == 0)
     return;
-  if (misses->count > MAX_SHAPES_SHOWN)
+  if (all->n_misses > MAX_SHAPES_SHOWN)
     g_string_append_printf (
-        misses->names, "; and %u more", misses->count - MAX_SHAPES_SHOWN);
+        all->names, "; and %u more", all->n_misses - MAX_SHAPES_SHOWN);
   fixed->warning = g_strdup_printf (
       "These shapes lie outside the frame of %dx%d, and cover nothing: %s.",
-      fixed->size.width, fixed->size.height, misses->names->str);
+      fixed->size.width, fixed->size.height, all->names->str);
   if (g_strcmp0 (fixed->warning, before) != 0)
     GST_ELEMENT_WARNING (
         element, LIBRARY, SETTINGS, ("%s", fixed->warning), (NULL));
@@ -136,42 +175,34 @@ warn_of_new_size (GstCudaConvFixedMask *fixed, GstElement *element,
       (NULL));
 }
 
-static void
-make_mask (GstCudaConvFixedMask *fixed, GstElement *element)
-{
-  g_autoptr (GString) names = g_string_new (NULL);
-  Misses misses = { names };
-
-  g_clear_pointer (&fixed->mask, conv_mask_unref);
-  fixed->mask = conv_mask_new (&fixed->regions, fixed->size);
-  add_rectangles (fixed, &misses);
-  add_polygons (fixed, &misses);
-  if (fixed->shapes.bitmap.codes)
-    conv_mask_add_bitmap (fixed->mask, &fixed->shapes.bitmap);
-  warn_of_misses (fixed, element, &misses);
-}
-
 void
 gst_cuda_conv_fixed_mask_update (GstCudaConvFixedMask *fixed,
     GstElement *element, const GstCudaConvShapes *shapes,
     const ConvRegions *regions, ConvSize size)
 {
+  const gboolean keeps_polygons = conv_size_equal (size, fixed->size) &&
+      conv_regions_equal (regions, &fixed->regions) &&
+      shapes->polygons == fixed->shapes.polygons;
+
+  if (keeps_polygons && gst_cuda_conv_shapes_equal (shapes, &fixed->shapes))
+    return;
   if (!conv_size_equal (size, fixed->size))
     warn_of_new_size (fixed, element, shapes, size);
-  else if (gst_cuda_conv_shapes_equal (shapes, &fixed->shapes) &&
-      conv_regions_equal (regions, &fixed->regions))
-    return;
   gst_cuda_conv_shapes_clear (&fixed->shapes);
   gst_cuda_conv_shapes_add (&fixed->shapes, shapes);
   fixed->regions = *regions;
   fixed->size = size;
-  make_mask (fixed, element);
+  if (!keeps_polygons)
+    draw_polygons (fixed);
+  draw_all (fixed);
+  warn_of_misses (fixed, element);
 }
 
 void
 gst_cuda_conv_fixed_mask_clear (GstCudaConvFixedMask *fixed)
 {
-  g_clear_pointer (&fixed->mask, conv_mask_unref);
+  drawing_clear (&fixed->all);
+  drawing_clear (&fixed->polygons);
   gst_cuda_conv_shapes_clear (&fixed->shapes);
   g_free (fixed->warning);
   *fixed = (GstCudaConvFixedMask) { 0 };

@@ -29,18 +29,28 @@ gst_cuda_conv_shapes_are_set (const GstCudaConvShapes *shapes)
   return shapes->rectangles || shapes->polygons || shapes->bitmap.codes;
 }
 
+/* A mask, and the shapes that it lacks because they miss the frame. */
+typedef struct {
+  ConvMask *mask; /* or NULL before the first frame */
+  GString *names; /* of the first few of those */
+  guint n_misses;
+} GstCudaConvDrawing;
+
 /* Keeps their mask from frame to frame. Start it zeroed. */
 typedef struct {
-  ConvMask *mask;           /* or NULL before the first frame */
-  GstCudaConvShapes shapes; /* that it was made of */
+  GstCudaConvDrawing all;
+  /* Kept apart, since they take longest, and others may change with each frame.
+   */
+  GstCudaConvDrawing polygons;
+  GstCudaConvShapes shapes; /* that they were made of */
   ConvRegions regions;      /* and with */
-  ConvSize size;            /* of its frame */
+  ConvSize size;            /* of their frame */
 
   gchar *warning; /* that some lie outside it, while that is true */
   gboolean has_warned_of_size; /* that it changed under shapes in pixels */
 } GstCudaConvFixedMask;
 
-/* Makes `mask` anew if need be. It posts a warning about shapes that do not
+/* Makes `all` anew if need be. It posts a warning about shapes that do not
  * suit the frame. */
 void gst_cuda_conv_fixed_mask_update (GstCudaConvFixedMask *fixed,
     GstElement *element, const GstCudaConvShapes *shapes,

@@ -46,7 +46,8 @@ tile edges cudaconvfilter color=luma kernel=sobel-x response=magnitude gain=0.5
 tile emboss cudaconvfilter kernel=emboss
 tile "RGBY maps" cudaconvfilter color=rgby
 tile faces "${detector[@]}" ! \
-  cudaconvfilter region=inside sigma=8 region-padding-ratio=0.1 region-feather=4
+  cudaconvfilter region=inside region-effect=obscure region-shape=ellipse \
+  region-padding-ratio=0.25 region-feather=4
 tile background "${detector[@]}" ! \
   cudaconvfilter region=outside sigma=5 region-padding-ratio=0.35 region-feather=16
 logo "blurred logo"

@@ -71,8 +71,8 @@ ConvWeights conv_backend_uneven_weights (const ConvBackend *backend);
 void conv_backend_set_plan (ConvBackend *backend, ConvPlan *plan);
 
 /* The filter applies by the mask's weights from now on, or everywhere for NULL.
- * Such a plan's output must have the layout of its input. For region=outside
- * they also weight the samples, if the plan smooths. */
+ * Such a plan's output must have the layout of its input, as must an effect's.
+ * For region=outside they also weight the samples, if the plan smooths. */
 void conv_backend_set_mask (ConvBackend *backend, ConvMask *mask);
 
 /* Writes `window`, in pixels of the output, and no other byte. The bytes are

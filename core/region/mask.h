@@ -15,6 +15,9 @@
 /* Of pixels in a row, on the outlines of all polygons and segmentations. */
 #define CONV_MASK_MAX_RUNS (1 << 24)
 
+/* Of a row by an edge, for all polygons together. */
+#define CONV_MASK_MAX_CROSSINGS (1 << 27)
+
 typedef struct {
   ConvWeighting weighting;
   ConvRegionShape box_shape;
@@ -25,8 +28,8 @@ typedef struct {
   GArray *details; /* of ConvPartDetail */
   GBytes *codes;   /* that `bitmap` points to, or NULL without one */
   ConvBitmapView bitmap;
-  gboolean
-      has_overflowed; /* with too many runs, so that it lacks some shapes */
+  guint64 n_crossings;
+  gboolean has_overflowed; /* one of the limits, so that it lacks some shapes */
 } ConvMask;
 
 /* Makes a mask without shapes. The region must be `inside` or `outside`. */

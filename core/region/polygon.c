@@ -15,6 +15,7 @@
 typedef struct {
   ConvVector upper, lower;
   gint64 first_row, end_row; /* that it passes through */
+  gdouble slope; /* across, for each row down; or 0 if it is level */
   gint winding;
 } Edge;
 
@@ -57,7 +58,9 @@ list_edges (const ConvVector *corners, guint count)
     const gboolean goes_down = to.y > from.y;
     const Edge edge = { goes_down ? from : to, goes_down ? to : from,
       round_down (MIN (from.y, to.y)),
-      conv_round_position_up (MAX (from.y, to.y)), goes_down ? 1 : -1 };
+      conv_round_position_up (MAX (from.y, to.y)),
+      from.y == to.y ? 0 : (to.x - from.x) / (to.y - from.y),
+      goes_down ? 1 : -1 };
 
     g_array_append_val (edges, edge);
   }
@@ -65,7 +68,7 @@ list_edges (const ConvVector *corners, guint count)
   return edges;
 }
 
-static void
+static inline void
 add_step (Scan *scan, gint64 x, gint64 step)
 {
   const gint at = (gint) (CLAMP (x, scan->bounds.left, scan->bounds.right + 1) -
@@ -77,13 +80,10 @@ add_step (Scan *scan, gint64 x, gint64 step)
   scan->last_word = MAX (scan->last_word, at / 64);
 }
 
-/* For a `y` strictly between the edge's ends. */
-static gdouble
+static inline gdouble
 x_at (const Edge *edge, gdouble y)
 {
-  return edge->upper.x +
-      (y - edge->upper.y) * (edge->lower.x - edge->upper.x) /
-      (edge->lower.y - edge->upper.y);
+  return edge->upper.x + (y - edge->upper.y) * edge->slope;
 }
 
 static void
@@ -159,6 +159,22 @@ scan_rows (Scan *scan, Edge *edges, guint count)
   }
 }
 
+/* The scan's time goes with this. */
+static guint64
+count_crossings (const GArray *edges, ConvBox bounds)
+{
+  guint64 count = 0;
+
+  for (guint i = 0; i < edges->len; i++) {
+    const Edge *edge = &g_array_index (edges, Edge, i);
+
+    count += MAX (MIN (edge->end_row, bounds.bottom + 1) -
+            MAX (edge->first_row, bounds.top),
+        0);
+  }
+  return count;
+}
+
 static gboolean
 find_bounds (const ConvMask *mask, const ConvVector *corners, guint count,
     ConvBox *bounds)
@@ -192,6 +208,8 @@ conv_mask_add_polygon (ConvMask *mask, const ConvVector *corners, guint count)
     .mask = mask, .bounds = bounds, .runs = runs, .steps = steps, .marks = marks
   };
 
+  mask->n_crossings += count_crossings (edges, bounds);
+  mask->has_overflowed |= mask->n_crossings > CONV_MASK_MAX_CROSSINGS;
   scan_rows (&scan, (Edge *) edges->data, count);
   conv_mask_add_runs (mask, bounds, runs);
   return scan.meets_frame;

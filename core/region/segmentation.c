@@ -76,6 +76,17 @@ conv_segmentation_is_empty (const ConvSegmentation *segmentation)
   return segmentation->runs->len == 0;
 }
 
+ConvArea
+conv_segmentation_place (const ConvSegmentation *segmentation, ConvArea area)
+{
+  const ConvRect marked = segmentation->marked;
+  const gdouble across = area.width / segmentation->size.width;
+  const gdouble down = area.height / segmentation->size.height;
+
+  return (ConvArea) { area.x + marked.x * across, area.y + marked.y * down,
+    marked.width * across, marked.height * down };
+}
+
 /* From the segmentation's positions to the frame's, on one axis. */
 typedef struct {
   gdouble start, scale;
@@ -108,8 +119,10 @@ conv_mask_add_segmentation (ConvMask *mask,
     const ConvSegmentation *segmentation, ConvArea area, ConvVector travel)
 {
   const ConvRect marked = segmentation->marked;
-  Axis x = { area.x, area.width / segmentation->size.width };
-  Axis y = { area.y, area.height / segmentation->size.height };
+  const ConvVector scale = { area.width / marked.width,
+    area.height / marked.height };
+  Axis x = { area.x - marked.x * scale.x, scale.x };
+  Axis y = { area.y - marked.y * scale.y, scale.y };
   const ConvExtent across = grow (&x, mask, marked.x, marked.width, travel.x);
   const ConvExtent down = grow (&y, mask, marked.y, marked.height, travel.y);
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (ConvBox));

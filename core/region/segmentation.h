@@ -20,7 +20,13 @@ gboolean conv_segmentation_add_row (
 
 gboolean conv_segmentation_is_empty (const ConvSegmentation *segmentation);
 
-/* Stretches it over the area. Each marked pixel then grows by the shape's
- * padding, and by `travel`. */
+/* Where the bounds of the marked pixels lie, if all of it is stretched over
+ * `area`.
+ */
+ConvArea conv_segmentation_place (
+    const ConvSegmentation *segmentation, ConvArea area);
+
+/* Stretches those bounds over the area. Each marked pixel then grows by the
+ * shape's padding, and by `travel`. */
 void conv_mask_add_segmentation (ConvMask *mask,
     const ConvSegmentation *segmentation, ConvArea area, ConvVector travel);

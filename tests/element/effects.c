@@ -324,6 +324,38 @@ GST_START_TEST (an_effect_fails_closed)
 }
 GST_END_TEST
 
+/* The effect would read past the input, or take its bytes for another format.
+ */
+GST_START_TEST (frames_are_blank_while_downstream_keeps_other_caps)
+{
+  static const gchar *const earlier[][2] = {
+    { "kernel=box:3 shape=full", "video/x-raw,format=RGB,width=66,height=66" },
+    { "color=luminance", "video/x-raw,format=GRAY8,width=64,height=64" },
+  };
+  g_autoptr (Filter) filter = filter_new_on_route_with (earlier[__i__][0]);
+  const GstVideoInfo info = video_info ("RGB", 64, 64);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
+  const Effect effect = effect_named ("pixelate");
+
+  gst_harness_set_sink_caps_str (filter->harness, earlier[__i__][1]);
+  picture_free (filter_apply (filter, in));
+  filter_set_effect (filter, &effect);
+  for (gint i = 0; i < 3; i++) {
+    g_autoptr (Picture) out = filter_apply (filter, in);
+    g_autoptr (Picture) black = picture_new_noise (&out->frame.info, 0, 0);
+
+    fail_unless (pictures_equal (out, black));
+  }
+
+  g_autofree gchar *refusal = filter_pop_message (filter, GST_MESSAGE_WARNING);
+
+  assert_contains (refusal, "downstream");
+  filter_assert_message (filter, GST_MESSAGE_WARNING, "the frames are blank");
+  filter_ask_for_format (filter, NULL);
+  filter_check (filter, &effect, &info);
+}
+GST_END_TEST
+
 GST_START_TEST (an_effect_ends_passthrough)
 {
   g_autoptr (Filter) filter = marking_filter ("bias=0 fill-color=0xffffffff");
@@ -355,6 +387,8 @@ effects_suite (void)
       small, an_effect_replaces_the_filter_and_warns_once, 0, 4);
   tcase_add_test (small, an_effect_takes_and_holds_boxes_from_metadata);
   tcase_add_test (small, an_effect_fails_closed);
+  tcase_add_loop_test (
+      small, frames_are_blank_while_downstream_keeps_other_caps, 0, 2);
   tcase_add_test (small, an_effect_ends_passthrough);
   tcase_add_loop_test (large, the_longest_sides_and_the_largest_sums, 0, 2);
   return suite;

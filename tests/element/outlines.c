@@ -112,17 +112,19 @@ GST_START_TEST (corners_have_a_limit)
 }
 GST_END_TEST
 
-GST_START_TEST (runs_have_a_limit)
+/* Most teeth of the second lie beside the frame, so they make no runs. */
+GST_START_TEST (runs_and_crossings_have_limits)
 {
   g_autoptr (Filter) filter = marking_filter ("region=inside");
-  const GstVideoInfo info = video_info ("GRAY8", 8192, 4200);
-  g_autofree gchar *teeth = comb (2 * info.width, info.height);
+  const GstVideoInfo info = video_info ("GRAY8", __i__ ? 8 : 8192, 4200);
+  g_autofree gchar *teeth = comb (__i__ ? 65536 : 2 * info.width, info.height);
 
   filter_set_info (filter, &info);
   g_object_set (filter->element, "polygons", teeth, NULL);
   assert_equals_int (
       gst_harness_push (filter->harness, black_frame (&info)), GST_FLOW_ERROR);
-  filter_assert_message (filter, GST_MESSAGE_ERROR, "more than 16777216 runs");
+  filter_assert_message (filter, GST_MESSAGE_ERROR,
+      __i__ ? "more than 134217728 times" : "more than 16777216 runs");
 }
 GST_END_TEST
 
@@ -136,6 +138,17 @@ GST_START_TEST (a_polygon_outside_the_frame_is_named)
   assert_marks (filter, "1 1 2 2");
   filter_assert_message (filter, GST_MESSAGE_WARNING,
       "frame of 40x30, and cover nothing: polygon 2, \"-20,9 9,-20 -20,-20\".");
+}
+GST_END_TEST
+
+GST_START_TEST (an_ellipse_outside_the_frame_is_named)
+{
+  g_autoptr (Filter) filter = marking_filter (
+      "region=inside region-shape=ellipse rectangles=\"-90 -90 100 100; 39 29 1 1\"");
+
+  assert_marks (filter, "39 29 1 1");
+  filter_assert_message (filter, GST_MESSAGE_WARNING,
+      "cover nothing: rectangle 1, \"-90 -90 100 100\".");
 }
 GST_END_TEST
 
@@ -311,7 +324,8 @@ typedef struct {
       has_key; /* the latter makes the first value transparent */
 } Png;
 
-/* With no chunk about gamma, as most programs save it. */
+/* Its third row has weight 0, and the others have the values. There is no chunk
+ * about gamma, as most programs save it. */
 static void
 write_png (const Png *file)
 {
@@ -323,16 +337,23 @@ write_png (const Png *file)
   FILE *stream = g_fopen (path, "wb");
   g_autofree guint8 *row = memcpy (
       g_malloc0 (file->width + sizeof file->row), file->row, sizeof file->row);
+  g_autofree guint8 *blank = g_malloc0 (file->width + sizeof file->row);
+  guint8 *rows[] = { row, row, blank, row };
 
+  /* With alpha, each of these files has pixels of 4 bytes. */
+  for (gint i = 0;
+      file->color_type & PNG_COLOR_MASK_ALPHA && i < (gint) sizeof file->row;
+      i++)
+    blank[i] = file->row[i % 4];
   png_init_io (png, stream);
-  png_set_IHDR (png, info, file->width ? file->width : 4, 1, file->depth,
-      file->color_type, file->is_interlaced, PNG_COMPRESSION_TYPE_DEFAULT,
-      PNG_FILTER_TYPE_DEFAULT);
+  png_set_IHDR (png, info, file->width ? file->width : 4, G_N_ELEMENTS (rows),
+      file->depth, file->color_type, file->is_interlaced,
+      PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   if (file->color_type == PNG_COLOR_TYPE_PALETTE)
     png_set_PLTE (png, info, palette, G_N_ELEMENTS (palette));
   if (file->has_key)
     png_set_tRNS (png, info, (png_byte[]) { 0 }, 1, &(png_color_16) { 0 });
-  png_set_rows (png, info, &row);
+  png_set_rows (png, info, rows);
   png_write_png (png, info, PNG_TRANSFORM_IDENTITY, NULL);
   png_destroy_write_struct (&png, &info);
   assert_equals_int (fclose (stream), 0);
@@ -370,7 +391,7 @@ static const Png files[] = {
 GST_START_TEST (a_png_gives_its_alpha_or_else_its_gray)
 {
   g_autoptr (Filter) filter = marking_filter ("region=inside");
-  const GstVideoInfo info = video_info ("GRAY8", 4, 1);
+  const GstVideoInfo info = video_info ("GRAY8", 4, 4);
   g_autoptr (Picture) black = picture_new_noise (&info, 0, 0);
 
   write_png (&files[__i__]);
@@ -380,8 +401,9 @@ GST_START_TEST (a_png_gives_its_alpha_or_else_its_gray)
 
   g_autoptr (Picture) out = filter_apply (filter, black);
 
-  for (gint x = 0; x < info.width; x++)
-    assert_equals_int (picture_row (out, 0, 0)[x], files[__i__].weights[x]);
+  for (gint i = 0; i < 4 * 4; i++)
+    assert_equals_int (picture_row (out, 0, i / 4)[i % 4],
+        i / 4 == 2 ? 0 : files[__i__].weights[i % 4]);
 }
 GST_END_TEST
 
@@ -398,7 +420,7 @@ GST_START_TEST (a_bad_file_fails_closed)
   g_file_set_contents (path, "\xff\xd8\xff\xe0 JFIF and so on", -1, NULL);
   assert_fails_closed ("mask-location", path, "Not a PNG file");
   write_png (&(Png) { PNG_COLOR_TYPE_GRAY, 8, .width = 16385 });
-  assert_fails_closed ("mask-location", path, "it has 16385x1 pixels");
+  assert_fails_closed ("mask-location", path, "it has 16385x4 pixels");
   write_png (&files[0]);
   g_file_get_contents (path, &bytes, &size, NULL);
   g_file_set_contents (path, bytes, (gssize) size - 20, NULL);
@@ -481,6 +503,7 @@ outlines_suite (void)
       small, a_bad_polygon_fails_closed, 0, G_N_ELEMENTS (bad_polygons));
   tcase_add_test (small, corners_have_a_limit);
   tcase_add_test (small, a_polygon_outside_the_frame_is_named);
+  tcase_add_test (small, an_ellipse_outside_the_frame_is_named);
   tcase_add_test (small, a_new_size_moves_percentages_and_warns_of_pixels);
   tcase_add_loop_test (
       small, the_source_chooses_between_properties_and_metadata, 0, 3);
@@ -494,7 +517,8 @@ outlines_suite (void)
   tcase_add_test (small, a_bad_file_fails_closed);
   tcase_add_test (small, the_mask_and_its_location_unset_each_other);
   tcase_add_test (small, a_held_ellipse_keeps_what_it_covered);
-  tcase_add_test (suite_add_case (suite, "large"), runs_have_a_limit);
+  tcase_add_loop_test (
+      suite_add_case (suite, "large"), runs_and_crossings_have_limits, 0, 2);
   return suite;
 }
 

@@ -231,16 +231,52 @@ GST_START_TEST (a_lost_mask_is_held_and_follows_its_motion)
 }
 GST_END_TEST
 
-GST_START_TEST (an_empty_mask_does_not_end_a_hold)
+GST_START_TEST (a_detection_with_an_empty_mask_is_hidden)
 {
   g_autoptr (Filter) filter =
-      marking_filter ("region=inside region-shape=mask");
+      marking_filter (__i__ ? "region=outside region-shape=mask"
+                            : "region=inside region-shape=mask");
   GstBuffer *frame = black_frame (&filter->info);
   const GstAnalyticsMtd mask = add_mask (frame,
       make_mask ("GRAY8", (guint8[]) { 0 }, 1, 1), (Box) { 8, 6, 16, 12 });
 
   relate (add_person (mask.meta, 8), mask);
-  assert_marks_on (filter, frame_with_person (filter, 8), MARKED);
+
+  g_autoptr (Picture) out = filter_apply_buffer (filter, &filter->info, frame);
+
+  assert_equals_int (picture_row (out, 0, 6)[8], 255);
+  assert_equals_int (picture_row (out, 0, 5)[8], __i__ ? 255 : 0);
+}
+GST_END_TEST
+
+/* Such a mask names the whole frame, so its rectangle cannot tell. */
+GST_START_TEST (someone_who_drops_out_of_a_lone_mask_is_held)
+{
+  g_autoptr (Filter) filter = marking_filter ("region=inside");
+
+  for (gint i = 0; i < 3; i++) {
+    const guint8 codes[] = { 0, i < 2, 0, 0, 0, 0, i < 1, 0 };
+    GstBuffer *frame = black_frame (&filter->info);
+
+    add_mask (
+        frame, make_mask ("GRAY8", codes, 8, 1), (Box) { 0, 0, WIDTH, HEIGHT });
+    assert_marks_on (filter, frame, "5 0 30 30");
+  }
+}
+GST_END_TEST
+
+/* It has one of the traits of yolosegv8tensordec, and not the others. */
+GST_START_TEST (a_mask_that_lists_only_id_0_keeps_its_stride)
+{
+  g_autoptr (Filter) filter = marking_filter ("region=inside");
+  GstBuffer *frame = black_frame (&filter->info);
+  GstBuffer *mask = gst_buffer_new_memdup (ids, sizeof ids);
+  GstAnalyticsMtd entry;
+
+  gst_buffer_add_video_meta (mask, 0, GST_VIDEO_FORMAT_GRAY8, 3, 3);
+  gst_analytics_relation_meta_add_segmentation_mtd (
+      gst_buffer_add_analytics_relation_meta (frame), mask,
+      GST_SEGMENTATION_TYPE_INSTANCE, 1, (guint[]) { 0 }, 8, 6, 12, 12, &entry);
   assert_marks_on (filter, frame, MARKED);
 }
 GST_END_TEST
@@ -398,7 +434,9 @@ segmentation_suite (void)
       0, G_N_ELEMENTS (lone_masks));
   tcase_add_loop_test (small, random_masks_match_the_reference, 0, 24);
   tcase_add_test (small, a_lost_mask_is_held_and_follows_its_motion);
-  tcase_add_test (small, an_empty_mask_does_not_end_a_hold);
+  tcase_add_loop_test (small, a_detection_with_an_empty_mask_is_hidden, 0, 2);
+  tcase_add_test (small, someone_who_drops_out_of_a_lone_mask_is_held);
+  tcase_add_test (small, a_mask_that_lists_only_id_0_keeps_its_stride);
   tcase_add_test (small, a_short_buffer_fails_closed);
   tcase_add_test (small, masks_move_with_the_picture);
 #if GST_CHECK_VERSION(1, 28, 0)

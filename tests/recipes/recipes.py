@@ -75,6 +75,11 @@ def difference(a, b, box=(0, 0, SIDE, SIDE)):
     return total / (3 * width * height)
 
 
+def largest_step(frame):
+    """From one pixel to the next."""
+    return max(abs(a - b) for a, b in zip(frame, frame[3:], strict=False))
+
+
 def coded_audio(path):
     return launch("IN ! parsebin ! audio/mpeg ! fdsink", path)
 
@@ -86,6 +91,25 @@ def count_faces(path):
     )
     found = re.findall(r"face, x=\(uint\)(\d+)", log.decode().replace("\\", ""))
     return sum(abs(int(x) - FACE[0]) < FACE[2] for x in found)
+
+
+def face_detail(height, settings):
+    """The fine detail in the middle of the face, in a 16:9 frame of that height."""
+    width = height * 16 // 9
+    middle = (
+        f"videocrop left={width * 38 // 100} right={width * 51 // 100}"
+        f" top={height * 30 // 100} bottom={height * 47 // 100}"
+    )
+    sharp, soft = (
+        launch(
+            "IN ! jpegdec ! videoconvert ! videocrop bottom=224 ! videoscale"
+            f" ! video/x-raw,format=GRAY8,width={width},height={height}"
+            f" ! cudaconvfilter {settings} ! cudaconvfilter sigma={sigma}"
+            f" ! {middle} ! videoscale ! video/x-raw,width=64,height=64 ! fdsink"
+        )
+        for sigma in (0, width * 0.19 / 25)
+    )
+    return [a - b for a, b in zip(sharp, soft, strict=True)]
 
 
 def make_pattern(path, count, tail="mp4mux name=mux", others=""):
@@ -289,6 +313,47 @@ class Recipes(Case):
         self.assertEqual(sharpness[:6], sorted(sharpness[:6], reverse=True))
         self.assertGreater(sharpness[0], 3 * sharpness[6])
         self.assertNotEqual(run(*embed, "none.mp4", check=False).returncode, 0)
+
+    def run_example(self, name, source):
+        command = [find_python(), "-B", PIPELINES / name, source, self.out]
+        self.out.unlink(missing_ok=True)
+        run(*command)
+        self.assertIn(b"exists already", run(*command, check=False).stderr)
+        return frames(source), frames(self.out)
+
+    def test_boxes_from_a_detector_in_python(self):
+        ball = self.out.with_name("ball.mkv")
+        launch(
+            "videotestsrc pattern=ball num-buffers=5"
+            f" ! video/x-raw,format=I420,width={SIDE},height={SIDE}"
+            f" ! x264enc ! matroskamux ! filesink location={ball}"
+        )
+        before, after = self.run_example("own_boxes.py", ball)
+        self.assertEqual([largest_step(f) > 100 for f in before], [True] * 5)
+        self.assertEqual([10 < largest_step(f) < 60 for f in after], [True] * 5)
+
+    def test_a_mask_from_a_model_in_python(self):
+        before, after = self.run_example("own_mask.py", self.clip)
+        suit, shuttle = (20, 150, 40, 80), (185, 30, 40, 80)
+        self.assertEqual(len(after), FRAMES)
+        self.assertLess(difference(before[0], after[0], suit), 5)
+        self.assertGreater(difference(before[0], after[0], shuttle), 20)
+
+    def test_obscure_hides_a_face_at_any_size(self):
+        face = "region=inside rectangles='34%,23%,19%,37%' region-padding-ratio=0.25"
+
+        def detail_left(height, settings):
+            before = face_detail(height, "")
+            after = face_detail(height, f"{face} {settings}")
+            shared = sum(u * v for u, v in zip(before, after, strict=True))
+            return shared / sum(u * u for u in before)
+
+        for height in 360, 2160:
+            left = detail_left(height, "region-effect=obscure region-shape=ellipse")
+            self.assertLess(abs(left), 0.1)
+        # The measure can tell: one sigma does not suit both sizes.
+        self.assertLess(detail_left(360, "sigma=20"), 0.1)
+        self.assertGreater(detail_left(2160, "sigma=20"), 0.3)
 
 
 class Nvdec(Case):

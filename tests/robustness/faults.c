@@ -43,7 +43,7 @@ allocation_has_failed (void)
   return g_atomic_int_get (&allocations) >= failing_allocation;
 }
 
-/* One for each path of either backend. */
+/* One for each path of either backend, and for the effects. */
 static const struct {
   const gchar *format, *properties;
 } jobs[] = {
@@ -59,6 +59,9 @@ static const struct {
   { "NV12", "sigma=3 region=inside rectangles=\"0 0 50% 50%\"" },
   { "YUY2",
       "sigma=3 region=outside region-feather=5 rectangles=\"9% 9% 9% 9%\"" },
+  { "NV12", "region-effect=obscure" },
+  { "RGBA",
+      "region-effect=pixelate region=inside polygons=\"0,0 100%,9% 9%,100%\"" },
 };
 
 /* The second is large enough for bands and for staging on threads. */

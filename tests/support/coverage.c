@@ -296,10 +296,10 @@ coverage_new (const Boxes *boxes, const GstVideoInfo *info)
   Coverage coverage = { info->width, info->height, g_new0 (gdouble, count),
     g_new0 (guint, count), g_array_new (FALSE, FALSE, sizeof (Box)) };
 
-  for (guint i = 0; boxes && i < boxes->list->len; i++)
-    add_box (&coverage, boxes, g_array_index (boxes->list, Box, i));
   for (guint i = 0; boxes && i < boxes->polygons->len; i++)
     add_polygon (&coverage, boxes->polygons->pdata[i], boxes->feather);
+  for (guint i = 0; boxes && i < boxes->list->len; i++)
+    add_box (&coverage, boxes, g_array_index (boxes->list, Box, i));
   if (boxes && boxes->matte.codes)
     add_matte (&coverage, &boxes->matte);
   if (!boxes || g_str_equal (boxes->region, "outside"))

@@ -47,23 +47,13 @@ convert_kernel (const Kernel *kernel)
 }
 
 static void
-add_outlines (ConvMask *mask, const Boxes *boxes)
+add_matte (ConvMask *mask, const Matte *matte)
 {
-  const Matte *matte = &boxes->matte;
+  g_autoptr (GBytes) codes =
+      g_bytes_new (matte->codes, (gsize) matte->width * matte->height);
 
-  G_STATIC_ASSERT (sizeof (Corner) == sizeof (ConvVector));
-  for (guint i = 0; i < boxes->polygons->len; i++) {
-    const GArray *polygon = boxes->polygons->pdata[i];
-
-    conv_mask_add_polygon (mask, (gpointer) polygon->data, polygon->len);
-  }
-  if (matte->codes) {
-    g_autoptr (GBytes) codes =
-        g_bytes_new (matte->codes, (gsize) matte->width * matte->height);
-
-    conv_mask_add_bitmap (
-        mask, &(ConvBitmap) { codes, { matte->width, matte->height } });
-  }
+  conv_mask_add_bitmap (
+      mask, &(ConvBitmap) { codes, { matte->width, matte->height } });
 }
 
 void
@@ -85,12 +75,19 @@ backend_set_boxes (
   g_autoptr (ConvMask) mask =
       conv_mask_new (&regions, gst_cuda_conv_info_size (info));
 
+  G_STATIC_ASSERT (sizeof (Corner) == sizeof (ConvVector));
+  for (guint i = 0; i < boxes->polygons->len; i++) {
+    const GArray *polygon = boxes->polygons->pdata[i];
+
+    conv_mask_add_polygon (mask, (gpointer) polygon->data, polygon->len);
+  }
   for (guint i = 0; i < boxes->list->len; i++) {
     const Box box = g_array_index (boxes->list, Box, i);
 
     conv_mask_add (mask, (ConvArea) { box.x, box.y, box.width, box.height });
   }
-  add_outlines (mask, boxes);
+  if (boxes->matte.codes)
+    add_matte (mask, &boxes->matte);
   conv_backend_set_mask (backend, mask);
 }
 
