@@ -345,8 +345,8 @@ make_mask (GstCudaConvRegions *regions, const Frame *frame,
   g_autoptr (ConvMask) mask = join_shapes (regions, frame);
 
   GST_LOG_OBJECT (frame->filter,
-      "region=%s: %u shapes in the mask, %u selected from this frame's metadata",
-      region_name (frame), mask->shapes->len, found->list->len);
+      "region=%s: %d shapes in the mask, %u selected from this frame's metadata",
+      region_name (frame), mask->n_shapes, found->list->len);
   if (frame->request->regions.region == CONV_REGION_INSIDE)
     wait_for_box (regions, frame, found->list, mask);
   if (found->bad_mask)

@@ -7,6 +7,20 @@ typedef struct {
   guint number; /* in the mask */
 } Shape;
 
+static gint16
+cut (gint position, gint length)
+{
+  return (gint16) CLAMP (position, 0, length - 1);
+}
+
+/* A shape of which only the feather is in the frame gets the nearest pixels. */
+static ConvBox
+cut_to_frame (ConvBox box, const ConvWeighting *frame)
+{
+  return (ConvBox) { cut (box.left, frame->width), cut (box.top, frame->height),
+    cut (box.right, frame->width), cut (box.bottom, frame->height) };
+}
+
 static gint
 area_of (ConvBox box)
 {
@@ -20,25 +34,28 @@ compare_areas (gconstpointer a, gconstpointer b)
       area_of (((const Shape *) b)->box);
 }
 
-/* The sort is stable, so of equal boxes the later one wins. */
-static void
+/* The sort is stable, so of equal boxes the later one wins. Returns the boxes.
+ */
+static GArray *
 number_by_area (ConvMask *mask)
 {
-  const guint count = mask->shapes->len;
+  GArray *boxes = conv_mask_list_bounds (mask);
   g_autoptr (GArray) shapes =
-      g_array_sized_new (FALSE, FALSE, sizeof (Shape), count);
-  g_autofree gint *ranks = g_new0 (gint, count + 1);
+      g_array_sized_new (FALSE, FALSE, sizeof (Shape), boxes->len);
+  g_autofree gint *ranks = g_new0 (gint, boxes->len + 1);
 
-  for (guint i = 0; i < count; i++) {
-    const Shape shape = { g_array_index (mask->shapes, ConvBox, i), i };
+  for (guint i = 0; i < boxes->len; i++) {
+    const Shape shape = {
+      cut_to_frame (g_array_index (boxes, ConvBox, i), &mask->weighting), i
+    };
 
     g_array_append_val (shapes, shape);
   }
   g_array_sort (shapes, compare_areas);
-  for (guint i = 0; i < count; i++) {
+  for (guint i = 0; i < boxes->len; i++) {
     const Shape *shape = &g_array_index (shapes, Shape, i);
 
-    g_array_index (mask->shapes, ConvBox, i) = shape->box;
+    g_array_index (boxes, ConvBox, i) = shape->box;
     ranks[shape->number] = (gint) i;
   }
   for (guint i = 0; i < mask->parts->len; i++) {
@@ -46,54 +63,49 @@ number_by_area (ConvMask *mask)
 
     part->shape = ranks[part->shape];
   }
+  return boxes;
 }
 
-static void
+/* Returns its box, which is the frame. */
+static GArray *
 make_one_shape (ConvMask *mask)
 {
-  g_array_set_size (mask->shapes, 0);
-  conv_mask_add_shape (mask, (ConvBox) { 0, 0, G_MAXINT16, G_MAXINT16 });
+  const ConvBox frame = conv_blend_tile (
+      &mask->weighting, 0, 0, CONV_MASK_MAX_SIDE, CONV_MASK_MAX_SIDE);
+
   for (guint i = 0; i < mask->parts->len; i++)
     g_array_index (mask->parts, ConvPart, i).shape = 0;
-}
-
-/* With `fill` all shapes give the same value. */
-static ConvMask *
-number_shapes (const ConvEffect *effect, const ConvMask *given, ConvSize frame)
-{
-  static const ConvRegions everywhere = { .region = CONV_REGION_OUTSIDE };
-  ConvMask *mask =
-      given ? conv_mask_copy (given) : conv_mask_new (&everywhere, frame);
-
-  if (mask->weighting.is_outside || effect->kind == CONV_EFFECT_FILL)
-    make_one_shape (mask);
-  else
-    number_by_area (mask);
-  return mask;
+  return g_array_append_val (g_array_new (FALSE, FALSE, sizeof frame), frame);
 }
 
 static gint
-find_most_rows (const ConvMask *mask)
+find_most_rows (const ConvCells *cells)
 {
   gint most = 0;
 
-  for (guint i = 0; i < mask->shapes->len; i++) {
-    const ConvBox box = g_array_index (mask->shapes, ConvBox, i);
+  for (guint i = 0; i < cells->boxes->len; i++) {
+    const ConvBox box = g_array_index (cells->boxes, ConvBox, i);
 
     most = MAX (most, box.bottom - box.top + 1);
   }
-  return most + mask->weighting.feather + 2 * CONV_BLEND_GRID;
+  return most + cells->mask->weighting.feather + 2 * CONV_BLEND_GRID;
 }
 
+/* With `fill` all shapes give the same value, and it reads no other rows. */
 ConvCells *
 conv_cells_new (const ConvEffect *effect, const ConvMask *mask, ConvSize frame)
 {
-  ConvCells *cells = g_atomic_rc_box_new0 (ConvCells);
+  static const ConvRegions everywhere = { .region = CONV_REGION_OUTSIDE };
+  const gboolean fills = effect->kind == CONV_EFFECT_FILL;
+  ConvCells *cells = g_atomic_rc_box_new (ConvCells);
 
   cells->effect = *effect;
-  cells->mask = number_shapes (effect, mask, frame);
-  if (effect->kind != CONV_EFFECT_FILL)
-    cells->most_rows = find_most_rows (cells->mask);
+  cells->mask =
+      mask ? conv_mask_copy (mask) : conv_mask_new (&everywhere, frame);
+  cells->boxes = fills || cells->mask->weighting.is_outside
+      ? make_one_shape (cells->mask)
+      : number_by_area (cells->mask);
+  cells->most_rows = fills ? 0 : find_most_rows (cells);
   return cells;
 }
 
@@ -106,7 +118,10 @@ conv_cells_ref (ConvCells *cells)
 static void
 cells_clear (gpointer data)
 {
-  conv_mask_unref (((ConvCells *) data)->mask);
+  ConvCells *cells = data;
+
+  g_array_unref (cells->boxes);
+  conv_mask_unref (cells->mask);
 }
 
 void

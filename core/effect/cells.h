@@ -8,9 +8,10 @@
 
 typedef struct {
   ConvEffect effect;
-  /* The weights, with shapes numbered from the smallest box up. If the effect's
-   * box is the frame, all parts belong to one shape. */
-  ConvMask *mask;
+  /* Of ConvBox: those of the shapes, cut to the frame, from the smallest up. If
+   * the effect's box is the frame, that is the only one. */
+  GArray *boxes;
+  ConvMask *mask; /* the weights; its parts' shapes are numbered like `boxes` */
   gint most_rows; /* of the input, that a row of the output needs to one side */
 } ConvCells;
 

@@ -15,11 +15,14 @@ typedef struct {
   guint8 *all, *any;
 } Summary;
 
-/* The bitmap's positions that pixels first..last read, on one axis. */
+/* The bitmap's positions that a block reads, on one axis. */
 static ConvSpan
-find_read (gint first, gint last, gint frame_length, gint length)
+find_read (gint block, gint side, gint frame_length, gint length)
 {
-  return (ConvSpan) { conv_bitmap_locate (first, frame_length, length).first,
+  const gint last = MIN ((block + 1) * side, frame_length) - 1;
+
+  return (
+      ConvSpan) { conv_bitmap_locate (block * side, frame_length, length).first,
     conv_bitmap_locate (last, frame_length, length).next + 1 };
 }
 
@@ -42,49 +45,66 @@ summarize_rows (const ConvBitmapView *bitmap, ConvSpan rows, Summary summary)
   }
 }
 
-static ConvPartKind
-find_kind (ConvSpan columns, Summary summary, gboolean *is_clear)
-{
-  guint8 all = G_MAXUINT8;
-  guint8 any = 0;
+typedef enum {
+  BLOCK_CLEAR,
+  BLOCK_MIXED,
+  BLOCK_OPAQUE,
+} BlockKind;
 
-  for (gint x = columns.begin; x < columns.end; x++) {
-    all &= summary.all[x];
-    any |= summary.any[x];
+static BlockKind
+find_kind (ConvSpan columns, Summary summary)
+{
+  const BlockKind kind =
+      summary.any[(guint) columns.begin] ? BLOCK_OPAQUE : BLOCK_CLEAR;
+  const guint8 *codes = kind == BLOCK_OPAQUE ? summary.all : summary.any;
+
+  for (guint x = columns.begin; x < (guint) columns.end; x++) {
+    if (codes[x] != (kind == BLOCK_OPAQUE ? G_MAXUINT8 : 0))
+      return BLOCK_MIXED;
   }
-  *is_clear = any == 0;
-  return all == G_MAXUINT8 ? CONV_PART_OPAQUE : CONV_PART_BITMAP;
+  return kind;
+}
+
+/* Neighbours of one kind become one part. `columns` are those that each reads.
+ */
+static void
+add_band (
+    ConvMask *mask, ConvRect blocks, const ConvSpan *columns, Summary summary)
+{
+  for (gint first = 0, end = 0; first < blocks.width; first = end) {
+    const BlockKind kind = find_kind (columns[first], summary);
+
+    end = first + 1;
+    while (end < blocks.width && find_kind (columns[end], summary) == kind)
+      end++;
+    if (kind != BLOCK_CLEAR)
+      conv_mask_add_part (mask,
+          kind == BLOCK_OPAQUE ? CONV_PART_OPAQUE : CONV_PART_BITMAP,
+          conv_blend_tile (&mask->weighting,
+              (blocks.x + first) * CONV_BLOCK_WIDTH,
+              blocks.y * CONV_BLOCK_HEIGHT, (end - first) * CONV_BLOCK_WIDTH,
+              CONV_BLOCK_HEIGHT));
+  }
 }
 
 /* `bounds` hold all weights above 0. */
 static void
-add_blocks (ConvMask *mask, ConvBox bounds, Summary summary)
+add_blocks (ConvMask *mask, ConvRect bounds, Summary summary)
 {
   const ConvWeighting *frame = &mask->weighting;
   const ConvBitmapView *bitmap = &mask->bitmap;
-  const gint left = bounds.left & -CONV_BLOCK_WIDTH;
-  const gint top = bounds.top & -CONV_BLOCK_HEIGHT;
-  ConvSpan columns[CONV_MASK_MAX_SIDE / CONV_BLOCK_WIDTH];
+  ConvRect blocks = conv_rect_cells (
+      bounds, (ConvSize) { CONV_BLOCK_WIDTH, CONV_BLOCK_HEIGHT });
+  g_autofree ConvSpan *columns = g_new (ConvSpan, blocks.width);
 
-  for (gint y = top; y <= bounds.bottom; y += CONV_BLOCK_HEIGHT) {
-    for (gint x = left; x <= bounds.right; x += CONV_BLOCK_WIDTH) {
-      const ConvBox block =
-          conv_blend_tile (frame, x, y, CONV_BLOCK_WIDTH, CONV_BLOCK_HEIGHT);
-      ConvSpan *read = &columns[x / CONV_BLOCK_WIDTH];
-      gboolean is_clear = FALSE;
-
-      if (y == top)
-        *read = find_read (x, block.right, frame->width, bitmap->width);
-      if (x == left)
-        summarize_rows (bitmap,
-            find_read (y, block.bottom, frame->height, bitmap->height),
-            summary);
-
-      const ConvPartKind kind = find_kind (*read, summary, &is_clear);
-
-      if (!is_clear)
-        conv_mask_add_block (mask, kind, block);
-    }
+  for (gint i = 0; i < blocks.width; i++)
+    columns[i] =
+        find_read (blocks.x + i, CONV_BLOCK_WIDTH, frame->width, bitmap->width);
+  for (; blocks.height > 0; blocks.y++, blocks.height--) {
+    summarize_rows (bitmap,
+        find_read (blocks.y, CONV_BLOCK_HEIGHT, frame->height, bitmap->height),
+        summary);
+    add_band (mask, blocks, columns, summary);
   }
 }
 
@@ -147,6 +167,9 @@ conv_mask_add_bitmap (ConvMask *mask, const ConvBitmap *bitmap)
     bitmap->size.width, bitmap->size.height };
   if (!find_bounds (mask, summary, &bounds))
     return;
-  conv_mask_add_shape (mask, bounds);
-  add_blocks (mask, bounds, summary);
+  conv_mask_add_shape (mask, &bounds);
+  add_blocks (mask,
+      (ConvRect) { bounds.left, bounds.top, bounds.right + 1 - bounds.left,
+          bounds.bottom + 1 - bounds.top },
+      summary);
 }

@@ -5,32 +5,6 @@
 /* Floats would place a larger ellipse too coarsely, so its box is taken. */
 #define MAX_ELLIPSE_SIDE (1 << 20)
 
-static gboolean
-clip_extent (
-    ConvExtent extent, gint length, gint feather, gint16 *first, gint16 *last)
-{
-  const gint64 low = MAX (extent.begin, -feather);
-  const gint64 high = MIN (extent.end, length + feather);
-
-  if (low >= high)
-    return FALSE;
-  *first = (gint16) low;
-  *last = (gint16) (high - 1);
-  return TRUE;
-}
-
-gboolean
-conv_mask_clip (
-    const ConvMask *mask, ConvExtent across, ConvExtent down, ConvBox *box)
-{
-  const ConvWeighting *frame = &mask->weighting;
-
-  return clip_extent (
-             across, frame->width, frame->feather, &box->left, &box->right) &&
-      clip_extent (
-          down, frame->height, frame->feather, &box->top, &box->bottom);
-}
-
 typedef struct {
   ConvExtent across, down;
   ConvBox clipped;
@@ -46,7 +20,7 @@ pad_span (const ConvMask *mask, gdouble start, gdouble size)
 }
 
 /* Returns FALSE if it does not affect the frame. */
-static inline gboolean
+static inline __attribute__ ((always_inline)) gboolean
 pad (const ConvMask *mask, ConvArea area, Padded *padded)
 {
   padded->across = pad_span (mask, area.x, area.width);
@@ -64,7 +38,7 @@ axis_of (ConvExtent extent)
   };
 }
 
-static void
+static inline void
 add_part (ConvMask *mask, const Padded *box)
 {
   if (mask->box_shape != CONV_REGION_SHAPE_ELLIPSE ||
@@ -87,20 +61,20 @@ conv_mask_add (ConvMask *mask, ConvArea area)
 
   if (!pad (mask, area, &box))
     return;
-  conv_mask_add_shape (mask, box.clipped);
+  conv_mask_add_shape (mask, NULL);
   add_part (mask, &box);
 }
 
 void
 conv_mask_add_moving (ConvMask *mask, ConvArea area, ConvVector travel)
 {
-  const guint n_shapes = mask->shapes->len;
+  const gint n_shapes = mask->n_shapes;
 
   conv_mask_add (mask,
       (ConvArea) { area.x + MIN (travel.x, 0), area.y + MIN (travel.y, 0),
           area.width + fabs (travel.x), area.height + fabs (travel.y) });
   if (mask->box_shape != CONV_REGION_SHAPE_ELLIPSE ||
-      mask->shapes->len == n_shapes || (travel.x == 0 && travel.y == 0))
+      mask->n_shapes == n_shapes || (travel.x == 0 && travel.y == 0))
     return;
 
   /* The stretched box's ellipse does not hold those along the way. */

@@ -39,14 +39,28 @@ conv_extent_round_out (gdouble start, gdouble size)
 static inline gint64
 conv_mask_padding (const ConvMask *mask, ConvExtent extent)
 {
-  return conv_round_position_up (
-      mask->padding_ratio * (gdouble) (extent.end - extent.begin));
+  return mask->padding_ratio == 0
+      ? 0
+      : conv_round_position_up (
+            mask->padding_ratio * (gdouble) (extent.end - extent.begin));
 }
 
 /* Clips a box at a feather's width outside the frame, which changes no weight.
  * Returns FALSE if nothing is left. */
-gboolean conv_mask_clip (
-    const ConvMask *mask, ConvExtent across, ConvExtent down, ConvBox *box);
+static inline gboolean
+conv_mask_clip (
+    const ConvMask *mask, ConvExtent across, ConvExtent down, ConvBox *box)
+{
+  const ConvWeighting *frame = &mask->weighting;
+  const gint64 left = MAX (across.begin, -frame->feather);
+  const gint64 top = MAX (down.begin, -frame->feather);
+  const gint64 right = MIN (across.end, frame->width + frame->feather) - 1;
+  const gint64 bottom = MIN (down.end, frame->height + frame->feather) - 1;
+
+  *box = (ConvBox) { (gint16) left, (gint16) top, (gint16) right,
+    (gint16) bottom };
+  return left <= right && top <= bottom;
+}
 
 /* The area grows to whole pixels, and then by its padding. */
 void conv_mask_add (ConvMask *mask, ConvArea area);

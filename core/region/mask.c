@@ -6,7 +6,7 @@
 
 #include "core/base/error.h"
 
-#define USUAL_SHAPES 32
+#define USUAL_PARTS 32
 
 G_STATIC_ASSERT (CONV_MASK_MAX_SIDE + CONV_MAX_FEATHER <= G_MAXINT16);
 
@@ -22,8 +22,8 @@ conv_mask_new (const ConvRegions *regions, ConvSize frame)
         .is_outside = regions->region == CONV_REGION_OUTSIDE },
     .box_shape = regions->shape,
     .padding_ratio = regions->padding_ratio,
-    .shapes = g_array_sized_new (FALSE, FALSE, sizeof (ConvBox), USUAL_SHAPES),
-    .parts = g_array_sized_new (FALSE, FALSE, sizeof (ConvPart), USUAL_SHAPES),
+    .bounds = g_array_new (FALSE, FALSE, sizeof (ConvShapeBounds)),
+    .parts = g_array_sized_new (FALSE, FALSE, sizeof (ConvPart), USUAL_PARTS),
     .details = g_array_new (FALSE, FALSE, sizeof (ConvPartDetail)),
   };
   return mask;
@@ -43,7 +43,7 @@ conv_mask_copy (const ConvMask *mask)
   ConvMask *copy = g_atomic_rc_box_new (ConvMask);
 
   *copy = *mask;
-  copy->shapes = g_array_copy (mask->shapes);
+  copy->bounds = g_array_copy (mask->bounds);
   copy->parts = g_array_copy (mask->parts);
   copy->details = g_array_copy (mask->details);
   if (copy->codes)
@@ -62,7 +62,7 @@ mask_clear (gpointer data)
 {
   ConvMask *mask = data;
 
-  g_array_unref (mask->shapes);
+  g_array_unref (mask->bounds);
   g_array_unref (mask->parts);
   g_array_unref (mask->details);
   g_clear_pointer (&mask->codes, g_bytes_unref);
@@ -74,31 +74,22 @@ conv_mask_unref (ConvMask *mask)
   g_atomic_rc_box_release_full (mask, mask_clear);
 }
 
-static gint16
-cut (gint position, gint length)
+GArray *
+conv_mask_list_bounds (const ConvMask *mask)
 {
-  return (gint16) CLAMP (position, 0, length - 1);
-}
+  GArray *boxes = g_array_set_size (
+      g_array_new (FALSE, TRUE, sizeof (ConvBox)), mask->n_shapes);
 
-/* A shape of which only the feather is in the frame gets the nearest pixels. */
-void
-conv_mask_add_shape (ConvMask *mask, ConvBox bounds)
-{
-  const ConvWeighting *frame = &mask->weighting;
-  const ConvBox box = { cut (bounds.left, frame->width),
-    cut (bounds.top, frame->height), cut (bounds.right, frame->width),
-    cut (bounds.bottom, frame->height) };
+  for (guint i = mask->parts->len; i-- > 0;)
+    g_array_index (boxes, ConvBox, conv_mask_part (mask, i)->shape) =
+        conv_mask_part (mask, i)->box;
+  for (guint i = 0; i < mask->bounds->len; i++) {
+    const ConvShapeBounds *own =
+        &g_array_index (mask->bounds, ConvShapeBounds, i);
 
-  g_array_append_val (mask->shapes, box);
-}
-
-void
-conv_mask_add_part (ConvMask *mask, ConvPartKind kind, ConvBox box)
-{
-  const ConvPart part = { box, (gint) mask->shapes->len - 1, kind,
-    mask->details->len };
-
-  g_array_append_val (mask->parts, part);
+    g_array_index (boxes, ConvBox, own->shape) = own->box;
+  }
+  return boxes;
 }
 
 gboolean

@@ -19,10 +19,17 @@
 #define CONV_MASK_MAX_CROSSINGS (1 << 27)
 
 typedef struct {
+  ConvBox box; /* padded */
+  gint shape;
+} ConvShapeBounds;
+
+typedef struct {
   ConvWeighting weighting;
   ConvRegionShape box_shape;
   gdouble padding_ratio;
-  GArray *shapes; /* of ConvBox: the padded bounds of each, cut to the frame */
+  gint n_shapes;
+  /* Of ConvShapeBounds. Most shapes are not listed, since they are one part. */
+  GArray *bounds;
   /* Of ConvPart: only those that affect the frame, and shape by shape. */
   GArray *parts;
   GArray *details; /* of ConvPartDetail */
@@ -53,11 +60,28 @@ conv_mask_part (const ConvMask *mask, guint index)
   return &g_array_index (mask->parts, ConvPart, index);
 }
 
-/* Starts a shape, which the parts that are added next belong to. */
-void conv_mask_add_shape (ConvMask *mask, ConvBox bounds);
+/* Starts a shape, which the parts that are added next belong to. `bounds` is
+ * NULL if they are the box of its first part. */
+static inline void
+conv_mask_add_shape (ConvMask *mask, const ConvBox *bounds)
+{
+  if (bounds)
+    g_array_append_vals (
+        mask->bounds, &(ConvShapeBounds) { *bounds, mask->n_shapes }, 1);
+  mask->n_shapes++;
+}
 
 /* The details that are appended next become the part's. */
-void conv_mask_add_part (ConvMask *mask, ConvPartKind kind, ConvBox box);
+static inline void
+conv_mask_add_part (ConvMask *mask, ConvPartKind kind, ConvBox box)
+{
+  const ConvPart part = { box, mask->n_shapes - 1, kind, mask->details->len };
+
+  g_array_append_val (mask->parts, part);
+}
+
+/* An array with the ConvBox around each shape. */
+GArray *conv_mask_list_bounds (const ConvMask *mask);
 
 /* Whether a picture of that size may give weights. */
 gboolean conv_mask_check_picture (

@@ -147,6 +147,23 @@ box_union (ConvBox a, ConvBox b)
     MAX (a.right, b.right), MAX (a.bottom, b.bottom) };
 }
 
+/* It widens the shape's last part instead, if that is a box that ends where
+ * this one starts. */
+static void
+add_box (ConvMask *mask, ConvBox box)
+{
+  ConvPart *last = mask->parts->len > 0
+      ? &g_array_index (mask->parts, ConvPart, mask->parts->len - 1)
+      : NULL;
+
+  if (last && last->shape == mask->n_shapes - 1 &&
+      last->kind == CONV_PART_BOX && last->box.right + 1 == box.left &&
+      last->box.top == box.top && last->box.bottom == box.bottom)
+    last->box.right = box.right;
+  else
+    conv_mask_add_part (mask, CONV_PART_BOX, box);
+}
+
 static void
 add_linked_runs (const Grid *grid, const Block *block)
 {
@@ -160,7 +177,7 @@ add_linked_runs (const Grid *grid, const Block *block)
     detail.count++;
   }
   if (detail.count == 1) {
-    conv_mask_add_block (mask, CONV_PART_BOX, bounds);
+    add_box (mask, bounds);
     return;
   }
   conv_mask_add_part (mask, CONV_PART_RUNS, bounds);
@@ -175,8 +192,7 @@ add_blocks (const Grid *grid)
   for (gint y = grid->range.top; y <= grid->range.bottom; y++) {
     for (gint x = grid->range.left; x <= grid->range.right; x++) {
       if (is_solid (grid, x, y))
-        conv_mask_add_block (
-            grid->mask, CONV_PART_BOX, cut_to_block (grid->bounds, x, y));
+        add_box (grid->mask, cut_to_block (grid->bounds, x, y));
       else if (find_block (grid, x, y)->last)
         add_linked_runs (grid, find_block (grid, x, y));
     }
@@ -197,7 +213,7 @@ conv_mask_add_runs (ConvMask *mask, ConvBox bounds, const GArray *runs)
 
   each_share (&grid, runs, note_full_rows);
   each_share (&grid, runs, link_run);
-  conv_mask_add_shape (mask, bounds);
+  conv_mask_add_shape (mask, &bounds);
   add_blocks (&grid);
 }
 
@@ -207,19 +223,4 @@ conv_runs_append (ConvMask *mask, GArray *runs, ConvBox run)
   mask->has_overflowed |= runs->len == CONV_MASK_MAX_RUNS;
   if (!mask->has_overflowed)
     g_array_append_val (runs, run);
-}
-
-void
-conv_mask_add_block (ConvMask *mask, ConvPartKind kind, ConvBox box)
-{
-  ConvPart *last = mask->parts->len > 0
-      ? &g_array_index (mask->parts, ConvPart, mask->parts->len - 1)
-      : NULL;
-
-  if (last && last->shape == (gint) mask->shapes->len - 1 &&
-      last->kind == kind && last->box.right + 1 == box.left &&
-      last->box.top == box.top && last->box.bottom == box.bottom)
-    last->box.right = box.right;
-  else
-    conv_mask_add_part (mask, kind, box);
 }

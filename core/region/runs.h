@@ -17,7 +17,3 @@ void conv_runs_append (ConvMask *mask, GArray *runs, ConvBox run);
 /* The shape covers the union of `runs`, which may overlap, within
  * `bounds`, which conv_mask_clip has made. */
 void conv_mask_add_runs (ConvMask *mask, ConvBox bounds, const GArray *runs);
-
-/* For a part without details. It widens the shape's last part instead, if that
- * is of the same kind and ends where the box starts. */
-void conv_mask_add_block (ConvMask *mask, ConvPartKind kind, ConvBox box);

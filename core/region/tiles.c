@@ -17,19 +17,24 @@ typedef struct {
   guint8 *marks;
 } Cells;
 
-/* The part of the window that a part of the mask and its feather affect. */
-static ConvRect
-affected_pixels (const ConvMask *mask, guint index, ConvRect window)
+static inline ConvRect
+grow_into (ConvBox box, gint feather, ConvRect window)
 {
-  const ConvBox box = conv_mask_part (mask, index)->box;
-  const gint feather = mask->weighting.feather;
   const gint x = (box.left - feather) & -CONV_BLEND_GRID;
   const gint y = (box.top - feather) & -CONV_BLEND_GRID;
+  const gint right = (box.right + feather) | (CONV_BLEND_GRID - 1);
+  const gint bottom = (box.bottom + feather) | (CONV_BLEND_GRID - 1);
 
-  return conv_rect_intersect (window,
-      (ConvRect) { x, y,
-          conv_round_up (box.right + feather + 1 - x, CONV_BLEND_GRID),
-          conv_round_up (box.bottom + feather + 1 - y, CONV_BLEND_GRID) });
+  return conv_rect_intersect (
+      window, (ConvRect) { x, y, right + 1 - x, bottom + 1 - y });
+}
+
+/* The part of the window that a part of the mask and its feather affect. */
+static inline ConvRect
+affected_pixels (const ConvMask *mask, guint index, ConvRect window)
+{
+  return grow_into (
+      conv_mask_part (mask, index)->box, mask->weighting.feather, window);
 }
 
 /* The tiles that a part is known to cover. The size may be negative. */

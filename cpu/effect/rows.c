@@ -58,8 +58,7 @@ static Strip
 sum_strip (const ConvCellTable *table, Task task)
 {
   const ConvBlendPlane *plane = &table->paint->blend.planes[task.plane];
-  const ConvBox box =
-      g_array_index (table->cells->mask->shapes, ConvBox, task.shape);
+  const ConvBox box = g_array_index (table->cells->boxes, ConvBox, task.shape);
   const ConvCellAxis units =
       conv_cell_axis (box.left, box.right, plane->unit.shift, 1);
   const ConvCellAxis down =
@@ -105,7 +104,7 @@ write_channel (const ConvCellTable *table, Task task, const Strip *strip,
   const ConvCellAxis across = conv_cell_axis (
       strip->box.left, strip->box.right, channel->x_shift, effect.cells);
   gfloat *values = conv_cell_table_row (table, rows, task.row);
-  gfloat means[CONV_MAX_CELLS];
+  g_autofree gfloat *means = g_new0 (gfloat, across.cells);
 
   if (strip->sums)
     find_means (means, strip, channel, across, size);
@@ -161,7 +160,7 @@ lay_out_rows (const ConvPaint *paint, ConvBox box, gint index, gsize start)
 static gsize
 lay_out (const ConvCellTable *table, ConvBox surroundings, GArray *tasks)
 {
-  const GArray *boxes = table->cells->mask->shapes;
+  const GArray *boxes = table->cells->boxes;
   const gint n_planes = table->paint->blend.n_planes;
   gsize count = 0;
 

@@ -31,16 +31,19 @@ static gboolean
 update_table (ConvCudaParts *parts, const ConvCudaDevice *device,
     const ConvMask *mask, GError **error)
 {
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  const gsize size = mask->parts->len * sizeof (ConvPart);
+  const gsize more = mask->details->len * sizeof (ConvPartDetail);
+  g_autofree guint8 *joined = more > 0 ? g_malloc (size + more) : NULL;
 
-  g_byte_array_append (bytes, (guint8 *) mask->parts->data,
-      mask->parts->len * sizeof (ConvPart));
-  g_byte_array_append (bytes, (guint8 *) mask->details->data,
-      mask->details->len * sizeof (ConvPartDetail));
+  if (joined) {
+    memcpy (joined, mask->parts->data, size);
+    memcpy (joined + size, mask->details->data, more);
+  }
   parts->list.weighting = mask->weighting;
   parts->list.n_parts = (gint) mask->parts->len;
-  return conv_cuda_upload_table (
-      &parts->table, device, bytes, &parts->list.table, error);
+  return conv_cuda_upload_table (&parts->table, device,
+      joined ? (gpointer) joined : mask->parts->data, size + more,
+      &parts->list.table, error);
 }
 
 gboolean
@@ -58,6 +61,14 @@ conv_cuda_parts_update (ConvCudaParts *parts, const ConvCudaDevice *device,
   return TRUE;
 }
 
+static void
+mark_changes (
+    guint8 *restrict kinds, const guint8 *restrict earlier, gsize count)
+{
+  for (gsize i = 0; i < count; i++)
+    kinds[i] = kinds[i] == earlier[i] ? kinds[i] : CONV_TILE_ON_EDGE;
+}
+
 gint
 conv_cuda_list_tiles (const ConvMask *mask, const ConvMask *before,
     ConvRect pixels, ConvBlendTile *list)
@@ -72,15 +83,19 @@ conv_cuda_list_tiles (const ConvMask *mask, const ConvMask *before,
   g_autoptr (GByteArray) earlier = before
       ? conv_region_sort_tiles (before, pixels, conv_cuda_tile_size)
       : NULL;
+  guint8 *const first = kinds->data;
+  guint8 *const end = first + kinds->len;
   gint count = 0;
 
-  for (gint i = 0; i < (gint) kinds->len; i++) {
-    if (kinds->data[i] != CONV_TILE_ON_EDGE &&
-        (!earlier || earlier->data[i] == kinds->data[i]))
-      continue;
+  if (earlier)
+    mark_changes (first, earlier->data, kinds->len);
+  for (guint8 *at = first; (at = memchr (at, CONV_TILE_ON_EDGE, end - at));
+      at++) {
+    const gint index = (gint) (at - first);
+
     if (count == CONV_BLEND_MAX_LISTED)
       return 0;
-    list[count++] = (ConvBlendTile) { i % columns, i / columns };
+    list[count++] = (ConvBlendTile) { index % columns, index / columns };
   }
   return count;
 }

@@ -34,36 +34,40 @@ struct OwnedEntries {
   }
 };
 
-/* Samples of weight 0 stay as they are. */
-template <ConvEffectKind KIND, typename Word>
+/* Samples of weight 0 stay as they are. IS_SHARED says that a sample belongs to
+ * several pixels. */
+template <ConvEffectKind KIND, typename Word, bool IS_SHARED>
 __device__ __forceinline__ void
 paint_claimed_column (const ConvEffectParams &effect,
     const SampleColumn &column, const ConvClaim *claims, ConvBox rows)
 {
   const ConvBlendPlane &plane = effect.paint.blend.planes[column.plane];
   const int x_shift = effect.paint.channels[column.channel].x_shift;
+  const int64_t stride = plane.out_stride;
+  uint8_t *out = plane.out + column.top * stride + column.byte;
   int shape = CONV_NO_SHAPE;
-  ConvCellAxis down = {};
+  ConvCellAxis down = { 0, 1, 1 };
   Values<KIND> values;
 
   claims += (column.x << x_shift) - rows.left;
-#pragma unroll 1
-  for (int y = column.top; y < column.bottom; y++) {
-    const ConvClaim claim = conv_claim_of_sample (
-        claims, PITCH, conv_blend_rows (&plane, rows, y), x_shift);
+#pragma unroll 2
+  for (int y = column.top; y < column.bottom; y++, out += stride) {
+    const ConvClaim claim = IS_SHARED
+        ? conv_claim_of_sample (
+              claims, PITCH, conv_blend_rows (&plane, rows, y), x_shift)
+        : claims[(y - rows.top) * PITCH];
 
     if (conv_claim_weight (claim) == 0)
       continue;
-    if (conv_claim_shape (claim) != shape) {
+    if (UNLIKELY (conv_claim_shape (claim) != shape)) {
       const ConvCellGrid grid = grid_of (effect, conv_claim_shape (claim));
 
       shape = conv_claim_shape (claim);
       down = conv_grid_down (&effect.paint, &grid, column.plane);
       values.choose (effect, column, shape);
     }
-    paint_sample<Word> (plane.out + y * plane.out_stride + column.byte,
-        plane.in + y * plane.in_stride + column.byte, plane.coding,
-        conv_claim_weight (claim),
+    paint_sample<Word> (out, plane.in + y * plane.in_stride + column.byte,
+        plane.coding, conv_claim_weight (claim),
         values.at (effect.means, conv_cell_locate (down, y, KIND)));
   }
 }

@@ -102,7 +102,7 @@ prepare (ConvCudaEffect *effect, ConvCells *cells, GError **error)
   const ConvCudaDevice *device = effect->module.device;
   ConvMeansParams *params = &effect->params;
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
-  const GArray *boxes = cells->mask->shapes;
+  const GArray *boxes = cells->boxes;
   Grids grids = { bytes };
 
   g_clear_pointer (&effect->cells, conv_cells_unref);
@@ -113,8 +113,8 @@ prepare (ConvCudaEffect *effect, ConvCells *cells, GError **error)
       return FALSE;
   }
   if (!conv_cuda_parts_update (&effect->parts, device, cells->mask, error) ||
-      !conv_cuda_upload_table (
-          &effect->grids, device, bytes, &params->effect.grids, error) ||
+      !conv_cuda_upload_table (&effect->grids, device, bytes->data, bytes->len,
+          &params->effect.grids, error) ||
       !reserve (&effect->means, device,
           (gsize) grids.n_cells * CONV_MAX_CHANNELS * sizeof (gfloat), error) ||
       !reserve_sums (effect, grids.n_sums, error))

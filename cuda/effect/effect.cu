@@ -15,8 +15,12 @@ namespace {
 /* With more, each thread has too few registers to paint. */
 constexpr int RESIDENT_BLOCKS = 4;
 
-/* So that claims take no more shared memory than weights. */
+/* Turing cards have too little shared memory for a whole tile of claims. */
+#if __CUDA_ARCH__ >= 800
+constexpr int CLAIMED_ROWS = HEIGHT;
+#else
 constexpr int CLAIMED_ROWS = HEIGHT / 2;
+#endif
 
 template <ConvEffectKind KIND>
 struct Shared {
@@ -63,8 +67,12 @@ paint_claimed (
         params.parts, rows, shared.claims);
     wait_for_prior_kernel ();
     each_column (params.effect.paint, rows, [&] (const SampleColumn &column) {
-      paint_claimed_column<KIND, Word> (
-          params.effect, column, shared.claims, rows);
+      if (params.effect.paint.channels[column.channel].x_shift)
+        paint_claimed_column<KIND, Word, true> (
+            params.effect, column, shared.claims, rows);
+      else
+        paint_claimed_column<KIND, Word, false> (
+            params.effect, column, shared.claims, rows);
     });
     __syncthreads ();
   }

@@ -98,15 +98,15 @@ conv_cuda_upload_send (ConvCudaUpload *upload, const ConvCudaDevice *device,
 
 gboolean
 conv_cuda_upload_table (ConvCudaUpload *upload, const ConvCudaDevice *device,
-    const GByteArray *data, ConvLaunchTable *table, GError **error)
+    gconstpointer data, gsize size, ConvLaunchTable *table, GError **error)
 {
   table->many = NULL;
-  if (data->len <= sizeof table->few) {
-    if (data->len > 0)
-      memcpy (table->few, data->data, data->len);
+  if (size <= sizeof table->few) {
+    if (size > 0)
+      memcpy (table->few, data, size);
     return TRUE;
   }
-  if (!conv_cuda_upload_send (upload, device, data->data, data->len, error))
+  if (!conv_cuda_upload_send (upload, device, data, size, error))
     return FALSE;
   table->many = upload->buffer.data;
   return TRUE;

@@ -21,7 +21,7 @@ gboolean conv_cuda_upload_send (ConvCudaUpload *upload,
 
 /* Puts `data` in the table, and uploads it only if it does not fit there. */
 gboolean conv_cuda_upload_table (ConvCudaUpload *upload,
-    const ConvCudaDevice *device, const GByteArray *data,
+    const ConvCudaDevice *device, gconstpointer data, gsize size,
     ConvLaunchTable *table, GError **error);
 
 /* No queued work may use it any more. */

@@ -19,9 +19,9 @@ backend_on_card (gint capability)
   return conv_cuda_backend_new (context, 1, NULL);
 }
 
-/* The fake driver reads no pixel. Returns the number of launches. */
-static gint
-run_frame (ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
+/* The fake driver reads no pixel. */
+static ConvFrame
+frame_on_device (void)
 {
   static guint8 memory[16] __attribute__ ((aligned (16)));
   ConvFrame frame = { .memory = CONV_MEMORY_DEVICE };
@@ -30,6 +30,15 @@ run_frame (ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
     frame.data[i] = memory;
     frame.stride[i] = 1 << 16;
   }
+  return frame;
+}
+
+/* Returns the number of launches. */
+static gint
+run_frame (ConvBackend *backend, const Effect *effect, const GstVideoInfo *info)
+{
+  const ConvFrame frame = frame_on_device ();
+
   fake_driver.launches = fake_driver.dependent_launches = 0;
   backend_set_effect (backend, effect, info);
   backend_run_frame (backend, &frame, &frame);
@@ -254,6 +263,41 @@ GST_START_TEST (wide_blurs_keep_their_scratch_within_three_frames)
 }
 GST_END_TEST
 
+GST_START_TEST (a_mask_crosses_the_bus_at_its_own_size_and_only_once)
+{
+  g_autoptr (ConvBackend) backend = backend_on_card (90);
+  g_autoptr (Boxes) boxes = boxes_new ("outside", 0);
+  const GstVideoInfo info = video_info ("NV12", 3840, 2160);
+  const ConvFrame frame = frame_on_device ();
+  Effect effect = __i__ ? effect_named ("obscure") : blur_by_default (8);
+
+  boxes_set_figure (boxes, 256);
+  effect.boxes = boxes;
+  run_frame (backend, &effect, &info);
+  assert_equals_int (fake_driver.bytes_uploaded >> 13, 256 * 256 >> 13);
+  fake_driver.uploads = 0;
+  backend_run_frame (backend, &frame, &frame);
+  assert_equals_int (fake_driver.uploads, 0);
+}
+GST_END_TEST
+
+GST_START_TEST (a_few_ellipses_need_no_upload)
+{
+  g_autoptr (ConvBackend) backend = backend_on_card (75);
+  g_autoptr (Boxes) boxes = boxes_new ("inside", 8);
+  const GstVideoInfo info = video_info ("NV12", 3840, 2160);
+  Effect effect = effect_named (region_effects[__i__]);
+
+  boxes->are_ellipses = TRUE;
+  for (gint i = 0; i < 32; i++)
+    boxes_add (boxes, 100 * i, 50 * i, 128, 128);
+  effect.boxes = boxes;
+  assert_equals_int (run_frame (backend, &effect, &info),
+      g_str_equal (effect.region_effect, "fill") ? 1 : 2);
+  assert_equals_int (fake_driver.uploads, 0);
+}
+GST_END_TEST
+
 static Suite *
 paths_suite (void)
 {
@@ -267,6 +311,10 @@ paths_suite (void)
       tcase, a_path_that_declines_says_why, 0, G_N_ELEMENTS (reasons));
   tcase_add_loop_test (tcase, weights_cost_only_the_launches_that_they_need, 0,
       G_N_ELEMENTS (weighted));
+  tcase_add_loop_test (
+      tcase, a_mask_crosses_the_bus_at_its_own_size_and_only_once, 0, 2);
+  tcase_add_loop_test (
+      tcase, a_few_ellipses_need_no_upload, 0, N_REGION_EFFECTS);
   tcase_add_test (tcase, a_module_is_loaded_at_its_first_use);
   tcase_add_loop_test (
       tcase, only_code_that_waits_gets_a_dependent_launch, 0, 2);

@@ -91,6 +91,14 @@ number_at (gchar **fields, guint index)
       : 0;
 }
 
+/* Neighbours are so close that some tiles hold two. */
+static void
+add_diagonal (Boxes *boxes)
+{
+  for (gint i = 0; i < 20; i++)
+    boxes_add (boxes, 50 + 180 * i, 30 + 100 * i, 128, 128);
+}
+
 static void
 add_named_shape (Boxes *boxes, const gchar *name, const GstVideoInfo *info)
 {
@@ -102,6 +110,8 @@ add_named_shape (Boxes *boxes, const gchar *name, const GstVideoInfo *info)
   else if (g_str_equal (name, "-polygon"))
     g_array_append_vals (
         boxes_add_polygon (boxes), window, G_N_ELEMENTS (window));
+  else if (g_str_equal (name, "-diagonal"))
+    add_diagonal (boxes);
   else if (g_str_equal (name, "-closeup"))
     boxes_add (boxes, 1000, 100, 1900, 1900);
   else
@@ -166,7 +176,7 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
       "((?:-?\\d+\\.?\\d*|edges|obscure|pixelate|fill|(?:dense|axes|product|disk)[1-9]\\d{0,2})"
       "(?:-keep|-translucent|-premultiply)?)"
       "(?::(replicate|zero|reflect|mirror|wrap))?"
-      "(?::(inside|outside)(?:(-figure|-closeup|-polygon|-mask)|([1-9]\\d{0,4})x([1-9]\\d{0,3}))"
+      "(?::(inside|outside)(?:(-figure|-diagonal|-closeup|-polygon|-mask)|([1-9]\\d{0,4})x([1-9]\\d{0,3}))"
       "(-ellipses)?(?:-moving)?(?:\\+(\\d{1,3}))?)?$",
       0, 0, NULL);
 

@@ -41,7 +41,7 @@ static const Target targets[] = {
   { "RGBA:3840x2160:2-premultiply", TARGET_OF_COPY, 1.6 },
   { "RGBA:3840x2160:16-premultiply", TARGET_OF_COPY, 3.2 },
   { "NV12:3840x2160:8:outside-figure+16", TARGET_OF_COPY, 4 },
-  { "NV12:3840x2160:obscure:inside20x128-ellipses", TARGET_OF_COPY, 1.6 },
+  { "NV12:3840x2160:obscure:inside-diagonal-ellipses", TARGET_OF_COPY, 1.6 },
   { "NV12:3840x2160:obscure:inside-closeup", TARGET_OF_COPY, 2 },
   { "NV12:3840x2160:fill:inside-polygon", TARGET_OF_COPY, 1.6 },
   { "NV12:3840x2160:8:outside-mask", TARGET_OF_COPY, 4.5 },

@@ -43,6 +43,7 @@ static const gchar *const settings[][2] = { { "sigma", "0" }, { "sigma", "2" },
   { "alpha-mode", "premultiply" }, { "region", "frame" },
   { "region", "inside" }, { "rectangles", "0 0 100% 100%" },
   { "rectangles", "-9 -9 999 999" }, { "rectangles", "bad" },
+  { "polygons", "0,0 9,0 0,9" }, { "polygons", "bad" }, { "mask-location", "" },
   { "region-feather", "0" }, { "region-feather", "9" }, { "n-threads", "1" },
   { "n-threads", "3" } };
 

@@ -397,6 +397,7 @@ upload (CUdeviceptr to, const void *from, size_t size, CUstream stream)
   memcpy (queued->as_queued, from, size);
   G_LOCK (counters);
   g_queue_push_tail (&uploads, queued);
+  fake_driver.bytes_uploaded += size;
   G_UNLOCK (counters);
   return attempt ("cuMemcpyHtoDAsync", &fake_driver.uploads);
 }

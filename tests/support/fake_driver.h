@@ -26,6 +26,7 @@ typedef struct {
   gsize pinned_bytes;
   gint allocations, pinnings, launches, dependent_launches, pageable_copies;
   gsize bytes_up, bytes_down, largest_allocation;
+  gsize bytes_uploaded; /* other than frames */
   gint waits, uploads, modules_loaded;
   gint spoilt_uploads; /* whose source changed while they were queued */
   const gchar *last_kernel;
