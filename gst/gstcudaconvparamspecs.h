@@ -3,7 +3,7 @@
 /* The names, types, ranges and defaults of the element's properties. */
 #pragma once
 
-#include <gst/gst.h>
+#include "gst/gstcudaconvenums.h"
 
 enum {
   PROP_SIGMA = 1,
@@ -47,20 +47,6 @@ enum {
   N_PROPERTIES,
 };
 
-/* The values of the `backend` property. */
-typedef enum {
-  GST_CUDA_CONV_BACKEND_AUTO,
-  GST_CUDA_CONV_BACKEND_CUDA,
-  GST_CUDA_CONV_BACKEND_CPU,
-} GstCudaConvBackend;
-
-/* The values of the `active-backend` property. */
-typedef enum {
-  GST_CUDA_CONV_ACTIVE_BACKEND_NONE,
-  GST_CUDA_CONV_ACTIVE_BACKEND_CUDA,
-  GST_CUDA_CONV_ACTIVE_BACKEND_CPU,
-} GstCudaConvActiveBackend;
-
 /* The properties that are read when the element starts. */
 typedef struct {
   GstCudaConvBackend backend; /* where to compute */
@@ -71,13 +57,3 @@ typedef struct {
 extern const GstCudaConvBackendChoice gst_cuda_conv_default_choice;
 
 void gst_cuda_conv_param_specs_create (GParamSpec *pspecs[N_PROPERTIES]);
-
-GType gst_cuda_conv_border_get_type (void);
-GType gst_cuda_conv_shape_get_type (void);
-GType gst_cuda_conv_response_get_type (void);
-GType gst_cuda_conv_alpha_mode_get_type (void);
-GType gst_cuda_conv_color_get_type (void);
-GType gst_cuda_conv_region_get_type (void);
-GType gst_cuda_conv_region_shape_get_type (void);
-GType gst_cuda_conv_region_effect_get_type (void);
-GType gst_cuda_conv_active_backend_get_type (void);

@@ -401,9 +401,10 @@ set_string (GstCudaConvProperties *properties, guint id, const gchar *text)
 static const gchar *
 peek_string (const GstCudaConvProperties *properties, guint id)
 {
-  if (id == PROP_REGION_LABELS)
-    return properties->labels;
-  return properties->kernels.values[id - PROP_KERNEL].text;
+  const guint which = id - PROP_KERNEL;
+
+  return which < N_KERNEL_PROPERTIES ? properties->kernels.values[which].text
+                                     : properties->labels;
 }
 
 gboolean

@@ -114,6 +114,8 @@ write_channel (const ConvCellTable *table, Task task, const Strip *strip,
       i < rows->count; i += channel->step / size, x++) {
     const ConvBetween at = conv_cell_locate (across, x, effect.kind);
 
+    /* Both cells lie on the axis.
+     * NOLINTNEXTLINE(clang-analyzer-security.ArrayBound) */
     values[i] = conv_lerp (means[at.first], means[at.next], at.share);
   }
 }

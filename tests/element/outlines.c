@@ -345,6 +345,7 @@ write_png (const Png *file)
       file->color_type & PNG_COLOR_MASK_ALPHA && i < (gint) sizeof file->row;
       i++)
     blank[i] = file->row[i % 4];
+  g_assert (stream != NULL);
   png_init_io (png, stream);
   png_set_IHDR (png, info, file->width ? file->width : 4, G_N_ELEMENTS (rows),
       file->depth, file->color_type, file->is_interlaced,

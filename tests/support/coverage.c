@@ -279,11 +279,11 @@ add_matte (Coverage *coverage, const Matte *matte)
 
 /* The frame becomes the only box. */
 static void
-invert (Coverage *coverage)
+invert (Coverage *coverage, gsize count)
 {
   g_array_set_size (coverage->shapes, 0);
   add_shape (coverage, (Box) { 0, 0, coverage->width, coverage->height });
-  for (gsize i = 0; i < (gsize) coverage->width * coverage->height; i++) {
+  for (gsize i = 0; i < count; i++) {
     coverage->weights[i] = 1 - coverage->weights[i];
     coverage->owners[i] = 0;
   }
@@ -303,7 +303,7 @@ coverage_new (const Boxes *boxes, const GstVideoInfo *info)
   if (boxes && boxes->matte.codes)
     add_matte (&coverage, &boxes->matte);
   if (!boxes || g_str_equal (boxes->region, "outside"))
-    invert (&coverage);
+    invert (&coverage, count);
   return g_memdup2 (&coverage, sizeof coverage);
 }
 
