@@ -5,7 +5,8 @@
 #include "core/region/tiles.h"
 #include "cuda/paths/table.h"
 
-/* One more window costs about as much as filtering this many pixels. */
+/* One more window costs about as much as filtering this many pixels. On the
+ * general path that goes for each operation. */
 #define PIXELS_PER_WINDOW (1 << 20)
 #define REGION_TILE_SIDE 32
 
@@ -94,26 +95,27 @@ conv_cuda_sweep_halo (const ConvCudaSweep *sweep)
 }
 
 static gboolean
-saves_work (const GArray *windows, ConvRect bounds)
+saves_work (const GArray *windows, ConvRect bounds, gdouble per_window)
 {
-  gdouble saved = conv_rect_area (bounds) + PIXELS_PER_WINDOW;
+  gdouble saved = conv_rect_area (bounds) + per_window;
 
   for (guint i = 0; i < windows->len; i++)
-    saved -= conv_rect_area (g_array_index (windows, ConvRect, i)) +
-        PIXELS_PER_WINDOW;
+    saved -= conv_rect_area (g_array_index (windows, ConvRect, i)) + per_window;
   return saved > 0;
 }
 
 /* For the paths that take nothing but a rectangle: a few windows around the
  * boxes, or the one around all of them. */
 static GArray *
-find_windows (const ConvCudaJob *job)
+find_windows (const ConvCudaSweep *sweep, const ConvCudaJob *job)
 {
   static const ConvRegionTiles tiles = { { REGION_TILE_SIDE,
       REGION_TILE_SIDE } };
+  const gint on_general = sweep->states[conv_cuda_n_paths - 1]->n_operations;
   GArray *windows = conv_region_windows (job->mask, job->scope, tiles);
 
-  if (!saves_work (windows, job->scope))
+  if (!saves_work (windows, job->scope,
+          (gdouble) PIXELS_PER_WINDOW * MAX (on_general, 1)))
     g_array_append_val (g_array_set_size (windows, 0), job->scope);
   return windows;
 }
@@ -154,7 +156,7 @@ conv_cuda_sweep_launch (
     if (!job->mask || path_in (row)->follows_mask) {
       ok = path_in (row)->launch (sweep->states[row], &own, error);
     } else {
-      windows = windows ? windows : find_windows (job);
+      windows = windows ? windows : find_windows (sweep, job);
       ok = launch_windows (sweep, row, own, windows, error);
     }
   }

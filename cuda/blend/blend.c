@@ -52,7 +52,7 @@ conv_cuda_blend_run (ConvCudaBlend *blend, ConvMask *mask,
 
   if (!pass_parts (blend, mask, &params.parts, error))
     return FALSE;
-  params.order = *conv_cuda_parts_order (&blend->parts, pixels, &launch);
+  params.order = *conv_cuda_parts_order (&blend->parts, pixels, 1, &launch);
   return conv_cuda_module_launch (&blend->module, &launch, &params, error);
 }
 

@@ -11,9 +11,10 @@
 
 namespace {
 
-/* Copying needs many reads in flight. Turing cards have room for fewer. */
+/* Copying needs many reads in flight, but with more blocks registers spill.
+ * Turing cards have room for fewer. */
 #if __CUDA_ARCH__ >= 800
-constexpr int RESIDENT_BLOCKS = 6;
+constexpr int RESIDENT_BLOCKS = 5;
 #else
 constexpr int RESIDENT_BLOCKS = 4;
 #endif
@@ -92,7 +93,7 @@ __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
 
   __shared__ Weights weights;
   const ConvBlend &blend = params.blend;
-  const OrderedTile own (params.order, blend.weighting);
+  const OrderedTile<1> own (params.order, blend.weighting);
   const ConvBox tile = own.box;
 
   if (!own.exists)

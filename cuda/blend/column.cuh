@@ -154,15 +154,17 @@ struct PixelColumn {
     return conv_blend_uncovered (&weighting, Entries::number (entry));
   }
 
+  /* Without a feather a distance is 0 or 1, and so is its own share. */
+  template <bool IS_HARD>
   __device__ __forceinline__ void finish () const
   {
 #pragma unroll
     for (int i = 0; i < ROWS; i++) {
       Entry &entry = entries[i * PITCH];
+      const float share = IS_HARD ? Entries::number (entry) : uncovered (entry);
 
-      entry =
-          Entries::finish (conv_blend_weight (&weighting, uncovered (entry)),
-              Entries::shape (entry));
+      entry = Entries::finish (
+          conv_blend_weight (&weighting, share), Entries::shape (entry));
     }
   }
 

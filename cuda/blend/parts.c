@@ -102,7 +102,7 @@ conv_cuda_list_tiles (const ConvMask *mask, const ConvMask *before,
 
 const ConvTileOrder *
 conv_cuda_parts_order (
-    ConvCudaParts *parts, ConvRect pixels, ConvCudaLaunch *launch)
+    ConvCudaParts *parts, ConvRect pixels, gint sharers, ConvCudaLaunch *launch)
 {
   const ConvRect tiles = conv_rect_cells (pixels, conv_cuda_tile_size);
   ConvTileOrder *order = &parts->order;
@@ -113,8 +113,8 @@ conv_cuda_parts_order (
     order->top = tiles.y * CONV_BLEND_TILE_HEIGHT;
     order->n_listed =
         conv_cuda_list_tiles (parts->mask, NULL, pixels, order->listed);
-    order->listed_rows = conv_divide_up (order->n_listed, tiles.width);
   }
+  order->listed_rows = conv_divide_up (order->n_listed * sharers, tiles.width);
   launch->grid[0] = tiles.width;
   launch->grid[1] = order->listed_rows + tiles.height;
   launch->threads = CONV_BLEND_THREADS;

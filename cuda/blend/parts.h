@@ -27,9 +27,10 @@ gboolean conv_cuda_parts_update (ConvCudaParts *parts,
     const ConvCudaDevice *device, ConvMask *mask, GError **error);
 
 /* The order of the tiles that a window touches. It also sets the grid and the
- * threads of a kernel that takes them so. */
-const ConvTileOrder *conv_cuda_parts_order (
-    ConvCudaParts *parts, ConvRect pixels, ConvCudaLaunch *launch);
+ * threads of a kernel that takes them so, with `sharers` blocks for each listed
+ * one. */
+const ConvTileOrder *conv_cuda_parts_order (ConvCudaParts *parts,
+    ConvRect pixels, gint sharers, ConvCudaLaunch *launch);
 
 /* Lists the window's tiles that lie on an edge of the mask, and those that are
  * of another kind in `before`, which may be NULL. Returns their number, or 0 if

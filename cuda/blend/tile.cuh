@@ -14,7 +14,8 @@ constexpr int PER_ROW = THREADS / HEIGHT; /* threads */
  * threads, the threads go along them in several steps. */
 class Vector {
 public:
-  __device__ Vector (const ConvBlendPlane &plane, ConvBox tile, int step)
+  __device__ Vector (
+      const ConvBlendPlane &plane, ConvBox tile, int step, int lines = HEIGHT)
       : plane (plane)
   {
     const int row = threadIdx.x / PER_ROW;
@@ -22,7 +23,7 @@ public:
 
     x = (tile.left >> plane.unit.shift) * plane.unit.bytes + byte;
     y = (tile.top >> plane.y_shift) + row;
-    exists = byte < row_bytes (plane) && row < HEIGHT >> plane.y_shift &&
+    exists = byte < row_bytes (plane) && row < lines >> plane.y_shift &&
         x + VECTOR > plane.left && x < plane.right && y >= plane.top &&
         y < plane.bottom;
   }
@@ -75,10 +76,10 @@ private:
  * first, so that their latencies overlap. */
 template <int PLANES, int STEPS>
 __device__ __forceinline__ void
-copy_vectors (const ConvBlend &blend, ConvBox tile, int first)
+copy_vectors (const ConvBlend &blend, ConvBox tile, int lines, int first)
 {
   auto vector = [&] (int i) {
-    return Vector (blend.planes[i / STEPS], tile, first + i % STEPS);
+    return Vector (blend.planes[i / STEPS], tile, first + i % STEPS, lines);
   };
   uint4 bytes[PLANES * STEPS] = {};
 
@@ -97,47 +98,56 @@ copy_vectors (const ConvBlend &blend, ConvBox tile, int first)
 /* No plane has longer rows than the first. */
 template <int PLANES, int STEPS>
 __device__ __forceinline__ void
-copy_planes (const ConvBlend &blend, ConvBox tile)
+copy_planes (const ConvBlend &blend, ConvBox tile, int lines)
 {
 #pragma unroll 1
   for (int step = 0; Vector::has_step (blend.planes[0], step); step += STEPS)
-    copy_vectors<PLANES, STEPS> (blend, tile, step);
+    copy_vectors<PLANES, STEPS> (blend, tile, lines, step);
 }
 
+/* Of `lines` rows of pixels. */
 __device__ __forceinline__ void
-copy_tile (const ConvBlend &blend, ConvBox tile)
+copy_tile (const ConvBlend &blend, ConvBox tile, int lines = HEIGHT)
 {
   if (blend.n_planes == 1)
-    copy_planes<1, 4> (blend, tile);
+    copy_planes<1, 4> (blend, tile, lines);
   else if (blend.n_planes == 2)
-    copy_planes<2, 1> (blend, tile);
+    copy_planes<2, 1> (blend, tile, lines);
   else
-    copy_planes<3, 1> (blend, tile);
+    copy_planes<3, 1> (blend, tile, lines);
 }
 
-/* The block's tile, by a ConvTileOrder. */
+/* The block's tile, by a ConvTileOrder in which SHARERS blocks take each listed
+ * one. */
+template <int SHARERS>
 struct OrderedTile {
   __device__ OrderedTile (
       const ConvTileOrder &order, const ConvWeighting &weighting)
   {
-    const int index = (int) (blockIdx.y * gridDim.x + blockIdx.x);
+    const unsigned index = blockIdx.y * gridDim.x + blockIdx.x;
     const bool is_listed = (int) blockIdx.y < order.listed_rows;
     int column = (int) blockIdx.x;
     int row = (int) blockIdx.y - order.listed_rows;
 
-    exists = !is_listed || index < order.n_listed;
+    exists = !is_listed || (int) (index / SHARERS) < order.n_listed;
     if (is_listed && exists) {
-      column = order.listed[index].column;
-      row = order.listed[index].row;
+      column = order.listed[index / SHARERS].column;
+      row = order.listed[index / SHARERS].row;
     }
     takes_even = !is_listed;
     takes_uneven = is_listed || order.n_listed == 0;
     box = conv_blend_tile (&weighting, order.left + column * WIDTH,
         order.top + row * HEIGHT, WIDTH, HEIGHT);
+    lines = is_listed ? HEIGHT / SHARERS : HEIGHT;
+    share = conv_blend_tile (&weighting, box.left,
+        box.top + (is_listed ? (int) (index % SHARERS) * lines : 0), WIDTH,
+        lines);
   }
 
   ConvBox box;
   bool exists;
   /* Whether the tile is this block's if it has one weight, and if not. */
   bool takes_even, takes_uneven;
+  ConvBox share; /* the block's rows of it, which may lie past the frame */
+  int lines;     /* their number, before they are cut to the frame */
 };

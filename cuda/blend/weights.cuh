@@ -64,10 +64,12 @@ public:
       for (int i = 0; i < n_near; i++)
         column.approach (parts_of (list)[first + near[i]], details_of (list));
     }
-    if (bitmap_shape == CONV_NO_SHAPE)
-      column.finish ();
-    else
+    if (bitmap_shape != CONV_NO_SHAPE)
       column.finish_with_bitmap (list.bitmap, bitmap_shape);
+    else if (list.weighting.feather == 0)
+      column.template finish<true> ();
+    else
+      column.template finish<false> ();
     __syncthreads ();
   }
 

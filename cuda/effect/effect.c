@@ -157,7 +157,8 @@ launch_paint (ConvCudaEffect *effect, ConvRect pixels, GError **error)
   ConvPaintParams params = {
     .effect = effect->params.effect,
     .parts = effect->parts.list,
-    .order = *conv_cuda_parts_order (&effect->parts, pixels, &launch),
+    .order = *conv_cuda_parts_order (
+        &effect->parts, pixels, CONV_PAINT_SHARERS, &launch),
     .follows_means = effect->params.n_slices > 0,
   };
 

@@ -15,20 +15,16 @@ namespace {
 /* With more, each thread has too few registers to paint. */
 constexpr int RESIDENT_BLOCKS = 4;
 
-/* Turing cards have too little shared memory for a whole tile of claims. */
-#if __CUDA_ARCH__ >= 800
-constexpr int CLAIMED_ROWS = HEIGHT;
-#else
-constexpr int CLAIMED_ROWS = HEIGHT / 2;
-#endif
+/* Of the pixels that are weighed at a time. */
+constexpr int LINES = HEIGHT / CONV_PAINT_SHARERS;
 
 template <ConvEffectKind KIND>
 struct Shared {
   NearParts near;
   RowTable<KIND> rows;
   union {
-    float weights[HEIGHT * PITCH];
-    ConvClaim claims[CLAIMED_ROWS * PITCH];
+    float weights[LINES * PITCH];
+    ConvClaim claims[LINES * PITCH];
   };
 };
 
@@ -44,7 +40,7 @@ paint_single (const ConvPaintParams &params, Shared<KIND> &shared, ConvBox tile)
   if constexpr (IS_EVEN)
     __syncthreads ();
   else
-    shared.near.template measure<PlainEntries, HEIGHT> (
+    shared.near.template measure<PlainEntries, LINES> (
         params.parts, tile, shared.weights);
   wait_for_prior_kernel ();
   each_column (params.effect.paint, tile, [&] (const SampleColumn &column) {
@@ -56,24 +52,42 @@ paint_single (const ConvPaintParams &params, Shared<KIND> &shared, ConvBox tile)
 template <ConvEffectKind KIND, typename Word>
 __device__ __forceinline__ void
 paint_claimed (
-    const ConvPaintParams &params, Shared<KIND> &shared, ConvBox tile)
+    const ConvPaintParams &params, Shared<KIND> &shared, ConvBox rows)
 {
-#pragma unroll 1
-  for (int top = tile.top; top <= tile.bottom; top += CLAIMED_ROWS) {
-    const ConvBox rows = conv_blend_tile (
-        &params.parts.weighting, tile.left, top, WIDTH, CLAIMED_ROWS);
+  shared.near.template measure<OwnedEntries, LINES> (
+      params.parts, rows, shared.claims);
+  wait_for_prior_kernel ();
+  each_column (params.effect.paint, rows, [&] (const SampleColumn &column) {
+    if (params.effect.paint.channels[column.channel].x_shift)
+      paint_claimed_column<KIND, Word, true> (
+          params.effect, column, shared.claims, rows);
+    else
+      paint_claimed_column<KIND, Word, false> (
+          params.effect, column, shared.claims, rows);
+  });
+}
 
-    shared.near.template measure<OwnedEntries, CLAIMED_ROWS> (
-        params.parts, rows, shared.claims);
-    wait_for_prior_kernel ();
-    each_column (params.effect.paint, rows, [&] (const SampleColumn &column) {
-      if (params.effect.paint.channels[column.channel].x_shift)
-        paint_claimed_column<KIND, Word, true> (
-            params.effect, column, shared.claims, rows);
-      else
-        paint_claimed_column<KIND, Word, false> (
-            params.effect, column, shared.claims, rows);
-    });
+template <ConvEffectKind KIND, typename Word>
+__device__ __forceinline__ void
+paint_share (const ConvPaintParams &params, Shared<KIND> &shared, ConvBox share,
+    bool is_even)
+{
+  const bool has_one_shape =
+      KIND == CONV_EFFECT_FILL || shared.near.has_one_shape ();
+
+  if (is_even && has_one_shape) {
+    paint_single<KIND, Word, true> (params, shared, share);
+    return;
+  }
+#pragma unroll 1
+  for (int top = share.top; top <= share.bottom; top += LINES) {
+    const ConvBox rows = conv_blend_tile (
+        &params.parts.weighting, share.left, top, WIDTH, LINES);
+
+    if (has_one_shape)
+      paint_single<KIND, Word, false> (params, shared, rows);
+    else
+      paint_claimed<KIND, Word> (params, shared, rows);
     __syncthreads ();
   }
 }
@@ -84,7 +98,7 @@ paint_tile (const ConvPaintParams &params)
 {
   __shared__ Shared<KIND> shared;
   const ConvBlend &blend = params.effect.paint.blend;
-  const OrderedTile tile (params.order, blend.weighting);
+  const OrderedTile<CONV_PAINT_SHARERS> tile (params.order, blend.weighting);
 
   if (!tile.exists)
     return;
@@ -97,15 +111,9 @@ paint_tile (const ConvPaintParams &params)
   if (!(is_even ? tile.takes_even : tile.takes_uneven))
     return;
   if (is_clear || !is_even)
-    copy_tile (blend, tile.box);
-  if (is_clear)
-    return;
-  if (KIND != CONV_EFFECT_FILL && !shared.near.has_one_shape ())
-    paint_claimed<KIND, Word> (params, shared, tile.box);
-  else if (is_even)
-    paint_single<KIND, Word, true> (params, shared, tile.box);
-  else
-    paint_single<KIND, Word, false> (params, shared, tile.box);
+    copy_tile (blend, tile.share, tile.lines);
+  if (!is_clear)
+    paint_share<KIND, Word> (params, shared, tile.share, is_even);
 }
 
 } // namespace

@@ -9,6 +9,11 @@
 #define CONV_MEANS_THREADS 256
 #define CONV_MEANS_WARPS (CONV_MEANS_THREADS / 32)
 
+/* The launch ends with the slowest tile on an edge, so this many blocks share
+ * each.
+ */
+#define CONV_PAINT_SHARERS 2
+
 /* A shape's cells. The means of all shapes are one array, with a number for
  * each channel of each cell, row by row. Chroma may leave some of them unused.
  */

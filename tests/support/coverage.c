@@ -3,6 +3,7 @@
 #include "tests/support/coverage.h"
 
 #include <math.h>
+#include <string.h>
 
 /* An outline that only grazes a pixel by less does not cover it. */
 #define GRAZE 1e-6
@@ -283,18 +284,18 @@ invert (Coverage *coverage, gsize count)
 {
   g_array_set_size (coverage->shapes, 0);
   add_shape (coverage, (Box) { 0, 0, coverage->width, coverage->height });
-  for (gsize i = 0; i < count; i++) {
+  memset (coverage->owners, 0, count * sizeof *coverage->owners);
+  for (gsize i = 0; i < count; i++)
     coverage->weights[i] = 1 - coverage->weights[i];
-    coverage->owners[i] = 0;
-  }
 }
 
 Coverage *
 coverage_new (const Boxes *boxes, const GstVideoInfo *info)
 {
   const gsize count = (gsize) info->width * info->height;
-  Coverage coverage = { info->width, info->height, g_new0 (gdouble, count),
-    g_new0 (guint, count), g_array_new (FALSE, FALSE, sizeof (Box)) };
+  Coverage coverage = { info->width, info->height,
+    g_malloc0_n (count, sizeof (gdouble)), g_malloc0_n (count, sizeof (guint)),
+    g_array_new (FALSE, FALSE, sizeof (Box)) };
 
   for (guint i = 0; boxes && i < boxes->polygons->len; i++)
     add_polygon (&coverage, boxes->polygons->pdata[i], boxes->feather);
