@@ -286,6 +286,7 @@ invert (Coverage *coverage, gsize count)
   add_shape (coverage, (Box) { 0, 0, coverage->width, coverage->height });
   memset (coverage->owners, 0, count * sizeof *coverage->owners);
   for (gsize i = 0; i < count; i++)
+    /* It holds that many. NOLINTNEXTLINE(clang-analyzer-security.ArrayBound) */
     coverage->weights[i] = 1 - coverage->weights[i];
 }
 
@@ -293,9 +294,8 @@ Coverage *
 coverage_new (const Boxes *boxes, const GstVideoInfo *info)
 {
   const gsize count = (gsize) info->width * info->height;
-  Coverage coverage = { info->width, info->height,
-    g_malloc0_n (count, sizeof (gdouble)), g_malloc0_n (count, sizeof (guint)),
-    g_array_new (FALSE, FALSE, sizeof (Box)) };
+  Coverage coverage = { info->width, info->height, g_new0 (gdouble, count),
+    g_new0 (guint, count), g_array_new (FALSE, FALSE, sizeof (Box)) };
 
   for (guint i = 0; boxes && i < boxes->polygons->len; i++)
     add_polygon (&coverage, boxes->polygons->pdata[i], boxes->feather);
