@@ -10,6 +10,8 @@
 #include "core/picture/span.h"
 #include "core/region/runs.h"
 
+static const ConvSize block_size = { CONV_BLOCK_WIDTH, CONV_BLOCK_HEIGHT };
+
 /* The AND and the OR of some rows, for each column of the bitmap. */
 typedef struct {
   guint8 *all, *any;
@@ -65,25 +67,30 @@ find_kind (ConvSpan columns, Summary summary)
   return kind;
 }
 
-/* Neighbours of one kind become one part. `columns` are those that each reads.
- */
+/* Neighbours of one kind become one part. `band` is the shape's pixels in one
+ * row of blocks, and `columns` are those that each block reads. */
 static void
 add_band (
-    ConvMask *mask, ConvRect blocks, const ConvSpan *columns, Summary summary)
+    ConvMask *mask, ConvRect band, const ConvSpan *columns, Summary summary)
 {
+  const ConvRect blocks = conv_rect_cells (band, block_size);
+
   for (gint first = 0, end = 0; first < blocks.width; first = end) {
     const BlockKind kind = find_kind (columns[first], summary);
 
     end = first + 1;
     while (end < blocks.width && find_kind (columns[end], summary) == kind)
       end++;
+
+    const ConvRect own = conv_rect_intersect (band,
+        (ConvRect) { (blocks.x + first) * CONV_BLOCK_WIDTH, band.y,
+            (end - first) * CONV_BLOCK_WIDTH, band.height });
+
     if (kind != BLOCK_CLEAR)
       conv_mask_add_part (mask,
           kind == BLOCK_OPAQUE ? CONV_PART_OPAQUE : CONV_PART_BITMAP,
-          conv_blend_tile (&mask->weighting,
-              (blocks.x + first) * CONV_BLOCK_WIDTH,
-              blocks.y * CONV_BLOCK_HEIGHT, (end - first) * CONV_BLOCK_WIDTH,
-              CONV_BLOCK_HEIGHT));
+          conv_blend_tile (
+              &mask->weighting, own.x, own.y, own.width, own.height));
   }
 }
 
@@ -93,8 +100,7 @@ add_blocks (ConvMask *mask, ConvRect bounds, Summary summary)
 {
   const ConvWeighting *frame = &mask->weighting;
   const ConvBitmapView *bitmap = &mask->bitmap;
-  ConvRect blocks = conv_rect_cells (
-      bounds, (ConvSize) { CONV_BLOCK_WIDTH, CONV_BLOCK_HEIGHT });
+  ConvRect blocks = conv_rect_cells (bounds, block_size);
   g_autofree ConvSpan *columns = g_new (ConvSpan, blocks.width);
 
   for (gint i = 0; i < blocks.width; i++)
@@ -104,7 +110,11 @@ add_blocks (ConvMask *mask, ConvRect bounds, Summary summary)
     summarize_rows (bitmap,
         find_read (blocks.y, CONV_BLOCK_HEIGHT, frame->height, bitmap->height),
         summary);
-    add_band (mask, blocks, columns, summary);
+    add_band (mask,
+        conv_rect_intersect (bounds,
+            (ConvRect) { bounds.x, blocks.y * CONV_BLOCK_HEIGHT, bounds.width,
+                CONV_BLOCK_HEIGHT }),
+        columns, summary);
   }
 }
 

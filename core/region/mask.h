@@ -60,8 +60,8 @@ conv_mask_part (const ConvMask *mask, guint index)
   return &g_array_index (mask->parts, ConvPart, index);
 }
 
-/* Starts a shape, which the parts that are added next belong to. `bounds` is
- * NULL if they are the box of its first part. */
+/* Starts a shape, which the parts that are added next belong to and lie within.
+ * `bounds` is NULL if they are the box of its first part. */
 static inline void
 conv_mask_add_shape (ConvMask *mask, const ConvBox *bounds)
 {

@@ -230,6 +230,23 @@ GST_START_TEST (shuffling_each_cell_changes_no_byte_at_full_weight)
 }
 GST_END_TEST
 
+/* The cells are worked out only around the shape, so no part may reach further.
+ */
+GST_START_TEST (a_small_spot_in_a_mask_has_cells_of_its_own_size)
+{
+  g_autoptr (Filter) filter = filter_new_on_route ();
+  const GstVideoInfo info = video_info ("RGBA", 128, 64);
+  g_autoptr (Boxes) boxes = boxes_new ("inside", 0);
+  Effect effect = effect_named ("pixelate");
+
+  boxes->matte = (Matte) { g_malloc0_n (128, 64), 128, 64 };
+  for (gsize y = 2; y < 10; y++)
+    memset (boxes->matte.codes + 128 * y + (__i__ ? 110 : 70), 255, 8);
+  effect.boxes = boxes;
+  filter_check (filter, &effect, &info);
+}
+GST_END_TEST
+
 GST_START_TEST (thousands_of_shapes_keep_their_own_cells)
 {
   g_autoptr (Filter) filter = filter_new_on_route ();
@@ -382,6 +399,8 @@ effects_suite (void)
   tcase_add_loop_test (small, any_format_with_any_effect, 0, N_FORMATS);
   tcase_add_loop_test (
       small, shuffling_each_cell_changes_no_byte_at_full_weight, 0, N_FORMATS);
+  tcase_add_loop_test (
+      small, a_small_spot_in_a_mask_has_cells_of_its_own_size, 0, 2);
   tcase_add_loop_test (small, thousands_of_shapes_keep_their_own_cells, 0, 2);
   tcase_add_loop_test (
       small, an_effect_replaces_the_filter_and_warns_once, 0, 4);
