@@ -101,7 +101,7 @@ add_blocks (ConvMask *mask, ConvRect bounds, Summary summary)
   const ConvWeighting *frame = &mask->weighting;
   const ConvBitmapView *bitmap = &mask->bitmap;
   ConvRect blocks = conv_rect_cells (bounds, block_size);
-  g_autofree ConvSpan *columns = g_new (ConvSpan, blocks.width);
+  g_autofree ConvSpan *columns = g_new0 (ConvSpan, blocks.width);
 
   for (gint i = 0; i < blocks.width; i++)
     columns[i] =
