@@ -94,6 +94,8 @@ private:
     for (int i = threadIdx.x; i < list.n_parts; i += THREADS) {
       const ConvPart *part = parts_of (list) + i;
 
+      /* The host uploads a table that is too long to travel with the launch.
+       * NOLINTNEXTLINE(clang-analyzer-security.ArrayBound) */
       if (conv_box_nearest (part->box, tile) >= horizon)
         continue;
 
