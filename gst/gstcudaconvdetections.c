@@ -86,6 +86,30 @@ find_class_name (const GstCudaConvBox *box)
           : box->type);
 }
 
+static void
+append (Collector *collector, ConvDetection detection)
+{
+  detection.area.x -= collector->origin.x;
+  detection.area.y -= collector->origin.y;
+  g_array_append_val (collector->found.list, detection);
+}
+
+/* A mask without a detection may mark a crowd. Its bounds would not show that
+ * one person is missing, so each island becomes a detection. */
+static void
+append_islands (Collector *collector, const GstCudaConvBox *box,
+    ConvDetection detection, ConvSegmentation *segmentation)
+{
+  if (conv_area_is_empty (box->detection.area))
+    conv_segmentation_split (segmentation);
+  for (guint i = 0; i < conv_segmentation_count_islands (segmentation); i++) {
+    detection.segmentation = conv_segmentation_ref (segmentation);
+    detection.island = i;
+    detection.area = conv_segmentation_place (segmentation, i, box->mask_area);
+    append (collector, detection);
+  }
+}
+
 /* onnxobjectdetector gives all its boxes one type, and the class in `label`. */
 static void
 add_box (gpointer data, const GstCudaConvBox *box)
@@ -99,19 +123,20 @@ add_box (gpointer data, const GstCudaConvBox *box)
 
     is_selected |= label && selects_label (collector, label);
   }
-  if (box->mask)
-    detection.segmentation = read_mask (collector, box, is_selected);
+
+  g_autoptr (ConvSegmentation) segmentation =
+      box->mask ? read_mask (collector, box, is_selected) : NULL;
+
   /* If a mask marks nothing, its detection must still be hidden. */
-  if (detection.segmentation)
-    detection.area =
-        conv_segmentation_place (detection.segmentation, box->mask_area);
-  else if (!is_selected || conv_area_is_empty (detection.area) ||
-      (box->mask && !collector->hides))
+  if (!segmentation &&
+      (!is_selected || conv_area_is_empty (detection.area) ||
+          (box->mask && !collector->hides)))
     return;
   detection.label = g_str_hash (find_class_name (box));
-  detection.area.x -= collector->origin.x;
-  detection.area.y -= collector->origin.y;
-  g_array_append_val (collector->found.list, detection);
+  if (segmentation)
+    append_islands (collector, box, detection, segmentation);
+  else
+    append (collector, detection);
   collector->found.has_wrapped |= box->is_wrapped;
 }
 

@@ -189,12 +189,15 @@ mark_ids (const GstVideoInfo *info, ConvRows rows, const GArray *left_out,
   const ConvSize size = gst_cuda_conv_info_size (info);
   g_autoptr (ConvSegmentation) segmentation = conv_segmentation_new (size);
   g_autofree guint8 *table = make_id_table (info, left_out);
-  g_autofree guint8 *marks = g_malloc (size.width);
+  g_autofree guint16 *ids = g_new (guint16, size.width);
 
   for (gint y = 0; y < size.height; y++) {
-    for (gint x = 0; x < size.width; x++)
-      marks[x] = table[read_id (rows.data + y * rows.stride, x, format)];
-    if (!conv_segmentation_add_row (segmentation, marks, error))
+    for (gint x = 0; x < size.width; x++) {
+      const guint id = read_id (rows.data + y * rows.stride, x, format);
+
+      ids[x] = (guint16) (id * table[id]);
+    }
+    if (!conv_segmentation_add_row (segmentation, ids, error))
       return NULL;
   }
   return g_steal_pointer (&segmentation);

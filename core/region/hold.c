@@ -114,21 +114,52 @@ distance (gdouble velocity, guint64 time, gdouble size)
   return CLAMP (velocity * (gdouble) time, -MAX_TRAVEL, MAX_TRAVEL) * size;
 }
 
+static ConvVector
+find_travel (const Held *held)
+{
+  return (ConvVector) {
+    distance (held->x_velocity, held->age, held->detection.area.width),
+    distance (held->y_velocity, held->age, held->detection.area.height),
+  };
+}
+
+/* The islands of one segmentation follow each other, and make one shape. With
+ * an effect's cells for each, the strips of a face behind a fence would show
+ * it. Returns how many of the boxes from `first` on that took. */
+static guint
+add_islands (const Held *first, const Held *end, ConvMask *mask)
+{
+  const ConvSegmentation *segmentation = first->detection.segmentation;
+  g_autoptr (GArray) places =
+      g_array_new (FALSE, FALSE, sizeof (ConvIslandPlace));
+
+  for (const Held *at = first;
+      at < end && at->detection.segmentation == segmentation; at++) {
+    const ConvIslandPlace place = { at->detection.island, at->detection.area,
+      find_travel (at) };
+
+    g_array_append_val (places, place);
+  }
+  conv_mask_add_segmentation (
+      mask, segmentation, (const ConvIslandPlace *) places->data, places->len);
+  return places->len;
+}
+
 void
 conv_hold_add_to_mask (const ConvHold *hold, ConvMask *mask)
 {
-  for (guint i = 0; hold->boxes && i < hold->boxes->len; i++) {
-    const Held *held = &g_array_index (hold->boxes, Held, i);
-    const ConvSegmentation *segmentation = held->detection.segmentation;
-    const ConvArea area = held->detection.area;
-    const ConvVector travel = {
-      distance (held->x_velocity, held->age, area.width),
-      distance (held->y_velocity, held->age, area.height),
-    };
+  if (conv_hold_is_empty (hold))
+    return;
 
-    if (segmentation)
-      conv_mask_add_segmentation (mask, segmentation, area, travel);
-    else
-      conv_mask_add_moving (mask, area, travel);
+  const Held *at = (const Held *) hold->boxes->data;
+  const Held *end = at + hold->boxes->len;
+
+  while (at < end) {
+    if (at->detection.segmentation) {
+      at += add_islands (at, end, mask);
+    } else {
+      conv_mask_add_moving (mask, at->detection.area, find_travel (at));
+      at++;
+    }
   }
 }

@@ -76,6 +76,7 @@ typedef struct ConvSegmentation ConvSegmentation;
 typedef struct {
   ConvArea area;
   ConvSegmentation *segmentation; /* what it covers of the area, or NULL */
+  guint island;                   /* of the segmentation */
   guint label;                    /* a hash of the label's text */
   gboolean has_tracking_id;
   guint64 tracking_id;

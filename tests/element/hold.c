@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "core/region/islands.h"
 #include "core/region/matching.h"
 #include "tests/support/marks.h"
 #ifdef HAVE_ANALYTICS
@@ -368,6 +369,74 @@ GST_START_TEST (the_matcher_finds_what_comparing_all_pairs_finds)
 }
 GST_END_TEST
 
+/* In reading order, with two ids. */
+static GArray *
+random_runs (GRand *rand)
+{
+  GArray *runs = g_array_new (FALSE, FALSE, sizeof (ConvIdRun));
+
+  for (gint16 y = 0; y < 30; y++) {
+    for (gint x = g_rand_int_range (rand, 0, 8) ? 0 : 60; x < 60;) {
+      const gint left = x + g_rand_int_range (rand, 0, 3);
+      const gint right = left + g_rand_int_range (rand, 0, 5);
+      const ConvIdRun run = { { (gint16) left, y, (gint16) right, y },
+        g_rand_int_range (rand, 1, 3) };
+
+      g_array_append_val (runs, run);
+      x = right + 1;
+    }
+  }
+  return runs;
+}
+
+static gboolean
+hang_together (ConvIdRun a, ConvIdRun b)
+{
+  return a.id == b.id && ABS (a.box.top - b.box.top) == 1 &&
+      a.box.left <= b.box.right + 1 && b.box.left <= a.box.right + 1;
+}
+
+/* For each run, the index of the first one that a path leads to. */
+static guint *
+flood (const ConvIdRun *runs, guint count)
+{
+  guint *firsts = g_new0 (guint, count);
+
+  for (guint i = 0; i < count; i++)
+    firsts[i] = i;
+  for (gboolean has_spread = TRUE; has_spread;) {
+    has_spread = FALSE;
+    for (guint i = 0; i < count * count; i++) {
+      if (firsts[i % count] < firsts[i / count] &&
+          hang_together (runs[i % count], runs[i / count])) {
+        firsts[i / count] = firsts[i % count];
+        has_spread = TRUE;
+      }
+    }
+  }
+  return firsts;
+}
+
+GST_START_TEST (the_islands_are_those_that_a_flood_finds)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
+  g_autoptr (GArray) array = random_runs (rand);
+  ConvIdRun *runs = (ConvIdRun *) array->data;
+  const guint n_islands = conv_islands_number (runs, array->len);
+  g_autofree guint *firsts = flood (runs, array->len);
+  guint next = 0;
+
+  for (guint i = 0; i < array->len; i++) {
+    const guint expected = firsts[i] == i ? next++ : runs[firsts[i]].island;
+
+    assert_equals_int (runs[i].island, expected);
+  }
+  assert_equals_int (n_islands, next);
+  /* The sample has runs that join, and runs that do not. */
+  fail_unless (n_islands > 10 && n_islands < array->len - 50);
+}
+GST_END_TEST
+
 static Suite *
 hold_suite (void)
 {
@@ -398,6 +467,7 @@ hold_suite (void)
   tcase_add_test (tcase, no_rectangle_is_held);
   tcase_add_loop_test (
       tcase, the_matcher_finds_what_comparing_all_pairs_finds, 0, 11);
+  tcase_add_loop_test (tcase, the_islands_are_those_that_a_flood_finds, 0, 20);
   return suite;
 }
 

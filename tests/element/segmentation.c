@@ -249,18 +249,134 @@ GST_START_TEST (a_detection_with_an_empty_mask_is_hidden)
 }
 GST_END_TEST
 
-/* Such a mask names the whole frame, so its rectangle cannot tell. */
-GST_START_TEST (someone_who_drops_out_of_a_lone_mask_is_held)
+/* A picture as a text, with a digit or a dot for each id, and slashes between
+ * the rows. The mask is stretched over the frame. */
+static GstBuffer *
+frame_with_crowd (const Filter *filter, const gchar *text)
+{
+  g_auto (GStrv) rows = g_strsplit (text, "/", -1);
+  g_autofree gchar *codes = g_strjoinv ("", rows);
+  GstBuffer *frame = black_frame (&filter->info);
+
+  for (gchar *at = codes; *at; at++)
+    *at = (gchar) (*at == '.' ? 0 : *at - '0');
+  add_mask (frame,
+      make_mask ("GRAY8", (const guint8 *) codes, (gint) strlen (rows[0]),
+          (gint) g_strv_length (rows)),
+      (Box) { 0, 0, WIDTH, HEIGHT });
+  return frame;
+}
+
+/* The same for what is white, at the size of `like`. */
+static gchar *
+describe_marks (const Picture *out, const gchar *like)
+{
+  g_auto (GStrv) rows = g_strsplit (like, "/", -1);
+  const gsize height = g_strv_length (rows);
+
+  for (gsize y = 0; y < height; y++) {
+    const guint8 *row = picture_row (out, 0, (gint) (y * HEIGHT / height));
+
+    for (gsize x = 0, width = strlen (rows[y]); x < width; x++)
+      rows[y][x] = row[x * WIDTH / width] ? '#' : '.';
+  }
+  return g_strjoinv ("/", rows);
+}
+
+/* The masks of a few frames, each with what it must hide. The hold lasts two
+ * frames. */
+static const gchar *const crowds[][5][2] = {
+  /* Missed at the side, and in the middle. */
+  { { ".1....1.", ".#....#." }, { ".1......", ".#....#." },
+      { "........", ".#....#." }, { "........", ".#......" } },
+  { { "1..1...1", "#..#...#" }, { "1......1", "#..#...#" },
+      { "1......1", "#..#...#" }, { "1......1", "#......#" } },
+  /* Those who walk leave no trail, and who is found again is no longer held. */
+  { { "111...1..1", "###...#..#" }, { ".111.....1", ".###..#..#" },
+      { "..111.1..1", "..###.#..#" }, { "1111.....1", "####..#..#" } },
+  { { "1.111....1", "#.###....#" }, { "1........1", "#.###....#" },
+      { "1..111...1", "#..###...#" } },
+  /* A held person follows their own motion. */
+  { { "1.111....1", "#.###....#" }, { "1..111...1", "#..###...#" },
+      { "1........1", "#..####..#" } },
+  /* Ids tell those apart who touch. */
+  { { "11172211", "########" }, { "111.2211", "########" } },
+  /* Arms that join further down, or only at a corner, are one person's. */
+  { { "1.1.1.../1.1.1.../11111...", "#.#.#.../#.#.#.../#####..." },
+      { "1...1.../1...1.../11111...", "#...#.../#...#.../#####..." } },
+  { { "1....1../.1111.../.1111...", "#....#../.####.../.####..." },
+      { "......../.1111.../.1111...", "......../.####.../.####..." } },
+  /* Someone within another's box, or straight above, is not. */
+  { { "1.1.1.../1...1.../11111...", "#.#.#.../#...#.../#####..." },
+      { "1...1.../1...1.../11111...", "#.#.#.../#...#.../#####..." } },
+  { { "11/../11/11/11", "##/../##/##/##" },
+      { "../../11/11/11", "##/../##/##/##" } },
+};
+
+GST_START_TEST (each_person_in_a_lone_mask_is_held)
+{
+  g_autoptr (Filter) filter =
+      marking_filter ("region=inside region-hold=90000000");
+
+  for (const gchar *const (*step)[2] = crowds[__i__]; (*step)[0]; step++) {
+    g_autoptr (Picture) out = filter_apply_buffer (
+        filter, &filter->info, frame_with_crowd (filter, (*step)[0]));
+    g_autofree gchar *marks = describe_marks (out, (*step)[1]);
+
+    assert_equals_string (marks, (*step)[1]);
+  }
+}
+GST_END_TEST
+
+/* With cells of their own, the strips of a face behind a fence would show it.
+ * The second frame has no mask, so the first one's is held. */
+GST_START_TEST (the_islands_of_a_mask_share_their_cells)
+{
+  g_autoptr (Filter) filter = filter_new_on_route_with (
+      "region=inside region-effect=pixelate region-cells=1");
+  const GstVideoInfo info = video_info ("GRAY8", WIDTH, HEIGHT);
+  g_autoptr (Picture) in = picture_new_noise (&info, 0, 0);
+
+  for (gint y = 0; y < HEIGHT; y++)
+    memset (picture_row (in, 0, y), 200, WIDTH / 4);
+  for (gint i = 0; i < 2; i++) {
+    GstBuffer *frame = picture_to_buffer (in);
+
+    if (i == 0)
+      add_mask (frame, make_mask ("GRAY8", (guint8[]) { 1, 0, 0, 1 }, 4, 1),
+          (Box) { 0, 0, WIDTH, HEIGHT });
+
+    g_autoptr (Picture) out = filter_apply_buffer (filter, &info, frame);
+
+    assert_equals_int (picture_row (out, 0, 0)[0], 50);
+    assert_equals_int (picture_row (out, 0, 0)[WIDTH / 2], 0);
+    assert_equals_int (picture_row (out, 0, 0)[WIDTH - 1], 50);
+  }
+}
+GST_END_TEST
+
+/* 10,000 dots. */
+GST_START_TEST (a_mask_with_very_many_islands_is_covered_and_held)
 {
   g_autoptr (Filter) filter = marking_filter ("region=inside");
+  const GstVideoInfo info = video_info ("GRAY8", 200, 200);
+  g_autofree guint8 *codes = g_malloc_n (200, 200);
 
-  for (gint i = 0; i < 3; i++) {
-    const guint8 codes[] = { 0, i < 2, 0, 0, 0, 0, i < 1, 0 };
-    GstBuffer *frame = black_frame (&filter->info);
+  for (gint i = 0; i < 200 * 200; i++)
+    codes[i] = i % 2 && i / 200 % 2;
+  for (gint i = 0; i < 2; i++) {
+    GstBuffer *frame = black_frame (&info);
+    gint wrong = 0;
 
-    add_mask (
-        frame, make_mask ("GRAY8", codes, 8, 1), (Box) { 0, 0, WIDTH, HEIGHT });
-    assert_marks_on (filter, frame, "5 0 30 30");
+    if (i == 0)
+      add_mask (frame, make_mask ("GRAY8", codes, 200, 200),
+          (Box) { 0, 0, 200, 200 });
+
+    g_autoptr (Picture) out = filter_apply_buffer (filter, &info, frame);
+
+    for (gint at = 0; at < 200 * 200; at++)
+      wrong += picture_row (out, 0, at / 200)[at % 200] != 255 * codes[at];
+    assert_equals_int (wrong, 0);
   }
 }
 GST_END_TEST
@@ -435,7 +551,10 @@ segmentation_suite (void)
   tcase_add_loop_test (small, random_masks_match_the_reference, 0, 24);
   tcase_add_test (small, a_lost_mask_is_held_and_follows_its_motion);
   tcase_add_loop_test (small, a_detection_with_an_empty_mask_is_hidden, 0, 2);
-  tcase_add_test (small, someone_who_drops_out_of_a_lone_mask_is_held);
+  tcase_add_loop_test (
+      small, each_person_in_a_lone_mask_is_held, 0, G_N_ELEMENTS (crowds));
+  tcase_add_test (small, the_islands_of_a_mask_share_their_cells);
+  tcase_add_test (small, a_mask_with_very_many_islands_is_covered_and_held);
   tcase_add_test (small, a_mask_that_lists_only_id_0_keeps_its_stride);
   tcase_add_test (small, a_short_buffer_fails_closed);
   tcase_add_test (small, masks_move_with_the_picture);
