@@ -29,6 +29,7 @@ subdir('cpu')
 subdir('cuda')
 subdir('gst')
 subdir('lib')
+subdir('pipelines')
 subdir('tests')
 
 summary('CUDA backend', have_cuda, bool_yn: true)

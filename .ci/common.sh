@@ -11,6 +11,10 @@ export G_SLICE=always-malloc       # or older GLibs hide memory from the sanitiz
 export CUDACONV_REQUIRE_ELEMENTS=1 # so that tests/element/neighbours.c skips none
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 
+# Models and labelled clips are not kept in the project, but may lie beside it.
+[[ ! -d ../shared/models ]] || export CUDACONV_MODELS=${CUDACONV_MODELS:-$PWD/../shared/models}
+[[ ! -d ../shared/media ]] || export CUDACONV_MEDIA=${CUDACONV_MEDIA:-$PWD/../shared/media}
+
 # shellcheck disable=SC2034  # the lists are for those scripts
 {
   tuned_route=(--no-suite portable --no-suite general --no-suite solitary)
@@ -102,7 +106,8 @@ run_steps() {
 
 # In one call, since two at once would find apt locked.
 install_ci_packages() {
-  install_packages "${build_packages[@]}" "${recipe_packages[@]}" "${lint_packages[@]}" locales
+  install_packages "${build_packages[@]}" "${recipe_packages[@]}" "${test_packages[@]}" \
+    "${lint_packages[@]}" locales
 }
 
 # run_tests BUILD [MESON_TEST_ARGUMENT...]

@@ -1,11 +1,8 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Blurs a video.
+# Blurs a video or a picture.
 #
-#   blur.sh INPUT OUTPUT.mp4 [PROPERTY=VALUE]...
+#   blur.sh INPUT OUTPUT [PROPERTY=VALUE]...
 
-# shellcheck source=pipelines/common.sh
-. "$(dirname "$(realpath "$0")")/common.sh"
-
-need_arguments 2 "$@"
-filter_file "$1" "$2" cudaconvfilter sigma=4 "${@:3}"
+exec "$(dirname "$(realpath "$0")")/recipe.py" "$0" filter \
+  sigma=4 -- "$@"

@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Convolves a video with the matrix in a text file, such as motion.txt here.
+# Convolves a video or a picture with the matrix in a text file, such as
+# motion.txt here. The file's name becomes kernel-location.
 #
-#   kernel.sh INPUT OUTPUT.mp4 KERNEL_FILE [PROPERTY=VALUE]...
+#   kernel.sh INPUT OUTPUT KERNEL_FILE [PROPERTY=VALUE]...
 
-# shellcheck source=pipelines/common.sh
-. "$(dirname "$(realpath "$0")")/common.sh"
-
-need_arguments 3 "$@"
-filter_file "$1" "$2" cudaconvfilter kernel-location="$3" normalize=true "${@:4}"
+exec "$(dirname "$(realpath "$0")")/recipe.py" "$0" kernel \
+  normalize=true -- "$@"

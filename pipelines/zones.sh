@@ -1,13 +1,10 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Blurs fixed privacy zones, such as "0 0 25% 100%; 900 40 200 80".
+# Hides fixed zones. Each is a rectangle, X Y WIDTH HEIGHT, or a polygon,
+# X,Y X,Y X,Y..., in pixels or percent: '0 0 25% 100%; 900,40 1100,60 950,200'.
+# If you name a filter, such as sigma=8, it takes the place of obscure.
 #
-#   zones.sh INPUT OUTPUT.mp4 'X Y WIDTH HEIGHT; ...' [PROPERTY=VALUE]...
+#   zones.sh INPUT OUTPUT 'ZONE; ...' [PROPERTY=VALUE]...
 
-# shellcheck source=pipelines/common.sh
-. "$(dirname "$(realpath "$0")")/common.sh"
-
-need_arguments 3 "$@"
-[[ $3 ]] || fail "no zone is given"
-refuse_cover "$1"
-filter_file "$1" "$2" cudaconvfilter region=inside rectangles="$3" sigma=16 "${@:4}"
+exec "$(dirname "$(realpath "$0")")/recipe.py" "$0" zones \
+  region=inside region-effect=obscure sigma=16 -- "$@"

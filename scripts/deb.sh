@@ -35,10 +35,12 @@ Section: video
 Priority: optional
 Installed-Size: $(du -sk "$tree/usr" | cut -f1)
 Depends: ${depends#shlibs:Depends=}
-Recommends: gstreamer1.0-tools
+Recommends: gstreamer1.0-tools, gstreamer1.0-plugins-base, gstreamer1.0-plugins-good,
+ gir1.2-gst-plugins-base-1.0, python3-gi, python3-pip
 Description: blur, convolution and color maps on NVIDIA GPUs
  The GStreamer element cudaconvfilter, and the C library libcudaconv with its
- header. Without a GPU and NVIDIA's driver they run on the CPU.
+ header. Without a GPU and NVIDIA's driver they run on the CPU. Recipes such as
+ cudaconv-faces and cudaconv-blur apply the element to videos and photographs.
 TEXT
 echo "activate-noawait ldconfig" >"$tree/DEBIAN/triggers"
 echo "libcudaconv 0 $name (>= $version)" >"$tree/DEBIAN/shlibs"

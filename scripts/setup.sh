@@ -6,10 +6,9 @@
 build_packages=(build-essential meson ninja-build pkg-config python3-pip
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   libpng-dev gstreamer1.0-tools gstreamer1.0-plugins-base)
-demo_packages=(gstreamer1.0-plugins-base-apps gstreamer1.0-plugins-good
-  gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav)
-recipe_packages=("${demo_packages[@]}" gstreamer1.0-x gstreamer1.0-opencv opencv-data
-  python3-gi gir1.2-gst-plugins-base-1.0)
+recipe_packages=(python3-gi gir1.2-gst-plugins-base-1.0 gstreamer1.0-plugins-good)
+test_packages=(gstreamer1.0-{plugins-bad,plugins-ugly,libav,opencv,x} opencv-data
+  ffmpeg gir1.2-gst-rtsp-server-1.0 xvfb)
 lint_packages=(git shellcheck libopencv-dev)
 
 # The first release whose wheels hold a whole nvcc, so it suits the most drivers.

@@ -180,12 +180,18 @@ test('sources', find_program('recipes/sources.sh'),
 app_dep = dependency('gstreamer-app-1.0', include_type: 'system')
 embed = executable('embed', '../pipelines/embed.c', dependencies: [app_dep, gst_video_dep])
 if get_option('b_sanitize') == 'none'
-  foreach name, suite : {'Recipes': 'cpu', 'Nvdec': 'cuda'}
-    test(name.to_lower(), find_program('recipes/recipes.py'),
-      args: [plugin, embed, name],
-      env: {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'},
-      suite: suite,
-      timeout: 600,
+  foreach name : ['background', 'downloads', 'examples', 'faces', 'failures', 'filters',
+    'lookahead', 'media', 'nvdec', 'pictures', 'tracks', 'video', 'zones']
+    test('recipes-' + name, find_program('recipes/run.py'),
+      args: [plugin, name],
+      depends: embed,
+      env: {
+        'EMBED': embed.full_path(),
+        'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+        'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
+      },
+      suite: [name == 'nvdec' ? 'cuda' : 'cpu', 'recipes'],
+      timeout: 900,
     )
   endforeach
 endif

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# The installed plugin and library, found as a user would find them.
+# The installed plugin, library and recipes, found as a user would find them.
 set -euo pipefail
 
 tests=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/..
@@ -30,4 +30,20 @@ int main () {
 }
 TEXT
 ./length
-echo "The installed plugin and library work."
+
+# With an empty cache, as on first use. The recipes with a model need CUDACONV_MODELS.
+export XDG_CACHE_HOME=$work/cache
+cp "$tests/data/astronaut.jpg" in.jpg
+cudaconv-blur in.jpg plain.png sigma=0
+recipes=(blur zones ${CUDACONV_MODELS:+faces background})
+for recipe in "${recipes[@]}"; do
+  arguments=()
+  [[ $recipe != zones ]] || arguments=('0 0 50% 50%')
+  "cudaconv-$recipe" in.jpg "$recipe.png" "${arguments[@]}"
+  if [[ ! -s $recipe.png ]] || cmp -s plain.png "$recipe.png"; then
+    echo "FAIL: cudaconv-$recipe changes nothing" >&2
+    exit 1
+  fi
+done
+cudaconv-sharpen "$tests/data/clip.h264" clip.mp4
+echo "The installed plugin and library work, and the recipes ${recipes[*]}."

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""What surrounds the filter in each recipe. docs/design.md describes the modules."""

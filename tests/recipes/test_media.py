@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: MIT
+"""Real clips. Beside each, NAME.faces.json lists the boxes of each frame."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+from support import Case, detail_left, frames
+
+NEEDS = ["CUDACONV_MODELS", "CUDACONV_MEDIA"]
+
+
+def labelled_clips():
+    labels = sorted(Path(os.environ["CUDACONV_MEDIA"]).glob("*.faces.json"))
+    assert labels
+    for path in labels:
+        [clip] = set(path.parent.glob(path.name.replace("faces.json", "*"))) - {path}
+        yield clip, json.loads(path.read_text())
+
+
+def away_from(boxes, shape):
+    """More than a face's size from each face."""
+    away = np.ones(shape, bool)
+    for x, y, width, height in boxes:
+        away[max(y - height, 0) : y + 2 * height, max(x - width, 0) : x + 2 * width] = (
+            False
+        )
+    return away
+
+
+class RealClips(Case):
+    def test_no_face_is_sharp_in_any_frame(self):
+        for clip, labels in labelled_clips():
+            out = self.cook("faces.sh", clip, "out.mp4")
+            self.assert_same_times(clip, out)
+            self.assert_same_picture(clip, out, 1.5)
+            for old, new, boxes in zip(frames(clip), frames(out), labels, strict=True):
+                for box in boxes:
+                    self.assertLess(detail_left(old, new, box), 0.1)
+
+    def test_without_a_lossy_encoder_the_rest_is_unchanged(self):
+        for clip, labels in labelled_clips():
+            plain = frames(self.copy(clip, "plain.apng"))
+            hidden = frames(self.cook("faces.sh", clip, "hidden.apng"))
+            for old, new, boxes in zip(plain, hidden, labels, strict=True):
+                self.assertEqual((old != new)[away_from(boxes, old.shape[:2])].sum(), 0)
