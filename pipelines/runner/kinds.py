@@ -53,7 +53,7 @@ PRORES = Encoder(
     "prores_ks", {"profile": "4444"}, format="yuva444p10le", holds_aspect=True
 )
 FFV1 = Encoder("ffv1", format="bgra")
-APNG = Encoder("apng", {"pred": "mixed"}, format="rgba", holds_colors=False)
+APNG = Encoder("apng", {"pred": "up"}, format="rgba", holds_colors=False)
 WEBP = Encoder("libwebp_anim", {"quality": "92"}, format="bgra", holds_colors=False)
 GIF = Encoder("gif", format="pal8", holds_colors=False)
 

@@ -76,6 +76,7 @@ class Webcam(Case):
     def test_the_window(self):
         screen = self.start(
             "Xvfb",
+            "-noreset",
             "-displayfd",
             "1",
             "-screen",

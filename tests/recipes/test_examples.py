@@ -97,7 +97,9 @@ class Obscure(Case):
     def test_it_hides_a_face_at_any_size(self):
         def left(height, settings):
             width = height * 16 // 9
-            photo = frames(PHOTO, f"crop=512:288:0:0,scale={width}:{height}", "gray")[0]
+            photo = frames(
+                PHOTO, f"crop=512:288:0:0,scale={width}:{height}:flags=bilinear", "gray"
+            )[0]
             data = launch(
                 f"fdsrc ! rawvideoparse format=gray8 width={width} height={height}"
                 " ! cudaconvfilter region=inside rectangles=34%,23%,19%,37%"

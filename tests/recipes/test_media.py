@@ -9,6 +9,7 @@ import numpy as np
 from support import Case, detail_left, frames
 
 NEEDS = ["CUDACONV_MODELS", "CUDACONV_MEDIA"]
+FEATHER = 4
 
 
 def labelled_clips():
@@ -20,12 +21,11 @@ def labelled_clips():
 
 
 def away_from(boxes, shape):
-    """More than a face's size from each face."""
+    """Further from each face than its size and the soft edge."""
     away = np.ones(shape, bool)
     for x, y, width, height in boxes:
-        away[max(y - height, 0) : y + 2 * height, max(x - width, 0) : x + 2 * width] = (
-            False
-        )
+        left, top = max(x - width - FEATHER, 0), max(y - height - FEATHER, 0)
+        away[top : y + 2 * height + FEATHER, left : x + 2 * width + FEATHER] = False
     return away
 
 
@@ -34,8 +34,9 @@ class RealClips(Case):
         for clip, labels in labelled_clips():
             out = self.cook("faces.sh", clip, "out.mp4")
             self.assert_same_times(clip, out)
-            self.assert_same_picture(clip, out, 1.5)
             for old, new, boxes in zip(frames(clip), frames(out), labels, strict=True):
+                away = away_from(boxes, old.shape[:2])
+                self.assertLess(np.abs(new - old)[away].mean(), 1.5)
                 for box in boxes:
                     self.assertLess(detail_left(old, new, box), 0.1)
 
