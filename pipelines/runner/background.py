@@ -42,7 +42,7 @@ def blur_around_person(frames: Frames, request: Request, misses: Misses) -> Filt
     with Filter(settings) as element:
         for frame in frames:
             mask = segmenter.mask(frame)
-            misses.add(frame.time, mask.mean() > 255 * SMALLEST_PERSON)
+            misses.add(frame.time, int(mask.mean() > 255 * SMALLEST_PERSON))
             set_mask(element, mask)
             yield element.apply(frame)
 

@@ -25,7 +25,8 @@ class LiveDemuxer(Demuxer):
         self.timeline.may_jump = True
         self.faults = 0
 
-    def damaged(self, cause: str) -> None:
+    def fail(self, cause: str) -> None:
+        """A recording goes on."""
         self.faults += 1
 
 

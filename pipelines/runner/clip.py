@@ -22,14 +22,15 @@ from .source import Source
 
 # FFmpeg's own decoders for these ignore alpha.
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
+DISORDER = 1  # second, past which frames cannot be put just after the one before
 
 
 def open_file(path: str) -> Demuxer:
     # So that neither a file's name nor a playlist in it can mean a URL.
     options = {"protocol_whitelist": "file", "pattern_type": "none"}
-    options["fflags"] = (
-        "-genpts"  # PyAV's default, which guesses wrong for B-frames in AVI
-    )
+    options["export_xmp"] = "1"
+    # PyAV's default makes up times, which are wrong for B-frames in AVI.
+    options["fflags"] = "-genpts"
     url = f"file:{os.path.abspath(path)}"
     return Demuxer(open_container(url, path, options), path)
 
@@ -76,6 +77,7 @@ class Clip(Source):
         self.rate = self.video.guessed_rate or self.rate
         unit = self.video.time_base or self.time_base
         self.time_base = unit if unit <= self.time_base else unit / 2  # room for fields
+        self.interval = max(round(1 / self.rate / self.time_base), 1)
         if self.container.duration:
             self.frame_count = round(self.container.duration * self.rate / av.time_base)
         # The other streams' packets wait here until a writer replaces `forward`.
@@ -84,7 +86,7 @@ class Clip(Source):
 
     def frames(self) -> Frames:
         first, frames = graph.peek(self.in_order(self.decode()))
-        return graph.run(frames, self.inspect(first))
+        return self.inspect(first).run(frames)
 
     def video_packets(self) -> Iterator[Packet[Any]]:
         # A recording may start between two key frames, where a player shows nothing.
@@ -103,26 +105,44 @@ class Clip(Source):
                 # Frames before the first may need others that the file no longer has.
                 owed += not packet.is_discard and (packet.pts or start) >= start
             for frame in self.demuxer.decode(self.decoder, packet):
-                owed -= (
-                    2 if frame.interlaced_frame else 1
-                )  # a field may have its own packet
+                # Each field may have a packet of its own.
+                owed -= 2 if frame.interlaced_frame else 1
                 yield frame
         # PyAV hides an error that comes together with good frames.
         self.demuxer.check_log()
         if owed > 0 and (complaint := self.demuxer.complaints.get(self.decoder.name)):
             self.demuxer.damaged(complaint)
+        self.demuxer.name_last_fault()
 
     def in_order(self, frames: Frames) -> Frames:
-        """Gives each frame a time in our time base, later than the one before."""
+        """Each lasts until the next, since a file's durations go by decoding order."""
+        last = None
+        for frame in self.with_times(frames):
+            if last:
+                last.duration = (frame.pts or 0) - (last.pts or 0)
+                yield last
+            last = frame
+        if last:
+            ticks = (
+                (self.container.duration or 0) / av.time_base - last.time
+            ) / self.time_base
+            if last.duration > 2 * self.interval and ticks > 0:
+                last.duration = min(last.duration, max(round(ticks), self.interval))
+            yield last
+
+    def with_times(self, frames: Frames) -> Frames:
+        """In our time base, and each later than the one before."""
         scale = (self.video.time_base or self.time_base) / self.time_base
-        interval = max(round(1 / self.rate / self.time_base), 1)
         last, end = -1, 0
         for frame in frames:
             stamp = frame.best_effort_timestamp
             stamp = frame.pts if stamp is None else stamp
-            last = max(end if stamp is None else round(stamp * scale), last + 1)
+            stamp = end if stamp is None else round(stamp * scale)
+            if (last - stamp) * self.time_base > DISORDER:
+                self.demuxer.fail("its times run backwards")
+            last = max(stamp, last + 1)
             frame.pts, frame.time_base = last, self.time_base
-            frame.duration = round(frame.duration * scale) or interval
+            frame.duration = round(frame.duration * scale) or self.interval
             frame.pict_type = PictureType.NONE  # or an encoder would have to follow it
             end = last + frame.duration
             self.demuxer.frames += 1
@@ -143,4 +163,4 @@ class Clip(Source):
             self.rate *= 2
             self.frame_count = self.frame_count and 2 * self.frame_count
         crop = upright.crop(summarize(self.container), self.video.index)
-        return upright.Upright(first, crop + turns, self.time_base)
+        return upright.Upright(self, first, crop + turns)

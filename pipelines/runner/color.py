@@ -55,10 +55,14 @@ def to_array(
     return cast(NDArray[np.uint8], scaled.to_ndarray())
 
 
+def exceeds_srgb(frame: VideoFrame) -> bool:
+    return frame.color_trc in HDR_TRANSFERS or frame.color_primaries in WIDE_PRIMARIES
+
+
 def to_srgb(frame: VideoFrame) -> list[str]:
     """Filters for a file that has no color tags, where HDR would look washed out."""
     filters = [f"setparams=colorspace={matrix(frame)}"] if is_yuv(frame.format) else []
-    if frame.color_trc in HDR_TRANSFERS or frame.color_primaries in WIDE_PRIMARIES:
+    if exceeds_srgb(frame):
         say("mapping HDR or wide colors to sRGB for this kind of file")
         filters.append(
             f"scale=out_transfer={SRGB}:out_primaries={BT709}:intent=perceptual"

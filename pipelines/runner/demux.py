@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
@@ -11,14 +12,15 @@ from typing import Any
 import av
 from av import Packet
 from av.container import InputContainer
-from av.format import Flags
 
 from .report import Failure, clock, say
+from .timeline import Timeline
 
-# A clock that starts later than this, or jumps further, is a broadcast's or a camera's.
-LATE_START = 1
-JUMP = 10
 SUSPECT_PACKETS = 100
+LAST_SECOND = 1
+TS_PACKET_SIZES = 188, 192
+# Other errors in an MP4's header are about what a player does without.
+MP4_DAMAGE = re.compile("partial file|corrupt|truncated", re.IGNORECASE)
 
 # Demuxers step over damage and stop at a cut, and tell only the log.
 av.logging.set_level(av.logging.WARNING)
@@ -52,46 +54,6 @@ def summarize(container: InputContainer) -> str:
     return summary
 
 
-class Timeline:
-    """Moves the times of packets, so that they start near 0 and do not jump."""
-
-    def __init__(self, container: InputContainer) -> None:
-        start = Fraction(container.start_time or 0, av.time_base)
-        self.may_jump = Flags.ts_discont in Flags(container.format.flags)
-        self.shift = -start if start > LATE_START else Fraction(0)
-        self.ends: dict[int, Fraction] = {}  # of each stream's last packet
-        self.shifts: dict[int, Fraction] = {}
-
-    def place(self, packet: Packet[Any]) -> Fraction:
-        """Returns the time since the stream's last packet ended, or 0 at a jump."""
-        index, unit = packet.stream_index, packet.time_base
-        shift, gap = self.shift, Fraction(0)
-        if packet.dts is not None and packet.stream.type in ("video", "audio"):
-            shift = self.follow(index, packet.dts * unit)
-            start = packet.dts * unit + shift
-            if shift == self.shifts.get(index):
-                gap = start - self.ends[index]
-            self.shifts[index] = shift
-            self.ends[index] = start + (packet.duration or 0) * unit
-        if packet.dts is not None:
-            packet.dts += round(shift / unit)
-        if packet.pts is not None:
-            packet.pts += round(shift / unit)
-        return gap
-
-    def follow(self, index: int, time: Fraction) -> Fraction:
-        """Streams meet a jump one by one, and must agree on it to stay in step."""
-        if not self.may_jump or index not in self.ends:
-            return self.shift
-        for shift in self.shifts[index], self.shift:
-            if -Fraction(1, 4) < time + shift - self.ends[index] < JUMP:
-                return shift
-        end = max(self.ends.values())
-        say(f"the input's clock jumps at {clock(float(end))}, so its parts are joined")
-        self.shift = end - time
-        return self.shift
-
-
 class Demuxer:
     def __init__(self, container: InputContainer, name: str) -> None:
         self.container = container
@@ -101,8 +63,26 @@ class Demuxer:
         self.frames = 0
         self.complaints: dict[str, str] = {}  # the last error that each decoder logged
         self.suspect_packets = 0  # how many more may show what a warning was about
+        # Where a recorder was stopped, the file ends with a packet but within a frame.
+        size = container.size or 0
+        self.may_end_early = container.format.name == "mpegts" and any(
+            size % length == 0 for length in TS_PACKET_SIZES
+        )
+        self.last_fault: tuple[Fraction, str] | None = None
+        if container.format.name.startswith("mov"):
+            LOG[:] = [entry for entry in LOG if MP4_DAMAGE.search(entry[2])]
 
     def damaged(self, cause: str) -> None:
+        """Fails, unless it may yet turn out that only the last frame is affected."""
+        if not self.may_end_early:
+            self.fail(cause)
+        self.last_fault = self.last_fault or (self.timeline.latest, cause)
+
+    def name_last_fault(self) -> None:
+        if self.last_fault:
+            say("the recording stops within a frame, so its last moment is incomplete")
+
+    def fail(self, cause: str) -> None:
         duration = self.container.duration
         whole = f" of {clock(duration / av.time_base)}" if duration else ""
         raise Failure(
@@ -140,12 +120,14 @@ class Demuxer:
 
     def check_packet(self, packet: Packet[Any], gap: Fraction) -> None:
         """Joined transport streams give warnings too, but no time is missing."""
+        if self.last_fault and self.timeline.latest > self.last_fault[0] + LAST_SECOND:
+            self.fail(self.last_fault[1])
         if packet.is_corrupt and not self.timeline.may_jump:
             self.damaged("a packet is incomplete")
         if self.suspect_packets and self.timeline.may_jump:
             self.suspect_packets -= 1
             if packet.duration and gap > packet.duration * packet.time_base / 2:
-                self.damaged("packets are missing")
+                self.fail("packets are missing")
 
     def check_avi(self, read: Counter[int], indexed: dict[int, int]) -> None:
         """Its demuxer logs nothing. A cut takes the index, but leaves the header."""

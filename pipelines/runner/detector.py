@@ -4,6 +4,7 @@
 import itertools
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 
 import cv2
 import numpy as np
@@ -20,15 +21,19 @@ Corners = NDArray[np.float64]  # a row of left, top, right and bottom for each f
 # YuNet finds faces of about 10 to 400 pixels, so larger ones need a smaller picture.
 LARGEST_FACE = 400
 REDUCTION = 3
+# It sees large faces in anything out of focus, so those are left to the next reduction.
+LARGE_FACE = 200
 # Tiles bound the memory. A face that no overlap holds is whole in the next reduction.
 TILE = 2048
 OVERLAP = 128
-# It misses many faces that lie on their side, so a small copy is also searched turned.
+# It misses many faces that lie on their side, so the picture is also searched turned.
+# In a video there is time for that only with a copy of this size.
 TURNED_SIDE = 640
 # Below this width patterns score like faces, so doubtful finds get a second look.
 SMALL_FACE = 20
 MAX_SECOND_LOOKS = 24  # in a tile, which bounds the time
 CROP = 96
+MAX_CANDIDATES = 100_000  # a face gives several, and a crowd exceeds OpenCV's default
 
 
 def shrink(pixels: Pixels, factor: float) -> Pixels:
@@ -49,25 +54,41 @@ def in_tiles(pixels: Pixels, detect: Callable[[Pixels], Found]) -> Iterator[Corn
         yield np.hstack([start, start + found[:, 2:4]]) / ([width, height] * 2)
 
 
+def at_all_sizes(
+    pixels: Pixels, detect: Callable[[Pixels], Found]
+) -> Iterator[Corners]:
+    while max(pixels.shape[:2]) > LARGEST_FACE:
+        for faces in in_tiles(pixels, detect):
+            yield faces[(faces[:, 2] - faces[:, 0]) * pixels.shape[1] < LARGE_FACE]
+        pixels = shrink(pixels, REDUCTION)
+    yield from in_tiles(pixels, detect)
+
+
 def without_repeats(faces: Corners) -> Iterator[Corners]:
-    """Of several finds of a face the largest stays, so that all of it is covered."""
+    """Several finds of a face become one box around them all, so none of it shows."""
     areas = (faces[:, 2:] - faces[:, :2]).prod(axis=1)
     order = np.argsort(-areas)
     while order.size:
-        face, order = faces[order[0]], order[1:]
-        sides = np.minimum(face[2:], faces[order, 2:]) - np.maximum(
-            face[:2], faces[order, :2]
+        largest, rest = faces[order[0]], faces[order]
+        sides = np.minimum(largest[2:], rest[:, 2:]) - np.maximum(
+            largest[:2], rest[:, :2]
         )
-        order = order[sides.clip(0).prod(axis=1) < 0.8 * areas[order]]
-        yield face
+        same = sides.clip(0).prod(axis=1) >= areas[order] / 2
+        same[0] = True
+        yield np.hstack([rest[same, :2].min(axis=0), rest[same, 2:].max(axis=0)])
+        order = order[~same]
 
 
 class Detector:
-    def __init__(self, threshold: float, hold: float = 0) -> None:
+    def __init__(
+        self, threshold: float, hold: float = 0, is_still: bool = False
+    ) -> None:
         """Boxes are held for `hold` seconds, so turned searches can skip frames."""
         self.net = cv2.FaceDetectorYN.create(
             str(models.find(models.YUNET)), "", (TILE, TILE)
         )
+        self.net.setTopK(MAX_CANDIDATES)
+        self.is_still = is_still
         self.threshold = threshold
         self.turn_interval = min(hold / 4, 0.125)
         self.next_turn = 0.0  # the time from which frames are searched turned
@@ -78,7 +99,7 @@ class Detector:
         width = max(round(frame.width * aspect), frame.width)
         height = max(round(frame.height / aspect), frame.height)
         pixels = color.to_array(frame, "bgr24", width, height)
-        faces = list(self.search_sizes(pixels))
+        faces = list(at_all_sizes(pixels, self.likely_faces))
         if (time := frame.time or 0) >= self.next_turn:
             turned = np.concatenate(list(self.search_turned(pixels)))
             self.next_turn = time if turned.size else time + self.turn_interval
@@ -91,19 +112,13 @@ class Detector:
             boxes.append((int(left), int(top), int(right - left), int(bottom - top)))
         return boxes
 
-    def search_sizes(self, pixels: Pixels) -> Iterator[Corners]:
-        yield from in_tiles(pixels, self.likely_faces)
-        while max(pixels.shape[:2]) > LARGEST_FACE:
-            pixels = shrink(pixels, REDUCTION)
-            yield from in_tiles(pixels, self.likely_faces)
-
     def search_turned(self, pixels: Pixels) -> Iterator[Corners]:
-        pixels = shrink(pixels, max(max(pixels.shape[:2]) / TURNED_SIDE, 1))
+        # Such faces are rare, so it takes a higher score to believe in one.
+        sure_faces = partial(self.detect, threshold=self.sure)
+        if not self.is_still:
+            pixels = shrink(pixels, max(max(pixels.shape[:2]) / TURNED_SIDE, 1))
         for turns in 1, 2, 3:
-            # Such faces are rare, so it takes a higher score to believe in one.
-            for faces in in_tiles(
-                np.rot90(pixels, turns), lambda p: self.detect(p, self.sure)
-            ):
+            for faces in at_all_sizes(np.rot90(pixels, turns), sure_faces):
                 for _ in range(turns):
                     left, top, right, bottom = faces.T
                     faces = np.stack([1 - bottom, left, 1 - top, right], axis=1)

@@ -20,6 +20,13 @@ NO_BOX = "region=inside has seen no box"
 WAIT = Gst.SECOND // 20  # short, so that Python notices a signal
 
 
+def explain(spec: GObject.ParamSpec) -> str:
+    if spec.value_type.is_a(GObject.TYPE_ENUM):
+        values = spec.enum_class.__enum_values__.values()
+        return f"It is one of: {', '.join(value.value_nick for value in values)}."
+    return f"{spec.blurb}."
+
+
 def parse_value(spec: GObject.ParamSpec, text: str) -> Any:
     """GObject would ignore a bad value, and filter with the default."""
     if spec.value_type == GObject.TYPE_STRING:
@@ -31,7 +38,7 @@ def parse_value(spec: GObject.ParamSpec, text: str) -> Any:
                 f"s,value=({spec.value_type.name}){text}"
             )
     if not parsed:
-        raise Failure(f'{spec.name} cannot be "{text}"')
+        raise Failure(f'{spec.name} cannot be "{text}". {explain(spec)}')
     value = parsed.get_value("value")
     if hasattr(spec, "minimum") and not spec.minimum <= value <= spec.maximum:
         raise Failure(

@@ -10,7 +10,7 @@ from av.container import OutputContainer
 from . import color, graph
 from .graph import Frames
 from .kinds import Encoder, Kind, Options
-from .report import leave_out, say
+from .report import Failure, leave_out, say
 from .source import Source
 
 STATIC_HDR = {"MASTERING_DISPLAY_METADATA", "CONTENT_LIGHT_LEVEL"}
@@ -69,6 +69,23 @@ def to_format(frame: VideoFrame, name: str) -> str:
     return f"format=pix_fmts={name}:color_spaces={matrix}:color_ranges=tv"
 
 
+def at_gif_rate(frames: Frames) -> Frames:
+    """Players show a frame of less than 2 hundredths of a second for 10."""
+    due, named = 0, False
+    for frame in frames:
+        if (time := round(frame.time * 100)) >= due:
+            due = time + 2
+            frame.pts, frame.duration = (
+                time,
+                max(round(frame.duration * (frame.time_base or 0) * 100), 2),
+            )
+            frame.time_base = Fraction(1, 100)
+            yield frame
+        elif not named:
+            leave_out("some frames, since a GIF shows at most 50 a second")
+            named = True
+
+
 def with_palettes(frames: Frames) -> Frames:
     """Each frame gets its own, since one for all would need a second pass."""
     first, frames = graph.peek(frames)
@@ -99,7 +116,7 @@ def fit(frames: Frames, source: Source, kind: Kind) -> Frames:
     frames = graph.run(
         frames, lambda f: [*(pad_to_even(f) if encoder.even else []), last]
     )
-    return with_palettes(frames) if name == "pal8" else frames
+    return with_palettes(at_gif_rate(frames)) if name == "pal8" else frames
 
 
 def name_losses(source: Source, kind: Kind, layout: VideoFormat) -> None:
@@ -127,9 +144,8 @@ def add_stream(
 ) -> VideoStream:
     encoder = choose_encoder(source, kind)
     options = encoder.options | encoder.hdr_options(source.side_data) | options
-    options["flags"] = (
-        "+frame_duration"  # or the last frame would last as the others do
-    )
+    # Or the last frame would last only as long as the others.
+    options["flags"] = "+frame_duration"
     stream = output.add_stream(
         encoder.name, source.rate, options, time_base=first.time_base
     )
@@ -147,4 +163,9 @@ def add_stream(
         context.sample_aspect_ratio = source.aspect
     if encoder.tag:
         context.codec_tag = encoder.tag
+    try:
+        context.open()
+    except av.FFmpegError:
+        what = f"{first.width}x{first.height} in {first.format.name}"
+        raise Failure(f"{encoder.name} cannot encode {what}") from None
     return stream

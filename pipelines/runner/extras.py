@@ -11,7 +11,7 @@ from av.container import OutputContainer
 from av.stream import AttachmentStream, Disposition, Stream
 from av.subtitles.stream import SubtitleStream
 
-from . import tracks
+from . import sound, subtitles, tracks
 from .clip import Clip, open_file
 from .kinds import Kind
 from .report import Failure, leave_out, leave_out_tags
@@ -23,6 +23,10 @@ STORAGE_TAGS = re.compile(
     "|(duration|bps|number_of_frames|number_of_bytes|_statistics_.*)(-.*)?",
     re.IGNORECASE,
 )
+
+
+def descriptive_tags(tags: dict[str, str]) -> dict[str, str]:
+    return {k: v for k, v in tags.items() if not STORAGE_TAGS.fullmatch(k)}
 
 
 def describe(stream: Stream) -> str:
@@ -68,7 +72,7 @@ class Extras:
         self.add_chapters()
 
     def choose_tags(self, tags: dict[str, str]) -> dict[str, str]:
-        tags = {k: v for k, v in tags.items() if not STORAGE_TAGS.fullmatch(k)}
+        tags = descriptive_tags(tags)
         self.tags.update(name.lower() for name in tags if tags[name] != "und")
         return {k: v for k, v in tags.items() if not self.hiding or k == "language"}
 
@@ -93,11 +97,9 @@ class Extras:
 
     def make_track(self, stream: Stream) -> tracks.Track | None:
         if isinstance(stream, AudioStream):
-            return tracks.add_sound(
-                stream, self.output, self.clip.demuxer, self.kind.sound
-            )
+            return sound.add(stream, self.output, self.clip.demuxer, self.kind.sound)
         if isinstance(stream, SubtitleStream):
-            return tracks.add_subtitles(stream, self.output, self.kind.subtitles)
+            return subtitles.add(stream, self.output, self.kind.subtitles, self.hiding)
         if self.hiding:
             return None
         is_cover = stream.disposition & Disposition.attached_pic

@@ -10,7 +10,7 @@ from .detector import Detector
 from .element import Box, Filter
 from .graph import Frames
 from .gst import Gst
-from .hiding import changes_noise, choose_effect
+from .hiding import NO_SHAPES, changes_noise, choose_effect
 from .lookahead import hold_backwards
 from .report import Failure, Misses
 from .request import Request
@@ -26,8 +26,7 @@ def run(request: Request) -> None:
         raise Failure("--threshold must be between 0 and 1")
     settings = choose_effect(request)
     element = Filter(settings)
-    no_shapes = dict.fromkeys(["rectangles", "polygons", "mask-location"], "")
-    if not changes_noise(settings | no_shapes, TRIAL_FRAME, [(16, 16, 32, 32)]):
+    if not changes_noise(settings | NO_SHAPES, TRIAL_FRAME, [(16, 16, 32, 32)]):
         raise Failure("these settings would leave faces as they are")
     hold = element.element.props.region_hold / Gst.SECOND
     misses = Misses("face")
@@ -35,10 +34,10 @@ def run(request: Request) -> None:
     def detect(
         frames: Frames, source: Source
     ) -> Iterator[tuple[VideoFrame, float, list[Box]]]:
-        detector = Detector(threshold, hold)
+        detector = Detector(threshold, hold, is_still=source.frame_count == 1)
         for frame in frames:
             boxes = detector.find(frame, source.aspect)
-            misses.add(frame.time, bool(boxes))
+            misses.add(frame.time, len(boxes))
             yield frame, frame.time, boxes
 
     def hide(frames: Frames, source: Source) -> Filtered:

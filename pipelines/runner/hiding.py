@@ -14,6 +14,7 @@ FILTER_PROPERTIES = {
     *("sigma", "sigma-y", "radius", "amount", "color", "response", "gain", "bias"),
     *("kernel", "kernel-location", "kernel-x", "kernel-y"),
 }
+NO_SHAPES = {"rectangles": "", "polygons": "", "mask-location": ""}
 
 
 def choose_effect(request: Request) -> Settings:
@@ -24,6 +25,8 @@ def choose_effect(request: Request) -> Settings:
         and FILTER_PROPERTIES & request.given.keys()
     ):
         settings["region-effect"] = "filter"
+    if "region-effect" not in request.given and "fill-color" in request.given:
+        settings["region-effect"] = "fill"
     if (
         settings.get("region-effect", "filter") != "filter"
         and "sigma" not in request.given

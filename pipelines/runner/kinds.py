@@ -54,7 +54,9 @@ PRORES = Encoder(
 )
 FFV1 = Encoder("ffv1", format="bgra")
 APNG = Encoder("apng", {"pred": "up"}, format="rgba", holds_colors=False)
-WEBP = Encoder("libwebp_anim", {"quality": "92"}, format="bgra", holds_colors=False)
+WEBP = Encoder("libwebp", {"quality": "92"}, format="bgra", holds_colors=False)
+# Only this one clears a frame before the next, but it keeps its whole output in memory.
+CLEAR_WEBP = replace(WEBP, name="libwebp_anim")
 GIF = Encoder("gif", format="pal8", holds_colors=False)
 
 
@@ -133,5 +135,5 @@ KINDS = {
     ".gif": Kind("gif", GIF, alpha=GIF, loop_option="loop"),
     ".png": ANIMATED_PNG,
     ".apng": ANIMATED_PNG,
-    ".webp": Kind("webp", WEBP, alpha=WEBP, loop_option="loop"),
+    ".webp": Kind("webp", WEBP, alpha=CLEAR_WEBP, loop_option="loop"),
 }

@@ -49,7 +49,7 @@ class FilteredClip(Clip):
             frames = graph.run(frames, lambda _: [f"setfield={order}"])
         upright = self.inspect(sample)
         upright.size = first.width, first.height  # which a kernel may have changed
-        return graph.run(frames, upright)
+        return upright.run(frames)
 
     def filtered(self, sample: VideoFrame) -> Frames:
         start = None
@@ -66,7 +66,7 @@ class FilteredClip(Clip):
         if not sample.interlaced_frame and any(
             time > (start or 0) for time in self.pending
         ):
-            self.demuxer.damaged("the decoder has skipped frames")
+            self.demuxer.fail("the decoder has skipped frames")
 
     def results(self) -> Iterator[Gst.Sample]:
         annex_b = BitStreamFilterContext(f"{self.decoder.name}_mp4toannexb", self.video)

@@ -2,7 +2,7 @@
 """Reads a photograph or an animation with Pillow, which knows more than FFmpeg."""
 
 import io
-import struct
+import mmap
 import warnings
 from collections.abc import Iterator
 from fractions import Fraction
@@ -14,12 +14,11 @@ from PIL import (
     ExifTags,
     Image,
     ImageCms,
-    ImageOps,
     ImageSequence,
     UnidentifiedImageError,
 )
 
-from . import color, graph
+from . import color, exif, graph
 from .clip import Clip, open_file
 from .graph import Frames
 from .report import Failure, leave_out
@@ -34,35 +33,30 @@ READ = ["JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP"]
 # In these, what follows the first picture is a preview, a gain map or another take.
 ONE_PICTURE = {"MPO", "HEIF"}
 LAYOUTS = {"L": "gray", "RGB": "rgb24", "RGBA": "rgba"}
-DESCRIPTIVE = {
-    *(
-        "Artist",
-        "Copyright",
-        "DateTime",
-        "ImageDescription",
-        "Make",
-        "Model",
-        "Software",
-    ),
-    *("ResolutionUnit", "XResolution", "YResolution"),
-}
-LOST_INFO = {
-    "aux": "the gain map or the mattes",
-    "comment": "the comment",
-    "depth_images": "the depth map",
-    "photoshop": "the IPTC data",
-    "thumbnails": "the thumbnail",
-    "xmp": "the XMP data",
-}
+DEEP_LAYOUTS = {1: "gray16le", 3: "rgb48le", 4: "rgba64le"}
 
 
 def open_source(path: str) -> Source:
     try:
-        return Picture(path, Image.open(path, formats=READ))
+        image = Image.open(path, formats=READ)
     except UnidentifiedImageError:
         return Clip(open_file(path))
     except (OSError, Image.DecompressionBombError) as error:
         raise Failure(f"cannot read {path}: {error}") from None
+    with open(path, "rb") as file:
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    if image.format == "JPEG" and is_motion_jpeg(data):
+        return Clip(open_file(path))
+    if image.format == "TIFF" and ExifTags.Base.DNGVersion in image.getexif():
+        raise Failure(f"{path} is a camera's raw file, so develop it first")
+    return Picture(path, image, data)
+
+
+def is_motion_jpeg(data: mmap.mmap) -> bool:
+    """Its frames all start alike. A photograph may be followed by one gain map."""
+    seam = exif.END_OF_JPEG + data[:16]
+    second = data.find(seam)
+    return second >= 0 and data.find(seam, second + 1) >= 0
 
 
 def is_translucent(image: Image.Image) -> bool:
@@ -72,35 +66,11 @@ def is_translucent(image: Image.Image) -> bool:
     )
 
 
-def descriptive_exif(old: Image.Exif) -> bytes:
-    """Without the orientation, the thumbnail and how the pixels were stored."""
-    new = Image.Exif()
-    new.update(
-        {
-            tag: value
-            for tag, value in old.items()
-            if ExifTags.TAGS.get(tag) in DESCRIPTIVE
-        }
-    )
-    for group in ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo:
-        if tags := old.get_ifd(group):
-            new[group] = {tag: tags[tag] for tag in tags if tag != ExifTags.IFD.Interop}
-    return new.tobytes() if new else b""
-
-
-def upright(image: Image.Image, original: Image.Image) -> Image.Image:
-    """On bare pixels, since Pillow would rewrite the other EXIF data, and may fail."""
-    bare = Image.fromarray(np.asarray(image))
-    tag = ExifTags.Base.Orientation
-    bare.getexif()[tag] = original.getexif().get(tag, 1)
-    return ImageOps.exif_transpose(bare)
-
-
 class Picture(Source):
-    def __init__(self, path: str, image: Image.Image) -> None:
+    def __init__(self, path: str, image: Image.Image, data: mmap.mmap) -> None:
         super().__init__(path)
         self.check_size(*image.size)
-        self.image = image
+        self.image, self.data = image, data
         self.frame_count = (
             1 if image.format in ONE_PICTURE else getattr(image, "n_frames", 1)
         )
@@ -109,26 +79,20 @@ class Picture(Source):
         self.plays = 1 if loop is None else loop + (loop > 0 and image.format == "GIF")
         if image.info.get("icc_profile") and image.mode != "CMYK":
             self.side_data["ICC_PROFILE"] = image.info["icc_profile"]
+        if getattr(image, "n_frames", 1) > self.frame_count:
+            leave_out("the further pictures, such as a preview or a gain map")
+        tags = image.info.get("nclx_profile") or {}
+        self.primaries = tags.get("color_primaries", color.BT709)
+        self.transfer = tags.get("transfer_characteristics", color.SRGB)
 
     def frames(self) -> Frames:
         try:
-            self.read_metadata()
-            yield from self.deep_frames() or self.plain_frames()
+            self.exif = exif.descriptive(self.image)
+            exif.name_losses(self.image, self.data)
+            first, frames = graph.peek(self.deep_frames() or self.plain_frames())
+            yield from Upright(self, first, []).run(frames)
         except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
             raise Failure(f"{self.name} is cut short or damaged ({error})") from None
-
-    def read_metadata(self) -> None:
-        try:
-            self.exif = descriptive_exif(self.image.getexif())
-        except (struct.error, SyntaxError, TypeError, ValueError, AttributeError):
-            leave_out("the EXIF data, which is malformed")
-        for key, what in LOST_INFO.items():
-            if self.image.info.get(key):
-                leave_out(what)
-        if getattr(self.image, "n_frames", 1) > (self.frame_count or 1):
-            leave_out(
-                "the further pictures in the file, such as a preview or a gain map"
-            )
 
     def pages(self) -> Iterator[Image.Image]:
         if self.frame_count == 1:
@@ -147,7 +111,7 @@ class Picture(Source):
         mode = "RGBA" if self.has_alpha else "L" if gray else "RGB"
         time = 0
         for page, duration in zip(self.pages(), self.durations, strict=True):
-            pixels = np.array(upright(self.convert(page, mode), page))
+            pixels = np.array(exif.upright(self.convert(page, mode), page))
             frame = VideoFrame.from_ndarray(pixels, LAYOUTS[mode])
             frame.pts, frame.duration = time, duration
             time += duration
@@ -165,10 +129,8 @@ class Picture(Source):
         return page.convert(mode)
 
     def tag(self, frame: VideoFrame) -> VideoFrame:
-        tags = self.image.info.get("nclx_profile") or {}
         frame.time_base, frame.color_range = self.time_base, color.FULL
-        frame.color_primaries = tags.get("color_primaries", color.BT709)
-        frame.color_trc = tags.get("transfer_characteristics", color.SRGB)
+        frame.color_primaries, frame.color_trc = self.primaries, self.transfer
         return frame
 
     def deep_frames(self) -> Frames | None:
@@ -189,17 +151,20 @@ class Picture(Source):
                 raise Failure(f"{self.name} has several pages of more than 8 bits")
             return bool(np.max(bits) > 8)
         with open_file(self.name).container as container:
-            # In AVIF, further streams are tiles or alpha, which Pillow puts together.
             video, *others = container.streams.video
-            return not others and bool(video.format) and color.depth(video.format) > 8
+            bits = color.depth(video.format) if video.format else 8
+            if self.image.format == "AVIF":  # of which Pillow gives no tags
+                self.primaries, self.transfer = video.color_primaries, video.color_trc
+        # In AVIF, further streams are tiles, alpha or an animation, which need Pillow.
+        if others and bits > 8:
+            leave_out(f"all but 8 of the {bits} bits of each sample")
+        return bits > 8 and not others
 
     def deep_heif(self) -> Frames:
         heif = pillow_heif.open_heif(self.name, convert_hdr_to_8bit=False)
         self.depth, self.has_alpha = heif.info["bit_depth"], heif.has_alpha
         pixels = np.asarray(heif)
-        layout = {1: "gray16le", 3: "rgb48le", 4: "rgba64le"}[
-            np.atleast_3d(pixels).shape[2]
-        ]
+        layout = DEEP_LAYOUTS[np.atleast_3d(pixels).shape[2]]
         frame = self.tag(VideoFrame.from_ndarray(pixels, layout))
         frame.pts = 0
-        return graph.run([frame], Upright(frame, [], self.time_base))
+        return iter([frame])

@@ -50,9 +50,9 @@ class Misses:
         self.subject = subject
         self.frames = 0
         self.stretches: list[Stretch] = []
-        self.found_last = True
+        self.found_last = 1
 
-    def add(self, time: float, found: bool) -> None:
+    def add(self, time: float, found: int) -> None:
         self.frames += 1
         if not found:
             if self.found_last:
@@ -64,7 +64,8 @@ class Misses:
     def summarize(self) -> None:
         missed = sum(stretch.frames for stretch in self.stretches)
         if self.frames == 1:
-            say(f"found {'no' if missed else 'a'} {self.subject}")
+            number = count(self.found_last, self.subject)
+            say(f"found no {self.subject}" if missed else f"found {number}")
             return
         lines = [
             f"found a {self.subject} in {self.frames - missed} of {self.frames} frames"

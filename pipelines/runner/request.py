@@ -24,8 +24,11 @@ def parse_settings(words: Iterable[str]) -> Settings:
     settings: Settings = {}
     for word in words:
         name, equals, value = word.partition("=")
+        if word.startswith("--"):
+            raise Failure(f"there is no option {name}. --help lists the arguments.")
         if not equals:
-            raise Failure(f'"{word}" is not of the form PROPERTY=VALUE')
+            hint = "An argument with spaces needs quotes."
+            raise Failure(f'"{word}" is not of the form PROPERTY=VALUE. {hint}')
         settings = merge(settings, {name.replace("_", "-"): value})
     return settings
 

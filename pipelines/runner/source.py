@@ -22,6 +22,7 @@ class Source(ABC):
         self.aspect = Fraction(1)  # of a pixel
         self.depth = 8
         self.has_alpha = False
+        self.has_bars = False  # once frames of another shape have been fitted in
         self.side_data: SideData = {}  # of the first frame, by FFmpeg's names
         self.exif = b""  # without the orientation
         self.plays = 0  # how often an animation is shown, with 0 for ever

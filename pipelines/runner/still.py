@@ -15,8 +15,8 @@ from PIL import Image
 
 from . import color, encode, graph
 from .clip import Clip
-from .extras import describe
-from .report import Failure, leave_out
+from .extras import describe, descriptive_tags
+from .report import Failure, leave_out, leave_out_tags
 from .source import Source
 
 Pixels = NDArray[Any]
@@ -93,11 +93,12 @@ def on_white(image: Image.Image) -> Image.Image:
 
 
 def choose_metadata(
-    source: Source, kind: Format, is_gray: bool, hiding: bool
+    source: Source, kind: Format, frame: VideoFrame, hiding: bool
 ) -> Metadata:
     metadata = {}
     if (profile := source.side_data.get("ICC_PROFILE")) is not None:
-        if profile and kind.holds_metadata and (profile[16:20] == b"GRAY") == is_gray:
+        fits = (profile[16:20] == b"GRAY") == color.is_gray(frame.format)
+        if profile and fits and kind.holds_metadata and not color.exceeds_srgb(frame):
             metadata["icc_profile"] = profile
         else:
             leave_out("the ICC profile")
@@ -116,11 +117,12 @@ def write(
         for stream in source.container.streams:
             if stream.index != source.video.index:
                 leave_out(describe(stream))
+        leave_out_tags(descriptive_tags(source.container.metadata))
     if source.depth > kind.depth:
         leave_out(f"all but {kind.depth} of the {source.depth} bits of each sample")
     save_deep = kind.save_deep if source.depth > 8 else None
     pixels = to_pixels(frame, source, deep=bool(save_deep))
-    metadata = choose_metadata(source, kind, pixels.ndim == 2, hiding)
+    metadata = choose_metadata(source, kind, frame, hiding)
     try:
         if save_deep:
             save_deep(pixels, path, kind.name, metadata)

@@ -35,7 +35,7 @@ class Faces(Case):
     def assert_hidden(self, frame, box, most=0.1):
         source = self.make_from("in.png", [frame], "")
         out = frames(self.cook("faces.sh", source, "out.bmp"))[0]
-        self.assertIn("found a face", self.said)
+        self.assertRegex(self.said, r"found \d face")
         self.assertLess(detail_left(frame, out, box), most)
 
     def test_from_ten_pixels_to_the_whole_frame(self):
@@ -57,6 +57,24 @@ class Faces(Case):
         for degrees in 45, 90, 135, 180, 270:
             with self.subTest(degrees):
                 self.assert_hidden(*place((640, 480), 30, (200, 150), degrees), 0.2)
+
+    def test_a_small_lying_face_in_a_large_photograph(self):
+        for degrees in 90, 180, 270:
+            self.assert_hidden(*place((1920, 1080), 20, (700, 400), degrees), 0.2)
+
+    def test_a_crowd(self):
+        face, box = place((40, 40), 22, (20, 20))
+        source = self.make_from("in.png", [np.tile(face, (30, 50, 1))], "")
+        out = frames(self.cook("faces.sh", source, "out.bmp"))[0]
+        for tile in (
+            out.reshape(30, 40, 50, 40, 3).swapaxes(1, 2).reshape(-1, 40, 40, 3)
+        ):
+            self.assertLess(detail_left(face, tile, box), 0.2)
+
+    def test_what_is_out_of_focus_is_seldom_taken_for_a_face(self):
+        source = self.make("in.bmp", "-i", PHOTO, "-vf scale=4000:3000")
+        changed = frames(self.cook("faces.sh", source, "out.bmp")) != frames(source)
+        self.assertLess(changed[0, 1400:].mean(), 0.01)
 
     def test_a_face_that_the_edge_cuts(self):
         frame, _ = place((640, 480), 120, (25, 200))

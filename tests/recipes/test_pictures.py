@@ -6,7 +6,7 @@ import io
 import cv2
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageSequence
+from PIL import ExifTags, Image, ImageCms, ImageSequence, PngImagePlugin
 from support import PATTERN, PHOTO, X265, Case, difference, frames, times, video
 
 pillow_heif.register_heif_opener()
@@ -103,6 +103,34 @@ class Stills(Case):
         self.assertNotIn(b"Secret", data)
         for what in "comment", "XMP", "further pictures":
             self.assertIn(f"leaving out the {what}", self.said)
+
+    def test_a_motion_photos_video_and_a_pngs_text_are_named(self):
+        source = self.save("in.jpg")
+        source.write_bytes(
+            source.read_bytes() + self.make("in.mp4", PATTERN).read_bytes()
+        )
+        self.copy(source, "out.jpg")
+        self.assertIn("a motion photo's video", self.said)
+        text = PngImagePlugin.PngInfo()
+        text.add_text("Author", "Secret")
+        self.copy(self.save("in.png", pnginfo=text), "out.png")
+        self.assertIn("leaving out the tags author", self.said)
+
+    def test_pages_of_different_sizes(self):
+        pages = [Image.new("RGB", size, "white") for size in ((80, 60), (40, 60))]
+        pages[0].save(
+            source := self.work / "in.tif", save_all=True, append_images=pages[1:]
+        )
+        out = frames(self.copy(source, "out.gif"))
+        self.assertEqual([(page[30, :, 0] > 128).sum() for page in out], [80, 40])
+
+    def test_hdr_in_an_avif_of_eight_bits(self):
+        source = self.save("in.avif", icc_profile=b"")
+        data = source.read_bytes()
+        at = data.index(b"colrnclx") + 8
+        source.write_bytes(data[:at] + bytes([0, 9, 0, 16]) + data[at + 4 :])
+        self.copy(source, "out.jpg")
+        self.assertIn("mapping HDR", self.said)
 
     def test_other_modes(self):
         for mode, kind in (

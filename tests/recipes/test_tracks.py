@@ -114,6 +114,53 @@ class Sound(Case):
                     self.assertEqual(streams(out, "audio")[0]["channels"], channels)
                     self.assertEqual(tones(sound(out), channels), pitches)
 
+    def test_unusual_layouts(self):
+        for layout, kind, expected in [
+            ("FL", "mp4", [300]),
+            ("downmix", "mp4", [300, 400]),
+            ("2.1", "webm", [300, 400, 0, 500, 0, 0]),
+            ("4.0", "mp4", [300, 400, 500, 60]),
+        ]:
+            with self.subTest(layout):
+                waves = "|".join(f"sin(2*PI*{p}*t)/4" for p in expected if p)
+                wave = f"-f lavfi -i 'aevalsrc={waves}:c={layout}:s=48000:d=1'"
+                source = self.make("in.mov", PATTERN, wave, "-c:a pcm_s24le")
+                samples = sound(self.copy(source, f"out.{kind}"))
+                heard = tones(samples, len(expected))
+                for channel, pitch in enumerate(expected):
+                    if pitch and (layout, channel) != ("2.1", 3):  # a low-pass channel
+                        self.assertEqual(heard[channel], pitch)
+
+    def test_channels_in_an_order_of_their_own(self):
+        waves = "|".join(
+            f"sin(2*PI*{pitch}*t)/4" for pitch in (300, 400, 500, 60, 700, 800, 900)
+        )
+        wave = f"-f lavfi -i 'aevalsrc={waves}:c=6.1:s=48000:d=1'"
+        out = self.copy(self.make("in.mov", PATTERN, wave, "-c:a pcm_s24le"), "out.mp4")
+        self.assertCountEqual(tones(sound(out), 7), [300, 400, 500, 60, 700, 800, 900])
+
+    def test_sound_whose_last_frame_has_no_time(self):
+        source = self.make("in.wmv", CLIP)
+        self.assertAlmostEqual(
+            len(sound(self.copy(source, "out.mkv"))), 44100, delta=3000
+        )
+
+    def test_what_a_container_would_spoil_is_refused(self):
+        parts = [
+            self.make("part.ts", CLIP, f"-c:a aac -ac {n}").read_bytes() for n in (2, 6)
+        ]
+        (source := self.work / "in.ts").write_bytes(b"".join(parts))
+        for name in "out.mp4", "out.mkv", "out.webm":
+            self.refuse(
+                "changes its channels .* A .ts file", "blur.sh", source, name=name
+            )
+        self.assertAlmostEqual(
+            len(sound(self.copy(source, "out.ts"))), len(sound(source)), delta=4096
+        )
+        gap = "-af 'aselect=not(between(t\\,0.3\\,0.6))' -c:a pcm_s16le"
+        source = self.make("in.mkv", CLIP, gap)
+        self.refuse("has a gap at 0:00.6", "blur.sh", source, name="out.mov")
+
     def test_tracks_keep_their_languages_and_their_order(self):
         source = self.make(
             "in.mkv",
@@ -175,6 +222,29 @@ class Others(Case):
                     self.assertEqual(ffmpeg("-i", out, "-f srt -").decode(), SUBTITLES)
         self.copy(source, "out.ts")
         self.assertIn("leaving out the subtitle track #1", self.said)
+
+    def test_subtitles_that_overlap(self):
+        text = self.work / "text.srt"
+        text.write_text(SUBTITLES.replace("00,500", "00,700"), encoding="utf-8")
+        out = self.copy(self.make("in.mkv", PATTERN, "-i", text), "out.mp4")
+        self.assertEqual(
+            ffmpeg("-i", out, "-f srt -").decode().replace("\r", ""),
+            "1\n00:00:00,200 --> 00:00:00,600\nGrüß Gott\n\n"
+            "2\n00:00:00,600 --> 00:00:00,700\nGrüß Gott\n<i>Adiós</i>\n\n"
+            "3\n00:00:00,700 --> 00:00:00,900\n<i>Adiós</i>\n\n",
+        )
+
+    def test_hiding_drops_what_the_subtitles_header_tells(self):
+        (text := self.work / "text.srt").write_text(SUBTITLES, encoding="utf-8")
+        script = self.make("text.ass", "-i", text)
+        script.write_bytes(
+            script.read_bytes().replace(b"PlayResX", b"Title: Secret\nPlayResX")
+        )
+        source = self.make("in.mkv", PATTERN, "-i", script, "-c:s copy")
+        self.assertIn(b"Secret", self.copy(source, "out.mkv").read_bytes())
+        data = self.cook("zones.sh", source, "out.mkv", "0 0 50 50").read_bytes()
+        self.assertNotIn(b"Secret", data)
+        self.assertIn(b"Style: Default", data)
 
     def test_what_is_left_out_is_named(self):
         source = self.make("in.mov", CLIP, "-map 0 -map 0 -map 1 -timecode 01:00:00:00")

@@ -57,6 +57,7 @@ class Times(Case):
             "mjpeg.avi": "-c:v mjpeg",
             "upside-down.avi": "-c:v rawvideo -pix_fmt bgr24 -flipped_raw_rgb 1",
             "bare.h264": "",
+            "bare.mjpeg": "-f mjpeg",
             "late.ts": "-output_ts_offset 9000",
             "late.mkv": "-output_ts_offset 9000",
             "in.mpg": "",
@@ -82,6 +83,45 @@ class Times(Case):
         self.assertTrue(np.all(np.abs(np.diff(times(out)) - 0.1) < 0.061))
         for stream in probe(out)["streams"]:
             self.assertAlmostEqual(float(stream["duration"]), 4, delta=0.2)
+
+    def test_a_clock_that_wraps_round_and_a_long_pause(self):
+        source = self.make("in.ts", CLIP, "-c:v libx264 -output_ts_offset 95400")
+        shown = times(self.copy(source, "out.mp4"))
+        np.testing.assert_allclose(shown - shown[0], np.arange(25) / 25, atol=0.001)
+        pause = "-vf 'setpts=PTS+gte(N\\,12)*20/TB' -vsync vfr -c:v libx264"
+        source = self.make("in.ts", PATTERN, pause)
+        out = self.copy(source, "out.mp4")
+        np.testing.assert_allclose(
+            np.diff(times(out)), np.diff(times(source)), atol=0.001
+        )
+
+    def test_the_length_of_a_clip_with_pauses(self):
+        few = "-vf 'select=lt(n\\,10)+eq(n\\,40)+gt(n\\,65)' -vsync vfr"
+        source = self.make("in.mp4", PATTERN.replace("d=1", "d=3"), few)
+        for kind in "mp4", "mkv":
+            length = probe(self.copy(source, f"out.{kind}"))["format"]["duration"]
+            self.assertAlmostEqual(float(length), 3, delta=0.05)
+
+    def test_a_gif_of_a_fast_clip_plays_at_its_speed(self):
+        out = self.copy(self.make("in.mp4", PATTERN.replace("25", "60")), "out.gif")
+        self.assertIn("at most 50 a second", self.said)
+        self.assertAlmostEqual(float(probe(out)["format"]["duration"]), 1, delta=0.03)
+
+    def test_a_recording_that_was_stopped_within_a_frame(self):
+        source = self.make("in.ts", CLIP, "-c:v libx264 -g 1 -crf 5")
+        data = source.read_bytes()
+        source.write_bytes(data[: len(data) - 188 * 30])
+        self.assertGreater(len(times(self.copy(source, "out.mp4"))), 22)
+        self.assertIn("stops within a frame", self.said)
+        source.write_bytes(data[: len(data) - 188 * 30 + 7])
+        self.refuse("cut short or damaged", "blur.sh", source)
+
+    def test_a_fault_in_the_header_that_players_ignore(self):
+        source = self.make("in.mp4", PATTERN)
+        data = source.read_bytes()
+        at = data.rindex(b"mvhd") + 16  # the time scale
+        source.write_bytes(data[:at] + bytes(4) + data[at + 4 :])
+        self.assertEqual(len(times(self.copy(source, "out.mp4"))), 25)
 
     def test_a_recording_that_starts_between_key_frames(self):
         whole = self.make(
@@ -165,6 +205,20 @@ class Colors(Case):
                     )
                     if tags in options and kind != "gif":
                         self.assert_same_tags(source, out)
+
+    def test_a_range_and_a_matrix_that_change(self):
+        picture = np.full((64, 64, 3), (200, 60, 40))
+        parts = []
+        for matrix, levels in ("bt709", "tv"), ("bt470bg", "pc"):
+            options = f"-vf scale=out_color_matrix={matrix}:out_range={levels}"
+            options += f" -colorspace {matrix} -color_range {levels} -pix_fmt yuv420p"
+            parts.append(
+                self.make_from("part.h264", [picture] * 5, options).read_bytes()
+            )
+        for order in parts, parts[::-1]:
+            (self.work / "in.h264").write_bytes(b"".join(order))
+            out = frames(self.copy(self.work / "in.h264", "out.mp4"))
+            self.assertLess(np.abs(out - picture).max(), 5)
 
     def test_the_matrix_reaches_the_filter(self):
         for matrix, height in ("bt709", 64), ("bt470bg", 720), ("bt2020nc", 64):
@@ -262,6 +316,14 @@ class Geometry(Case):
             profile = frames(out, layout="gray").mean(axis=(1, 3)) > 200
             places = [np.flatnonzero(row).mean() for row in profile]
             np.testing.assert_allclose(places, 10 + 6 * np.arange(20), atol=1)
+
+    def test_interlacing_that_starts_later(self):
+        parts = [
+            self.make("part.ts", PATTERN, "-c:v libx264", options).read_bytes()
+            for options in ("", "-vf setfield=tff -flags +ildct")
+        ]
+        (self.work / "in.ts").write_bytes(b"".join(parts))
+        self.assertEqual(len(times(self.copy(self.work / "in.ts", "out.mp4"))), 75)
 
     def test_a_size_that_changes(self):
         parts = [

@@ -92,6 +92,27 @@ class Zones(Case):
         self.assertLess(out[0, 132:].mean(), 3)
         self.assertGreater(out[0, :128].mean(), 100)
 
+    def test_pixels_count_as_a_player_stretches_them(self):
+        source = self.make_from(
+            "in.mp4", [NOISE * 0 + 255], "-vf setsar=2 -pix_fmt yuv420p"
+        )
+        zones = "200 0 100 20; 40,60 80,60 80,80 40,80; 0,100,25%,20"
+        out = frames(
+            self.cook("zones.sh", source, "out.png", zones, "fill-color=0xff000000")
+        )
+        for row, columns in (10, (200, 300)), (70, (40, 80)), (110, (0, 80)):
+            np.testing.assert_array_equal(
+                np.flatnonzero(out[0, row, :, 1] < 128), range(*columns)
+            )
+
+    def test_zones_do_not_slide_when_the_picture_turns(self):
+        parts = [
+            self.make("part.h264", f"-f lavfi -i testsrc2={size}:d=0.4").read_bytes()
+            for size in ("160x120", "120x160")
+        ]
+        (source := self.work / "in.h264").write_bytes(b"".join(parts))
+        self.refuse("changes its shape at 0:00.4", "zones.sh", source, "0 0 25% 100%")
+
     def test_a_zone_that_hides_nothing_is_an_error(self):
         clip = self.make("in.mp4", CLIP)
         for cause, *arguments in [
@@ -103,6 +124,7 @@ class Zones(Case):
             ("hides nothing", "0 0 50 50", "region-source=meta"),
             ('zone "1 2 3": Bad rectangles', "1 2 3"),
             ("Bad polygons", "1,2 3,4 5,x"),
+            ("Bad polygons", "150,30 300,200"),
             ("no zone", " ; "),
         ]:
             with self.subTest(arguments):
