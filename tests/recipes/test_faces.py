@@ -74,7 +74,8 @@ class Faces(Case):
     def test_what_is_out_of_focus_is_seldom_taken_for_a_face(self):
         source = self.make("in.bmp", "-i", PHOTO, "-vf scale=4000:3000")
         changed = frames(self.cook("faces.sh", source, "out.bmp")) != frames(source)
-        self.assertLess(changed[0, 1400:].mean(), 0.01)
+        # Below the face. YuNet's large finds at full size would cover a third of that.
+        self.assertLess(changed[0, 1400:].mean(), 0.05)
 
     def test_a_face_that_the_edge_cuts(self):
         frame, _ = place((640, 480), 120, (25, 200))
