@@ -74,9 +74,10 @@ class Demuxer:
 
     def damaged(self, cause: str) -> None:
         """Fails, unless it may yet turn out that only the last frame is affected."""
-        if not self.may_end_early:
+        if self.may_end_early:
+            self.last_fault = self.last_fault or (self.timeline.latest, cause)
+        else:
             self.fail(cause)
-        self.last_fault = self.last_fault or (self.timeline.latest, cause)
 
     def name_last_fault(self) -> None:
         if self.last_fault:
