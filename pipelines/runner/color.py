@@ -34,6 +34,12 @@ def is_yuv(layout: VideoFormat) -> bool:
     return len(layout.components) >= 3 and not layout.is_rgb
 
 
+def packed_format(channels: int, deep: bool) -> str:
+    """Of a photograph's pixels, at 8 or 16 bits."""
+    names = {1: ("gray", "gray16le"), 3: ("rgb24", "rgb48le"), 4: ("rgba", "rgba64le")}
+    return names[channels][deep]
+
+
 def is_full_range(frame: VideoFrame) -> bool:
     return frame.color_range == FULL or not is_yuv(frame.format)
 

@@ -10,7 +10,7 @@ from av.container import OutputContainer
 from . import color, graph
 from .graph import Frames
 from .kinds import Encoder, Kind, Options
-from .report import Failure, leave_out, say
+from .report import Failure, leave_out, leave_out_bits, say
 from .source import Source
 
 STATIC_HDR = {"MASTERING_DISPLAY_METADATA", "CONTENT_LIGHT_LEVEL"}
@@ -121,10 +121,7 @@ def fit(frames: Frames, source: Source, kind: Kind) -> Frames:
 
 def name_losses(source: Source, kind: Kind, layout: VideoFormat) -> None:
     encoder = choose_encoder(source, kind)
-    if color.depth(layout) < source.depth:
-        leave_out(
-            f"all but {color.depth(layout)} of the {source.depth} bits of each sample"
-        )
+    leave_out_bits(color.depth(layout), source.depth)
     if source.has_alpha and not kind.alpha:
         leave_out("transparency, which becomes black")
     if "A53_CC" in source.side_data and not encoder.holds_captions:

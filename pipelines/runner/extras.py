@@ -30,7 +30,7 @@ def descriptive_tags(tags: dict[str, str]) -> dict[str, str]:
 
 
 def describe(stream: Stream) -> str:
-    noun = {"audio": "sound", "subtitle": "subtitle", "attachment": "attached"}
+    noun = {"audio": "sound"}
     what = f"{noun.get(stream.type, stream.type)} track"
     if stream.disposition & Disposition.attached_pic:
         what = "cover picture"

@@ -20,13 +20,11 @@ NO_SHAPES = {"rectangles": "", "polygons": "", "mask-location": ""}
 def choose_effect(request: Request) -> Settings:
     """A filter that the user names replaces the effect, over the script's sigma."""
     settings = request.settings
-    if (
-        "region-effect" not in request.given
-        and FILTER_PROPERTIES & request.given.keys()
-    ):
-        settings["region-effect"] = "filter"
-    if "region-effect" not in request.given and "fill-color" in request.given:
-        settings["region-effect"] = "fill"
+    if "region-effect" not in request.given:
+        if "fill-color" in request.given:
+            settings["region-effect"] = "fill"
+        elif FILTER_PROPERTIES & request.given.keys():
+            settings["region-effect"] = "filter"
     if (
         settings.get("region-effect", "filter") != "filter"
         and "sigma" not in request.given

@@ -6,10 +6,12 @@ import mmap
 import warnings
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import pillow_heif
 from av import VideoFrame
+from numpy.typing import NDArray
 from PIL import (
     ExifTags,
     Image,
@@ -21,7 +23,7 @@ from PIL import (
 from . import color, exif, graph
 from .clip import Clip, open_file
 from .graph import Frames
-from .report import Failure, leave_out
+from .report import Failure, leave_out, leave_out_bits
 from .source import MAX_SIDE, Source
 from .upright import Upright
 
@@ -32,8 +34,6 @@ warnings.filterwarnings("ignore", module="PIL")  # on large sizes and odd tags
 READ = ["JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP"]
 # In these, what follows the first picture is a preview, a gain map or another take.
 ONE_PICTURE = {"MPO", "HEIF"}
-LAYOUTS = {"L": "gray", "RGB": "rgb24", "RGBA": "rgba"}
-DEEP_LAYOUTS = {1: "gray16le", 3: "rgb48le", 4: "rgba64le"}
 
 
 def open_source(path: str) -> Source:
@@ -112,10 +112,10 @@ class Picture(Source):
         time = 0
         for page, duration in zip(self.pages(), self.durations, strict=True):
             pixels = np.array(exif.upright(self.convert(page, mode), page))
-            frame = VideoFrame.from_ndarray(pixels, LAYOUTS[mode])
+            frame = self.to_frame(pixels)
             frame.pts, frame.duration = time, duration
             time += duration
-            yield self.tag(frame)
+            yield frame
 
     def convert(self, page: Image.Image, mode: str) -> Image.Image:
         if page.mode == "CMYK" and (profile := page.info.get("icc_profile")):
@@ -128,7 +128,9 @@ class Picture(Source):
             )
         return page.convert(mode)
 
-    def tag(self, frame: VideoFrame) -> VideoFrame:
+    def to_frame(self, pixels: NDArray[Any]) -> VideoFrame:
+        channels, deep = np.atleast_3d(pixels).shape[2], pixels.itemsize > 1
+        frame = VideoFrame.from_ndarray(pixels, color.packed_format(channels, deep))
         frame.time_base, frame.color_range = self.time_base, color.FULL
         frame.color_primaries, frame.color_trc = self.primaries, self.transfer
         return frame
@@ -156,15 +158,14 @@ class Picture(Source):
             if self.image.format == "AVIF":  # of which Pillow gives no tags
                 self.primaries, self.transfer = video.color_primaries, video.color_trc
         # In AVIF, further streams are tiles, alpha or an animation, which need Pillow.
-        if others and bits > 8:
-            leave_out(f"all but 8 of the {bits} bits of each sample")
+        if others:
+            leave_out_bits(8, bits)
         return bits > 8 and not others
 
     def deep_heif(self) -> Frames:
         heif = pillow_heif.open_heif(self.name, convert_hdr_to_8bit=False)
         self.depth, self.has_alpha = heif.info["bit_depth"], heif.has_alpha
         pixels = np.asarray(heif)
-        layout = DEEP_LAYOUTS[np.atleast_3d(pixels).shape[2]]
-        frame = self.tag(VideoFrame.from_ndarray(pixels, layout))
+        frame = self.to_frame(pixels)
         frame.pts = 0
         return iter([frame])

@@ -27,6 +27,11 @@ def leave_out_tags(names: Iterable[str]) -> None:
         leave_out(f"the tags {listed}")
 
 
+def leave_out_bits(kept: int, depth: int) -> None:
+    if kept < depth:
+        leave_out(f"all but {kept} of the {depth} bits of each sample")
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

@@ -16,13 +16,11 @@ from PIL import Image
 from . import color, encode, graph
 from .clip import Clip
 from .extras import describe, descriptive_tags
-from .report import Failure, leave_out, leave_out_tags
+from .report import Failure, leave_out, leave_out_bits, leave_out_tags
 from .source import Source
 
 Pixels = NDArray[Any]
 Metadata = dict[str, bytes]  # by Pillow's names
-
-LAYOUTS = {1: ("gray", "gray16le"), 3: ("rgb24", "rgb48le"), 4: ("rgba", "rgba64le")}
 
 
 def save_deep_with_opencv(
@@ -82,7 +80,7 @@ def to_pixels(frame: VideoFrame, source: Source, deep: bool) -> Pixels:
     """Gray, RGB or RGBA, in square pixels."""
     channels = 4 if source.has_alpha else 1 if color.is_gray(frame.format) else 3
     filters = [*color.to_srgb(frame), *encode.square_pixels(source.aspect)]
-    filters.append(f"format={LAYOUTS[channels][deep]}")
+    filters.append(f"format={color.packed_format(channels, deep)}")
     return next(graph.run([frame], lambda _: filters)).to_ndarray()
 
 
@@ -118,8 +116,7 @@ def write(
             if stream.index != source.video.index:
                 leave_out(describe(stream))
         leave_out_tags(descriptive_tags(source.container.metadata))
-    if source.depth > kind.depth:
-        leave_out(f"all but {kind.depth} of the {source.depth} bits of each sample")
+    leave_out_bits(kind.depth, source.depth)
     save_deep = kind.save_deep if source.depth > 8 else None
     pixels = to_pixels(frame, source, deep=bool(save_deep))
     metadata = choose_metadata(source, kind, frame, hiding)
