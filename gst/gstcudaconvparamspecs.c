@@ -40,10 +40,12 @@ describe_blur (GParamSpec **pspecs, ConvSettings defaults)
   /**
    * GstCudaConvFilter:radius:
    *
-   * Where the Gaussian is cut off. The default is 3 sigma on each axis.
+   * Where the Gaussian is cut off. The default is 3 sigma on each axis, or
+   * 5 sigma on an axis whose sigma is over 16.
    */
   pspecs[PROP_RADIUS] = g_param_spec_int ("radius", "Radius",
-      "Taps on each side of the Gaussian's centre (-1 = 3 sigma, rounded up)",
+      "Taps on each side of the Gaussian's centre "
+      "(-1 = 3 sigma, or 5 sigma past sigma 16, rounded up)",
       -1, CONV_MAX_RADIUS, defaults.radius, WHILE_PLAYING);
 
   /**

@@ -11,6 +11,11 @@
 #define VISIBLE_SHARE 1e-12
 #define VISIBLE_SIGMAS 7.5
 
+/* A wide blur runs on a downsampled picture, which cannot follow the step that
+ * a cut at 3 sigma leaves. */
+#define WIDE_SIGMA 16
+#define WIDE_SIGMAS 5
+
 const ConvTaps conv_taps_identity = {
   .columns = 1, .rows = 1, .weights = { 1 }
 };
@@ -60,6 +65,8 @@ conv_taps_new_gaussian_within (gdouble sigma, gint radius, gdouble most_sigmas)
 ConvTaps *
 conv_taps_new_gaussian (gdouble sigma, gint radius)
 {
+  if (radius < 0 && sigma > WIDE_SIGMA)
+    radius = (gint) ceil (WIDE_SIGMAS * sigma);
   return conv_taps_new_gaussian_within (sigma, radius, VISIBLE_SIGMAS);
 }
 

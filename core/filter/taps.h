@@ -84,7 +84,8 @@ ConvTaps *conv_taps_new_shift (gint x, gint y);
 ConvTaps *conv_taps_new_gaussian_within (
     gdouble sigma, gint radius, gdouble most_sigmas);
 
-/* The same, as far out as taps can change a code. */
+/* The same for video: as far out as taps can change a code, and past a sigma of
+ * 16 a negative radius stands for ceil (5 sigma). */
 ConvTaps *conv_taps_new_gaussian (gdouble sigma, gint radius);
 
 ConvTaps *conv_taps_copy (const ConvTaps *taps);

@@ -80,8 +80,9 @@ static Axis
 axis_new (const Effect *effect, gdouble sigma, gint length, gint shift,
     gint field_shift)
 {
-  const gint asked =
-      effect->radius < 0 ? (gint) ceil (3 * sigma) : effect->radius;
+  const gint asked = effect->radius < 0
+      ? (gint) ceil ((sigma > 16 ? 5 : 3) * sigma)
+      : effect->radius;
   const gint radius = sigma == 0 ? 0 : asked;
   Axis axis = {
     .radius = radius,
