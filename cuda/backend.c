@@ -24,6 +24,7 @@ typedef struct {
   ConvCudaSurvey survey;
   ConvCudaBlend blend;
   ConvCudaEffect effect;
+  ConvCudaBuffer scratch;
   ConvTransferPipeline *pipeline;
 } CudaBackend;
 
@@ -38,7 +39,8 @@ static void
 reset (ConvBackend *backend, ConvSweepKind sweep)
 {
   forget_edges ((CudaBackend *) backend);
-  conv_cuda_sweep_reset (&((CudaBackend *) backend)->sweeps[sweep]);
+  conv_cuda_sweep_reset (&((CudaBackend *) backend)->sweeps[sweep],
+      conv_mask_is_soft (backend->mask));
 }
 
 static gboolean
@@ -118,6 +120,7 @@ filter_and_blend (CudaBackend *self, FilterFunc func, const ConvFrame *in,
     .scope = bounds,
     .weights = mask,
     .blend = &self->blend,
+    .scratch = &self->scratch,
   };
 
   if (!mask)
@@ -328,6 +331,7 @@ release_resources (CudaBackend *self)
     conv_cuda_sweep_clear (&self->sweeps[i]);
   conv_cuda_survey_clear (&self->survey);
   conv_cuda_blend_clear (&self->blend);
+  conv_cuda_buffer_clear (&self->scratch, &self->device);
   conv_cuda_effect_clear (&self->effect);
   if (entered)
     conv_cuda_device_leave (&self->device);

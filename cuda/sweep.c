@@ -44,13 +44,14 @@ conv_cuda_sweep_clear (ConvCudaSweep *sweep)
 }
 
 void
-conv_cuda_sweep_reset (ConvCudaSweep *sweep)
+conv_cuda_sweep_reset (ConvCudaSweep *sweep, gboolean blend_is_soft)
 {
   sweep->alignment = 1;
   for (gint row = 0; row < conv_cuda_n_paths; row++) {
     ConvCudaState *state = sweep->states[row];
 
     state->plan = sweep->work->plan;
+    state->blend_is_soft = blend_is_soft;
     state->writes_residuals = sweep->work->writes_residuals;
     if (path_in (row)->reset)
       path_in (row)->reset (state);
@@ -69,8 +70,13 @@ conv_cuda_sweep_accept (ConvCudaSweep *sweep, gint row, const ConvOperation *op,
   if (!path_in (row)->accept (state, op, reason))
     return FALSE;
   state->operations[state->n_operations++] = op;
+
+  const ConvCudaPath *path = path_in (row);
+  const guint lesser =
+      path->lesser_alignment ? path->lesser_alignment (state) : 0;
+
   sweep->alignment =
-      MAX (sweep->alignment, path_in (row)->alignment[bytes - 1]);
+      MAX (sweep->alignment, lesser > 0 ? lesser : path->alignment[bytes - 1]);
   return TRUE;
 }
 

@@ -16,7 +16,7 @@ void conv_cuda_sweep_init (
     ConvCudaSweep *sweep, const ConvSweep *work, const ConvCudaDevice *device);
 
 /* These two are as in ConvBackendFuncs. */
-void conv_cuda_sweep_reset (ConvCudaSweep *sweep);
+void conv_cuda_sweep_reset (ConvCudaSweep *sweep, gboolean blend_is_soft);
 gboolean conv_cuda_sweep_accept (ConvCudaSweep *sweep, gint row,
     const ConvOperation *op, const gchar **reason);
 

@@ -55,6 +55,7 @@ suites = {
   'backend/bands': ['cpu-tuned'] + cuda_routes,
   'backend/core': ['cpu-tuned'],
   'backend/int16': ['cpu-tuned'],
+  'backend/steps': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
   'backend/text': ['cpu-tuned'],
   'backend/weights': cpu_routes + cuda_routes,
   'backend/wide': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],

@@ -51,16 +51,17 @@ log_answer (const ConvBackend *backend, ConvSweepKind sweep,
         backend->log.data, backend->sweeps[sweep].plan, op, path, reason);
 }
 
-/* Returns NULL only if it may ask no paths but those that weigh cheaply. */
+/* Asks only the paths for which those weights are cheap. So it finds one unless
+ * there are any. */
 static const ConvPath *
 choose_path (ConvBackend *backend, ConvSweepKind sweep, const ConvOperation *op,
-    gboolean only_cheap)
+    ConvWeights cheap)
 {
   for (gint row = 0; backend->funcs->paths[row]; row++) {
     const ConvPath *path = backend->funcs->paths[row];
     const gchar *reason = NULL;
 
-    if (only_cheap && !path->weighs_cheaply)
+    if (cheap & ~path->weighs_cheaply)
       continue;
     if (try_path (backend, sweep, row, op, &reason))
       return path;
@@ -70,7 +71,7 @@ choose_path (ConvBackend *backend, ConvSweepKind sweep, const ConvOperation *op,
 }
 
 static gboolean
-choose_paths (ConvBackend *backend, ConvSweepKind sweep, gboolean only_cheap)
+choose_paths (ConvBackend *backend, ConvSweepKind sweep, ConvWeights cheap)
 {
   const ConvPlan *plan = backend->sweeps[sweep].plan;
   const ConvPath *path = NULL;
@@ -82,7 +83,7 @@ choose_paths (ConvBackend *backend, ConvSweepKind sweep, gboolean only_cheap)
         path && (op->features & ~path->handles & CONV_FEATURE_PART_OF_PLANE);
 
     if (!is_taken)
-      path = choose_path (backend, sweep, op, only_cheap);
+      path = choose_path (backend, sweep, op, cheap);
     if (!path)
       return FALSE;
     backend->sweeps[sweep].chosen[i] = path;
@@ -118,6 +119,15 @@ is_outside (const ConvMask *mask)
   return mask && mask->weighting.is_outside;
 }
 
+/* Returns FALSE if the plan smooths with weights that are not cheap. */
+static gboolean
+try_even_sweep (ConvBackend *backend, ConvPlan *plan, gboolean is_soft)
+{
+  start_sweep (backend, CONV_SWEEP_EVEN, conv_plan_ref (plan), is_soft);
+  return choose_paths (
+      backend, CONV_SWEEP_EVEN, plan->smooths ? plan->weights : 0);
+}
+
 static void
 choose_sweeps (ConvBackend *backend)
 {
@@ -127,20 +137,18 @@ choose_sweeps (ConvBackend *backend)
       plan->smooths && is_outside (backend->mask) ? CONV_WEIGHT_REGION : 0;
   /* If the mask is a weight, all of its soft edge is uneven. */
   const gboolean even_is_soft = is_soft && !region;
+  g_autoptr (ConvPlan) weighted = with_weights (plan, plan->weights | region);
 
   start_sweep (backend, CONV_SWEEP_UNEVEN, NULL, FALSE);
-  start_sweep (backend, CONV_SWEEP_EVEN, conv_plan_ref (plan), even_is_soft);
-  if (!choose_paths (
-          backend, CONV_SWEEP_EVEN, plan->smooths && plan->weights)) {
-    start_sweep (
-        backend, CONV_SWEEP_EVEN, with_weights (plan, 0), even_is_soft);
-    choose_paths (backend, CONV_SWEEP_EVEN, FALSE);
+  if (try_even_sweep (backend, weighted, is_soft))
+    return;
+  if (!region || !try_even_sweep (backend, plan, even_is_soft)) {
+    g_autoptr (ConvPlan) plain = with_weights (plan, 0);
+
+    try_even_sweep (backend, plain, even_is_soft);
   }
-  if (region || backend->sweeps[CONV_SWEEP_EVEN].plan != plan) {
-    start_sweep (backend, CONV_SWEEP_UNEVEN,
-        with_weights (plan, plan->weights | region), is_soft);
-    choose_paths (backend, CONV_SWEEP_UNEVEN, FALSE);
-  }
+  start_sweep (backend, CONV_SWEEP_UNEVEN, conv_plan_ref (weighted), is_soft);
+  choose_paths (backend, CONV_SWEEP_UNEVEN, 0);
 }
 
 ConvFrame

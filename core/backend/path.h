@@ -16,8 +16,9 @@ typedef struct {
   const gchar *name; /* as the log and CUDACONV_PATH spell it */
   ConvHardware needs;
   ConvFeatures handles; /* it is asked about no operation with other features */
-  /* Whether the weight of alpha costs it next to nothing on an opaque frame. */
-  gboolean weighs_cheaply;
+  /* The weights that cost it less on a whole frame than a second sweep would.
+   */
+  ConvWeights weighs_cheaply;
 } ConvPath;
 
 /* The last row of each table. It accepts every operation. */

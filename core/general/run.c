@@ -159,7 +159,7 @@ choose_part (const ConvGeneralRun *run, gint store, ConvRect window)
     const gsize flat_bytes = part_scratch (run->stages, store, window, flat);
     const gsize fewest = MIN (narrow_bytes, flat_bytes);
 
-    if (fewest > bytes - bytes / 4)
+    if ((gdouble) fewest > (gdouble) bytes * (1 - run->least_saving))
       break;
     part = narrow_bytes < flat_bytes ? narrow : flat;
     bytes = fewest;

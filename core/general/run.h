@@ -24,8 +24,10 @@ typedef struct {
 typedef struct {
   const ConvStageFuncs *funcs;
   gpointer self;
-  /* Windows are split to stay under this, for as long as splitting helps. */
+  /* Windows are halved to stay under the cap, for as long as that saves this
+   * share of the memory. */
   gsize scratch_cap;
+  gdouble least_saving;
   const ConvStages *stages;
   const ConvFrame *in, *out;
 } ConvGeneralRun;

@@ -10,8 +10,10 @@
 
 #ifdef __CUDACC__
 #define CONV_INLINE __host__ __device__ __forceinline__
+#define CONV_CONSTEXPR __host__ __device__ constexpr
 #else
 #define CONV_INLINE static inline
+#define CONV_CONSTEXPR static inline
 #endif
 
 #define CONV_MAX_PLANES 4

@@ -8,6 +8,8 @@
 /* A weighted result is accurate where the filtered weight is at least this. */
 #define CONV_LEAST_WEIGHT (1.0 / 16)
 
+#define CONV_WORST_ERROR 0.45
+
 /* In codes, before the result is rounded. */
 typedef struct {
   gdouble worst;   /* on any picture */
@@ -21,6 +23,6 @@ typedef struct {
 static inline gboolean
 conv_errors_fit (ConvErrors errors, gdouble gain)
 {
-  return gain * errors.worst < 0.45 && gain * errors.typical < 0.09 &&
-      gain * errors.drift < 0.02;
+  return gain * errors.worst < CONV_WORST_ERROR &&
+      gain * errors.typical < 0.09 && gain * errors.drift < 0.02;
 }

@@ -2,175 +2,264 @@
 
 #include "core/precision/downsampled.h"
 
+#include <string.h>
+
 #include "core/precision/budget.h"
 #include "core/precision/spline.h"
 
 /* What each axis may spend of the budget for the worst picture, in codes. */
-#define AXIS_ERROR 0.21
+#define AXIS_ERROR 0.2
+#define TRIM_ERROR 0.02 /* of that, for leaving out the outer taps */
 
-/* Larger cells than these save little, and their tiles overlap more. They pay
- * only where many taps would be left. */
-#define USUAL_SHIFT 3
-#define MANY_TAPS 128
+/* What float32 loses in all the sums, as a share of the amplitude. */
+#define ROUNDING 0x1p-21
 
-/* Fewer cells than these do not even hold a Gaussian. */
-#define FEWEST_TAPS 16
+/* What the leak may change of a transparent pixel's color, in codes. */
+#define LEAK_ERROR 0.4
+#define LEAST_FLOOR 0x1p-20
 
-#define SHARPENING_RADIUS 2
-#define PADDING (2 * CONV_SPLINE_CELLS)
+/* The taps' standard deviation, in cells. Below the first, not even a Gaussian
+ * fits. Below the second it needs all terms of the sharpening. Above it, more
+ * than a few only ring at the taps' ends. */
+#define LEAST_SPREAD 1.7
+#define WIDE_SPREAD 3.7
+#define ALL_TERMS 12
+#define FEW_TERMS 5
 
-/* Taps on the grid of cells, with zeros to either side. */
+/* Cells that the taps get beyond their own ends. Where the leak counts they
+ * lose some, to make up for the width of the splines. */
+#define MARGIN 2
+#define TIGHT_MARGIN (-3)
+
+#define PADDING (ALL_TERMS + 2 * CONV_SPLINE_CELLS)
+
+/* Taps on the grid of cells, with room to either side. */
 typedef struct {
+  gint length;
   gdouble at[PADDING + CONV_DOWNSAMPLED_MAX_TAPS + PADDING];
 } Line;
 
-/* Each tap is distributed to the two nearest cells, which keeps their sum and
- * their centre. */
-static Line
-distribute (const ConvTaps *taps, const ConvDownsampledAxis *axis)
+/* What an axis must keep to. */
+typedef struct {
+  gdouble codes;      /* for each unit of its error's sum */
+  gdouble leak_codes; /* the same for its leak, or 0 if that does not count */
+} Demand;
+
+static gint
+tap_offset (const ConvTaps *taps, gint index)
 {
-  const gint cell = 1 << axis->shift;
-  Line line = { 0 };
+  return conv_taps_first_offset (taps) + index;
+}
+
+static gdouble
+find_spread (const ConvTaps *taps)
+{
+  const gdouble sum = conv_taps_absolute_sum (taps) + G_MINDOUBLE;
+  gdouble mean = 0;
+  gdouble squares = 0;
 
   for (gint i = 0; i < conv_taps_count (taps); i++) {
-    const gint offset = conv_taps_first_offset (taps) + i;
-    const gdouble upper = (gdouble) (offset & (cell - 1)) / cell;
-    gdouble *pair = &line.at[PADDING + (offset >> axis->shift) - axis->first];
+    mean += fabs (taps->weights[i]) * i / sum;
+    squares += fabs (taps->weights[i]) * i * i / sum;
+  }
+  return sqrt (MAX (squares - mean * mean, 0));
+}
 
-    pair[0] += taps->weights[i] * (1 - upper);
-    pair[1] += taps->weights[i] * upper;
+/* The spline spreads each tap over the cells around it, which keeps their sum
+ * and their centre. */
+static void
+distribute (Line *line, const ConvTaps *taps, const ConvDownsampledAxis *axis)
+{
+  const gint cell = 1 << axis->shift;
+  gdouble shares[1 << CONV_DOWNSAMPLED_MAX_SHIFT][CONV_SPLINE_CELLS];
+
+  for (gint i = 0; i < cell * CONV_SPLINE_CELLS; i++)
+    shares[i % cell][i / cell] =
+        conv_spline ((gdouble) (i - 2 * (i % cell)) / cell - 2);
+  line->length = PADDING + axis->count + PADDING;
+  memset (line->at, 0, line->length * sizeof *line->at);
+  for (gint i = 0; i < conv_taps_count (taps); i++) {
+    const gint offset = tap_offset (taps, i);
+    gdouble *cells =
+        &line->at[PADDING + (offset >> axis->shift) - axis->first - 2];
+
+    for (gint j = 0; j < CONV_SPLINE_CELLS; j++)
+      cells[j] += taps->weights[i] * shares[offset & (cell - 1)][j];
+  }
+}
+
+/* Distributing, reducing and interpolating blur as much as 18 boxes of a cell's
+ * width. The inverse of one box is a power series in minus the second
+ * difference, and this is its 18th power, by Miller's recurrence. */
+static void
+find_sharpening (gdouble series[ALL_TERMS + 1])
+{
+  const gint boxes = 3 * CONV_SPLINE_CELLS;
+  gdouble one[ALL_TERMS + 1] = { 1 };
+
+  series[0] = 1;
+  for (gint n = 1; n <= ALL_TERMS; n++) {
+    one[n] = one[n - 1] * (2 * n - 1) * (2 * n - 1) / (8 * n * (2 * n + 1));
+    series[n] = 0;
+    for (gint k = 1; k <= n; k++)
+      series[n] += (boxes * k - n + k) * one[k] * series[n - k] / n;
+  }
+}
+
+static void
+sharpen (Line *sharp, const Line *line, gint terms)
+{
+  gdouble series[ALL_TERMS + 1];
+
+  find_sharpening (series);
+  memset (sharp->at, 0, line->length * sizeof *line->at);
+  for (gint n = terms; n >= 0; n--) {
+    gdouble before = 0;
+
+    for (gint i = 0; i < line->length - 1; i++) {
+      const gdouble own = sharp->at[i];
+
+      sharp->at[i] =
+          2 * own - before - sharp->at[i + 1] + series[n] * line->at[i];
+      before = own;
+    }
+  }
+}
+
+/* Returns the first of the taps that can change a code. */
+static const gdouble *
+trim (ConvDownsampledAxis *axis, const gdouble *line, Demand demand)
+{
+  for (gdouble lost = 0; axis->count > 2;
+      line++, axis->first++, axis->count -= 2) {
+    lost += fabs (line[0]) + fabs (line[axis->count - 1]);
+    if (2 * lost * demand.codes > TRIM_ERROR)
+      break;
   }
   return line;
 }
 
-/* Minus the second difference. */
-static Line
-curvature (const Line *line, gint count)
-{
-  Line result = { 0 };
-
-  for (gint i = PADDING; i < PADDING + count; i++)
-    result.at[i] = 2 * line->at[i] - line->at[i - 1] - line->at[i + 1];
-  return result;
-}
-
-/* Distributing the taps, reducing and interpolating blur as much as 2, 3 and 3
- * boxes of a cell's width. This undoes that, by the first terms of the
- * inverse's series in the second difference. */
+/* Flat pictures must stay flat, so the taps make up for what was cut off. */
 static void
-sharpen (Line *line, const ConvDownsampledAxis *axis)
+take_taps (ConvDownsampledAxis *axis, const gdouble *line, gdouble sum)
 {
-  const gdouble boxes = 2 + 2 * CONV_SPLINE_CELLS;
-  const gdouble fine = ldexp (1, -2 * axis->shift);
-  const gdouble first = boxes * (1 - fine) / 24;
-  const gdouble second =
-      boxes * ((1 - fine) / 288 + (1 - fine * fine) / 2880) + first * first / 2;
-  const Line once = curvature (line, axis->count);
-  const Line twice = curvature (&once, axis->count);
+  gdouble missing = sum;
+  gdouble magnitudes = G_MINDOUBLE;
 
-  for (gint i = PADDING; i < PADDING + axis->count; i++)
-    line->at[i] += first * once.at[i] + second * twice.at[i];
+  for (gint i = 0; i < axis->count; i++) {
+    missing -= line[i];
+    magnitudes += fabs (line[i]);
+  }
+  for (gint i = 0; i < axis->count; i++)
+    axis->taps[i] = (gfloat) ldexp (
+        line[i] + missing * fabs (line[i]) / magnitudes, -axis->shift);
 }
 
-static gdouble
-exact_tap (const ConvTaps *taps, gint offset)
-{
-  const gint index = offset - conv_taps_first_offset (taps);
+typedef gfloat Weights[CONV_SPLINE_CELLS];
 
-  return index >= 0 && index < conv_taps_count (taps) ? taps->weights[index]
-                                                      : 0;
+/* What an output with these weights takes of reduced value `first + index`. */
+static gdouble
+take_of_value (const ConvDownsampledAxis *axis, const gfloat *out, gint index)
+{
+  gdouble share = 0;
+
+  for (gint j = MAX (-index, 0);
+      j < MIN (CONV_SPLINE_CELLS, axis->count - index); j++)
+    share += (gdouble) out[j] * axis->taps[index + j];
+  return share;
 }
 
 /* Compares the filter that the three steps make for an output at `phase`. */
 static void
-measure_phase (ConvDownsampledAxis *axis, const Line *line,
-    const ConvTaps *taps, const ConvSplineWeights *weights, gint phase)
+measure_phase (ConvDownsampledAxis *axis, const ConvTaps *taps,
+    const Weights *weights, gint phase)
 {
   const gint cell = 1 << axis->shift;
-  const gfloat *out = weights[phase].of;
-  gdouble recent[CONV_SPLINE_CELLS] = { 0 }; /* of the reduced values */
+  gdouble recent[CONV_SPLINE_CELLS] = { 0 };
   gdouble sum = 0;
   gdouble squares = 0;
+  gdouble leak = 0;
 
-  for (gint k = 1 - CONV_SPLINE_CELLS; k < axis->count + 2; k++) {
-    const gdouble *cells = &line->at[PADDING + k];
+  for (gint k = -CONV_SPLINE_CELLS; k < axis->count + CONV_SPLINE_CELLS; k++) {
+    const gint first = (axis->first + k) * cell - phase - tap_offset (taps, 0);
 
-    recent[2] = recent[1];
-    recent[1] = recent[0];
-    recent[0] =
-        (out[0] * cells[0] + out[1] * cells[1] + out[2] * cells[2]) / cell;
+    memmove (recent + 1, recent, CONV_SPLINE_OVERLAP * sizeof *recent);
+    recent[0] = take_of_value (axis, weights[phase], k);
     for (gint i = 0; i < cell; i++) {
-      const gfloat *in = weights[i].of;
-      const gdouble error = in[0] * recent[0] + in[1] * recent[1] +
-          in[2] * recent[2] -
-          exact_tap (taps, (axis->first + k) * cell + i - phase);
+      const gboolean is_tap =
+          first + i >= 0 && first + i < conv_taps_count (taps);
+      gdouble error = is_tap ? -taps->weights[first + i] : 0;
 
+      for (gint j = 0; j < CONV_SPLINE_CELLS; j++)
+        error += weights[i][j] * recent[j];
       sum += fabs (error);
       squares += error * error;
+      leak += is_tap ? 0 : fabs (error);
     }
   }
   axis->error_sum = MAX (axis->error_sum, sum);
   axis->error_squares = MAX (axis->error_squares, squares);
+  axis->leak = MAX (axis->leak, leak);
 }
 
 static void
-measure (ConvDownsampledAxis *axis, const Line *line, const ConvTaps *taps)
+measure (ConvDownsampledAxis *axis, const ConvTaps *taps)
 {
   const gint cell = 1 << axis->shift;
-  ConvSplineWeights weights[1 << CONV_DOWNSAMPLED_MAX_SHIFT];
+  Weights weights[1 << CONV_DOWNSAMPLED_MAX_SHIFT];
 
+  for (gint i = 0; i < cell * CONV_SPLINE_CELLS; i++)
+    weights[i % cell][i / cell] = conv_spline_weight (cell, i % cell, i / cell);
   for (gint i = 0; i < cell; i++)
-    weights[i] = conv_spline_weights ((gfloat) i, (gfloat) cell);
-  for (gint i = 0; i < cell; i++)
-    measure_phase (axis, line, taps, weights, i);
+    measure_phase (axis, taps, weights, i);
 }
 
 /* Returns FALSE if there would be too many taps. */
 static gboolean
-make_axis (const ConvTaps *taps, gint shift, ConvDownsampledAxis *axis)
+place_axis (
+    ConvDownsampledAxis *axis, const ConvTaps *taps, gint shift, gint margin)
 {
-  const gint margin = shift > 0 ? SHARPENING_RADIUS : 0;
-  const gint last = conv_taps_first_offset (taps) + conv_taps_count (taps) - 1;
-  const gint first = (conv_taps_first_offset (taps) >> shift) - margin;
+  const gint last = tap_offset (taps, conv_taps_count (taps) - 1);
 
-  *axis = (ConvDownsampledAxis) { shift, first,
-    -(-last >> shift) + margin - first + 1 };
-  if (axis->count > CONV_DOWNSAMPLED_MAX_TAPS)
-    return FALSE;
-
-  Line line = distribute (taps, axis);
-
-  sharpen (&line, axis);
-  measure (axis, &line, taps);
-  for (gint i = 0; i < axis->count; i++)
-    axis->taps[i] = (gfloat) (line.at[PADDING + i] / (1 << shift));
-  return TRUE;
+  axis->shift = shift;
+  axis->first = -(-tap_offset (taps, 0) >> shift) - margin;
+  axis->count = (last >> shift) + margin - axis->first + 1;
+  axis->error_sum = axis->error_squares = axis->leak = 0;
+  return axis->count > 0 && axis->count <= CONV_DOWNSAMPLED_MAX_TAPS;
 }
 
-static gint
-largest_shift (gint n_taps)
-{
-  gint shift = 0;
-
-  while (shift < CONV_DOWNSAMPLED_MAX_SHIFT &&
-      (shift < USUAL_SHIFT ? n_taps >> (shift + 1) >= FEWEST_TAPS
-                           : n_taps >> shift > MANY_TAPS))
-    shift++;
-  return shift;
-}
-
-/* `share` is of the taps' magnitudes. */
 static gboolean
-fit_axis (const ConvTaps *taps, gdouble share, ConvDownsampledAxis *axis)
+try_cells (
+    ConvDownsampledAxis *axis, const ConvTaps *taps, gint shift, Demand demand)
 {
-  const gdouble allowed = share * conv_taps_absolute_sum (taps);
+  const gdouble spread = ldexp (find_spread (taps), -shift);
+  Line line;
+  Line sharp;
 
-  for (gint shift = largest_shift (conv_taps_count (taps));
-      make_axis (taps, shift, axis); shift--) {
-    if (axis->error_sum <= allowed || shift == 0)
+  if (spread < LEAST_SPREAD ||
+      !place_axis (
+          axis, taps, shift, demand.leak_codes > 0 ? TIGHT_MARGIN : MARGIN))
+    return FALSE;
+  distribute (&line, taps, axis);
+  sharpen (&sharp, &line, spread < WIDE_SPREAD ? ALL_TERMS : FEW_TERMS);
+  take_taps (
+      axis, trim (axis, sharp.at + PADDING, demand), conv_taps_sum (taps));
+  measure (axis, taps);
+  return demand.codes * axis->error_sum + demand.leak_codes * axis->leak <=
+      AXIS_ERROR;
+}
+
+static gboolean
+fit_axis (ConvDownsampledAxis *axis, const ConvTaps *taps, Demand demand)
+{
+  for (gint shift = CONV_DOWNSAMPLED_MAX_SHIFT; shift > 0; shift--) {
+    if (try_cells (axis, taps, shift, demand))
       return TRUE;
   }
-  return FALSE;
+  if (!place_axis (axis, taps, 0, 0))
+    return FALSE;
+  take_taps (axis, taps->weights, conv_taps_sum (taps));
+  return TRUE;
 }
 
 static gdouble
@@ -183,52 +272,65 @@ sum_squares (const ConvTaps *taps)
   return squares;
 }
 
-/* Of one sample, on its way through an axis. */
-static gint
-count_additions (const ConvDownsampledAxis *axis)
-{
-  return axis->count + CONV_SPLINE_CELLS * ((1 << axis->shift) + 1);
-}
-
-/* The errors of an axis sum to 0, so only half the codes' range counts, and
- * nothing drifts. */
+/* For each unit of the amplitude. The errors of an axis sum to 0, so nothing
+ * drifts. */
 static ConvErrors
-find_errors (
-    const ConvFilter *filter, gint max, const ConvDownsampledTaps *fitted)
+find_errors (const ConvFilter *blur, const ConvDownsampledTaps *fitted)
 {
   const ConvDownsampledAxis *x = &fitted->across;
   const ConvDownsampledAxis *y = &fitted->down;
-  const gdouble x_sum = conv_taps_absolute_sum (filter->across) + x->error_sum;
-  const gdouble y_sum = conv_taps_absolute_sum (filter->down) + y->error_sum;
-  const gdouble rounding = (count_additions (x) + count_additions (y)) *
-      0x1p-25 * max * x_sum * y_sum;
+  const gdouble x_sum = conv_taps_absolute_sum (blur->across) + x->error_sum;
+  const gdouble y_sum = conv_taps_absolute_sum (blur->down) + y->error_sum;
 
   return (ConvErrors) {
-    .worst =
-        max / 2.0 * (x->error_sum * y_sum + y->error_sum * x_sum) + rounding,
-    .typical = max / 2.0 *
-        sqrt (x->error_squares * sum_squares (filter->down) +
-            y->error_squares * sum_squares (filter->across)),
+    .worst = x->error_sum * y_sum + y->error_sum * x_sum,
+    .typical = sqrt (x->error_squares * sum_squares (blur->down) +
+        y->error_squares * sum_squares (blur->across)),
   };
 }
 
-gboolean
-conv_downsampled_fit (const ConvFilter *filter, gint max, gdouble gain,
-    ConvDownsampledTaps *fitted)
+static gboolean
+fit_axes (const ConvFilter *blur, Demand demand, ConvDownsampledTaps *fitted)
 {
-  const gdouble whole_gain = gain * fabsf (filter->gain);
-  const gdouble share = AXIS_ERROR /
-      (max / 2.0 * whole_gain * conv_taps_absolute_sum (filter->across) *
-              conv_taps_absolute_sum (filter->down) +
-          G_MINFLOAT);
+  Demand across = demand;
 
-  if (!fit_axis (filter->across, share, &fitted->across))
+  across.codes *= conv_taps_absolute_sum (blur->down);
+  demand.codes *= conv_taps_absolute_sum (blur->across);
+  if (!fit_axis (&fitted->across, blur->across, across))
     return FALSE;
-  if (conv_filter_has_equal_axes (filter) &&
-      conv_taps_first_offset (filter->across) ==
-          conv_taps_first_offset (filter->down))
-    fitted->down = fitted->across;
-  else if (!fit_axis (filter->down, share, &fitted->down))
+  if (!conv_filter_has_equal_axes (blur) ||
+      tap_offset (blur->across, 0) != tap_offset (blur->down, 0))
+    return fit_axis (&fitted->down, blur->down, demand);
+  fitted->down = fitted->across;
+  return TRUE;
+}
+
+gboolean
+conv_downsampled_fit (const ConvSteps *steps, ConvDownsampledTaps *fitted)
+{
+  const gdouble amplitude = conv_steps_promised_codes (steps);
+  const gdouble codes =
+      amplitude / (conv_steps_have_weights (steps) ? CONV_LEAST_WEIGHT : 1);
+  /* The floor is a sample of its own, which may differ from the result by twice
+   * the amplitude. So is the leak beside it. */
+  const gdouble floor_per_leak =
+      steps->op->features & CONV_FEATURE_ALPHA_WEIGHTS
+      ? 2 * amplitude / LEAK_ERROR
+      : 0;
+  const gdouble floor_codes = 2 * codes / fabsf (steps->blur->gain);
+
+  if (!fit_axes (steps->blur, (Demand) { codes, floor_codes * floor_per_leak },
+          fitted))
     return FALSE;
-  return conv_errors_fit (find_errors (filter, max, fitted), whole_gain);
+
+  ConvErrors errors = find_errors (steps->blur, fitted);
+
+  fitted->alpha_floor = floor_per_leak > 0
+      ? MAX (floor_per_leak * (fitted->across.leak + fitted->down.leak),
+            LEAST_FLOOR)
+      : 0;
+  errors.worst = codes * errors.worst + floor_codes * fitted->alpha_floor +
+      amplitude * ROUNDING;
+  errors.typical *= codes;
+  return conv_errors_fit (errors, 1);
 }

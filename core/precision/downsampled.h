@@ -6,31 +6,34 @@
  * for any picture. */
 #pragma once
 
-#include "core/filter/filter.h"
+#include "core/plan/steps.h"
 
-#define CONV_DOWNSAMPLED_MAX_SHIFT 5
-#define CONV_DOWNSAMPLED_MAX_TAPS 256
+#define CONV_DOWNSAMPLED_MAX_SHIFT 4
+#define CONV_DOWNSAMPLED_MAX_TAPS 1024
 
 /* The three steps read up to this many cells beyond the taps that they replace.
  */
-#define CONV_DOWNSAMPLED_HALO_CELLS 6
+#define CONV_DOWNSAMPLED_HALO_CELLS 9
 
 typedef struct {
   gint shift;        /* a cell has 1 << shift samples */
   gint first, count; /* the taps' offsets, in cells */
-  gfloat
-      taps[CONV_DOWNSAMPLED_MAX_TAPS]; /* for sums over a cell, and not means */
+  /* For sums over a cell, and not means. */
+  gfloat taps[CONV_DOWNSAMPLED_MAX_TAPS];
 
-  /* Of the difference to the exact taps, at the worst place in a cell. */
-  gdouble error_sum, error_squares;
+  /* Of the difference to the exact taps, at the worst place in a cell. The leak
+   * is the part of its sum that lies beyond those taps. */
+  gdouble error_sum, error_squares, leak;
 } ConvDownsampledAxis;
 
 typedef struct {
   ConvDownsampledAxis across, down;
+  /* For the weight of alpha, as a share of opaque: a floor that hides the leak
+   * where the exact taps meet only transparent pixels. */
+  gdouble alpha_floor;
 } ConvDownsampledTaps;
 
-/* For a separable filter over codes of 0..max, whose result is multiplied by
- * `gain`. Returns FALSE if no grid has few enough taps and keeps the promise.
- */
-gboolean conv_downsampled_fit (const ConvFilter *filter, gint max, gdouble gain,
-    ConvDownsampledTaps *fitted);
+/* For the steps' blur. Returns FALSE if no grid has few enough taps and keeps
+ * the promise. */
+gboolean conv_downsampled_fit (
+    const ConvSteps *steps, ConvDownsampledTaps *fitted);

@@ -13,6 +13,13 @@ gdouble conv_half_round (gdouble value);
 /* Of such a value. */
 guint16 conv_half_bits (gdouble rounded);
 
+/* The nearest half twice, as a kernel's `half2` operand. */
+static inline guint32
+conv_half_pair (gdouble value)
+{
+  return conv_half_bits (conv_half_round (value)) * 0x10001U;
+}
+
 #define CONV_HALF_MAX_TAPS 97
 
 /* Kernels take a code as the half that is this much more, and is exact up to

@@ -1,33 +1,41 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The quadratic B-spline between a line of samples and a downsampled line,
- * whose cells stand for some samples each. The CPU and the CUDA kernels compile
- * this same header.
+/* The quintic B-spline between a line of samples and a downsampled line, whose
+ * cells stand for some samples each. The CPU and the CUDA kernels compile this
+ * same header.
  *
- * Downsampled value k goes with the samples of the cells k, k + 1 and k + 2,
- * both when it is summed from them and when they are interpolated from it. With
- * cells of one sample, nothing changes. */
+ * Downsampled value k goes with the samples of the cells k to k + 5, both when
+ * it is summed from them and when they are interpolated from it. With cells of
+ * one sample, nothing changes. */
 #pragma once
 
 #include "core/picture/sample.h"
 
-#define CONV_SPLINE_CELLS 3
+#define CONV_SPLINE_CELLS 6
+#define CONV_SPLINE_OVERLAP (CONV_SPLINE_CELLS - 1)
 
-/* For a sample of cell k, the weights of the downsampled values k, k - 1 and k
- * - 2. They sum to 1. */
-typedef struct {
-  float of[CONV_SPLINE_CELLS];
-} ConvSplineWeights;
-
-/* `phase` is the sample's place in its cell. */
-CONV_INLINE ConvSplineWeights
-conv_spline_weights (float phase, float cell)
+CONV_CONSTEXPR double
+conv_spline_ramp (double x)
 {
-  const float scale = 0.5F / (cell * cell);
-  const float rest = cell - phase;
-  const float first = (phase * phase + phase) * scale;
-  const float last = (rest * rest - rest) * scale;
-  const ConvSplineWeights weights = { { first, 1 - first - last, last } };
+  return x > 0 ? x * x * x * x * x : 0;
+}
 
-  return weights;
+/* At a distance from its centre, in cells. */
+CONV_CONSTEXPR double
+conv_spline (double offset)
+{
+  const double inside = 3 - (offset < 0 ? -offset : offset);
+
+  return (conv_spline_ramp (inside) - 6 * conv_spline_ramp (inside - 1) +
+             15 * conv_spline_ramp (inside - 2)) /
+      120;
+}
+
+/* The weight of value k - `back` for the sample at `phase` in cell k. A
+ * sample's weights sum to 1. */
+CONV_CONSTEXPR float
+conv_spline_weight (int cell, int phase, int back)
+{
+  return cell == 1 ? (float) (back == 0)
+                   : (float) conv_spline (back + (phase + 0.5) / cell - 3);
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Products in half precision on the tensor cores, for sm_80 and later. */
+/* Products in half precision on the tensor cores. */
 #pragma once
 
+#include <cuda_fp16.h>
 #include <stdint.h>
 
 /* In half precision the bits 0x6400 + v mean 1024 + v. So a code is converted
@@ -16,6 +17,27 @@ __device__ __forceinline__ uint32_t
 bytes_to_halves (uint32_t word, int first, int second)
 {
   return __byte_perm (word, EXPONENTS, 0x4040 | first | second << 8);
+}
+
+__device__ __forceinline__ uint32_t
+to_halves (float low, float high)
+{
+  const __half2 pair = __floats2half2_rn (low, high);
+
+  return *reinterpret_cast<const uint32_t *> (&pair);
+}
+
+/* Two floats as PARTS pairs of halves that add up to them. */
+template <int PARTS>
+__device__ __forceinline__ void
+split (float first, float second, uint32_t (&parts)[PARTS])
+{
+  const __half2 high = __floats2half2_rn (first, second);
+
+  parts[0] = *reinterpret_cast<const uint32_t *> (&high);
+  if constexpr (PARTS == 2)
+    parts[1] =
+        to_halves (first - __low2float (high), second - __high2float (high));
 }
 
 /* A lane's part of a 16x8 matrix: `Halves` as an operand, and `Sums` as a
@@ -40,9 +62,14 @@ multiply_add (Sums &sums, const Halves &left, uint32_t right)
 __device__ __forceinline__ void
 multiply_add (Sums &sums, const uint4 &left, const Halves &right)
 {
+#if __CUDA_ARCH__ < 800
+  multiply_add (sums, Halves{ { left.x, left.y } }, right.pairs[0]);
+  multiply_add (sums, Halves{ { left.z, left.w } }, right.pairs[1]);
+#else
   asm ("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
        "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
       : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.pairs[0]),
       "r"(right.pairs[1]));
+#endif
 }

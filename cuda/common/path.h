@@ -12,7 +12,8 @@ typedef struct {
   const ConvCudaDevice *device;
   ConvCudaModule module;
   const ConvPlan *plan;
-  gboolean writes_residuals; /* as the mask has a soft edge */
+  gboolean blend_is_soft;    /* as the mask has a soft edge */
+  gboolean writes_residuals; /* as this sweep reaches that edge */
   gint n_operations;         /* that the path has accepted of this plan */
   const ConvOperation *operations[CONV_MAX_OPERATIONS];
 } ConvCudaState;
@@ -30,6 +31,9 @@ typedef struct {
    * planes. `mask` then says where the weights are uneven. */
   ConvMask *weights;
   ConvCudaBlend *blend;
+
+  /* All paths share it, so nothing in it outlasts a path's `launch`. */
+  ConvCudaBuffer *scratch;
 } ConvCudaJob;
 
 /* Only `launch` and `free` have the context entered. */
@@ -53,6 +57,8 @@ typedef struct {
       ConvCudaState *state, const ConvCudaJob *job, GError **error);
 
   /* The others may be NULL. */
+  /* What the operation just accepted needs in place of `alignment`, or 0. */
+  guint (*lesser_alignment) (const ConvCudaState *state);
   /* How many rows of the frame it reads beyond those that the taps need. */
   gint (*halo) (const ConvCudaState *state);
   /* Forgets the operations. It comes before the first `accept` of each plan. */

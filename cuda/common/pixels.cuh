@@ -20,6 +20,15 @@ struct alignas (PIXEL_BYTES == 3 ? 4 : 4 * PIXEL_BYTES) Group {
 template <int BYTES>
 using Sample = std::conditional_t<BYTES == 1, uint8_t, uint16_t>;
 
+/* Keeps a value in its register, by a shuffle that changes nothing. The
+ * compiler would rather compute it anew in each step. */
+template <typename T>
+__device__ __forceinline__ T
+pinned (T value, unsigned lanes = ~0U)
+{
+  return __shfl_xor_sync (lanes, value, 0);
+}
+
 /* __byte_perm, without its masking of the selector. */
 __device__ __forceinline__ uint32_t
 select_bytes (uint32_t low, uint32_t high, uint32_t selector)

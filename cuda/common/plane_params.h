@@ -6,12 +6,6 @@
 
 #include "core/picture/sample.h"
 
-#ifdef __CUDACC__
-#define CONV_CONSTEXPR __host__ __device__ constexpr
-#else
-#define CONV_CONSTEXPR static inline
-#endif
-
 /* Rows are aligned to 4 bytes at least. */
 typedef struct {
   const uint8_t *in;

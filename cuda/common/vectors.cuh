@@ -17,6 +17,17 @@ tile_memory ()
   return reinterpret_cast<uint8_t *> (tiles);
 }
 
+/* `count` times `bytes` further on in global memory, in one instruction. The
+ * compiler would often take four. */
+template <typename T>
+__device__ __forceinline__ T *
+step_over (T *from, int count, int bytes)
+{
+  asm ("mad.wide.s32 %0, %1, %2, %0;" : "+l"(from) : "r"(count), "r"(bytes));
+  __builtin_assume (__isGlobal (from));
+  return from;
+}
+
 #if __CUDA_ARCH__ >= 800
 
 /* Starts to copy 4, 8 or 16 bytes to an address in shared memory. It reads only
@@ -50,6 +61,19 @@ start_copy (void *to, const void *from, bool is_inside)
 #else
   *static_cast<Unit *> (to) =
       is_inside ? *static_cast<const Unit *> (from) : Unit{};
+#endif
+}
+
+/* The same for a whole vector, to an address in shared memory. */
+__device__ __forceinline__ void
+start_vector_copy (uint32_t to, const void *from)
+{
+#if __CUDA_ARCH__ >= 800
+  asm volatile ("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from)
+      : "memory");
+#else
+  *static_cast<uint4 *> (__cvta_shared_to_generic (to)) =
+      *static_cast<const uint4 *> (from);
 #endif
 }
 

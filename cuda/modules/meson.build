@@ -71,6 +71,7 @@ foreach source, gencode : {
   'paths/conv2d_mma_f16/conv2d_mma_f16.cu': ampere_gencode,
   'paths/conv2d_mma_i8/conv2d_mma_i8.cu': ampere_gencode,
   'paths/downsampled/downsampled.cu': older_gencode + ampere_gencode,
+  'paths/fused_mma/fused_mma.cu': ampere_gencode,
   'paths/general/general.cu': older_gencode + ampere_gencode,
   'paths/pixel/pixel_filter.cu': older_gencode + ampere_gencode,
   'paths/pixel/pixel_pointwise.cu': older_gencode + ampere_gencode,

@@ -5,11 +5,12 @@
 /* An operation takes the first path that accepts it, so of two that accept the
  * same one, the faster comes first. */
 #define PATHS(ROW) \
+  ROW (downsampled) \
   ROW (separable_mma) \
   ROW (weighted_mma) \
-  ROW (downsampled) \
   ROW (conv2d_mma_f16) \
   ROW (conv2d_f32_5x5) \
+  ROW (fused_mma) \
   ROW (separable_f32) \
   ROW (conv2d_mma_i8) \
   ROW (conv2d_f32_9x9) \

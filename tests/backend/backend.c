@@ -92,21 +92,22 @@ backend_new_forced (const gchar *name)
 static gint
 check_forced_path (const ConvPath *path, const Picture *in)
 {
-  static const gdouble sigmas[] = { 0, 0.6, 1.3, 5, 11 };
+  static const gdouble sigmas[] = { 0, 0.6, 1.3, 5, 11, 20 };
   g_autoptr (ConvBackend) backend = backend_new_forced (path->name);
   g_autoptr (Boxes) subject = boxes_new ("outside", 0);
   gint taken = 0;
 
   boxes_add (subject, 40, 20, 30, 30);
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (sigmas); i++) {
-    const ConvSweepKind sweep =
-        i % 2 && sigmas[i / 2] > 0 ? CONV_SWEEP_UNEVEN : CONV_SWEEP_EVEN;
     Effect blur = blur_with_sigma (sigmas[i / 2]);
 
-    blur.boxes = sweep == CONV_SWEEP_UNEVEN ? subject : NULL;
-
+    blur.boxes = i % 2 && blur.sigma > 0 ? subject : NULL;
     backend_set_effect (backend, &blur, &in->frame.info);
 
+    const ConvSweepKind sweep =
+        blur.boxes && backend->sweeps[CONV_SWEEP_UNEVEN].plan
+        ? CONV_SWEEP_UNEVEN
+        : CONV_SWEEP_EVEN;
     g_autoptr (Picture) out = run_whole (backend, &blur, in);
 
     assert_accurate_on_noise (&blur, in, out);

@@ -85,8 +85,8 @@ GST_START_TEST (a_frame_is_one_launch_and_no_allocation)
 }
 GST_END_TEST
 
-/* With nothing in device memory but the two frames. Neutral chroma in planes of
- * its own is one more launch. */
+/* With nothing in device memory but the two frames, and on the tensor cores the
+ * taps. Neutral chroma in planes of its own may be one more launch. */
 GST_START_TEST (a_color_step_is_fused_with_its_filter)
 {
   static const gchar *const settings[] = { "color=luminance", "color=rgby",
@@ -107,8 +107,17 @@ GST_START_TEST (a_color_step_is_fused_with_its_filter)
     filter_start (filter);
     filter_ask_for_format (filter, i % 2 && !has_three ? "GRAY8" : NULL);
     assert_equals_int (push_frame (filter, formats[__i__]), GST_FLOW_OK);
-    assert_equals_int (fake_driver.launches, 1 + fills_chroma);
-    assert_equals_int (fake_driver.allocations, 2);
+
+    const gboolean is_fused_mma =
+        g_str_has_prefix (fake_driver.last_kernel, "fused_");
+    /* Four deep channels do not fit in the fake card's shared memory. */
+    const gboolean is_halved = is_fused_mma && has_three &&
+        GST_VIDEO_INFO_COMP_PSTRIDE (&info, 0) == 8;
+
+    assert_equals_int (
+        fake_driver.launches, 1 + (is_fused_mma ? is_halved : fills_chroma));
+    assert_equals_int (fake_driver.allocations,
+        2 + (is_fused_mma && strstr (properties, "sigma")));
   }
 }
 GST_END_TEST

@@ -63,11 +63,17 @@ static const Choice choices[] = {
   { "YUY2", NULL, 2, 0, 80, 1, "bytes_channels2" },
   { "NV12", NULL, 2, 0, 80, 1, "bytes_channels1" },
   { "P010_10LE", NULL, 2, 0, 80, 1, "words_channels1" },
-  { "RGBA", NULL, 17, 0, 80, 4, "expand_bytes" },
-  { "RGBA", NULL, 1024, 0, 80, 4, "expand_bytes" },
-  { "NV12", NULL, 40, 0, 80, 4, "expand_bytes" },
-  { "YUY2", NULL, 40, 0, 80, 4, "expand_bytes" },
-  { "P010_10LE", NULL, 40, 0, 80, 4, "expand_words" },
+  { "NV12", "rgby", 4, 0, 80, 1, "fused_terms_maps" },
+  { "GRAY16_LE", NULL, 2, 0, 80, 1, "fused_term_parts2" },
+  { "GRAY8", NULL, 2, 3, 80, 1, "fused_term_parts1" },
+  { "P010_10LE", NULL, 0, 3, 80, 2, "fused_term" },
+  { "RGBA", NULL, 17, 0, 80, 4, "direct_expand_four" },
+  { "RGBA", NULL, 1024, 0, 80, 4, "direct_expand_four" },
+  { "NV12", NULL, 40, 0, 80, 4, "direct_expand_bytes" },
+  { "P010_10LE", NULL, 40, 0, 80, 4, "direct_expand_words" },
+  { "YUY2", NULL, 40, 0, 80, 6, "expand" },
+  { "NV12", "rgby", 32, 0, 80, 4, "direct_expand_four" },
+  { "GRAY8", NULL, 40, 3, 80, 4, "expand_kernel" },
   { "RGBA", NULL, 0, 3, 80, 1, "mma_f16_channels4" },
   { "GRAY8", NULL, 0, 9, 80, 1, "mma_f16_channels1" },
   { "YUY2", NULL, 0, 5, 80, 1, "f32_yuyv" },
@@ -77,8 +83,8 @@ static const Choice choices[] = {
   { "RGB", NULL, -8, 0, 75, 1, "separable_channels3" },
   { "NV12", NULL, 2, 0, 75, 2, "separable_channels2" },
   { "P010_10LE", NULL, 2, 0, 75, 2, "filter_" },
-  { "RGBA", NULL, 8.1, 0, 75, 4, "expand_bytes" },
-  { "RGBA", NULL, 16, 0, 75, 4, "expand_bytes" },
+  { "RGBA", NULL, 8.1, 0, 75, 4, "direct_expand_four" },
+  { "RGBA", NULL, 16, 0, 75, 4, "direct_expand_four" },
   { "RGBA", NULL, 0, 9, 75, 1, "f32_channels4" },
   { "GRAY8", NULL, 0, 15, 75, 1, "filter_" },
 };
@@ -119,14 +125,20 @@ static const Weighted weighted[] = {
   { "ARGB", "auto", 8, FALSE, 0, 75, 1, "separable_alpha4" },
   { "RGBx", "auto", 2, FALSE, 0, 90, 1, "bytes_channels4" },
   { "RGBA", "auto", -2, FALSE, 0, 90, 1, "bytes_channels4" },
-  /* The survey, and the four of the downsampled path. */
-  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 5, "expand_bytes" },
-  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 5, "expand_bytes" },
-  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 5,
-      "expand_bytes" },
-  /* And then four stages for each channel. */
-  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_UNEVEN, 90, 5 + 16, "general_store" },
-  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 5 + 16,
+  /* A wide blur needs no survey, whatever the frame holds. */
+  { "RGBA", "auto", 30, FALSE, CONV_ALPHA_UNEVEN, 90, 4,
+      "direct_expand_four_alpha" },
+  { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 4,
+      "direct_expand_four_alpha" },
+  /* The survey, and two channels at a time. */
+  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 3, "fused_term" },
+  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 3, "fused_term" },
+  { "RGBA64_LE", "premultiply", 2, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 3,
+      "fused_term" },
+  /* And then four stages for each channel, in four tiles. */
+  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_UNEVEN, 90, 3 + 4 * 16,
+      "general_store" },
+  { "RGBA64_LE", "premultiply", 2, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 3 + 4 * 16,
       "general_store" },
   /* The first sweep, the weights, the edges and the blend. */
   { "NV12", "auto", 8, TRUE, 0, 90, 4, "blend_tiles" },
@@ -170,24 +182,21 @@ typedef struct {
 static const Reason reasons[] = {
   { "RGBA", "blur", 2, 0, 0, 75, "separable_mma: it needs the tensor cores",
       "separable_f32" },
-  { "RGBA", "blur", 17, 0, 0, 90,
-      "separable_mma: it takes a radius of up to 48", "downsampled" },
+  { "RGBA", "blur", 16, 0, 0, 90, "downsampled: it takes only wide blurs",
+      "separable_mma" },
   { "RGBA", "blur", 0, 11, 0, 90,
       "conv2d_mma_f16: it takes a radius of up to 4", "conv2d_mma_i8" },
   { "RGBA", "blur", 0, 3, 8, 90,
-      "conv2d_mma_f16: it cannot write the rounding residuals",
-      "pixel_filter" },
+      "conv2d_mma_f16: it cannot write the rounding residuals", "fused_mma" },
   { "GRAY16_LE", "blur", 2, 0, 0, 90, "separable_mma: it takes 8 or 10 bits",
-      "pixel_filter" },
-  { "GRAY16_LE", "blur", 32, 0, 0, 90, "pixel_filter: its float32 sums",
-      "general" },
-  { "RGBA", "blur", 2, 3, 0, 90,
+      "fused_mma" },
+  { "RGBA", "blur", 2, 7, 0, 90,
       "pixel_filter: it cannot run a blur and then a kernel", "general" },
   { "RGBA", "premultiply", -2, 0, 0, 90,
       "weighted_mma: it cannot premultiply for a filter that does not smooth",
       "general" },
-  { "RGBA", "auto", 17, 0, 0, 90,
-      "downsampled: it cannot weight samples by alpha", "general" },
+  { "RGBA64_LE", "auto", 2, 0, 0, 90,
+      "fused_mma: it weights by alpha only at 8 bits", "general" },
 };
 
 GST_START_TEST (a_path_that_declines_says_why)
@@ -242,24 +251,70 @@ GST_START_TEST (only_code_that_waits_gets_a_dependent_launch)
 }
 GST_END_TEST
 
-GST_START_TEST (wide_blurs_keep_their_scratch_within_three_frames)
+/* At 8 bits, the weights and the residuals of a planar frame can come to three
+ * frames by themselves. */
+static gdouble
+most_frames (const Effect *blur, const GstVideoInfo *info)
 {
-  static const gdouble sigmas[] = { 17, 24, 32, 64, 250, 1024 };
-  g_autoptr (ConvBackend) backend = backend_on_card (90);
+  const gboolean is_outside =
+      blur->boxes && g_str_equal (blur->boxes->region, "outside");
+
+  return is_outside && info->finfo->pixel_stride[0] == 1 ? 3.25 : 3;
+}
+
+static void
+check_scratch (gint capability, const Effect *blur, const GstVideoInfo *info)
+{
+  g_autoptr (ConvBackend) backend = backend_on_card (capability);
+  ConvFrame frame = frame_on_device ();
+
+  /* The residuals take the output's strides. */
+  for (gint i = 0; i < CONV_MAX_PLANES; i++)
+    frame.stride[i] = info->stride[i];
+  fake_driver.peak_device_bytes = 0;
+  backend_set_effect (backend, blur, info);
+  backend_run_frame (backend, &frame, &frame);
+
+  const gdouble frames =
+      (gdouble) fake_driver.peak_device_bytes / (gdouble) info->size;
+
+  fail_unless (frames <= most_frames (blur, info),
+      "%s takes %.3f frames on sm_%d", effect_describe (blur), frames,
+      capability);
+  fake_driver.allocations = 0;
+  backend_run_frame (backend, &frame, &frame);
+  assert_equals_int (fake_driver.allocations, 0);
+}
+
+GST_START_TEST (blurs_keep_their_scratch_within_three_frames)
+{
+  static const gdouble sigmas[] = { 2, 9, 16, 17, 24, 32, 64, 250 };
   const GstVideoInfo info = video_info (layouts[__i__], 3840, 2160);
+  g_autoptr (Boxes) face = boxes_new ("inside", 16);
+  g_autoptr (Boxes) subject = boxes_new ("outside", 16);
+  Boxes *const regions[] = { NULL, face, subject };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {
-    const Effect blur = blur_with_sigma (sigmas[i]);
+  boxes_add (face, 1200, 400, 1400, 1700);
+  boxes_add (subject, 1200, 400, 1400, 1700);
+  for (gsize i = 0; i < 3 * G_N_ELEMENTS (sigmas); i++) {
+    Effect blur = blur_by_default (sigmas[i / 3]);
 
-    run_frame (backend, &blur, &info);
-    assert_equals_string (backend_path (backend), "tuned");
-    fake_driver.allocations = 0;
-    run_frame (backend, &blur, &info);
-    assert_equals_int (fake_driver.allocations, 0);
-    fail_unless (fake_driver.largest_allocation <= 3 * info.size,
-        "sigma %g takes %.1f frames", sigmas[i],
-        (gdouble) fake_driver.largest_allocation / info.size);
+    blur.boxes = regions[i % 3];
+    check_scratch (75, &blur, &info);
+    check_scratch (90, &blur, &info);
   }
+}
+GST_END_TEST
+
+/* Without weights, which may take the general path. That holds a border of the
+ * whole radius around even the smallest tile. */
+GST_START_TEST (the_widest_blur_keeps_its_scratch_within_three_frames)
+{
+  const GstVideoInfo info = video_info (layouts[__i__], 3840, 2160);
+  const Effect blur = blur_with_sigma (1024);
+
+  check_scratch (75, &blur, &info);
+  check_scratch (90, &blur, &info);
 }
 GST_END_TEST
 
@@ -318,9 +373,10 @@ paths_suite (void)
   tcase_add_test (tcase, a_module_is_loaded_at_its_first_use);
   tcase_add_loop_test (
       tcase, only_code_that_waits_gets_a_dependent_launch, 0, 2);
-  /* The last layout has 16 bits, for which downsampling errs too much. */
-  tcase_add_loop_test (tcase, wide_blurs_keep_their_scratch_within_three_frames,
-      0, N_LAYOUTS - 1);
+  tcase_add_loop_test (
+      tcase, blurs_keep_their_scratch_within_three_frames, 0, N_LAYOUTS);
+  tcase_add_loop_test (tcase,
+      the_widest_blur_keeps_its_scratch_within_three_frames, 0, N_LAYOUTS);
   return suite;
 }
 

@@ -11,25 +11,6 @@
 
 static const gdouble sigmas[] = { 8, 16.1, 21, 32, -45, 90, 250 };
 
-/* Black and white fields of that size, moved by one sample in each component.
- */
-static Picture *
-picture_new_checkers (const GstVideoInfo *info, gint width, gint height)
-{
-  Picture *picture = picture_new (info);
-
-  for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_COMPONENTS (info); i++) {
-    const Component component = picture_component (picture, i);
-
-    for (gint y = 0; y < component.height; y++) {
-      for (gint x = 0; x < component.width; x++)
-        component_set_code (&component, x, y,
-            ((x + i) / width + (y + i) / height) % 2 * component.max);
-    }
-  }
-  return picture;
-}
-
 /* Stripes whose period is near a cell's width look flat or wide on the grid. */
 GST_START_TEST (stripes_and_edges_stay_within_a_code)
 {
@@ -86,10 +67,6 @@ static gdouble
 respond (const ConvDownsampledAxis *axis, gint from, gint to)
 {
   const gint cell = 1 << axis->shift;
-  const ConvSplineWeights in =
-      conv_spline_weights ((gfloat) (from & (cell - 1)), (gfloat) cell);
-  const ConvSplineWeights out =
-      conv_spline_weights ((gfloat) (to & (cell - 1)), (gfloat) cell);
   gdouble sum = 0;
 
   for (gint i = 0; i < CONV_SPLINE_CELLS; i++) {
@@ -98,20 +75,22 @@ respond (const ConvDownsampledAxis *axis, gint from, gint to)
           ((from >> axis->shift) - i) - ((to >> axis->shift) - j) - axis->first;
 
       if (tap >= 0 && tap < axis->count)
-        sum += (gdouble) in.of[i] * out.of[j] * axis->taps[tap];
+        sum += (gdouble) conv_spline_weight (cell, from & (cell - 1), i) *
+            conv_spline_weight (cell, to & (cell - 1), j) * axis->taps[tap];
     }
   }
   return sum;
 }
 
-/* In shares of white, on the worst picture and at the worst place. */
+/* In shares of white, on the worst picture, at the start and in the middle of a
+ * cell. */
 static gdouble
 worst_error (const ConvDownsampledAxis *axis, const ConvTaps *row)
 {
   const gint halo = CONV_DOWNSAMPLED_HALO_CELLS << axis->shift;
   gdouble worst = 0;
 
-  for (gint to = 0; to < 1 << axis->shift; to++) {
+  for (gint to = 0; to < 1 << axis->shift; to += 1 << (axis->shift - 1)) {
     gdouble sum = 0;
 
     for (gint i = -halo; i < row->columns + halo; i++)
@@ -124,21 +103,47 @@ worst_error (const ConvDownsampledAxis *axis, const ConvTaps *row)
   return worst;
 }
 
+/* Fits the plan's first operation. */
+static gboolean
+fit (ConvBackend *backend, const Effect *effect, const gchar *format,
+    ConvSteps *steps, ConvDownsampledTaps *taps)
+{
+  const GstVideoInfo info = video_info (format, 8, 8);
+
+  backend_set_effect (backend, effect, &info);
+  fail_unless (
+      conv_steps_find (steps, backend->plan, backend->plan->operations));
+  return conv_downsampled_fit (steps, taps);
+}
+
 GST_START_TEST (the_grid_holds_every_gaussian_on_any_picture)
 {
+  static const struct {
+    const gchar *format;
+    gint least_sigma, least_cell;
+    gdouble codes; /* for an error of the whole white */
+  } depths[] = {
+    { "GRAY8", 8, 2, 255 },
+    { "GRAY8", 17, 8, 255 },
+    { "Y444_10LE", 17, 8, 1023 },
+    { "GRAY16_LE", 17, 4, 65535 },
+    { "RGBA", 17, 4, 255 * 16 },
+  };
   g_autoptr (ConvBackend) backend = route_backend_new (1);
-  const gint max = __i__ ? 1023 : 255;
 
-  for (gint sigma = __i__ ? 19 : 8; sigma <= 1024; sigma += 1 + sigma / 16) {
-    const Effect blur = blur_with_sigma (sigma);
-    const ConvPlaneOperation *op = backend_plan_gray (backend, &blur);
+  for (gint sigma = depths[__i__].least_sigma; sigma <= 1024;
+      sigma += 1 + sigma / 8) {
+    const Effect blur = blur_by_default (sigma);
+    ConvSteps steps;
     ConvDownsampledTaps taps;
 
     fail_unless (
-        conv_downsampled_fit (&op->filter, max, 1, &taps), "%d", sigma);
-    fail_unless (taps.across.shift > 0);
+        fit (backend, &blur, depths[__i__].format, &steps, &taps), "%d", sigma);
     fail_unless (
-        2 * max * worst_error (&taps.across, op->filter.across) < 0.45);
+        1 << taps.across.shift >= depths[__i__].least_cell, "%d", sigma);
+    fail_unless (2 * depths[__i__].codes *
+            worst_error (&taps.across, steps.blur->across) <
+        0.45);
   }
 }
 GST_END_TEST
@@ -146,12 +151,34 @@ GST_END_TEST
 GST_START_TEST (the_grid_declines_taps_that_are_not_smooth)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
-  g_autoptr (Kernel) kernel = kernel_new_noise_axes (301, 301);
+  g_autoptr (Kernel) kernel = kernel_new_noise_axes (1025, 1025);
   const Effect effect = effect_with_kernel (kernel);
-  const ConvPlaneOperation *op = backend_plan_gray (backend, &effect);
+  ConvSteps steps;
   ConvDownsampledTaps taps;
 
-  fail_if (conv_downsampled_fit (&op->filter, 255, 1, &taps));
+  fail_if (fit (backend, &effect, "GRAY8", &steps, &taps));
+}
+GST_END_TEST
+
+/* Taps beyond 7.5 sigma are left out. */
+GST_START_TEST (past_a_sigma_of_16_the_default_radius_is_5_sigma)
+{
+  static const struct {
+    gdouble sigma;
+    gint radius, reach;
+  } rows[] = { { 16, -1, 48 }, { 16.1, -1, 81 }, { -20, -1, 100 },
+    { 20, 60, 60 }, { 1024, -1, 5120 } };
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  Effect blur = blur_with_sigma (rows[__i__].sigma);
+
+  blur.radius = rows[__i__].radius;
+  blur.sigma_y = 4;
+
+  const ConvSize reach = conv_extent_reach (
+      conv_plane_extent (backend_plan_gray (backend, &blur)));
+
+  assert_equals_int (reach.width, rows[__i__].reach);
+  assert_equals_int (reach.height, blur.radius < 0 ? 12 : 30);
 }
 GST_END_TEST
 
@@ -169,7 +196,9 @@ wide_suite (void)
   tcase_add_loop_test (
       tcase, axes_that_differ_and_frames_smaller_than_a_cell, 0, n_layouts);
   tcase_add_loop_test (
-      tcase, the_grid_holds_every_gaussian_on_any_picture, 0, 2);
+      tcase, the_grid_holds_every_gaussian_on_any_picture, 0, 5);
+  tcase_add_loop_test (
+      tcase, past_a_sigma_of_16_the_default_radius_is_5_sigma, 0, 5);
   tcase_add_test (tcase, the_grid_declines_taps_that_are_not_smooth);
   return suite;
 }

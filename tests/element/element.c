@@ -351,16 +351,16 @@ GST_START_TEST (the_log_tells_which_path_ran_and_why_others_declined)
   g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
   g_autoptr (GString) log = start_log ();
 
-  g_object_set (filter->element, "sigma", 2.0, "kernel", "sobel-x", NULL);
+  g_object_set (filter->element, "sigma", 2.0, "kernel", "box:11", NULL);
   picture_free (filter_apply (filter, in));
   assert_logged (log,
       route_is_cuda ()
           ? "path pixel_filter declines: it cannot run a blur and then a kernel"
           : "path lines_f32 declines: it cannot run a blur and then a kernel");
   assert_logged (log,
-      "plane 0, 64x48, separable 13x13, separable 3x3: runs on path general");
+      "plane 0, 64x48, separable 13x13, separable 11x11: runs on path general");
   assert_logged (log,
-      "plane 1, 32x24, separable 7x7, separable 3x3: runs on path general");
+      "plane 1, 32x24, separable 7x7, separable 7x7: runs on path general");
   stop_log ();
 }
 GST_END_TEST

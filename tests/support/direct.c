@@ -149,10 +149,9 @@ backend_run_frame (
 }
 
 Picture *
-backend_run_in_tiles (
-    ConvBackend *backend, const Picture *in, gint width, gint height)
+backend_fill_in_tiles (ConvBackend *backend, const Picture *in, Picture *out,
+    gint width, gint height)
 {
-  Picture *out = picture_new (&in->frame.info);
   const ConvFrame source = picture_as_frame (in);
   const ConvFrame target = picture_as_frame (out);
   const ConvTiling tiling = { conv_layout_rect (&backend->plan->out), width,
@@ -162,6 +161,14 @@ backend_run_in_tiles (
     backend_run_window (
         backend, &source, &target, conv_tiling_tile (&tiling, i));
   return out;
+}
+
+Picture *
+backend_run_in_tiles (
+    ConvBackend *backend, const Picture *in, gint width, gint height)
+{
+  return backend_fill_in_tiles (
+      backend, in, picture_new (&in->frame.info), width, height);
 }
 
 const gchar *

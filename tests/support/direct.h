@@ -23,6 +23,10 @@ void backend_run_frame (
 Picture *backend_run_in_tiles (
     ConvBackend *backend, const Picture *in, gint width, gint height);
 
+/* The same into `out`, which may have another format. Returns that. */
+Picture *backend_fill_in_tiles (ConvBackend *backend, const Picture *in,
+    Picture *out, gint width, gint height);
+
 /* "tuned", "general" or "mixed", for the components that are no constant. */
 const gchar *backend_path (const ConvBackend *backend);
 

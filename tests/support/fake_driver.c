@@ -129,8 +129,10 @@ get_attribute (int *value, CUdevice_attribute attribute, CUdevice device)
     *value = fake_driver.capability / 10;
   else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
     *value = fake_driver.capability % 10;
-  else
-    *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 8 : 100000;
+  else if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
+    *value = 8;
+  else /* shared memory: that of a T4, or the least of later cards */
+    *value = fake_driver.capability < 80 ? 64 << 10 : 99 << 10;
   return attempt_anywhere ("cuDeviceGetAttribute", NULL);
 }
 
@@ -305,12 +307,17 @@ launch (const CUlaunchConfig *config, CUfunction function, void **params,
   return attempt ("cuLaunchKernel", &fake_driver.launches);
 }
 
+#define ALLOCATION_ALIGNMENT 256
+
 static CUresult
 allocate (CUdeviceptr *address, size_t size)
 {
-  fake_driver.largest_allocation = MAX (fake_driver.largest_allocation, size);
+  fake_driver.device_bytes += size;
+  fake_driver.peak_device_bytes =
+      MAX (fake_driver.peak_device_bytes, fake_driver.device_bytes);
 
-  *address = FAKE_DEVICE_ADDRESS;
+  /* So that free_memory can tell the size. */
+  *address = FAKE_DEVICE_ADDRESS + size * ALLOCATION_ALIGNMENT;
   fake_driver.allocations++;
   return attempt ("cuMemAlloc", &fake_driver.resources);
 }
@@ -318,6 +325,8 @@ allocate (CUdeviceptr *address, size_t size)
 static CUresult
 free_memory (CUdeviceptr address)
 {
+  fake_driver.device_bytes -=
+      (address - FAKE_DEVICE_ADDRESS) / ALLOCATION_ALIGNMENT;
   return release (&fake_driver.resources);
 }
 

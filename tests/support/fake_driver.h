@@ -25,7 +25,7 @@ typedef struct {
   gint resources, contexts, pushes;
   gsize pinned_bytes;
   gint allocations, pinnings, launches, dependent_launches, pageable_copies;
-  gsize bytes_up, bytes_down, largest_allocation;
+  gsize bytes_up, bytes_down, device_bytes, peak_device_bytes;
   gsize bytes_uploaded; /* other than frames */
   gint waits, uploads, modules_loaded;
   gint spoilt_uploads; /* whose source changed while they were queued */

@@ -258,3 +258,20 @@ buffer_fill (GstBuffer *buffer, const Picture *picture)
   gst_video_frame_unmap (&frame);
   return buffer;
 }
+
+Picture *
+picture_new_checkers (const GstVideoInfo *info, gint width, gint height)
+{
+  Picture *picture = picture_new (info);
+
+  for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_COMPONENTS (info); i++) {
+    const Component component = picture_component (picture, i);
+
+    for (gint y = 0; y < component.height; y++) {
+      for (gint x = 0; x < component.width; x++)
+        component_set_code (&component, x, y,
+            ((x + i) / width + (y + i) / height) % 2 * component.max);
+    }
+  }
+  return picture;
+}

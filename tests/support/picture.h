@@ -41,6 +41,11 @@ void picture_punch_holes (
 /* Noise, with alpha that is noise, opaque, transparent and faint in turn. */
 Picture *picture_new_logo (const GstVideoInfo *info);
 
+/* Black and white fields of that size, moved by one sample in each component.
+ */
+Picture *picture_new_checkers (
+    const GstVideoInfo *info, gint width, gint height);
+
 /* Takes the buffer, for reading. */
 Picture *picture_from_buffer (const GstVideoInfo *info, GstBuffer *buffer);
 

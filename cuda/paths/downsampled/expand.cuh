@@ -1,193 +1,198 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Interpolates the downsampled grids back to a plane. A thread walks down a
- * column of four samples, and interpolates along each row of a grid only
- * once. */
+/* Writes a segment of the frame from the filtered pictures. */
 #pragma once
 
-#include "cuda/common/vectors.cuh"
-#include "cuda/paths/downsampled/samples.cuh"
+#include "cuda/paths/downsampled/lines.cuh"
+#include "cuda/strip/walk.cuh"
 
-/* Holds the three latest rows of a grid, interpolated at one column of the
- * output, with that channel's gain and bias applied. */
-class Interpolator {
+/* With a kernel. This is a Blur for cuda/strip/walk.cuh. */
+class Interpolation {
 public:
-  Interpolator () = default;
-
-  /* It starts at row `top` of the grid. */
-  __device__ Interpolator (
-      const ConvDownsampledChannel &channel, int sample, int top)
+  __device__ Interpolation (
+      const ConvDownsampledGrid &grid, const Segment &segment, Team team)
+      : segment (segment), team (team),
+        all_columns (segment.piece.source, segment.blurred_left (), WIDTH),
+        lines (grid, segment, segment.end - segment.first_blurred ())
   {
-    const ConvDownsampledGrid &grid = channel.filtered;
-    const int cell = 1 << channel.shift;
-    const int x = divide_down (sample, channel.step);
-    const ConvSplineWeights spline =
-        conv_spline_weights ((float) (x & (cell - 1)), (float) cell);
-    /* Left and right of the window any value will do. */
-    const int column =
-        min (max ((x >> channel.shift) - grid.cells.x, CONV_SPLINE_CELLS - 1),
-            grid.cells.width - 1);
-
-    next = grid.data + ((top - grid.cells.y) * grid.pitch + column);
-    pitch = grid.pitch;
-    bias = channel.bias;
-#pragma unroll
-    for (int i = 0; i < CONV_SPLINE_CELLS; i++)
-      weights[i] = channel.gain * spline.of[i];
+    lines.fill ();
   }
 
-  __device__ __forceinline__ void advance ()
+  __device__ int first_step () const
   {
-    rows[2] = rows[1];
-    rows[1] = rows[0];
-    rows[0] = bias;
-#pragma unroll
-    for (int i = 0; i < CONV_SPLINE_CELLS; i++)
-      rows[0] = fmaf (weights[i], next[-i], rows[0]);
-    next += pitch;
+    return segment.first_blurred ();
   }
 
-  __device__ __forceinline__ float value (const ConvSplineWeights &down) const
+  __device__ const Columns &columns () const
   {
-    return fmaf (
-        down.of[0], rows[0], fmaf (down.of[1], rows[1], down.of[2] * rows[2]));
+    return all_columns;
+  }
+
+  __device__ void request (int /* step */, const Copier & /* copier */) const
+  {
+  }
+
+  __device__ void read (int /* step */) const
+  {
+  }
+
+  __device__ __forceinline__ void run (int step, const Window &window) const
+  {
+    Samples samples;
+
+    lines.interpolate (team.index, step, Team::column (), samples);
+    if (segment.piece.source.terms[team.index].source_gain != 0)
+      unrolled<STEP> ([&] (int i) { samples[i] += window.at (i); });
+    window.write (samples);
   }
 
 private:
-  const float *next;
-  int pitch;
-  float bias, weights[CONV_SPLINE_CELLS];
-  float rows[CONV_SPLINE_CELLS] = {}; /* newest first */
+  const Segment &segment;
+  const Team team;
+  const Columns all_columns;
+  const Lines lines;
 };
 
-/* Writes a thread's four samples of each row, as far as they lie in the
- * window. */
-template <int BYTES>
-class Target {
+/* Without a kernel, a thread needs no other's column. It takes the terms one
+ * after the other, and two steps of each at once. */
+template <bool WEIGHTS, bool SOURCE, bool MAPS>
+class Expansion {
 public:
-  __device__ Target (const ConvDownsampledPlane &plane, int first)
-      : plane (plane), first (first),
-        begin (max (plane.frames.left / BYTES - first, 0)),
-        end (min (plane.frames.right / BYTES - first, 4))
+  static constexpr int ROWS = CONV_EXPAND_ROWS;
+  static constexpr int STEPS = ROWS / STEP;
+
+  __device__ Expansion (const ConvDownsampledGrid &grid, const Segment &segment)
+      : segment (segment), piece (segment.piece), writer (segment, ONLY_TEAM),
+        lines (grid, segment,
+            (segment.end - segment.first + STEPS - 1) / STEPS * STEPS),
+        columns (piece.source, SOURCE ? segment.left : 0, SOURCE ? WIDTH : 1)
   {
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-      source_gains[i] = find_channel (plane, first + i).source_gain;
-      has_source |= source_gains[i] != 0;
+  }
+
+  __device__ __forceinline__ void run () const
+  {
+    request_source (segment.first);
+    segment.fill ();
+    lines.fill ();
+#pragma unroll 1
+    for (int step = segment.first; step < segment.end; step += STEPS) {
+      if (UNLIKELY (piece.target.is_partial))
+        writer.request_frame (STEP * step);
+      finish_copies ();
+      if (step == segment.first || piece.target.is_partial)
+        writer.place_constants ();
+      if (writer.has_column ())
+        place_terms (step);
+      __syncthreads ();
+      request_source (step + STEPS);
+      writer.flush (STEP * step);
     }
-  }
-
-  __device__ bool is_empty () const
-  {
-    return begin >= end;
-  }
-
-  __device__ __forceinline__ void write (int y, float (&values)[4]) const
-  {
-    uint8_t *to = plane.frames.out + first * BYTES +
-        (int64_t) y * plane.frames.out_stride;
-
-    if (has_source)
-      add_source (y, values);
-    store (to, pack<false> (values));
-    if (UNLIKELY (plane.to_residual))
-      store (to + plane.to_residual, pack<true> (values));
   }
 
 private:
-  __device__ bool holds (int i) const
+  using Column = float[ROWS];
+
+  __device__ __forceinline__ void request_source (int step) const
   {
-    return i >= begin && i < end;
+    if (SOURCE && step < segment.end)
+      Copier (piece.source, columns, ONLY_TEAM, piece.source.n_planes)
+          .request<STEPS> (STEP * step, piece.source_tile, piece.tile_bytes);
   }
 
-  __device__ __forceinline__ void add_source (int y, float (&values)[4]) const
+  __device__ __forceinline__ void add_source (
+      const ConvStripTerm &term, int step, Column &column) const
   {
-    const auto *from = reinterpret_cast<const Sample<BYTES> *> (
-        plane.frames.in + first * BYTES + (int64_t) y * plane.frames.in_stride);
-    const Group<BYTES> source = end - begin == 4
-        ? *reinterpret_cast<const Group<BYTES> *> (from)
-        : join_samples<BYTES> ([&] (int i) { return holds (i) ? from[i] : 0; });
+    const TermReader reader (
+        piece.source, term, columns, segment.left + (int) threadIdx.x);
 
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-      const float code =
-          tiny_code (plane.coding, source, i) * FACTOR_SCALE * PRODUCT_UNSCALE;
+    unrolled<STEPS> ([&] (int i) {
+      Samples samples;
 
-      values[i] = fmaf (source_gains[i], code, values[i]);
+      reader.read<MAPS> (
+          tile_memory () + piece.source_tile + i * piece.tile_bytes,
+          STEP * (step + i), samples);
+      unrolled<STEP> ([&] (int row) {
+        column[STEP * i + row] +=
+            fmaf (samples[row], term.source_gain, term.start);
+      });
+    });
+  }
+
+  __device__ __forceinline__ void place_terms (int step) const
+  {
+    Column inverses = {}; /* of the latest weight */
+
+#pragma unroll 1
+    for (int index = 0; index < piece.source.n_terms; index++) {
+      const ConvStripTerm &term = piece.source.terms[index];
+      const ConvStripChannel &channel = piece.target.channels[index];
+      Column column;
+
+      lines.interpolate (index, step, threadIdx.x, column);
+      if (SOURCE && term.source_gain != 0)
+        add_source (term, step, column);
+      if (WEIGHTS)
+        divide_column (term, channel, column, inverses);
+      else
+        finish_column (channel, column);
+      if (channel.n_places > 0)
+        writer.place (channel, writer.find (channel.places[0]), column);
     }
   }
 
-  template <bool RESIDUALS>
-  __device__ __forceinline__ Group<BYTES> pack (const float (&values)[4]) const
+  static __device__ __forceinline__ void finish_column (
+      const ConvStripChannel &channel, Column &column)
   {
-    const auto max = (float) plane.coding.max;
-    auto value = [&] (int i) { return values[i]; };
-    auto pair = [&] (int i) {
-      return RESIDUALS
-          ? residuals_to_pair (values[i], values[i + 1], max)
-          : round_to_pair (values[i], values[i + 1], max) << plane.coding.shift;
-    };
-
-    if constexpr (BYTES == 1)
-      return { RESIDUALS ? residuals_to_word (0, value)
-                         : round_to_word (0, value) };
-    else
-      return { pair (0), pair (2) };
+    if (channel.response == CONV_RESPONSE_ABSOLUTE)
+      unrolled<ROWS> ([&] (int i) { column[i] = fabsf (column[i]); });
+    unrolled<ROWS> ([&] (int i) {
+      column[i] = __saturatef (fmaf (column[i], channel.gain, channel.offset));
+    });
   }
 
-  __device__ __forceinline__ void store (
-      uint8_t *to, const Group<BYTES> &group) const
+  /* What is divided has its gain already, unless it is a weight itself. */
+  static __device__ __forceinline__ void divide_column (
+      const ConvStripTerm &term, const ConvStripChannel &channel,
+      Column &column, Column &inverses)
   {
-    __builtin_assume (__isGlobal (to));
-    if (UNLIKELY (end - begin < 4))
-      write_part (to, { group.words[0], group.words[BYTES - 1] }, begin * BYTES,
-          end * BYTES);
-    else
-      *reinterpret_cast<Group<BYTES> *> (to) = group;
+    if (term.divisor == CONV_NO_TERM)
+      unrolled<ROWS> ([&] (int i) { inverses[i] = channel.gain; });
+    else if (term.kind == CONV_TERM_WEIGHT)
+      unrolled<ROWS> ([&] (int i) { inverses[i] *= channel.gain; });
+    if (term.kind != CONV_TERM_WEIGHT)
+      return unrolled<ROWS> ([&] (int i) {
+        column[i] = __saturatef (fmaf (column[i], inverses[i], channel.offset));
+      });
+    unrolled<ROWS> ([&] (int i) {
+      const float weight = column[i];
+
+      column[i] = __saturatef (fmaf (weight, inverses[i], channel.offset));
+      inverses[i] = reciprocal (weight);
+    });
   }
 
-  const ConvDownsampledPlane &plane;
-  const int first, begin, end;
-  float source_gains[4];
-  bool has_source = false;
+  const Segment &segment;
+  const ConvStripPiece &piece;
+  const Writer<ROWS> writer;
+  const Lines lines;
+  const Columns columns;
 };
 
-template <int BYTES>
+template <bool WEIGHTS, bool SOURCE, bool MAPS>
 __device__ __forceinline__ void
-expand_tile (const ConvDownsampledPlane &plane)
+expand_segment (const ConvExpandParams &params)
 {
-  const int first = (plane.frames.left / BYTES & -CONV_EXPAND_SAMPLES) +
-      (int) blockIdx.x * CONV_EXPAND_SAMPLES + 4 * (int) threadIdx.x;
-  const int top = plane.frames.top + (int) blockIdx.y * CONV_EXPAND_ROWS;
-  const int bottom = min (top + CONV_EXPAND_ROWS, plane.frames.bottom);
-  const int cell = 1 << plane.row_shift;
-  const Target<BYTES> target (plane, first);
-  Interpolator samples[4];
+  const Segment segment (params.walk);
 
-  if (target.is_empty () || top >= bottom)
-    return;
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    samples[i] = Interpolator (find_channel (plane, first + i), first + i,
-        (top >> plane.row_shift) - (CONV_SPLINE_CELLS - 1));
-    samples[i].advance ();
-    samples[i].advance ();
-  }
-#pragma unroll 1
-  for (int y = top; y < bottom;) {
-    const int end = min ((y | (cell - 1)) + 1, bottom);
-    auto phase = (float) (y & (cell - 1));
+  start_walk (params.walk);
+  if (!segment.is_empty ())
+    Expansion<WEIGHTS, SOURCE, MAPS> (params.grid, segment).run ();
+  end_walk ();
+}
 
-#pragma unroll
-    for (Interpolator &sample : samples)
-      sample.advance ();
-#pragma unroll 1
-    for (; y < end; y++, phase++) {
-      const ConvSplineWeights down = conv_spline_weights (phase, (float) cell);
-      float values[4] = { samples[0].value (down), samples[1].value (down),
-        samples[2].value (down), samples[3].value (down) };
-
-      target.write (y, values);
-    }
-  }
+template <bool MAPS>
+__device__ __forceinline__ void
+expand_and_convolve (const ConvExpandParams &params)
+{
+  walk<MAPS, false, Interpolation> (params.walk, params.grid);
 }

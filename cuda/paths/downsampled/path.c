@@ -1,212 +1,348 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Long separable filters on a downsampled picture, in float32, on every card.
- * Four launches reduce it, filter its rows and its columns, and expand it. */
+/* Wide blurs on a downsampled picture, in float32, on every card. One launch
+ * reads the frame and one writes it, with any color step, weight and small
+ * kernel. Two small ones between them filter the cells. */
 
-#include "cuda/common/binding.h"
-#include "cuda/paths/downsampled/picture.h"
+#include "cuda/common/scratch.h"
+#include "cuda/paths/downsampled/direct.h"
+#include "cuda/paths/downsampled/grid.h"
+#include "cuda/paths/downsampled/launch.h"
+#include "cuda/paths/downsampled/tiles.h"
 
-/* Shorter taps leave too few cells, and other kernels are faster at them. */
+/* In pixels of the frame. Shorter taps leave too few cells, and other kernels
+ * are faster at them. */
 #define MIN_RADIUS 25
+#define MIN_RADIUS_WITH_TENSOR_CORES 49
 
-/* The grids may take this many frames, or that many bytes. Filters that need
- * more have cells of one sample, and are declined. */
-#define MAX_SCRATCH_FRAMES 3
-#define SMALL_SCRATCH_BYTES ((gsize) 64 << 20)
+/* More shared memory than this leaves too few blocks resident. */
+#define USUAL_REDUCE_BYTES (40 << 10)
+#define USUAL_LINE_BYTES (24 << 10)
+#define MOST_EXPAND_STEPS 8
 
-G_STATIC_ASSERT (sizeof (ConvDownsampledParams) <= CONV_CUDA_MAX_PARAM_BYTES);
-G_STATIC_ASSERT (sizeof (ConvPassParams) <= CONV_CUDA_MAX_PARAM_BYTES);
+/* The direct kernels' sums drift by up to a millionth of the amplitude. Their
+ * halves hold twice a term's range, and a weighted code to 11 bits. */
+#define MOST_DIRECT_CODES 40000
+#define MOST_DIRECT_WEIGHTED_CODES 160
+#define MOST_DIRECT_TAP_SUM 1.5
+
+G_STATIC_ASSERT (1 << CONV_DOWNSAMPLED_MAX_SHIFT == CONV_DOWNSAMPLED_RUN);
 
 extern const unsigned long long conv_downsampled_fatbin[];
 
-typedef struct {
-  ConvCudaState parent;
-  ConvCudaBuffer scratch; /* for one picture after the other */
-  ConvDownsampledPicture pictures[CONV_MAX_FIELDS];
-} State;
+typedef ConvDownsampledState State;
+typedef ConvDownsampledBlur Blur;
 
-/* Returns the bytes of scratch that the window needs. */
-static gsize
-bind_planes (ConvDownsampledPicture *picture, const ConvCudaJob *job)
+static void
+reset (ConvCudaState *state)
 {
-  for (gint i = 0; i < picture->n_planes; i++) {
-    ConvDownsampledPlane *plane = &picture->params.planes[i];
+  State *self = (State *) state;
 
-    plane->frames = conv_cuda_bind (picture->ops[i], job);
-    plane->to_residual = job->out->to_residual[picture->ops[i]->geometry.plane];
-  }
-  return conv_downsampled_picture_lay_out (picture, NULL) * sizeof (gfloat);
+  conv_strip_reset (state);
+  self->grid_floats = self->filtered_floats = 0;
+  self->is_uploaded = FALSE;
+  if (!self->taps)
+    self->taps = g_array_new (FALSE, TRUE, sizeof (gfloat));
+  g_array_set_size (self->taps, 0);
 }
 
 static gboolean
-scratch_fits (ConvDownsampledPicture *picture, const ConvLayout *out)
+is_wide (const ConvCudaDevice *device, const ConvOperation *op)
 {
-  guint8 byte = 0;
-  const ConvFrame nowhere = { .data = { &byte, &byte, &byte } };
-  const ConvCudaJob whole = {
-    .in = &nowhere, .out = &nowhere, .pixels = conv_layout_rect (out)
-  };
-  gdouble frame_bytes = 0;
+  const ConvGrid *grid = &op->grid;
+  const ConvSize reach =
+      conv_extent_reach (conv_filter_extent (op->channels[0].filters.at));
 
-  for (gint i = 0; i < out->n_planes; i++)
-    frame_bytes +=
-        conv_rect_area (conv_layout_plane_window (out, i, whole.pixels));
-  return bind_planes (picture, &whole) <=
-      MAX ((gsize) (MAX_SCRATCH_FRAMES * frame_bytes), SMALL_SCRATCH_BYTES);
+  return MAX (reach.width << grid->x_shift,
+             reach.height << (grid->y_shift + grid->field_shift)) >=
+      (device->has_tensor_cores ? MIN_RADIUS_WITH_TENSOR_CORES : MIN_RADIUS);
+}
+
+static gint
+count_line_bytes (const Blur *blur, gint steps)
+{
+  return blur->grid.n_terms * CONV_EXPAND_PITCH * (gint) sizeof (gfloat) *
+      conv_downsampled_count_lines (
+          steps + blur->pace.warm_up, blur->grid.down.shift);
+}
+
+static gint
+count_teams (const ConvStripPiece *piece)
+{
+  return piece->kernel_radius > 0 ? piece->source.n_terms : 1;
+}
+
+static const gchar *
+name_finish (const ConvStripPiece *piece)
+{
+  if (piece->kernel_radius > 0)
+    return "_kernel";
+  return piece->source.has_alpha || piece->source.has_region ? "_weights" : "";
+}
+
+static const gchar *
+name_source (const ConvStripPiece *piece)
+{
+  if (piece->uses_source && piece->source.has_map)
+    return "_maps";
+  return piece->uses_source && piece->kernel_radius == 0 ? "_source" : "";
+}
+
+/* With a kernel, a team of threads takes each term. */
+static void
+describe_writing (Blur *blur, ConvStripPiece *piece, gint most_bytes)
+{
+  const gboolean has_kernel = piece->kernel_radius > 0;
+  const gint rows = has_kernel ? CONV_STRIP_STEP : CONV_EXPAND_ROWS;
+  ConvStripPace *pace = &blur->pace;
+
+  conv_strip_piece_lay_out (piece, CONV_STRIP_WIDTH, rows);
+  *pace =
+      (ConvStripPace) { has_kernel, rows / CONV_STRIP_STEP, MOST_EXPAND_STEPS };
+  while (pace->most > pace->multiple &&
+      count_line_bytes (blur, pace->most) >
+          MIN (USUAL_LINE_BYTES * count_teams (piece),
+              most_bytes - piece->path_memory))
+    pace->most -= pace->multiple;
+  blur->writing.threads = CONV_STRIP_WIDTH * count_teams (piece);
+  blur->writing.shared_bytes =
+      piece->path_memory + count_line_bytes (blur, pace->most);
+  g_snprintf (blur->writing.kernel, sizeof blur->writing.kernel, "expand%s%s",
+      name_finish (piece), name_source (piece));
+}
+
+static gint
+count_reduce_bytes (const Blur *blur, const ConvStripPiece *piece, gint steps)
+{
+  return steps * piece->tile_bytes +
+      blur->grid.n_terms * CONV_REDUCE_PITCH * (gint) sizeof (gfloat) *
+      conv_downsampled_count_lines (steps, blur->grid.down.shift);
+}
+
+static const gchar *
+name_pixels (gint step, gboolean has_words)
+{
+  if (conv_direct_count_slots (step, has_words) == 4)
+    return "four";
+  return has_words ? "words" : "bytes";
+}
+
+/* Returns the steps of a tile. */
+static gint
+describe_reading (Blur *blur, const ConvStripPiece *piece)
+{
+  const ConvDirectSource *direct = &blur->direct_source;
+  const gint steps =
+      count_reduce_bytes (blur, piece, 4) <= USUAL_REDUCE_BYTES ? 4 : 2;
+  ConvCudaLaunch *launch = &blur->reading;
+
+  if (direct->step > 0) {
+    *launch = (ConvCudaLaunch) { .threads = 32 };
+    g_snprintf (launch->kernel, sizeof launch->kernel, "direct_reduce_%s%s",
+        name_pixels (direct->step, direct->has_words),
+        direct->has_alpha ? "_alpha" : "");
+    return CONV_DIRECT_TILE_STEPS;
+  }
+  *launch = (ConvCudaLaunch) { .threads = CONV_DOWNSAMPLED_THREADS,
+    .shared_bytes = count_reduce_bytes (blur, piece, steps) };
+  g_snprintf (launch->kernel, sizeof launch->kernel, "reduce%s_steps%d",
+      piece->source.has_map ? "_maps" : "", steps);
+  return steps;
+}
+
+static void
+describe_direct_writing (Blur *blur)
+{
+  const ConvDirectTarget *direct = &blur->direct_target;
+  const gchar *alpha = direct->has_alpha ? "_alpha" : "";
+
+  blur->grid.is_split = TRUE;
+  blur->writing = (ConvCudaLaunch) { .threads = CONV_DOWNSAMPLED_THREADS };
+  g_snprintf (blur->writing.kernel, sizeof blur->writing.kernel,
+      "direct_expand_%s%s", name_pixels (direct->step, direct->has_words),
+      direct->has_source ? "_source" : alpha);
+}
+
+static gboolean
+may_be_direct (const ConvSteps *steps)
+{
+  return conv_steps_promised_codes (steps) <=
+      (conv_steps_have_weights (steps) ? MOST_DIRECT_WEIGHTED_CODES
+                                       : MOST_DIRECT_CODES) &&
+      conv_taps_absolute_sum (steps->blur->across) *
+          conv_taps_absolute_sum (steps->blur->down) <=
+      MOST_DIRECT_TAP_SUM;
+}
+
+/* Describes the piece behind the others. */
+static void
+describe (State *self, const ConvSteps *steps, const ConvDownsampledTaps *taps)
+{
+  ConvStripHostPiece *host = &self->parent.pieces[self->parent.n_pieces];
+  ConvStripPiece *piece = &host->params;
+  Blur *blur = &self->blurs[self->parent.n_pieces];
+  ConvStripWish wish = conv_strip_wish (&self->parent, steps);
+
+  wish.alpha_floor = taps->alpha_floor;
+  wish.has_ties = taps->across.shift == 0 && taps->down.shift == 0;
+  conv_strip_piece_describe (host, steps, &wish);
+  *blur = (Blur) { conv_downsampled_grid_describe (piece, taps),
+    .may_be_direct = may_be_direct (steps) };
+  describe_writing (blur, piece, self->parent.parent.device->max_shared_bytes);
+  if (blur->may_be_direct)
+    blur->direct_source =
+        conv_direct_describe_source (host, steps->plan, &blur->grid);
+  conv_downsampled_grid_set_tiles (&blur->grid, describe_reading (blur, piece));
+  piece->target.window =
+      conv_grid_window (&steps->op->grid, conv_layout_rect (&steps->plan->out));
+}
+
+/* Constants that join the piece later may yet allow it. */
+static void
+try_direct_writing (State *self, gint index)
+{
+  Blur *blur = &self->blurs[index];
+
+  if (blur->may_be_direct)
+    blur->direct_target = conv_direct_describe_target (
+        &self->parent.pieces[index].params, &blur->grid);
+  if (blur->direct_target.step > 0)
+    describe_direct_writing (blur);
+}
+
+static gboolean
+reserve_memory (State *self, const gchar **reason)
+{
+  const ConvCudaState *state = &self->parent.parent;
+  const ConvStripPiece *piece =
+      &self->parent.pieces[self->parent.n_pieces].params;
+  Blur *blur = &self->blurs[self->parent.n_pieces];
+
+  conv_downsampled_grid_place (&blur->grid, piece);
+
+  const gsize floats =
+      self->grid_floats + conv_downsampled_grid_lay_out (&blur->grid, NULL);
+  const gsize filtered = self->filtered_floats +
+      conv_downsampled_grid_lay_out_filtered (&blur->grid, NULL);
+
+  if ((conv_downsampled_borrows (state, self->parent.n_pieces + 1, floats)
+              ? filtered
+              : floats) *
+              sizeof (gfloat) >
+          conv_cuda_scratch_limit (
+              state, conv_strip_weights_bytes (state->plan)) ||
+      MAX (blur->reading.shared_bytes, blur->writing.shared_bytes) >
+          state->device->max_shared_bytes)
+    return conv_decline (
+        reason, "cells that are accurate enough would take too much memory");
+  self->grid_floats = floats;
+  self->filtered_floats = filtered;
+  blur->has_tile_set = conv_tile_set_has_room (
+      blur->grid.across.n_tiles, blur->grid.down.n_tiles);
+  return TRUE;
+}
+
+static guint
+add_taps (GArray *pool, const ConvDownsampledAxis *axis)
+{
+  const guint first = pool->len;
+
+  g_array_append_vals (pool, axis->taps, axis->count);
+  g_array_set_size (
+      pool, conv_round_up ((gint) pool->len, CONV_PASS_TAP_GROUP));
+  return first;
+}
+
+static gboolean
+accept_constants (State *self, const ConvOperation *op, const gchar **reason)
+{
+  if (!conv_strip_accept_constants (&self->parent, op, reason))
+    return FALSE;
+  try_direct_writing (self, self->parent.n_pieces - 1);
+  return TRUE;
 }
 
 static gboolean
 accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 {
-  ConvDownsampledPicture *picture =
-      &((State *) state)->pictures[op->grid.field];
-
-  if (conv_extent_radius (conv_filter_extent (&op->plane.filter)) < MIN_RADIUS)
-    return conv_decline (
-        reason, "it takes a radius of " G_STRINGIFY (MIN_RADIUS) " or more");
-  if (picture->n_planes == CONV_DOWNSAMPLED_MAX_PLANES)
-    return conv_decline (reason, "its launch has no room for this plane");
-  if (!conv_downsampled_picture_add (picture, &op->plane))
-    return conv_decline (reason, "downsampling would not be accurate enough");
-  if (scratch_fits (picture, &state->plan->out))
-    return TRUE;
-  picture->n_planes--;
-  return conv_decline (
-      reason, "cells that are accurate enough would take too much memory");
-}
-
-static gint
-halo (const ConvCudaState *state)
-{
-  gint rows = 0;
-
-  for (gint field = 0; field < CONV_MAX_FIELDS; field++) {
-    const ConvDownsampledPicture *picture =
-        &((const State *) state)->pictures[field];
-
-    for (gint i = 0; i < picture->n_planes; i++) {
-      const ConvGrid *grid = &picture->ops[i]->geometry.grid;
-
-      rows = MAX (rows,
-          CONV_DOWNSAMPLED_HALO_CELLS << (picture->params.planes[i].row_shift +
-              grid->y_shift + grid->field_shift));
-    }
-  }
-  return rows;
-}
-
-static gboolean
-reduce (ConvCudaModule *module, ConvDownsampledPicture *picture, GError **error)
-{
-  const ConvDownsampledPlane *planes = picture->params.planes;
-  ConvCudaLaunch launch = { .grid[2] = picture->n_planes,
-    .threads = CONV_REDUCE_THREADS };
-
-  g_strlcpy (launch.kernel,
-      planes->coding.type == CONV_SAMPLE_U8 ? "reduce_bytes" : "reduce_words",
-      sizeof launch.kernel);
-  for (gint i = 0; i < picture->n_planes; i++) {
-    const ConvRect read = { .width = planes[i].end - planes[i].begin,
-      .height = planes[i].channels[0].reduced.cells.height };
-
-    conv_cuda_launch_include (
-        &launch, read, (ConvSize) { planes[i].advance, CONV_REDUCE_ROWS });
-  }
-  return conv_cuda_module_launch (module, &launch, &picture->params, error);
-}
-
-static gboolean
-filter_cells (ConvCudaModule *module, const gchar *kernel, gint n_passes,
-    ConvPassParams *params, GError **error)
-{
-  ConvCudaLaunch launch = { .grid[2] = n_passes,
-    .threads = 32 * CONV_PASS_WARPS };
-
-  g_strlcpy (launch.kernel, kernel, sizeof launch.kernel);
-  for (gint i = 0; i < n_passes; i++) {
-    const ConvRect cells = { .width = params->passes[i].lines,
-      .height = params->passes[i].outputs };
-
-    conv_cuda_launch_include (
-        &launch, cells, (ConvSize) { 32, CONV_PASS_WARPS * CONV_PASS_RUN });
-  }
-  return conv_cuda_module_launch (module, &launch, params, error);
-}
-
-static gboolean
-expand (ConvCudaModule *module, ConvDownsampledPicture *picture, GError **error)
-{
-  const ConvDownsampledPlane *planes = picture->params.planes;
-  const gint bytes = conv_sample_bytes (&planes->coding);
-  ConvCudaLaunch launch = { .grid[2] = picture->n_planes,
-    .threads = CONV_EXPAND_THREADS };
-
-  g_strlcpy (launch.kernel, bytes == 1 ? "expand_bytes" : "expand_words",
-      sizeof launch.kernel);
-  for (gint i = 0; i < picture->n_planes; i++) {
-    ConvRect window = conv_plane_frames_window (&planes[i].frames);
-
-    window.y = 0; /* blocks start at its top */
-    conv_cuda_launch_include (&launch, window,
-        (ConvSize) { CONV_EXPAND_SAMPLES * bytes, CONV_EXPAND_ROWS });
-  }
-  return conv_cuda_module_launch (module, &launch, &picture->params, error);
-}
-
-static gboolean
-launch_picture (State *self, ConvDownsampledPicture *picture,
-    const ConvCudaJob *job, GError **error)
-{
-  ConvCudaModule *module = &self->parent.module;
-
-  if (!conv_cuda_buffer_reserve (&self->scratch, self->parent.device,
-          bind_planes (picture, job), error))
-    return FALSE;
-  conv_downsampled_picture_lay_out (picture, (gpointer) self->scratch.data);
-  return reduce (module, picture, error) &&
-      filter_cells (
-          module, "pass_rows", picture->n_passes, &picture->rows, error) &&
-      filter_cells (module, "pass_columns", picture->n_passes,
-          &picture->columns, error) &&
-      expand (module, picture, error);
-}
-
-static gboolean
-launch_pictures (ConvCudaState *state, const ConvCudaJob *job, GError **error)
-{
   State *self = (State *) state;
+  Blur *blur = &self->blurs[self->parent.n_pieces];
+  ConvSteps steps;
+  ConvDownsampledTaps taps;
 
-  for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    if (self->pictures[i].n_planes > 0 &&
-        !launch_picture (self, &self->pictures[i], job, error))
-      return FALSE;
-  }
+  if (op->n_computed == 0)
+    return accept_constants (self, op, reason);
+  if (!is_wide (state->device, op))
+    return conv_decline (reason, "it takes only wide blurs");
+  if (!conv_strip_find_steps (&self->parent, op, &steps, reason))
+    return FALSE;
+  if (!conv_downsampled_fit (&steps, &taps))
+    return conv_decline (reason, "downsampling would not be accurate enough");
+  describe (self, &steps, &taps);
+  try_direct_writing (self, self->parent.n_pieces);
+  if (!reserve_memory (self, reason))
+    return FALSE;
+  blur->first_taps[0] = add_taps (self->taps, &taps.across);
+  blur->first_taps[1] = add_taps (self->taps, &taps.down);
+  conv_strip_add_pieces (&self->parent, 1, &steps);
   return TRUE;
 }
 
-static void
-reset (ConvCudaState *state)
+static guint
+lesser_alignment (const ConvCudaState *state)
 {
-  for (gint i = 0; i < CONV_MAX_FIELDS; i++)
-    conv_downsampled_picture_reset (&((State *) state)->pictures[i]);
+  const State *self = (const State *) state;
+  const Blur *last = &self->blurs[self->parent.n_pieces - 1];
+
+  return last->direct_source.step == 4 && last->direct_target.step == 4 &&
+          !last->direct_target.has_source &&
+          !(state->plan->weights & CONV_WEIGHT_REGION)
+      ? 4
+      : 0;
+}
+
+/* How a tile is summed depends on whether all of it is opaque. */
+static gint
+halo (const ConvCudaState *state)
+{
+  const State *self = (const State *) state;
+  gint rows = 0;
+
+  for (gint i = 0; i < self->parent.n_pieces; i++) {
+    const ConvGrid *grid = &self->parent.pieces[i].op->grid;
+    const ConvDownsampledGridAxis *down = &self->blurs[i].grid.down;
+    const gint own = (CONV_DOWNSAMPLED_HALO_CELLS + (1 << down->tile_shift))
+        << down->shift;
+
+    rows = MAX (rows, own << (grid->y_shift + grid->field_shift));
+  }
+  return rows;
 }
 
 static void
 free_state (ConvCudaState *state)
 {
-  conv_cuda_buffer_clear (&((State *) state)->scratch, state->device);
+  State *self = (State *) state;
+
+  conv_strip_free (state);
+  conv_cuda_upload_clear (&self->upload, state->device);
+  conv_cuda_upload_clear (&self->fragments, state->device);
+  g_clear_pointer (&self->taps, g_array_unref);
 }
 
 const ConvCudaPath conv_cuda_path_downsampled = {
   .parent = {
     .name = "downsampled",
-    .handles = CONV_FEATURE_WORDS | CONV_FEATURE_PACKED_422 | CONV_FEATURE_RESIDUALS,
+    .handles = CONV_STRIP_FEATURES,
+    .weighs_cheaply = CONV_WEIGHT_ALPHA | CONV_WEIGHT_REGION,
   },
   .fatbin = conv_downsampled_fatbin,
   .state_size = sizeof (State),
-  .alignment = { CONV_CUDA_PLANE_ALIGNMENT, 2 * CONV_CUDA_PLANE_ALIGNMENT },
+  .alignment = { CONV_STRIP_ALIGNMENT, CONV_STRIP_ALIGNMENT },
+  .follows_mask = TRUE,
+  .lesser_alignment = lesser_alignment,
   .accept = accept,
-  .launch = launch_pictures,
+  .launch = conv_downsampled_launch,
   .halo = halo,
   .reset = reset,
   .free = free_state,

@@ -1,176 +1,241 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reduces a plane, with its border, to the downsampled grids. A block first
- * sums down its tile's columns, in registers, and then along the few rows that
- * result. */
+/* Reduces a tile of the frame, or of its border. A thread first sums down a
+ * column, and then along a run of the few lines that result. Tiles do not
+ * overlap, so each gives only its share of the values at its sides. */
 #pragma once
 
-#include "cuda/common/column.cuh"
-#include "cuda/paths/downsampled/samples.cuh"
+#include "cuda/paths/downsampled/spline.cuh"
+#include "cuda/strip/read.cuh"
 
-template <int BYTES>
-__device__ __forceinline__ Column<BYTES>
-find_column (const ConvDownsampledPlane &plane, int first)
-{
-  const Group<BYTES> zero = join_samples<BYTES> (
-      [&] (int i) { return find_channel (plane, first + i).zero_sample; });
+constexpr int LINE_PITCH = CONV_REDUCE_PITCH;
 
-  return Column<BYTES> (plane.frames, zero, [&] (int i) {
-    const ConvDownsampledChannel &channel = find_channel (plane, first + i);
-    const int x = conv_border_position (
-        plane.border, divide_down (first + i, channel.step), channel.width);
-
-    return x == CONV_OUTSIDE ? x : channel.offset + x * channel.step;
-  });
-}
-
-/* The sums of a tile's columns. This pitch avoids most bank conflicts between
- * rows. */
-using ColumnSums = float[CONV_REDUCE_ROWS][CONV_REDUCE_SAMPLES + 2];
-
-/* The three downsampled rows that a row of the input adds to, newest first. */
-class OpenRows {
+/* A tile of STEPS steps in shared memory, from one thread's column. */
+template <int STEPS>
+class Tile {
 public:
-  __device__ explicit OpenRows (int shift) : cell ((float) (1 << shift))
+  __device__ Tile (const ConvReduceParams &params)
+      : grid (params.passes.grids[blockIdx.z]),
+        source (params.sources[blockIdx.z]),
+        step_bytes (params.tile_bytes[blockIdx.z]),
+        left ((grid.across.first_tile + (int) blockIdx.x) * WIDTH),
+        top (grid.down.origin +
+            (grid.down.first_tile + (int) blockIdx.y) * ROWS),
+        columns (source, left, WIDTH),
+        is_inside (left >= 0 && left + WIDTH <= source.width && top >= 0 &&
+            top + ROWS <= source.height),
+        has_even_region (grid.set_use == CONV_TILES_NEAR_SHAPES && is_inside &&
+            !holds_tile (params.passes.tiles[blockIdx.z], grid.across.n_tiles,
+                blockIdx.x, blockIdx.y))
   {
   }
 
-  template <int BYTES>
-  __device__ __forceinline__ void add (
-      const ConvCoding &coding, const Group<BYTES> &group, ColumnSums &done)
+  __device__ float *lines () const
   {
-    const ConvSplineWeights weights = conv_spline_weights (phase, cell);
+    return reinterpret_cast<float *> (tile_memory () + STEPS * step_bytes);
+  }
 
-#pragma unroll
-    for (int i = 0; i < 4 * CONV_SPLINE_CELLS; i++) {
-      float &sum = sums[i / 4][i % 4];
+  __device__ __forceinline__ void request () const
+  {
+    const Copier copier (
+        source, columns, ONLY_TEAM, source.n_planes - has_even_region);
 
-      sum = fmaf (weights.of[i / 4] * FACTOR_SCALE,
-          tiny_code (coding, group, i % 4), sum);
+    take_turn ();
+    copier.request<STEPS> (top, 0, step_bytes);
+  }
+
+  /* Where no weight varies and no border clears, a component is reduced as it
+   * is stored, and becomes a term afterwards. */
+  template <bool MAPS>
+  __device__ __forceinline__ void reduce_columns () const
+  {
+    const int column =
+        source_position (source.border, left + (int) threadIdx.x, source.width);
+    const bool is_plain = (is_inside || source.border != CONV_BORDER_ZERO) &&
+        (!source.has_region || has_even_region) &&
+        (!source.has_alpha || is_opaque (column));
+
+#pragma unroll 1
+    for (int i = 0; i < source.n_terms; i++) {
+      const ConvStripTerm &term = source.terms[i];
+      float *to = lines () +
+          i * conv_downsampled_tile_height (&grid) * LINE_PITCH + threadIdx.x;
+
+      if (is_plain &&
+          (term.kind == CONV_TERM_COMPONENT || term.kind == CONV_TERM_WEIGHT))
+        with_spline (grid.down.shift, [&] (auto spline) {
+          reduce_codes<decltype (spline)> (term,
+              tile_memory () + columns.find (source.inputs[term.input], column),
+              to);
+        });
+      else
+        reduce_term<MAPS> (term, to);
     }
-    if (++phase == cell)
-      close_oldest (done);
   }
 
 private:
-  __device__ __forceinline__ void close_oldest (ColumnSums &done)
-  {
-    if (oldest >= 0) {
-      auto *pairs = reinterpret_cast<float2 *> (done[oldest]) + 2 * threadIdx.x;
+  static constexpr int ROWS = STEPS * STEP;
 
-      pairs[0] = { sums[2][0], sums[2][1] };
-      pairs[1] = { sums[2][2], sums[2][3] };
-    }
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-      sums[2][i] = sums[1][i];
-      sums[1][i] = sums[0][i];
-      sums[0][i] = 0;
-    }
-    oldest++;
-    phase = 0;
+  template <typename Code>
+  __device__ Code code_at (const uint8_t *column, int row) const
+  {
+    return *reinterpret_cast<const Code *> (
+        column + row / STEP * step_bytes + PANEL * (row % STEP));
   }
 
-  const float cell;
-  float phase = 0;
-  int oldest = 1 - CONV_SPLINE_CELLS;
-  float sums[CONV_SPLINE_CELLS][4] = {};
+  /* In all columns of the warp. */
+  __device__ __forceinline__ bool is_opaque (int column) const
+  {
+    const uint8_t *alpha =
+        tile_memory () + columns.find (source.inputs[source.alpha], column);
+    uint32_t all = source.has_words ? 0 : UINT8_MAX;
+
+    unrolled<ROWS> ([&] (int row) { all &= code_at<uint8_t> (alpha, row); });
+    return __all_sync (~0U, all == UINT8_MAX);
+  }
+
+  /* A code's bits are a subnormal float, which the weights make up for. */
+  template <typename Spline>
+  __device__ __forceinline__ void reduce_codes (
+      const ConvStripTerm &term, const uint8_t *column, float *to) const
+  {
+    constexpr int EXPONENT = 127;
+    const float weight = term.by_alpha ? 1 + source.alpha_floor : 1;
+    float values[Spline::count_values (ROWS)] = {};
+
+    if (term.kind == CONV_TERM_COMPONENT && source.has_words)
+      Spline::template reduce<ROWS, EXPONENT> (
+          [&] (int row) {
+            return __uint_as_float (
+                code_at<uint16_t> (column, row) & source.bits);
+          },
+          values);
+    else if (term.kind == CONV_TERM_COMPONENT)
+      Spline::template reduce<ROWS, EXPONENT> (
+          [&] (int row) {
+            return __uint_as_float (code_at<uint8_t> (column, row));
+          },
+          values);
+    unrolled<Spline::count_values (ROWS)> ([&] (int i) {
+      to[i * LINE_PITCH] = fmaf (values[i], weight * term.scale,
+          weight * term.offset * Spline::template reduce_ones<ROWS> (i));
+    });
+  }
+
+  template <bool MAPS>
+  __device__ __forceinline__ void reduce_term (
+      const ConvStripTerm &term, float *to) const
+  {
+    const TermReader reader (source, term, columns, left + (int) threadIdx.x);
+    float open[OVERLAP] = {}; /* the values that the next step adds to */
+
+#pragma unroll 1
+    for (int step = 0; step < STEPS; step++) {
+      Samples samples;
+
+      reader.read<MAPS> (tile_memory () + step * step_bytes, top + STEP * step,
+          samples, has_even_region);
+      with_spline (grid.down.shift, [&] (auto spline) {
+        constexpr int CELLS = STEP / decltype (spline)::CELL;
+        float values[CELLS + OVERLAP] = {};
+
+        unrolled<OVERLAP> ([&] (int i) { values[i] = open[i]; });
+        spline.template reduce<STEP> (
+            [&] (int row) { return samples[row]; }, values);
+        unrolled<CELLS> ([&] (int i) { to[i * LINE_PITCH] = values[i]; });
+        unrolled<OVERLAP> ([&] (int i) { open[i] = values[CELLS + i]; });
+        to += CELLS * LINE_PITCH;
+      });
+    }
+    unrolled<OVERLAP> ([&] (int i) { to[i * LINE_PITCH] = open[i]; });
+  }
+
+  const ConvDownsampledGrid &grid;
+  const ConvStripSource &source;
+  const int step_bytes, left, top;
+  const Columns columns;
+  const bool is_inside, has_even_region;
 };
 
-template <int BYTES>
+/* Every fourth lane has a run of the same line, and gets from those before it
+ * what they have for its values. What the last ones have goes round to the
+ * first, as the values past the tile's own. The whole warp must call this. */
+template <typename Spline>
 __device__ __forceinline__ void
-sum_columns (const ConvDownsampledPlane &plane, int first, const int *rows,
-    int n_rows, ColumnSums &sums)
+reduce_line (const float *line, float *shares, bool exists)
 {
-  /* Enough loads in flight to keep memory busy. */
-  constexpr int AT_ONCE = CONV_REDUCE_CELLS;
-  const Column<BYTES> column = find_column<BYTES> (plane, first);
-  OpenRows open (plane.row_shift);
+  constexpr int CELLS = RUN / Spline::CELL;
+  constexpr int RUNS = WIDTH / RUN;
+  const int lane = threadIdx.x % 32;
+  const int run = lane / 4;
+  alignas (16) float samples[RUN];
+  float values[CELLS + OVERLAP] = {};
+  float past[CELLS] = {};
 
+  unrolled<RUN / 4> ([&] (int i) {
+    reinterpret_cast<float4 *> (samples)[i] =
+        reinterpret_cast<const float4 *> (line + RUN * run)[i];
+  });
+  Spline::template reduce<RUN> ([&] (int i) { return samples[i]; }, values);
+  unrolled<OVERLAP> ([&] (int i) {
+    const int apart = 1 + i / CELLS;
+    const float share = __shfl_sync (~0U, values[CELLS + i], lane - 4 * apart);
+
+    if (run >= apart)
+      values[i % CELLS] += share;
+    else
+      past[i % CELLS] += share;
+  });
+  shares = static_cast<float *> (__builtin_assume_aligned (
+      shares + CELLS * run, sizeof (float) * (CELLS < 4 ? CELLS : 4)));
+  if (exists)
+    unrolled<CELLS> ([&] (int i) { shares[i] = values[i]; });
+  if (exists && CELLS * run < CONV_SHARES_PAST)
+    unrolled<(CELLS < CONV_SHARES_PAST ? CELLS : CONV_SHARES_PAST)> (
+        [&] (int i) { shares[CELLS * RUNS + i] = past[i]; });
+}
+
+__device__ __forceinline__ void
+reduce_lines (const ConvDownsampledGrid &grid, const float *lines)
+{
+  const int height = conv_downsampled_tile_height (&grid);
+  const int width = conv_downsampled_tile_width (&grid);
+  const int count = grid.n_terms * height;
+  const unsigned pitch = grid.across.n_tiles * width;
+  float *shares =
+      grid.shares + (blockIdx.y * height * pitch + blockIdx.x * width);
+
+  with_spline (grid.across.shift, [&] (auto spline) {
 #pragma unroll 1
-  for (int row = 0; row < n_rows; row += AT_ONCE) {
-    Group<BYTES> groups[AT_ONCE];
+    for (int first = threadIdx.x / 32 * 4; first < count;
+        first += CONV_DOWNSAMPLED_THREADS / 8) {
+      const int line = min (first + (int) (threadIdx.x % 4), count - 1);
+      const unsigned row =
+          line + divide (line, height) * (grid.down.n_tiles - 1) * height;
 
-    column.read (rows + row, groups);
-#pragma unroll
-    for (const Group<BYTES> &group : groups)
-      open.add (plane.coding, group, sums);
-  }
+      reduce_line<decltype (spline)> (lines + line * LINE_PITCH,
+          shares + row * pitch, first + (int) (threadIdx.x % 4) < count);
+    }
+  });
 }
 
-__device__ __forceinline__ float
-sum_cells (const ConvDownsampledChannel &channel, const float *samples)
-{
-  const int cell = 1 << channel.shift;
-  const int apart = cell * channel.step;
-  float sum = 0;
-  float phase = 0;
-
-#pragma unroll 2
-  for (int i = 0; i < apart; i += channel.step, phase++) {
-    const ConvSplineWeights weights = conv_spline_weights (phase, (float) cell);
-
-#pragma unroll
-    for (int j = 0; j < CONV_SPLINE_CELLS; j++)
-      sum = fmaf (weights.of[j], samples[i + j * apart], sum);
-  }
-  return sum * PRODUCT_UNSCALE;
-}
-
-/* The tile starts at sample `left`, and at row `top` of the channel's grid. */
+template <int STEPS, bool MAPS>
 __device__ __forceinline__ void
-sum_rows (const ConvDownsampledPlane &plane,
-    const ConvDownsampledChannel &channel, int left, int top,
-    const ColumnSums &sums)
+reduce_tile (const ConvReduceParams &params)
 {
-  const ConvDownsampledGrid &grid = channel.reduced;
-  const int first =
-      (divide_down (left, channel.step) >> channel.shift) - grid.cells.x;
-  const int count =
-      min (divide_down (plane.advance, channel.step) >> channel.shift,
-          grid.cells.width - first);
-  const int row = threadIdx.x % CONV_REDUCE_CELLS;
+  const ConvDownsampledGrid &grid = params.passes.grids[blockIdx.z];
 
-  if (row >= min (CONV_REDUCE_ROWS, grid.cells.height - top))
+  if (params.sources[blockIdx.z].n_terms == 0 ||
+      !needs_own_tile (params.passes)) {
+    take_turn ();
     return;
-#pragma unroll 1
-  for (int i = max (-first, 0) + (int) threadIdx.x / CONV_REDUCE_CELLS;
-      i < count; i += CONV_REDUCE_THREADS / CONV_REDUCE_CELLS) {
-    grid.data[(first + i) * grid.pitch + top + row] = sum_cells (channel,
-        &sums[row][channel.offset + (i << channel.shift) * channel.step]);
   }
-}
 
-template <int BYTES>
-__device__ __forceinline__ void
-reduce_tile (const ConvDownsampledPlane &plane)
-{
-  __shared__ alignas (8) ColumnSums sums;
-  __shared__ alignas (16) int rows[CONV_REDUCE_CELLS << CONV_REDUCE_MAX_SHIFT];
-  const ConvRect &cells = plane.channels[0].reduced.cells;
-  const int left = plane.begin + (int) blockIdx.x * plane.advance;
-  const int top = (int) blockIdx.y * CONV_REDUCE_ROWS;
-  const int n_rows =
-      min (cells.height - top + CONV_SPLINE_CELLS - 1, CONV_REDUCE_CELLS)
-      << plane.row_shift;
+  const Tile<STEPS> tile (params);
 
-  if (left >= plane.end || top >= cells.height)
-    return;
-  for (int i = threadIdx.x; i < CONV_REDUCE_CELLS << plane.row_shift;
-      i += CONV_REDUCE_THREADS) {
-    const int y = (cells.y + top) * (1 << plane.row_shift) + i;
-
-    rows[i] = i < n_rows ? conv_border_position (plane.border, y, plane.height)
-                         : CONV_OUTSIDE;
-  }
+  tile.request ();
+  finish_copies ();
+  tile.template reduce_columns<MAPS> ();
   __syncthreads ();
-  if (left + 4 * (int) threadIdx.x < plane.end)
-    sum_columns<BYTES> (
-        plane, left + 4 * (int) threadIdx.x, rows, n_rows, sums);
-  __syncthreads ();
-#pragma unroll 1
-  for (int i = 0; i < plane.period; i++) {
-    if (plane.channels[i].offset == i)
-      sum_rows (plane, plane.channels[i], left, top, sums);
-  }
+  reduce_lines (grid, tile.lines ());
 }

@@ -4,11 +4,10 @@
 
 #include "cuda/common/path.h"
 #include "core/general/run.h"
+#include "cuda/common/scratch.h"
 #include "cuda/paths/general/params.h"
 #include "cuda/runtime/upload.h"
-
-/* Holds the work planes of a 4K frame's component with room to spare. */
-#define SCRATCH_CAP ((gsize) 256 << 20)
+#include "cuda/strip/batch.h"
 
 extern const unsigned long long conv_general_fatbin[];
 
@@ -17,7 +16,6 @@ typedef struct {
   ConvStages stages;
   gboolean taps_uploaded;
   ConvCudaUpload taps;
-  ConvCudaBuffer scratch;
   const ConvCudaJob *job; /* while it is launched */
 } State;
 
@@ -52,9 +50,9 @@ reserve (gpointer data, gsize bytes, GError **error)
   State *self = data;
 
   if (!conv_cuda_buffer_reserve (
-          &self->scratch, self->parent.device, bytes, error))
+          self->job->scratch, self->parent.device, bytes, error))
     return NULL;
-  return self->scratch.data;
+  return self->job->scratch->data;
 }
 
 static gboolean
@@ -121,6 +119,15 @@ accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
   return TRUE;
 }
 
+/* A path that has the plan's other operations may hold planes of weights. */
+static gdouble
+count_others_bytes (const ConvCudaState *state)
+{
+  return state->n_operations < state->plan->n_operations
+      ? conv_strip_weights_bytes (state->plan)
+      : 0;
+}
+
 static gboolean
 launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 {
@@ -128,7 +135,8 @@ launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
   const ConvGeneralRun run = {
     .funcs = &funcs,
     .self = state,
-    .scratch_cap = SCRATCH_CAP,
+    .scratch_cap = conv_cuda_scratch_limit (state, count_others_bytes (state)),
+    .least_saving = 0.05,
     .stages = &((State *) state)->stages,
     .in = job->in,
     .out = job->out,
@@ -154,7 +162,6 @@ free_state (ConvCudaState *state)
 
   conv_stages_clear (&self->stages);
   conv_cuda_upload_clear (&self->taps, state->device);
-  conv_cuda_buffer_clear (&self->scratch, state->device);
 }
 
 const ConvCudaPath conv_cuda_path_general = {

@@ -130,7 +130,7 @@ const ConvCudaPath conv_cuda_path_separable_f32 = {
   .parent = {
     .name = "separable_f32",
     .handles = CONV_FEATURE_ABSOLUTE | CONV_FEATURE_ALPHA_WEIGHTS,
-    .weighs_cheaply = TRUE,
+    .weighs_cheaply = CONV_WEIGHT_ALPHA,
   },
   .fatbin = conv_separable_f32_fatbin,
   .accept = accept,

@@ -84,15 +84,6 @@ place_listed (const ConvSeparableMmaPlane &plane, ConvListedSegment listed)
         plane.frames.bottom) };
 }
 
-/* Keeps a value in its register, by a shuffle that changes nothing. The
- * compiler would rather compute it anew in each step. */
-template <typename T>
-__device__ __forceinline__ T
-pinned (T value)
-{
-  return __shfl_xor_sync (~0U, value, 0);
-}
-
 /* The offsets of the tiles of input in shared memory. */
 template <typename Shape>
 class Ring {

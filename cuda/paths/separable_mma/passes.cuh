@@ -8,17 +8,7 @@
  * intermediate never leaves registers. */
 #pragma once
 
-#include <cuda_fp16.h>
-
 #include "cuda/paths/separable_mma/block.cuh"
-
-__device__ __forceinline__ uint32_t
-to_halves (float low, float high)
-{
-  const __half2 pair = __floats2half2_rn (low, high);
-
-  return *reinterpret_cast<const uint32_t *> (&pair);
-}
 
 /* A lane's part of a block of the Toeplitz matrix. `taps` points at the tap
  * from its first output to its first input. Its second output, and its second

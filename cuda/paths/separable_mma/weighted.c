@@ -2,9 +2,9 @@
 
 /* separable_mma with a weight for each sample. */
 
+#include "cuda/blend/weight_planes.h"
 #include "cuda/common/binding.h"
 #include "cuda/paths/separable_mma/batch.h"
-#include "cuda/runtime/transfer.h"
 
 #define LAST_TERM 3
 
@@ -20,9 +20,7 @@ extern const unsigned long long conv_weighted_mma_fatbin[];
 /* A frame, or a field. */
 typedef struct {
   ConvMmaBatch batch;
-  ConvCudaBuffer memory; /* of the region's weights */
-  ConvWeighTargets targets;
-  ConvMask *weighed; /* whose weights it holds, or NULL */
+  ConvCudaWeights weights;
 } Picture;
 
 typedef struct {
@@ -37,14 +35,8 @@ reset (ConvCudaState *state)
     Picture *picture = &((State *) state)->pictures[i];
 
     conv_mma_batch_reset (&picture->batch, state);
-    g_clear_pointer (&picture->weighed, conv_mask_unref);
+    conv_cuda_weights_reset (&picture->weights);
   }
-}
-
-static guint32
-pair_of_halves (gdouble value)
-{
-  return conv_half_bits (conv_half_round (value)) * 0x10001U;
 }
 
 /* With a region, alpha keeps its scale, which saves a rounding. */
@@ -58,8 +50,8 @@ describe_alpha (
   return (ConvSeparableMmaAlpha) {
     .is_weight = is_weight,
     .rotation = op->alpha == 0 ? 8 : 0,
-    .scale = pair_of_halves (opaque / G_MAXUINT8),
-    .floor = pair_of_halves (
+    .scale = conv_half_pair (opaque / G_MAXUINT8),
+    .floor = conv_half_pair (
         is_weight && plan->has_alpha_floor ? opaque * ALPHA_FLOOR : 0),
   };
 }
@@ -116,7 +108,8 @@ describe (const ConvPlan *plan, ConvMmaBatch *batch,
 static gboolean
 accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 {
-  ConvMmaBatch *batch = &((State *) state)->pictures[op->grid.field].batch;
+  Picture *picture = &((State *) state)->pictures[op->grid.field];
+  ConvMmaBatch *batch = &picture->batch;
   ConvSeparableMmaShape shape;
   ConvHalfTaps taps;
 
@@ -131,83 +124,29 @@ accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
     return conv_decline (reason, "half precision would not be accurate enough");
   describe (state->plan, batch, &op->plane, shape, &taps);
   conv_mma_batch_add (batch, &op->plane, shape);
+  if (shape.has_region)
+    conv_cuda_weights_add (
+        &picture->weights, op, op->plane.channels == 2 ? 2 : 1);
   return TRUE;
 }
 
-/* Planes on one grid share their weights, and only chroma has a second grid. */
-static gint
-find_target (const ConvMmaBatch *batch, gint plane)
-{
-  return !conv_grid_equal (
-      &batch->ops[plane]->geometry.grid, &batch->ops[0]->geometry.grid);
-}
-
-static void
-describe_target (
-    ConvWeighTargets *targets, gint index, const ConvPlaneOperation *op)
-{
-  const gint halves = op->channels == 2 ? 2 : 1;
-
-  targets->n_planes = MAX (targets->n_planes, index + 1);
-  targets->halves[index] = halves;
-  targets->planes[index] = (ConvWeightPlane) {
-    .pitch = conv_round_up (
-        op->in.width * halves, CONV_CUDA_ROW_ALIGNMENT / sizeof (guint16)),
-    .window = { 0, 0, op->in.width, op->in.height },
-    .grid = op->geometry.grid,
-  };
-}
-
-static gsize
-plane_bytes (const ConvWeightPlane *plane)
-{
-  return plane->pitch * plane->window.height * sizeof (guint16);
-}
-
 static gboolean
-lay_out_weights (Picture *picture, const ConvCudaDevice *device, GError **error)
+weigh (Picture *picture, const ConvCudaJob *job, GError **error)
 {
   ConvMmaBatch *batch = &picture->batch;
-  ConvWeighTargets *targets = &picture->targets;
-  gsize bytes = 0;
 
-  *targets = (ConvWeighTargets) { 0 };
-  for (gint i = 0; i < batch->n_planes; i++)
-    describe_target (targets, find_target (batch, i), batch->ops[i]);
-  for (gint i = 0; i < targets->n_planes; i++)
-    bytes += plane_bytes (&targets->planes[i]);
-  if (!conv_cuda_buffer_reserve (&picture->memory, device, bytes, error))
-    return FALSE;
-  bytes = 0;
-  for (gint i = 0; i < targets->n_planes; i++) {
-    targets->planes[i].data = picture->memory.data + bytes;
-    bytes += plane_bytes (&targets->planes[i]);
-  }
-  for (gint i = 0; i < batch->n_planes; i++) {
-    const ConvWeightPlane *own = &targets->planes[find_target (batch, i)];
-
-    batch->params.planes[i].weights = own->data;
-    batch->params.planes[i].weights_stride =
-        (gint) (own->pitch * sizeof (guint16));
-  }
-  return TRUE;
-}
-
-static gboolean
-weigh (Picture *picture, const ConvCudaDevice *device, const ConvCudaJob *job,
-    GError **error)
-{
-  if (!picture->batch.shape.has_region)
+  if (!batch->shape.has_region)
     return TRUE;
-
-  g_autoptr (ConvMask) previous = g_steal_pointer (&picture->weighed);
-
-  if ((!previous && !lay_out_weights (picture, device, error)) ||
-      !conv_cuda_blend_weigh (
-          job->blend, job->weights, previous, &picture->targets, error))
+  if (!conv_cuda_weights_update (
+          &picture->weights, job->blend, job->weights, error))
     return FALSE;
+  for (gint i = 0; i < batch->n_planes; i++) {
+    const ConvRows rows = conv_cuda_weights_rows (
+        &picture->weights, &batch->ops[i]->geometry.grid);
 
-  picture->weighed = conv_mask_ref (job->weights);
+    batch->params.planes[i].weights = rows.data;
+    batch->params.planes[i].weights_stride = (gint) rows.stride;
+  }
   return TRUE;
 }
 
@@ -218,7 +157,7 @@ launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
     Picture *picture = &((State *) state)->pictures[i];
 
     if (picture->batch.n_planes > 0 &&
-        !(weigh (picture, state->device, job, error) &&
+        !(weigh (picture, job, error) &&
             conv_mma_batch_launch (
                 &picture->batch, &state->module, job, error)))
       return FALSE;
@@ -229,12 +168,9 @@ launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 static void
 free_state (ConvCudaState *state)
 {
-  for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
-    Picture *picture = &((State *) state)->pictures[i];
-
-    g_clear_pointer (&picture->weighed, conv_mask_unref);
-    conv_cuda_buffer_clear (&picture->memory, state->device);
-  }
+  for (gint i = 0; i < CONV_MAX_FIELDS; i++)
+    conv_cuda_weights_clear (
+        &((State *) state)->pictures[i].weights, state->device);
 }
 
 const ConvCudaPath conv_cuda_path_weighted_mma = {
@@ -242,7 +178,7 @@ const ConvCudaPath conv_cuda_path_weighted_mma = {
     .name = "weighted_mma",
     .needs = CONV_HARDWARE_TENSOR_CORES,
     .handles = CONV_FEATURE_ALPHA_WEIGHTS | CONV_FEATURE_REGION_WEIGHTS | CONV_FEATURE_GRAY_MIX | CONV_FEATURE_RESIDUALS,
-    .weighs_cheaply = TRUE,
+    .weighs_cheaply = CONV_WEIGHT_ALPHA,
   },
   .fatbin = conv_weighted_mma_fatbin,
   .state_size = sizeof (State),
