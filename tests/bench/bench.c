@@ -12,37 +12,79 @@
 #define CHECKED_ROW_STEP 23
 #define LARGE_KERNEL_ROW_STEP 499
 
-/* All but the border. Returns the kernel, if the work has one. */
+typedef struct {
+  const gchar *name, *response;
+  gdouble gain, bias, taps[9];
+} NamedKernel;
+
+static const NamedKernel named_kernels[] = {
+  { "sobel", "linear", 1, 0, { 1, 0, -1, 2, 0, -2, 1, 0, -1 } },
+  { "edges", "magnitude", 0.25, 0, { 1, 0, -1, 2, 0, -2, 1, 0, -1 } },
+  { "scharr", "linear", 1, 0, { 3, 0, -3, 10, 0, -10, 3, 0, -3 } },
+  { "laplacian", "linear", 1, 0, { 0, 1, 0, 1, -4, 1, 0, 1, 0 } },
+  { "detail", "linear", 8, 0.5, { 0, 1, 0, 1, -4, 1, 0, 1, 0 } },
+  { "sharpen", "linear", 1, 0, { 0, -1, 0, -1, 5, -1, 0, -1, 0 } },
+  { "emboss", "linear", 1, 0, { -2, -1, 0, -1, 1, 1, 0, 1, 2 } },
+};
+
+/* NULL for an empty name. */
 static Kernel *
-parse_work (const gchar *name, Effect *effect)
+make_kernel (const gchar *name)
 {
-  static const gdouble sobel[] = { 1, 0, -1, 2, 0, -2, 1, 0, -1 };
   const gint side =
       (gint) g_ascii_strtoll (name + strcspn (name, G_CSET_DIGITS), NULL, 10);
-  Kernel *kernel = NULL;
 
-  *effect = blur_by_default (g_ascii_strtod (name, NULL));
-  for (gint i = 0; i < N_REGION_EFFECTS; i++) {
-    if (g_str_equal (name, region_effects[i]))
-      *effect = effect_named (region_effects[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS (named_kernels); i++) {
+    if (!g_str_equal (name, named_kernels[i].name))
+      continue;
+
+    Kernel *kernel = kernel_new (3, 3, named_kernels[i].taps);
+
+    kernel->response = named_kernels[i].response;
+    kernel->gain = named_kernels[i].gain;
+    kernel->bias = named_kernels[i].bias;
+    return kernel;
   }
-  if (g_str_equal (name, "edges")) {
-    kernel = kernel_new (3, 3, sobel);
-    kernel->response = "magnitude";
-    kernel->gain = 0.25;
-  } else if (g_str_has_prefix (name, "dense")) {
-    kernel = kernel_new_noise (side, side);
-  } else if (g_str_has_prefix (name, "axes")) {
-    kernel = kernel_new_noise_axes (side, side);
-  } else if (g_str_has_prefix (name, "product")) {
-    kernel = kernel_multiply_out (kernel_new_noise_axes (side, side));
-  } else if (g_str_has_prefix (name, "disk")) {
-    kernel = kernel_new_disk (side);
-  }
-  if (side > 0 && kernel && !kernel->normalize &&
-      !g_str_has_suffix (name, "-keep"))
+  if (g_str_has_prefix (name, "dense"))
+    return kernel_new_noise (side, side);
+  if (g_str_has_prefix (name, "axes"))
+    return kernel_new_noise_axes (side, side);
+  if (g_str_has_prefix (name, "product"))
+    return kernel_multiply_out (kernel_new_noise_axes (side, side));
+  if (g_str_has_prefix (name, "box"))
+    return kernel_new_box (side);
+  return g_str_has_prefix (name, "disk") ? kernel_new_disk (side) : NULL;
+}
+
+enum {
+  WORK_EFFECT,
+  WORK_SIGMA,
+  WORK_AMOUNT,
+  WORK_KERNEL,
+  WORK_RESPONSE,
+  WORK_ALPHA,
+  N_WORK_FIELDS,
+};
+
+/* All but the border. Returns the kernel, if the work has one. */
+static Kernel *
+parse_work (const gchar *const *fields, Effect *effect)
+{
+  Kernel *kernel = make_kernel (fields[WORK_KERNEL]);
+  const gboolean is_noise = kernel && !kernel->normalize &&
+      strpbrk (fields[WORK_KERNEL], G_CSET_DIGITS);
+
+  *effect = *fields[WORK_EFFECT]
+      ? effect_named (g_intern_string (fields[WORK_EFFECT]))
+      : blur_by_default (g_ascii_strtod (fields[WORK_SIGMA], NULL));
+  if (*fields[WORK_AMOUNT])
+    effect->amount = g_ascii_strtod (fields[WORK_AMOUNT], NULL);
+  if (kernel && *fields[WORK_RESPONSE])
+    kernel->response = g_intern_string (fields[WORK_RESPONSE]);
+  if (is_noise && !*fields[WORK_SIGMA] &&
+      !g_str_equal (fields[WORK_ALPHA], "keep"))
     effect->alpha_mode = "filter";
-  if (g_str_has_suffix (name, "-premultiply"))
+  if (g_str_equal (fields[WORK_ALPHA], "premultiply"))
     effect->alpha_mode = "premultiply";
   effect->kernel = kernel;
   return kernel;
@@ -82,13 +124,11 @@ spread_boxes (Boxes *boxes, gint count, gint side, const GstVideoInfo *info)
   }
 }
 
-/* 0 for a field that is empty or missing. */
+/* 0 for a field that is empty. */
 static gint
-number_at (gchar **fields, guint index)
+number_at (const gchar *const *fields, guint index)
 {
-  return index < g_strv_length (fields)
-      ? (gint) g_ascii_strtoll (fields[index], NULL, 10)
-      : 0;
+  return (gint) g_ascii_strtoll (fields[index], NULL, 10);
 }
 
 /* Neighbours are so close that some tiles hold two. */
@@ -126,16 +166,16 @@ enum {
   REGION_SIDE,
   REGION_ELLIPSES,
   REGION_FEATHER,
+  N_REGION_FIELDS,
 };
 
 static Boxes *
-place_boxes (gchar **fields, const GstVideoInfo *info)
+place_boxes (const gchar *const *fields, const GstVideoInfo *info)
 {
   Boxes *boxes = boxes_new (g_intern_string (fields[REGION_KIND]),
       number_at (fields, REGION_FEATHER));
 
-  boxes->are_ellipses =
-      g_strv_contains ((const gchar *const *) fields, "-ellipses");
+  boxes->are_ellipses = *fields[REGION_ELLIPSES] != 0;
   if (number_at (fields, REGION_COUNT) > 0)
     spread_boxes (boxes, number_at (fields, REGION_COUNT),
         number_at (fields, REGION_SIDE), info);
@@ -165,16 +205,20 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
     FIELDS,
     PADDING,
     COLOR,
-    WORK,
-    BORDER,
+    WORK
+  };
+  enum {
+    BORDER = WORK + N_WORK_FIELDS,
     REGION
   };
   g_autoptr (GRegex) syntax = g_regex_new (
       "^(\\w+)(?:/(GRAY8|GRAY16_LE))?:([1-9]\\d{0,4})x([1-9]\\d{0,4})(i?)"
       "(?:\\+(\\d{1,4}))?:"
       "(?:([a-z-]+)\\+)?"
-      "((?:-?\\d+\\.?\\d*|edges|obscure|pixelate|fill|(?:dense|axes|product|disk)[1-9]\\d{0,2})"
-      "(?:-keep|-translucent|-premultiply)?)"
+      "(?=[-\\w])(?:(obscure|pixelate|fill)|(?:(-?\\d+\\.?\\d*)(?:x(\\d+\\.?\\d*))?,?)?"
+      "(?:(sobel|edges|scharr|laplacian|detail|sharpen|emboss|"
+      "(?:dense|axes|product|box|disk)[1-9]\\d{0,2})(?:-(absolute|magnitude))?)?)"
+      "(?:-(keep|translucent|premultiply))?"
       "(?::(replicate|zero|reflect|mirror|wrap))?"
       "(?::(inside|outside)(?:(-figure|-diagonal|-closeup|-polygon|-mask)|([1-9]\\d{0,4})x([1-9]\\d{0,3}))"
       "(-ellipses)?(?:-moving)?(?:\\+(\\d{1,3}))?)?$",
@@ -183,14 +227,20 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
   if (!g_regex_match (syntax, name, 0, NULL))
     return FALSE;
 
-  g_auto (GStrv) fields = g_regex_split (syntax, name, 0);
+  g_auto (GStrv) found = g_regex_split (syntax, name, 0);
+  const gchar *fields[REGION + N_REGION_FIELDS];
+
+  /* Empty fields at the end are missing. */
+  for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
+    fields[i] = i < g_strv_length (found) ? found[i] : "";
+
   const gint width = (gint) g_ascii_strtoll (fields[WIDTH], NULL, 10);
   const gint height = (gint) g_ascii_strtoll (fields[HEIGHT], NULL, 10);
 
-  *kernel = parse_work (fields[WORK], &work->effect);
-  work->is_translucent = g_str_has_suffix (fields[WORK], "-translucent") ||
-      g_str_has_suffix (fields[WORK], "-premultiply");
-  if (fields[BORDER] && *fields[BORDER])
+  *kernel = parse_work (&fields[WORK], &work->effect);
+  work->is_translucent = *fields[WORK + WORK_ALPHA] &&
+      !g_str_equal (fields[WORK + WORK_ALPHA], "keep");
+  if (*fields[BORDER])
     work->effect.border = g_intern_string (fields[BORDER]);
   if (!is_format (fields[FORMAT]) ||
       !parse_color (fields[COLOR], fields[GRAY], &work->effect) ||
@@ -204,7 +254,7 @@ parse_case (const gchar *name, BenchCase *work, Kernel **kernel, Boxes **boxes)
       ? (gint) g_ascii_strtoll (fields[PADDING], NULL, 10)
       : -1;
   work->out_info = video_info_after (&work->effect, &work->info);
-  if (g_strv_length (fields) <= REGION + 1)
+  if (!*fields[REGION])
     return TRUE;
   work->is_moving = strstr (name, "-moving") != NULL;
   work->effect.boxes = *boxes = place_boxes (&fields[REGION], &work->info);
@@ -253,10 +303,16 @@ compare_times (const void *a, const void *b)
 }
 
 gdouble
+bench_median_of (gdouble *numbers, gsize count)
+{
+  qsort (numbers, count, sizeof *numbers, compare_times);
+  return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
+}
+
+gdouble
 bench_median (gdouble times[BENCH_REPEATS])
 {
-  qsort (times, BENCH_REPEATS, sizeof *times, compare_times);
-  return times[BENCH_REPEATS / 2];
+  return bench_median_of (times, BENCH_REPEATS);
 }
 
 Accuracy

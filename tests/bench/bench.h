@@ -26,6 +26,8 @@ int bench_run_cases (const gchar *const *names, BenchFunc func, gpointer data);
 
 Picture *bench_new_input (const BenchCase *work);
 
+/* Both sort the numbers. */
+gdouble bench_median_of (gdouble *numbers, gsize count);
 gdouble bench_median (gdouble times[BENCH_REPEATS]);
 
 /* Compares a sample of rows, since the reference takes minutes for all. */

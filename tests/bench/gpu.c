@@ -5,70 +5,36 @@
  * method.
  *
  *   bench-gpu [CASE]...
+ *   bench-gpu --brief CASE...    only ours and the copy, with the paths taken
+ *   bench-gpu --draw SEED...     the same for random ordinary settings
  */
 
 #include "tests/support/gpu.h"
-#include "cuda/runtime/transfer.h"
-#include "tests/bench/bench.h"
+#include "tests/bench/draw.h"
 #include "tests/bench/gpu_cases.h"
 #include "tests/bench/npp.h"
-#include "tests/bench/timer.h"
 
 /* Past this NPP's one-call Gaussian is so slow that trying it takes minutes. */
 #define NPP_GAUSS_MAX_SIGMA 32
-
-#define MOVE_PIXELS 10
 
 /* NPP truncates to bytes after each of its two passes. */
 #define NPP_TOLERANCE 2.01
 
 typedef struct {
-  ConvCudaDevice *gpu;
+  Rotation frames; /* first, since contenders get the one as the other */
   ConvBackend *tuned, *float32;
-  ConvBackend *backend; /* the one of those being timed */
-
-  BenchCase work;
-  Picture *in;
-  GpuPicture sources[TIMER_FRAMES], targets[TIMER_FRAMES];
-  GstVideoInfo target_info;
   NppFilter *npp;
-  Boxes *moved; /* for odd frames, or NULL */
 } Bench;
 
 typedef void (*Contender) (gpointer bench, gint frame);
-
-/* Each frame gets its boxes anew, as from a detector. Polygons and a mask stay
- * as they are, like properties, unless they move. */
-static void
-run_ours (gpointer data, gint frame)
-{
-  Bench *bench = data;
-  const Boxes *boxes = bench->work.effect.boxes;
-
-  if (bench->moved || (boxes && boxes->list->len > 0))
-    backend_set_boxes (bench->backend,
-        bench->moved && frame % 2 ? bench->moved : boxes, &bench->work.info);
-  backend_run_frame (bench->backend, &bench->sources[frame].frame,
-      &bench->targets[frame].frame);
-}
-
-static void
-run_copy (gpointer data, gint frame)
-{
-  const Bench *bench = data;
-  const ConvCudaBuffer *in = &bench->sources[frame].buffer;
-
-  timer_queue_copy (
-      bench->gpu, bench->targets[frame].buffer.data, in->data, in->size);
-}
 
 static void
 run_npp_passes (gpointer data, gint frame)
 {
   const Bench *bench = data;
 
-  npp_filter_in_two_passes (
-      bench->npp, &bench->sources[frame].frame, &bench->targets[frame].frame);
+  npp_filter_in_two_passes (bench->npp, &bench->frames.sources[frame].frame,
+      &bench->frames.targets[frame].frame);
 }
 
 static void
@@ -76,8 +42,8 @@ run_npp_call (gpointer data, gint frame)
 {
   const Bench *bench = data;
 
-  npp_filter_in_one_call (
-      bench->npp, &bench->sources[frame].frame, &bench->targets[frame].frame);
+  npp_filter_in_one_call (bench->npp, &bench->frames.sources[frame].frame,
+      &bench->frames.targets[frame].frame);
 }
 
 /* Compares the first output with the reference, and those with the same boxes
@@ -85,49 +51,17 @@ run_npp_call (gpointer data, gint frame)
 static Accuracy
 check_outputs (Bench *bench, const Effect *effect)
 {
-  const gint step = bench->moved ? 2 : 1;
-  g_autoptr (Picture) first = picture_new (&bench->target_info);
-  g_autoptr (Picture) other = picture_new (&bench->target_info);
+  const gint step = bench->frames.moved ? 2 : 1;
+  g_autoptr (Picture) first = picture_new (&bench->frames.target_info);
+  g_autoptr (Picture) other = picture_new (&bench->frames.target_info);
 
-  gpu_download (bench->gpu, &bench->targets[0], first);
+  gpu_download (bench->frames.gpu, &bench->frames.targets[0], first);
   for (gint i = step; i < TIMER_FRAMES; i += step) {
-    gpu_download (bench->gpu, &bench->targets[i], other);
+    gpu_download (bench->frames.gpu, &bench->frames.targets[i], other);
     if (!pictures_equal (first, other))
       return (Accuracy) { .worst = INFINITY };
   }
-  return bench_compare (effect, bench->in, first);
-}
-
-/* Aligned as the element's uploads and GStreamer's CUDA memory have them,
- * unless the case asks for padding. */
-static void
-lay_out_rows (GstVideoInfo *info, gint padding)
-{
-  info->size = 0;
-  for (gint i = 0; i < (gint) GST_VIDEO_INFO_N_PLANES (info); i++) {
-    const gint bytes = picture_row_bytes (info, i);
-
-    info->stride[i] = padding < 0
-        ? conv_round_up (bytes, CONV_CUDA_ROW_ALIGNMENT)
-        : bytes + padding;
-    info->offset[i] = info->size;
-    info->size += (gsize) info->stride[i] * picture_rows (info, i);
-  }
-}
-
-/* They are poisoned, so that an output that is not written is wrong. */
-static void
-make_targets (Bench *bench, const Effect *effect)
-{
-  bench->target_info = video_info_after (effect, &bench->work.info);
-  lay_out_rows (&bench->target_info, bench->work.padding);
-
-  g_autoptr (Picture) poison = picture_new (&bench->target_info);
-
-  for (gint i = 0; i < TIMER_FRAMES; i++) {
-    gpu_picture_clear (bench->gpu, &bench->targets[i]);
-    bench->targets[i] = gpu_upload (bench->gpu, poison);
-  }
+  return bench_compare (effect, bench->frames.in, first);
 }
 
 /* In microseconds a frame. */
@@ -135,10 +69,10 @@ static gdouble
 measure (
     Bench *bench, Contender contender, const Effect *effect, Accuracy *accuracy)
 {
-  make_targets (bench, effect);
+  rotation_make_targets (&bench->frames, effect);
 
-  const gdouble time = timer_measure (
-      &(Timer) { .gpu = bench->gpu, .launch = contender, .data = bench });
+  const gdouble time = timer_measure (&(Timer) {
+      .gpu = bench->frames.gpu, .launch = contender, .data = bench });
 
   *accuracy = check_outputs (bench, effect);
   return time;
@@ -147,15 +81,15 @@ measure (
 static Contender
 faster_npp_way (Bench *bench)
 {
-  if (bench->work.effect.kernel || bench->work.effect.color)
+  if (bench->frames.work.effect.kernel || bench->frames.work.effect.color)
     return run_npp_call;
-  if (bench->work.effect.sigma > NPP_GAUSS_MAX_SIGMA)
+  if (bench->frames.work.effect.sigma > NPP_GAUSS_MAX_SIGMA)
     return run_npp_passes;
 
-  const gdouble passes = timer_try (
-      &(Timer) { .gpu = bench->gpu, .launch = run_npp_passes, .data = bench });
-  const gdouble gauss = timer_try (
-      &(Timer) { .gpu = bench->gpu, .launch = run_npp_call, .data = bench });
+  const gdouble passes = timer_try (&(Timer) {
+      .gpu = bench->frames.gpu, .launch = run_npp_passes, .data = bench });
+  const gdouble gauss = timer_try (&(Timer) {
+      .gpu = bench->frames.gpu, .launch = run_npp_call, .data = bench });
 
   return passes < gauss ? run_npp_passes : run_npp_call;
 }
@@ -163,13 +97,14 @@ faster_npp_way (Bench *bench)
 static gdouble
 measure_npp (Bench *bench, Accuracy *accuracy)
 {
-  if (!bench->work.effect.boxes && !bench->work.effect.region_effect &&
-      !bench->work.is_translucent)
-    bench->npp = npp_filter_new (bench->gpu, &bench->work);
+  if (!bench->frames.work.effect.boxes &&
+      !bench->frames.work.effect.region_effect &&
+      !bench->frames.work.is_translucent)
+    bench->npp = npp_filter_new (bench->frames.gpu, &bench->frames.work);
   if (!bench->npp)
     return NAN;
 
-  Effect effect = bench->work.effect;
+  Effect effect = bench->frames.work.effect;
 
   /* NPP has one set of weights, whichever luminance we are timed on. */
   if (effect.color)
@@ -185,9 +120,10 @@ measure_npp (Bench *bench, Accuracy *accuracy)
 static gdouble
 measure_backend (Bench *bench, ConvBackend *backend, Accuracy *accuracy)
 {
-  bench->backend = backend;
-  backend_set_effect (backend, &bench->work.effect, &bench->work.info);
-  return measure (bench, run_ours, &bench->work.effect, accuracy);
+  bench->frames.backend = backend;
+  backend_set_effect (
+      backend, &bench->frames.work.effect, &bench->frames.work.info);
+  return measure (bench, rotation_filter, &bench->frames.work.effect, accuracy);
 }
 
 static void
@@ -229,7 +165,7 @@ print_row (Bench *bench, const gchar *name)
   Accuracy float32;
   Accuracy copied;
   Accuracy theirs = { .worst = NAN };
-  const gdouble copy = measure (bench, run_copy, &unchanged, &copied);
+  const gdouble copy = measure (bench, rotation_copy, &unchanged, &copied);
   const gdouble time = measure_backend (bench, bench->tuned, &tuned);
   const gdouble float32_time =
       measure_backend (bench, bench->float32, &float32);
@@ -250,52 +186,13 @@ print_row (Bench *bench, const gchar *name)
   return right;
 }
 
-static Boxes *
-move_boxes (const Boxes *boxes)
-{
-  Boxes *moved = boxes_new (boxes->region, boxes->feather);
-
-  moved->are_ellipses = boxes->are_ellipses;
-  if (boxes->matte.codes)
-    boxes_set_figure (moved, boxes->matte.width - 1);
-  for (guint i = 0; i < boxes->polygons->len; i++) {
-    const GArray *polygon = boxes->polygons->pdata[i];
-
-    g_array_append_vals (
-        boxes_add_polygon (moved), polygon->data, polygon->len);
-  }
-  for (guint i = 0; i < boxes->list->len; i++) {
-    const Box box = g_array_index (boxes->list, Box, i);
-
-    boxes_add (
-        moved, box.x + MOVE_PIXELS, box.y + MOVE_PIXELS, box.width, box.height);
-  }
-  return moved;
-}
-
 static gboolean
 run_case (gpointer data, const gchar *name, const BenchCase *work)
 {
   Bench *bench = data;
 
-  g_autoptr (Boxes) moved =
-      work->is_moving ? move_boxes (work->effect.boxes) : NULL;
-
-  bench->moved = moved;
-  bench->work = *work;
-  lay_out_rows (&bench->work.info, work->padding);
-  bench->in = bench_new_input (&bench->work);
-  for (gint i = 0; i < TIMER_FRAMES; i++)
-    bench->sources[i] = gpu_upload (bench->gpu, bench->in);
-
-  const gboolean right = print_row (bench, name);
-
-  for (gint i = 0; i < TIMER_FRAMES; i++) {
-    gpu_picture_clear (bench->gpu, &bench->sources[i]);
-    gpu_picture_clear (bench->gpu, &bench->targets[i]);
-  }
-  picture_free (bench->in);
-  return right;
+  rotation_start (&bench->frames, work);
+  return print_row (bench, name);
 }
 
 static ConvBackend *
@@ -322,28 +219,47 @@ run_default_cases (Bench *bench)
   return bench_run_cases (names, run_case, bench);
 }
 
+static int
+run_cases (ConvCudaDevice *gpu, const gchar *const *names)
+{
+  Bench bench = { .frames.gpu = gpu,
+    .tuned = gpu_lend_to_backend (gpu),
+    .float32 = lend_to_float32_backend (gpu) };
+
+  print_header (gpu);
+
+  const int status = *names ? bench_run_cases (names, run_case, &bench)
+                            : run_default_cases (&bench);
+
+  rotation_clear (&bench.frames);
+  conv_backend_free (bench.float32);
+  conv_backend_free (bench.tuned);
+  return status;
+}
+
+static int
+run_mode (ConvCudaDevice *gpu, const gchar *const *words)
+{
+  if (g_strcmp0 (*words, "--brief") == 0)
+    return draw_run_cases (gpu, words + 1);
+  return g_strcmp0 (*words, "--draw") == 0 ? draw_run_seeds (gpu, words + 1)
+                                           : run_cases (gpu, words);
+}
+
 int
 main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
-  Bench bench = { 0 };
 
   gst_init (&argc, &argv);
   if (!conv_cuda_driver_get (&error)) {
     g_printerr ("No GPU to time: %s\n", error->message);
     return BENCH_SKIPPED;
   }
-  bench.gpu = gpu_open ();
-  bench.tuned = gpu_lend_to_backend (bench.gpu);
-  bench.float32 = lend_to_float32_backend (bench.gpu);
-  print_header (bench.gpu);
 
-  const int status = argc > 1
-      ? bench_run_cases ((const gchar *const *) argv + 1, run_case, &bench)
-      : run_default_cases (&bench);
+  ConvCudaDevice *gpu = gpu_open ();
+  const int status = run_mode (gpu, (const gchar *const *) argv + 1);
 
-  conv_backend_free (bench.float32);
-  conv_backend_free (bench.tuned);
-  gpu_close (bench.gpu);
+  gpu_close (gpu);
   return status;
 }

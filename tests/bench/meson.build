@@ -69,11 +69,12 @@ endforeach
 have_npp = npp_deps.length() > 0 and cc.has_header('npp.h', args: npp_args)
 summary('NPP in the benchmark', have_npp, bool_yn: true)
 
-foreach name : ['gpu', 'matrices']
+foreach name, more : {'gpu': ['draw.c', 'rotation.c'], 'matrices': []}
   program = executable('bench-' + name,
     name + '.c',
     'bench.c',
     'timer.c',
+    more,
     have_npp ? 'npp.c' : 'npp_missing.c',
     c_args: npp_args,
     link_args: have_npp ? ['-lstdc++', '-ldl', '-lrt'] : [],
