@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import atexit
 import itertools
 import os
 from collections.abc import Callable, Iterator
@@ -54,6 +55,9 @@ def open_decoder(video: VideoStream) -> av.VideoCodecContext:
     if tags.get("alpha_mode") == "1" and decoder.name in ALPHA_DECODERS:
         decoder = av.CodecContext.create(ALPHA_DECODERS[decoder.name], "r")  # type: ignore[assignment]
     decoder.thread_type = av.codec.context.ThreadType.AUTO
+    # Its threads need Python to log. If one is still at work when Python ends, or
+    # when it frees the decoder, the recipe hangs. Flushing lets them finish.
+    atexit.register(decoder.flush_buffers)
     return decoder
 
 

@@ -8,6 +8,7 @@ import resource
 import signal
 import subprocess
 import termios
+from concurrent.futures import ThreadPoolExecutor
 
 from support import CLIP, PATTERN, PIPELINES, X265, Case, frames, run, times, wait_for
 
@@ -109,6 +110,17 @@ class BadInput(Case):
 
 
 class Output(Case):
+    def test_a_failure_ends_although_the_decoder_is_still_at_work(self):
+        """That is a race, which a busy machine loses in one run of twenty."""
+        clip = self.make("in.mp4", PATTERN)
+
+        def fail(index):
+            out = self.work / f"{index}.jpg"
+            return run(PIPELINES / "blur.sh", clip, out, check=False).returncode
+
+        with ThreadPoolExecutor(4) as pool:
+            self.assertEqual(set(pool.map(fail, range(32))), {1})
+
     def test_modes_and_links(self):
         clip, out = self.make("in.mp4", CLIP), self.work / "out.mp4"
         self.cook("blur.sh", clip, "out.mp4", umask=0o027)
