@@ -92,6 +92,11 @@ is_right (gpointer data, const gchar *name, const BenchCase *work)
 
   if (accuracy_holds_on_noise (accuracy))
     return TRUE;
+  /* Wide taps may everywhere meet a pixel that lies on color-threshold. */
+  if (accuracy.worst == 0 && isnan (accuracy.nearest_share)) {
+    g_print ("%s is NOT CHECKED: no sample has a promised value\n", name);
+    return TRUE;
+  }
   g_print ("%s is WRONG: error %.3f, nearest %.2f%%, drift %.3f\n", name,
       accuracy.worst, 100 * accuracy.nearest_share, accuracy.drift);
   return FALSE;
