@@ -61,10 +61,13 @@ GST_START_TEST (axes_that_differ_and_frames_smaller_than_a_cell)
 }
 GST_END_TEST
 
+typedef gdouble Weights[CONV_SPLINE_CELLS];
+
 /* What reducing, the downsampled taps and interpolating give at `to` for a 1 at
  * `from`. */
 static gdouble
-respond (const ConvDownsampledAxis *axis, gint from, gint to)
+respond (
+    const ConvDownsampledAxis *axis, const Weights *weights, gint from, gint to)
 {
   const gint cell = 1 << axis->shift;
   gdouble sum = 0;
@@ -75,30 +78,34 @@ respond (const ConvDownsampledAxis *axis, gint from, gint to)
           ((from >> axis->shift) - i) - ((to >> axis->shift) - j) - axis->first;
 
       if (tap >= 0 && tap < axis->count)
-        sum += (gdouble) conv_spline_weight (cell, from & (cell - 1), i) *
-            conv_spline_weight (cell, to & (cell - 1), j) * axis->taps[tap];
+        sum += weights[from & (cell - 1)][i] * weights[to & (cell - 1)][j] *
+            axis->taps[tap];
     }
   }
   return sum;
 }
 
-/* In shares of white, on the worst picture, at the start and in the middle of a
- * cell. */
+/* In shares of white, on the worst picture and at the worst place. */
 static gdouble
 worst_error (const ConvDownsampledAxis *axis, const ConvTaps *row)
 {
   const gint halo = CONV_DOWNSAMPLED_HALO_CELLS << axis->shift;
+  const gint cell = 1 << axis->shift;
+  Weights weights[1 << CONV_DOWNSAMPLED_MAX_SHIFT] = { 0 };
   gdouble worst = 0;
 
-  for (gint to = 0; to < 1 << axis->shift; to += 1 << (axis->shift - 1)) {
+  for (gint i = 0; i < cell * CONV_SPLINE_CELLS; i++)
+    weights[i % cell][i / cell] = conv_spline_weight (cell, i % cell, i / cell);
+  for (gint to = 0; to < cell; to++) {
     gdouble sum = 0;
 
     for (gint i = -halo; i < row->columns + halo; i++)
-      sum += fabs (respond (axis, to + row->left + i, to) -
+      sum += fabs (respond (axis, weights, to + row->left + i, to) -
           (i >= 0 && i < row->columns ? row->weights[i] : 0));
     worst = MAX (worst, sum / 2);
-    fail_unless (respond (axis, to + row->left - halo - 1, to) == 0);
-    fail_unless (respond (axis, to + row->left + row->columns + halo, to) == 0);
+    fail_unless (respond (axis, weights, to + row->left - halo - 1, to) == 0);
+    fail_unless (
+        respond (axis, weights, to + row->left + row->columns + halo, to) == 0);
   }
   return worst;
 }
@@ -132,7 +139,7 @@ GST_START_TEST (the_grid_holds_every_gaussian_on_any_picture)
   g_autoptr (ConvBackend) backend = route_backend_new (1);
 
   for (gint sigma = depths[__i__].least_sigma; sigma <= 1024;
-      sigma += 1 + sigma / 8) {
+      sigma += 1 + sigma / 16) {
     const Effect blur = blur_by_default (sigma);
     ConvSteps steps;
     ConvDownsampledTaps taps;
@@ -157,6 +164,20 @@ GST_START_TEST (the_grid_declines_taps_that_are_not_smooth)
   ConvDownsampledTaps taps;
 
   fail_if (fit (backend, &effect, "GRAY8", &steps, &taps));
+}
+GST_END_TEST
+
+GST_START_TEST (fewer_taps_that_are_not_smooth_get_cells_of_one_sample)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  g_autoptr (Kernel) kernel = kernel_new_noise_axes (301, 301);
+  const Effect effect = effect_with_kernel (kernel);
+  ConvSteps steps;
+  ConvDownsampledTaps taps;
+
+  fail_unless (fit (backend, &effect, "GRAY8", &steps, &taps));
+  assert_equals_int (taps.across.shift, 0);
+  assert_equals_int (taps.down.shift, 0);
 }
 GST_END_TEST
 
@@ -200,6 +221,8 @@ wide_suite (void)
   tcase_add_loop_test (
       tcase, past_a_sigma_of_16_the_default_radius_is_5_sigma, 0, 5);
   tcase_add_test (tcase, the_grid_declines_taps_that_are_not_smooth);
+  tcase_add_test (
+      tcase, fewer_taps_that_are_not_smooth_get_cells_of_one_sample);
   return suite;
 }
 
