@@ -9,12 +9,6 @@
 #define DRAWS_ON_GPU 48
 #define DRAWS_ON_CPU 4
 
-static gboolean
-one_in (GRand *rand, gint times)
-{
-  return g_rand_int_range (rand, 0, times) == 0;
-}
-
 /* Some are as wide as three strips, and some smaller than a cell. */
 static GstVideoInfo
 draw_frame (GRand *rand, const gchar *format)

@@ -4,7 +4,7 @@
 
 #include "tests/support/suite.h"
 
-static gboolean
+gboolean
 one_in (GRand *rand, gint times)
 {
   return g_rand_int_range (rand, 0, times) == 0;

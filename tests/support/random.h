@@ -17,5 +17,8 @@ Kernel *random_kernel (GRand *rand, const GstVideoInfo *info);
  */
 Effect random_effect (GRand *rand, const Kernel *kernel);
 
+/* TRUE about once in so many calls. */
+gboolean one_in (GRand *rand, gint times);
+
 /* With a threshold, and perhaps a gray format. */
 void random_add_color (GRand *rand, Effect *effect);
