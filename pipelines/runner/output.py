@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from . import stop
 from .report import Failure
 
 
@@ -47,6 +48,7 @@ def replacing(target: str) -> Iterator[str]:
         yield partial
         os.fsync(handle)
         inherit_access(partial, real)
+        stop.check()
         os.replace(partial, real)
     finally:
         os.close(handle)

@@ -17,10 +17,18 @@ class Signalled(BaseException):
     """Unwinds the recipe, so that it removes what it has begun."""
 
 
+def check() -> None:
+    """Raises if a signal has come that forbids going on.
+
+    The handler's own exception is not enough, since PyAV drops some, as finalizers do.
+    """
+    if len(received) > 1 or not gentle.issuperset(received):
+        raise Signalled
+
+
 def handle(number: int, _: object) -> None:
     received.append(number)
-    if number not in gentle or len(received) > 1:
-        raise Signalled
+    check()
 
 
 @contextmanager
@@ -30,6 +38,7 @@ def on_signals() -> Iterator[None]:
             signal.signal(number, handle)
     try:
         yield
+        check()
     except Signalled:
         # A shell ends its loop over files only if the child dies of the signal.
         signal.signal(received[-1], signal.SIG_DFL)
@@ -41,5 +50,6 @@ def until_signal(items: Iterable[T], *numbers: int) -> Iterator[T]:
     for item in items:
         gentle.update(numbers)
         yield item
+        check()
         if received:
             return

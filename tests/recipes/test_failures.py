@@ -7,10 +7,23 @@ import pty
 import resource
 import signal
 import subprocess
+import sys
 import termios
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from support import CLIP, PATTERN, PIPELINES, X265, Case, frames, run, times, wait_for
+from support import (
+    CLIP,
+    PATTERN,
+    PHOTO,
+    PIPELINES,
+    X265,
+    Case,
+    frames,
+    run,
+    times,
+    wait_for,
+)
 
 LONGER = "-f lavfi -i testsrc2=s=320x240:r=25:d=4 -f lavfi -i sine=d=4"
 DAMAGE = {
@@ -165,6 +178,33 @@ class Output(Case):
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             self.interrupt(number)
             self.assertEqual((self.work / "out.mp4").read_text(), "old")
+
+    def lose_signal(self, number, frame, job, source, out, *preset):
+        """Gives the number of frames that were filtered."""
+        result = run(
+            *(sys.executable, "-B", Path(__file__).with_name("lose_signal.py")),
+            *(str(number), str(frame), "recipe", job, *preset, "--", source, out),
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            check=False,
+        )
+        self.assertEqual(result.returncode, -number, result.stderr)
+        self.assertEqual(list(self.work.glob("*.part")), [])
+        return len(result.stdout.split())
+
+    def test_a_signal_counts_although_a_library_drops_its_exception(self):
+        clip = self.make("in.mp4", PATTERN)
+        for number, frame, job, source, name in [
+            (signal.SIGINT, 5, "filter", clip, "out.mp4"),
+            (signal.SIGHUP, 5, "filter", clip, "out.mp4"),
+            (signal.SIGTERM, 25, "filter", clip, "out.mp4"),
+            (signal.SIGTERM, 1, "gallery", PHOTO, "out.png"),
+        ]:
+            with self.subTest(number=number, frame=frame, job=job):
+                (out := self.work / name).write_bytes(b"old")
+                preset = "blur: sigma=1" if job == "gallery" else "sigma=1"
+                done = self.lose_signal(number, frame, job, source, out, preset)
+                self.assertEqual(done, frame)
+                self.assertEqual(out.read_bytes(), b"old")
 
     def test_otherwise_ctrl_c_leaves_a_video_that_plays(self):
         self.interrupt(signal.SIGTERM)
