@@ -17,8 +17,8 @@ export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 
 # shellcheck disable=SC2034  # the lists are for those scripts
 {
-  tuned_route=(--no-suite portable --no-suite general --no-suite solitary)
-  other_routes=(--suite portable --suite general)
+  tuned_route=(--no-suite avx2 --no-suite portable --no-suite general --no-suite solitary)
+  other_routes=(--suite avx2 --suite portable --suite general)
 }
 main_options=(-Dwerror=true -Dtests=enabled -Dcuda=enabled -Dcuda-archs=native
   -Dcuda-memory=enabled -Dopencv=enabled)

@@ -24,8 +24,10 @@
 
 /* An operation takes the first that accepts it. */
 static const ConvPath *const paths[] = {
+  &conv_cpu_path_downsampled.parent,
   &conv_cpu_path_lines_i16.parent,
   &conv_cpu_path_lines_f32.parent,
+  &conv_cpu_path_pointwise.parent,
   &conv_cpu_path_general.parent,
   NULL,
 };
@@ -45,11 +47,8 @@ typedef struct {
 typedef struct {
   ConvBackend parent;
   ConvDsp dsp;
-  gint n_threads;
-  ConvWorkers *workers;
-  ConvCpuScratch *scratch; /* by thread */
+  ConvCrew crew;
   Parts parts[CONV_N_SWEEPS];
-  ConvScratch residuals, cell_rows;
   gboolean was_uneven; /* the weights, when they were last surveyed */
 } CpuBackend;
 
@@ -115,19 +114,18 @@ choose_tiling (
 
 /* Each window gets its share of the tiles that keep all threads busy. */
 static void
-add_tasks (const Job *job, const Parts *parts, const ConvRect *windows,
-    guint n_windows)
+add_tasks (
+    const Job *job, const Part *part, const ConvRect *windows, guint n_windows)
 {
   const CpuBackend *self = job->self;
   const gint all =
-      self->n_threads == 1 ? 1 : self->n_threads * TILES_PER_THREAD;
+      self->crew.n_threads == 1 ? 1 : self->crew.n_threads * TILES_PER_THREAD;
   gdouble area = 0;
 
   for (guint i = 0; i < n_windows; i++)
     area += conv_rect_area (windows[i]);
-  for (guint i = 0; i < n_windows * parts->count; i++) {
-    const ConvRect window = windows[i % n_windows];
-    const Part *part = &parts->at[i / n_windows];
+  for (guint i = 0; i < n_windows; i++) {
+    const ConvRect window = windows[i];
     const ConvTiling tiling = choose_tiling (
         self, part, window, (gint) ceil (all * conv_rect_area (window) / area));
 
@@ -139,39 +137,62 @@ add_tasks (const Job *job, const Parts *parts, const ConvRect *windows,
   }
 }
 
+static ConvCpuJob
+describe_job (const Job *job)
+{
+  const ConvBackend *backend = &job->self->parent;
+
+  return (ConvCpuJob) {
+    .in = job->in,
+    .out = job->out,
+    .mask = backend->mask,
+    .watch = job->watch,
+    .dsp = &job->self->dsp,
+    .stop = &backend->stop,
+    /* So that tests without a GPU check what its general path runs. */
+    .is_plain = backend->forced == &conv_cpu_path_general.parent,
+  };
+}
+
 static gboolean
-filter_tile (gpointer data, gint index, gint thread, GError **error)
+filter_tile (
+    gconstpointer data, gint index, ConvCpuScratch *scratch, GError **error)
 {
   const Job *job = data;
   const Task *task = &g_array_index (job->tasks, Task, index);
-  const Part *part = task->part;
-  const ConvCpuJob tile = {
-    .in = job->in,
-    .out = job->out,
-    .pixels = task->pixels,
-    .mask = job->self->parent.mask,
-    .watch = job->watch,
-    .dsp = &job->self->dsp,
-    .stop = &job->self->parent.stop,
-    .scratch = &job->self->scratch[thread],
-  };
+  ConvCpuJob tile = describe_job (job);
 
-  return part->path->run (part->prepared.data, &tile, error);
+  tile.pixels = task->pixels;
+  tile.scratch = scratch;
+  return task->part->path->run (task->part->prepared.data, &tile, error);
 }
 
 static gboolean
 run_sweep (Job job, ConvSweepKind sweep, const GArray *windows, GError **error)
 {
+  const Parts *parts = &job.self->parts[sweep];
   const ConvFrame out =
       conv_sweep_frame (&job.self->parent.sweeps[sweep], job.out);
   g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
+  ConvCrew *crew = &job.self->crew;
+  gsize tile_bytes = 0;
 
   job.out = &out;
   job.tasks = tasks;
-  add_tasks (
-      &job, &job.self->parts[sweep], (gpointer) windows->data, windows->len);
-  return conv_workers_run (
-      job.self->workers, (gint) tasks->len, filter_tile, &job, error);
+  conv_crew_limit_shared (crew, job.self->parent.plan);
+  for (const Part *part = parts->at; part < parts->at + parts->count; part++) {
+    const ConvCpuJob shared = describe_job (&job);
+
+    if (!part->prepared.is_shared) {
+      add_tasks (&job, part, (gpointer) windows->data, windows->len);
+      tile_bytes = MAX (tile_bytes, part->prepared.tile_bytes);
+    } else if (!part->path->run_shared (
+                   part->prepared.data, &shared, windows, crew, error)) {
+      return FALSE;
+    }
+  }
+  return conv_crew_run (
+      crew, (gint) tasks->len, tile_bytes, filter_tile, &job, error);
 }
 
 /* Each part of the window is filtered by one sweep. `needed` are the windows
@@ -193,7 +214,7 @@ run_both_sweeps (
     conv_edges_mark (self->parent.mask, plan, uneven);
   if (weights & CONV_WEIGHT_ALPHA &&
       !conv_cpu_survey (
-          plan, job->in, needed, &self->dsp, self->workers, uneven, error))
+          plan, job->in, needed, &self->dsp, self->crew.workers, uneven, error))
     return FALSE;
   self->was_uneven = uneven->parts->len > 0;
   if (!self->was_uneven)
@@ -270,7 +291,7 @@ walk_window (const CpuBackend *self, const ConvTileWalk *walk, ConvRect window,
 {
   Bands bands = { walk, window.y / CONV_BAND_ROWS };
 
-  return conv_workers_run (self->workers,
+  return conv_workers_run (self->crew.workers,
       conv_cells_touched (window.y, window.y + window.height, CONV_BAND_ROWS),
       walk_band, &bands, error);
 }
@@ -279,8 +300,8 @@ static gboolean
 add_residuals (CpuBackend *self, ConvFrame *out, GError **error)
 {
   const ConvLayout *layout = &self->parent.plan->out;
-  const guint8 *memory = conv_scratch_reserve (
-      &self->residuals, conv_frame_add_residuals (out, layout, NULL), error);
+  const guint8 *memory = conv_scratch_reserve (&self->crew.residuals,
+      conv_frame_add_residuals (out, layout, NULL), error);
 
   conv_frame_add_residuals (out, layout, memory);
   return memory != NULL;
@@ -332,29 +353,57 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
                        : filter (&job, window, error);
 }
 
+/* Does the window, or sets `fits` to FALSE if its cells are too many. */
 static gboolean
-paint (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
-    ConvRect window, GError **error)
+paint_window (const Job *job, ConvRect window, gboolean *fits, GError **error)
 {
-  CpuBackend *self = (CpuBackend *) backend;
-  const ConvCells *cells = backend->cells;
-  const ConvPaint bound =
-      conv_cells_bind (cells, &backend->plan->out, in, out, window);
-  g_auto (ConvCellTable) table = { &bound, cells, &backend->stop };
-  const ConvPaintJob job = { &table, &self->dsp };
+  CpuBackend *self = job->self;
+  const ConvCells *cells = self->parent.cells;
+  const ConvPaint bound = conv_cells_bind (
+      cells, &self->parent.plan->out, job->in, job->out, window);
+  g_auto (ConvCellTable) table = { &bound, cells, &self->parent.stop };
+  const ConvPaintJob paint = { &table, &self->dsp };
   const ConvTileWalk walk = {
     .blend = &bound.blend,
     .mask = cells->mask,
     .is_effect = TRUE,
-    .stop = &backend->stop,
+    .stop = &self->parent.stop,
     .func = conv_cpu_paint_tile,
-    .data = &job,
+    .data = &paint,
   };
 
-  return check_memory (in, out, error) &&
-      conv_cell_table_fill (
-          &table, window, &self->cell_rows, self->workers, error) &&
-      walk_window (self, &walk, window, error);
+  conv_cell_table_lay_out (&table, window);
+  *fits = table.bytes <= self->crew.shared_cap ||
+      window.width <= CONV_NEAR_TILE_WIDTH;
+  return !*fits ||
+      (conv_cell_table_fill (
+           &table, &self->crew.shared, self->crew.workers, error) &&
+          walk_window (self, &walk, window, error));
+}
+
+/* Shapes that overlap a great deal are painted in strips. */
+static gboolean
+paint (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
+    ConvRect window, GError **error)
+{
+  const Job job = { .self = (CpuBackend *) backend, .in = in, .out = out };
+  const gint end = window.x + window.width;
+
+  if (!check_memory (in, out, error))
+    return FALSE;
+  conv_crew_limit_shared (&job.self->crew, backend->plan);
+  while (window.x < end) {
+    gboolean fits = FALSE;
+
+    window.width = MIN (window.width, end - window.x);
+    if (!paint_window (&job, window, &fits, error))
+      return FALSE;
+    if (fits)
+      window.x += window.width;
+    else
+      window.width = conv_round_up (window.width / 2, CONV_NEAR_TILE_WIDTH);
+  }
+  return TRUE;
 }
 
 static void
@@ -362,16 +411,9 @@ free_backend (ConvBackend *backend)
 {
   CpuBackend *self = (CpuBackend *) backend;
 
-  conv_workers_free (self->workers);
+  conv_crew_clear (&self->crew);
   reset (backend, CONV_SWEEP_EVEN);
   reset (backend, CONV_SWEEP_UNEVEN);
-  for (gint i = 0; i < self->n_threads; i++) {
-    conv_scratch_clear (&self->scratch[i].planes);
-    conv_scratch_clear (&self->scratch[i].line);
-  }
-  conv_scratch_clear (&self->residuals);
-  conv_scratch_clear (&self->cell_rows);
-  g_free (self->scratch);
   g_free (self);
 }
 
@@ -386,23 +428,16 @@ conv_cpu_backend_new (guint n_threads, GError **error)
     .paint = paint,
     .free = free_backend,
   };
-  const gint count = conv_cpu_count_threads (n_threads);
-  ConvWorkers *workers = conv_workers_new (count, error);
+  ConvCrew crew;
 
-  if (!workers)
+  if (!conv_crew_init (&crew, conv_cpu_count_threads (n_threads), error))
     return NULL;
 
   CpuBackend *self = g_new0 (CpuBackend, 1);
 
-  conv_dsp_init (&self->dsp);
+  self->crew = crew;
+  conv_dsp_init (&self->dsp, conv_isa_choose ());
   conv_backend_init (
       &self->parent, &funcs, self->dsp.mac_ring ? CONV_HARDWARE_AVX2 : 0);
-  /* So that tests without a GPU check the functions that its general path runs.
-   */
-  if (self->parent.forced == &conv_cpu_path_general.parent)
-    conv_dsp_use_plain_samples (&self->dsp);
-  self->n_threads = count;
-  self->workers = workers;
-  self->scratch = g_new0 (ConvCpuScratch, count);
   return &self->parent;
 }

@@ -7,40 +7,35 @@ vector_args = ['-O3', '-fno-trapping-math', '-fno-math-errno', '-falign-function
 
 instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
-  cpu_args += '-DCONV_HAVE_AVX2'
-  instruction_sets += {'avx2': ['-DCONV_ROWS_AVX2', '-mavx2', '-mfma']}
+  cpu_args += '-DCONV_HAVE_X86'
+  instruction_sets += {
+    'avx2': ['-DCONV_BUILT_FOR_AVX2', '-mavx2', '-mfma'],
+    'avx512': ['-DCONV_BUILT_FOR_AVX512', '-mfma', '-mavx512bw', '-mavx512dq', '-mavx512vl',
+      '-mavx512vbmi', '-mavx512vnni', '-mprefer-vector-width=512'],
+  }
 endif
 
 # Sums rely on fused multiply-adds. Elsewhere the compiler could fuse a loop
-# and its tail differently, and windows would change bytes. The short loops
-# of samples.c are faster at the start of a cache line.
+# and its tail differently, and windows would change bytes.
+contractions = {
+  'fast': files('dsp/cells.c', 'dsp/codes.c', 'dsp/int16.c', 'dsp/rows.c', 'dsp/store.c'),
+  'off': files('dsp/alpha.c', 'dsp/load.c', 'dsp/paint.c'),
+}
 foreach isa, isa_args : instruction_sets
-  foreach name, own_args : {
-    'alpha': ['-ffp-contract=off'],
-    'paint': ['-ffp-contract=off'],
-    'rows': ['-ffp-contract=fast'],
-    'samples': ['-ffp-contract=off', '-falign-loops=64'],
-  }
-    cpu_variants += static_library('conv@0@-@1@'.format(name, isa), 'dsp' / name + '.c',
-      c_args: vector_args + isa_args + own_args,
+  foreach contraction, sources : contractions
+    cpu_variants += static_library('convdsp-@0@-@1@'.format(isa, contraction), sources,
+      c_args: vector_args + isa_args + ['-ffp-contract=' + contraction, '-falign-loops=64'],
       dependencies: core_dep,
       gnu_symbol_visibility: 'hidden',
     )
   endforeach
 endforeach
 
-if 'avx2' in instruction_sets
-  cpu_variants += static_library('convint16', 'dsp/int16.c',
-    c_args: vector_args + instruction_sets['avx2'],
-    dependencies: core_dep,
-    gnu_symbol_visibility: 'hidden',
-  )
-endif
-
 cpu_variants += static_library('convblend',
   'blend.c',
   'effect/paint.c',
   'effect/rows.c',
+  'paths/general/convolve.c',
   'tiles.c',
   'weights.c',
   c_args: vector_args + ['-ffp-contract=off'],
@@ -50,15 +45,24 @@ cpu_variants += static_library('convblend',
 
 cpu_lib = static_library('convcpu',
   'backend.c',
+  'crew.c',
   'dsp/dsp.c',
-  'dsp/samples_plain.c',
   'matrix/backend.c',
   'matrix/tile.c',
-  'paths/general.c',
+  'paths/channels.c',
+  'paths/downsampled/blur.c',
+  'paths/downsampled/expand.c',
+  'paths/downsampled/finish.c',
+  'paths/downsampled/path.c',
+  'paths/downsampled/reduce.c',
+  'paths/general/path.c',
+  'paths/general/samples.c',
   'paths/int16_taps.c',
   'paths/line_buffer.c',
   'paths/lines_f32.c',
   'paths/lines_i16.c',
+  'paths/pointwise.c',
+  'paths/runs.c',
   'scratch.c',
   'survey.c',
   c_args: cpu_args,

@@ -18,6 +18,7 @@ support_sources = files(
   'support/matrix.c',
   'support/painted.c',
   'support/picture.c',
+  'support/plain_rows.c',
   'support/random.c',
   'support/reference.c',
   'support/signals.c',
@@ -51,11 +52,13 @@ cpu_routes = ['cpu-tuned', 'cpu-portable', 'cpu-general']
 cuda_routes = ['cuda-tuned', 'cuda-float32', 'cuda-general']
 
 suites = {
-  'backend/backend': cpu_routes + cuda_routes,
+  'backend/backend': cpu_routes + ['cpu-avx2'] + cuda_routes,
   'backend/bands': ['cpu-tuned'] + cuda_routes,
   'backend/core': ['cpu-tuned'],
-  'backend/int16': ['cpu-tuned'],
-  'backend/steps': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
+  'backend/cpu': ['cpu-tuned'],
+  'backend/dsp': ['cpu-tuned'],
+  'backend/int16': ['cpu-tuned', 'cpu-avx2'],
+  'backend/steps': ['cpu-tuned', 'cpu-avx2', 'cpu-portable', 'cuda-tuned', 'cuda-float32'],
   'backend/text': ['cpu-tuned'],
   'backend/weights': cpu_routes + cuda_routes,
   'backend/wide': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
@@ -66,7 +69,7 @@ suites = {
   'element/convolve': cpu_routes + cuda_routes,
   'element/effects': ['cpu-tuned', 'cpu-portable', 'cuda-tuned'],
   'element/element': ['cpu-tuned', 'cuda-tuned'],
-  'element/formats': cpu_routes + cuda_routes,
+  'element/formats': cpu_routes + ['cpu-avx2'] + cuda_routes,
   'element/forwarding': ['cpu-tuned', 'cuda-tuned'],
   'element/hold': ['cpu-tuned', 'cuda-tuned'],
   'element/mistakes': ['cpu-tuned', 'cuda-tuned'],

@@ -2,6 +2,7 @@
 
 #include "core/general/run.h"
 
+#include "core/general/bind.h"
 #include "core/general/schedule.h"
 #include "core/picture/tiling.h"
 
@@ -36,45 +37,16 @@ weigh (const ConvGeneralRun *run, const ConvStage *stage,
   return TRUE;
 }
 
-static ConvLoad
-bind_load (
-    const ConvGeneralRun *run, const ConvStage *stage, ConvWorkPlane region)
-{
-  const ConvLayout *layout = &run->stages->plan->in;
-  const ConvSource *source = &stage->channel->source;
-  const ConvGrid *chroma = &layout->components[source->components[1]].grid;
-  ConvLoad load = {
-    .x_shift = chroma->x_shift,
-    .y_shift = chroma->y_shift,
-    .map = source->map,
-    .offset = conv_stages_floor (run->stages, source->components[0]),
-    .region = region,
-  };
-
-  for (gint i = 0; i < 3; i++)
-    load.views[i] = conv_frame_view (run->in, layout, source->components[i]);
-  if (source->alpha != CONV_NO_COMPONENT) {
-    load.alpha = conv_frame_view (run->in, layout, source->alpha);
-    load.alpha_floor = conv_stages_floor (run->stages, source->alpha);
-  }
-  return load;
-}
-
 static ConvStore
 bind_store (const ConvGeneralRun *run, const ConvStage *stage,
     const ConvSchedule *schedule, guint8 *scratch)
 {
   const ConvStages *stages = run->stages;
-  ConvStore store = {
-    .in = conv_schedule_plane (schedule, stages, stage->input, scratch),
-    .cross = conv_schedule_plane (schedule, stages, stage->cross, scratch),
-    .weight = conv_schedule_plane (schedule, stages, stage->weight, scratch),
-    .finish = stage->channel->finish,
-  };
+  ConvStore store = conv_store_bind (stages->plan, stage->channel, run->out);
 
-  for (guint left = stage->channel->targets; left; left = conv_rest_of (left))
-    store.views[store.n_views++] =
-        conv_frame_view (run->out, &stages->plan->out, conv_first_of (left));
+  store.in = conv_schedule_plane (schedule, stages, stage->input, scratch);
+  store.cross = conv_schedule_plane (schedule, stages, stage->cross, scratch);
+  store.weight = conv_schedule_plane (schedule, stages, stage->weight, scratch);
   return store;
 }
 
@@ -100,8 +72,9 @@ run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
   if (stage->kind == CONV_STAGE_WEIGH)
     return weigh (run, stage, &out, error);
   if (stage->kind == CONV_STAGE_LOAD) {
-    const ConvLoad load = bind_load (run, stage, in);
+    ConvLoad load = conv_load_bind (stages->plan, stage->channel, run->in);
 
+    load.region = in;
     return run->funcs->load (run->self, &load, &out, error);
   }
 
@@ -232,4 +205,26 @@ conv_general_run (const ConvGeneralRun *run, ConvRect pixels, GError **error)
       return FALSE;
   }
   return TRUE;
+}
+
+gsize
+conv_general_scratch (const ConvStages *stages, ConvSize pixels)
+{
+  gsize bytes = 0;
+
+  for (gint i = 0; i < stages->count; i++) {
+    const ConvStage *stage = &stages->at[i];
+
+    if (stage->group == CONV_NO_STAGE)
+      continue;
+
+    const ConvRect whole = { 0, 0, stage->size.width, stage->size.height };
+    const ConvRect part = conv_rect_intersect (whole,
+        conv_grid_window (
+            &conv_plan_target (stages->plan, stage->channel)->grid,
+            (ConvRect) { 0, 0, pixels.width, pixels.height }));
+
+    bytes = MAX (bytes, part_scratch (stages, i, whole, part));
+  }
+  return bytes;
 }

@@ -35,3 +35,6 @@ typedef struct {
 /* Runs the stages, within a window of frame pixels. */
 gboolean conv_general_run (
     const ConvGeneralRun *run, ConvRect pixels, GError **error);
+
+/* The most scratch that they take for a window of that size. */
+gsize conv_general_scratch (const ConvStages *stages, ConvSize pixels);

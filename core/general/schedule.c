@@ -57,29 +57,84 @@ require_inputs (ConvSchedule *schedule, const ConvStages *stages, gint index)
   }
 }
 
+/* Places in scratch memory, each of which holds one work plane at a time. */
+typedef struct {
+  gint count;
+  gsize floats[CONV_MAX_STAGES];
+  gboolean is_taken[CONV_MAX_STAGES];
+  gint of_stage[CONV_MAX_STAGES]; /* one more than its index, or 0 */
+} Slots;
+
+static void
+take_slot (Slots *slots, const ConvSchedule *schedule, gint stage)
+{
+  if (stage == CONV_NO_STAGE || slots->of_stage[stage] > 0)
+    return;
+
+  const ConvRect window = schedule->windows[stage];
+  const gsize floats = conv_work_pitch (window.width) * window.height;
+  gint slot = 0;
+
+  while (slots->is_taken[slot])
+    slot++;
+  slots->count = MAX (slots->count, slot + 1);
+  slots->floats[slot] = MAX (slots->floats[slot], floats);
+  slots->is_taken[slot] = TRUE;
+  slots->of_stage[stage] = slot + 1;
+}
+
+/* Going backwards, a plane begins at its last reader and ends at its maker. */
+static void
+find_slots (Slots *slots, const ConvSchedule *schedule,
+    const ConvStages *stages, gint store)
+{
+  for (gint i = store; i >= 0; i--) {
+    const ConvStage *stage = &stages->at[i];
+
+    if (conv_rect_is_empty (schedule->windows[i]))
+      continue;
+    if (stage->kind != CONV_STAGE_STORE)
+      take_slot (slots, schedule, i);
+    if (!stages->reuses_planes)
+      continue;
+    take_slot (slots, schedule, stage->input);
+    take_slot (slots, schedule, stage->addend);
+    take_slot (slots, schedule, stage->cross);
+    take_slot (slots, schedule, stage->weight);
+    if (stage->kind != CONV_STAGE_STORE)
+      slots->is_taken[slots->of_stage[i] - 1] = FALSE;
+  }
+}
+
+static void
+place_planes (ConvSchedule *schedule, const ConvStages *stages, gint store)
+{
+  Slots slots = { 0 };
+  gsize starts[CONV_MAX_STAGES + 1] = { 0 };
+
+  find_slots (&slots, schedule, stages, store);
+  for (gint i = 0; i < slots.count; i++)
+    starts[i + 1] = starts[i] + slots.floats[i] * sizeof (gfloat);
+  for (gint i = 0; i <= store; i++)
+    schedule->offsets[i] = starts[MAX (slots.of_stage[i] - 1, 0)];
+  schedule->scratch_bytes =
+      starts[slots.count] + CONV_WORK_PADDING * sizeof (gfloat);
+}
+
 void
 conv_schedule_init (ConvSchedule *schedule, const ConvStages *stages,
     gint store, ConvRect window)
 {
-  gsize floats = 0;
-
   *schedule = (ConvSchedule) { 0 };
   for (gint i = stages->at[store].group; i <= store; i++) {
     if (stages->at[i].kind == CONV_STAGE_STORE)
       schedule->windows[i] = window;
   }
   for (gint i = store; i >= 0; i--) {
-    const ConvRect needed = schedule->windows[i];
-
-    if (conv_rect_is_empty (needed))
-      continue;
-    require_inputs (schedule, stages, i);
-    if (stages->at[i].kind != CONV_STAGE_STORE) {
-      schedule->offsets[i] = floats * sizeof (gfloat);
-      floats += conv_work_pitch (needed.width) * needed.height;
-    }
+    if (!conv_rect_is_empty (schedule->windows[i]))
+      require_inputs (schedule, stages, i);
   }
-  schedule->scratch_bytes = (floats + CONV_WORK_PADDING) * sizeof (gfloat);
+  place_planes (schedule, stages, store);
 }
 
 ConvWorkPlane

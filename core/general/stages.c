@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/weights/plane.h"
+#include "core/general/bind.h"
 
 void
 conv_stages_reset (ConvStages *stages)
@@ -170,7 +170,7 @@ add_channel (Builder *builder, const ConvChannel *channel)
   ConvStages *stages = builder->stages;
   const ConvFilters *filters = &channel->filters;
   const gdouble beyond =
-      conv_stages_floor (stages, channel->source.components[0]);
+      conv_component_floor (stages->plan, channel->source.components[0]);
   /* A magnitude's two values come from the same blurred picture. */
   const gint n_shared = MIN (filters->count, channel->cross.count) > 0 &&
       conv_filter_equal (&filters->at[0], &channel->cross.at[0]) &&
@@ -229,16 +229,4 @@ conv_stages_add (
     add_stage (stages, CONV_STAGE_STORE, CONV_NO_STAGE, op->out)->channel =
         &op->channels[i];
   group_stores (stages, first, plan->weights != 0);
-}
-
-gfloat
-conv_stages_floor (const ConvStages *stages, gint component)
-{
-  const ConvPlan *plan = stages->plan;
-  const ConvComponent *own = &plan->in.components[component];
-
-  return own->role == CONV_ROLE_ALPHA && plan->weights & CONV_WEIGHT_ALPHA &&
-          plan->has_alpha_floor
-      ? CONV_WEIGHT_FLOOR * (gfloat) own->coding.max
-      : 0;
 }

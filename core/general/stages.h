@@ -41,6 +41,8 @@ typedef struct {
   gint count;
   ConvStage at[CONV_MAX_STAGES];
   GArray *taps; /* of gfloat, for all passes */
+  /* Whether a work plane may take the memory of one that is no longer read. */
+  gboolean reuses_planes;
 } ConvStages;
 
 /* Forgets all stages. */
@@ -50,7 +52,3 @@ void conv_stages_clear (ConvStages *stages);
 /* All operations must be of one plan, which must outlive their stages. */
 void conv_stages_add (
     ConvStages *stages, const ConvPlan *plan, const ConvOperation *op);
-
-/* What is added to a component of the input. It is 0 except for an alpha that
- * is a weight with a floor. */
-gfloat conv_stages_floor (const ConvStages *stages, gint component);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/precision/budget.h"
+#include "core/precision/refine.h"
 #include "core/precision/spline.h"
 
 /* What each axis may spend of the budget for the worst picture, in codes. */
@@ -30,6 +31,11 @@
  * lose some, to make up for the width of the splines. */
 #define MARGIN 2
 #define TIGHT_MARGIN (-3)
+
+/* Cells of 8 samples leave little to gain. Nor can refining make a larger error
+ * fit, in codes. */
+#define CHEAP_SHIFT 3
+#define MOST_REFINED_ERROR 1.2
 
 #define PADDING (ALL_TERMS + 2 * CONV_SPLINE_CELLS)
 
@@ -210,6 +216,7 @@ measure (ConvDownsampledAxis *axis, const ConvTaps *taps)
 
   for (gint i = 0; i < cell * CONV_SPLINE_CELLS; i++)
     weights[i % cell][i / cell] = conv_spline_weight (cell, i % cell, i / cell);
+  axis->error_sum = axis->error_squares = axis->leak = 0;
   for (gint i = 0; i < cell; i++)
     measure_phase (axis, taps, weights, i);
 }
@@ -228,8 +235,9 @@ place_axis (
   return axis->count > 0 && axis->count <= CONV_DOWNSAMPLED_MAX_TAPS;
 }
 
+/* Returns FALSE if the taps have no form on such cells. */
 static gboolean
-try_cells (
+take_cells (
     ConvDownsampledAxis *axis, const ConvTaps *taps, gint shift, Demand demand)
 {
   const gdouble spread = ldexp (find_spread (taps), -shift);
@@ -245,15 +253,16 @@ try_cells (
   take_taps (
       axis, trim (axis, sharp.at + PADDING, demand), conv_taps_sum (taps));
   measure (axis, taps);
-  return demand.codes * axis->error_sum + demand.leak_codes * axis->leak <=
-      AXIS_ERROR;
+  return TRUE;
 }
 
 static gboolean
 fit_axis (ConvDownsampledAxis *axis, const ConvTaps *taps, Demand demand)
 {
   for (gint shift = CONV_DOWNSAMPLED_MAX_SHIFT; shift > 0; shift--) {
-    if (try_cells (axis, taps, shift, demand))
+    if (take_cells (axis, taps, shift, demand) &&
+        demand.codes * axis->error_sum + demand.leak_codes * axis->leak <=
+            AXIS_ERROR)
       return TRUE;
   }
   if (!place_axis (axis, taps, 0, 0))
@@ -290,6 +299,13 @@ find_errors (const ConvFilter *blur, const ConvDownsampledTaps *fitted)
 }
 
 static gboolean
+are_axes_alike (const ConvFilter *blur)
+{
+  return conv_filter_has_equal_axes (blur) &&
+      tap_offset (blur->across, 0) == tap_offset (blur->down, 0);
+}
+
+static gboolean
 fit_axes (const ConvFilter *blur, Demand demand, ConvDownsampledTaps *fitted)
 {
   Demand across = demand;
@@ -298,39 +314,112 @@ fit_axes (const ConvFilter *blur, Demand demand, ConvDownsampledTaps *fitted)
   demand.codes *= conv_taps_absolute_sum (blur->across);
   if (!fit_axis (&fitted->across, blur->across, across))
     return FALSE;
-  if (!conv_filter_has_equal_axes (blur) ||
-      tap_offset (blur->across, 0) != tap_offset (blur->down, 0))
+  if (!are_axes_alike (blur))
     return fit_axis (&fitted->down, blur->down, demand);
   fitted->down = fitted->across;
   return TRUE;
 }
 
-gboolean
-conv_downsampled_fit (const ConvSteps *steps, ConvDownsampledTaps *fitted)
+/* What the errors of both axes cost, in codes. */
+typedef struct {
+  gdouble amplitude, codes;
+  /* The floor is a sample of its own, which may differ from the result by twice
+   * the amplitude. So is the leak beside it. */
+  gdouble floor_per_leak, floor_codes;
+} Prices;
+
+static Prices
+find_prices (const ConvSteps *steps)
 {
   const gdouble amplitude = conv_steps_promised_codes (steps);
   const gdouble codes =
       amplitude / (conv_steps_have_weights (steps) ? CONV_LEAST_WEIGHT : 1);
-  /* The floor is a sample of its own, which may differ from the result by twice
-   * the amplitude. So is the leak beside it. */
-  const gdouble floor_per_leak =
-      steps->op->features & CONV_FEATURE_ALPHA_WEIGHTS
-      ? 2 * amplitude / LEAK_ERROR
-      : 0;
-  const gdouble floor_codes = 2 * codes / fabsf (steps->blur->gain);
 
-  if (!fit_axes (steps->blur, (Demand) { codes, floor_codes * floor_per_leak },
-          fitted))
-    return FALSE;
+  return (Prices) { amplitude, codes,
+    steps->op->features & CONV_FEATURE_ALPHA_WEIGHTS
+        ? 2 * amplitude / LEAK_ERROR
+        : 0,
+    2 * codes / fabsf (steps->blur->gain) };
+}
 
-  ConvErrors errors = find_errors (steps->blur, fitted);
+static Demand
+find_demand (Prices prices)
+{
+  return (Demand) { prices.codes, prices.floor_codes * prices.floor_per_leak };
+}
 
-  fitted->alpha_floor = floor_per_leak > 0
-      ? MAX (floor_per_leak * (fitted->across.leak + fitted->down.leak),
+/* Sets the floor, and returns whether the promise then holds. */
+static gboolean
+settle (const ConvFilter *blur, Prices prices, ConvDownsampledTaps *fitted)
+{
+  ConvErrors errors = find_errors (blur, fitted);
+
+  fitted->alpha_floor = prices.floor_per_leak > 0
+      ? MAX (prices.floor_per_leak * (fitted->across.leak + fitted->down.leak),
             LEAST_FLOOR)
       : 0;
-  errors.worst = codes * errors.worst + floor_codes * fitted->alpha_floor +
-      amplitude * ROUNDING;
-  errors.typical *= codes;
+  errors.worst = prices.codes * errors.worst +
+      prices.floor_codes * fitted->alpha_floor + prices.amplitude * ROUNDING;
+  errors.typical *= prices.codes;
   return conv_errors_fit (errors, 1);
+}
+
+gboolean
+conv_downsampled_fit (const ConvSteps *steps, ConvDownsampledTaps *fitted)
+{
+  const Prices prices = find_prices (steps);
+
+  return fit_axes (steps->blur, find_demand (prices), fitted) &&
+      settle (steps->blur, prices, fitted);
+}
+
+/* Returns FALSE if cells of twice the size are not worth a try. */
+static gboolean
+double_cells (ConvDownsampledAxis *axis, const ConvTaps *taps, Demand demand)
+{
+  gdouble refined[CONV_REFINE_MAX_TAPS];
+
+  if (axis->shift >= CHEAP_SHIFT ||
+      !take_cells (axis, taps, axis->shift + 1, demand) ||
+      demand.codes * axis->error_sum > MOST_REFINED_ERROR)
+    return FALSE;
+  if (demand.leak_codes > 0 || axis->count > CONV_REFINE_MAX_TAPS)
+    return TRUE;
+  conv_refine_taps (refined, axis, taps);
+  take_taps (axis, refined, conv_taps_sum (taps));
+  measure (axis, taps);
+  return TRUE;
+}
+
+/* Returns whether both axes have gained. */
+static gboolean
+coarsen_once (
+    const ConvFilter *blur, Prices prices, ConvDownsampledTaps *fitted)
+{
+  ConvDownsampledTaps taller = *fitted;
+
+  if (!double_cells (&taller.down, blur->down, find_demand (prices)))
+    return FALSE;
+
+  ConvDownsampledTaps both = { taller.down, taller.down };
+
+  if (!are_axes_alike (blur)) {
+    both.across = fitted->across;
+    if (!double_cells (&both.across, blur->across, find_demand (prices)))
+      both.across = fitted->across;
+  }
+  if (settle (blur, prices, &both)) {
+    *fitted = both;
+    return TRUE;
+  }
+  if (settle (blur, prices, &taller))
+    *fitted = taller;
+  return FALSE;
+}
+
+void
+conv_downsampled_coarsen (const ConvSteps *steps, ConvDownsampledTaps *fitted)
+{
+  while (coarsen_once (steps->blur, find_prices (steps), fitted))
+    continue;
 }

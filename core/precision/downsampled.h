@@ -37,3 +37,8 @@ typedef struct {
  * the promise. */
 gboolean conv_downsampled_fit (
     const ConvSteps *steps, ConvDownsampledTaps *fitted);
+
+/* Doubles small cells, or at least their height, if refined taps and the whole
+ * budget allow that. It may take a tenth of a millisecond. */
+void conv_downsampled_coarsen (
+    const ConvSteps *steps, ConvDownsampledTaps *fitted);

@@ -7,17 +7,16 @@
 #include "core/general/stage.h"
 #include "core/plan/plane.h"
 
-/* `mac`, `mac_pixels` and `respond` may read and write up to this many numbers
- * past `count`.
- */
-#define CONV_ROW_OVERRUN 8
+/* Rows of floats are read and written in whole vectors, so up to this many
+ * numbers past `count`. Frames are not. */
+#define CONV_ROW_OVERRUN 16
 
 /* Long filters are summed in blocks of this many taps: in one long float32 sum
  * the late taps would lose most of their bits. */
 #define CONV_TAP_BLOCK 64
 
 /* The int16 sums run on to a multiple of this many samples. */
-#define CONV_INT16_BLOCK 32
+#define CONV_INT16_BLOCK 64
 
 /* Here and below, the entries repeat along a row. A sum plus `start` is the
  * value v, which becomes max (v, mirror * v). */
@@ -27,6 +26,7 @@ typedef struct {
 
 typedef struct {
   gfloat gain[CONV_CHANNEL_PERIOD], offset[CONV_CHANNEL_PERIOD];
+  ConvCoding coding;
 } ConvRowScale;
 
 /* For pixels of four bytes, of which one is alpha. */
@@ -41,6 +41,86 @@ typedef struct {
  */
 typedef void (*ConvMacFunc) (gpointer out, const gconstpointer *sources,
     gconstpointer taps, gint n_taps, gint count, gboolean add);
+
+/* These are as in cpu/paths/runs.h. A tap is over the sum of 1 << level
+ * samples, from `column` on. */
+typedef struct {
+  gint column, level;
+  gfloat weight;
+} ConvRunTap;
+
+typedef struct {
+  gint row;          /* of the matrix */
+  gboolean is_fresh; /* or else it adds to the result of the one before */
+  gint first, count; /* its taps */
+} ConvRunRow;
+
+/* One row of input on its way to the rows of output that read it. Row i of the
+ * matrix adds to the row at out - (i - first_row) * pitch. */
+typedef struct {
+  const ConvRunRow *rows;
+  gint n_rows;
+  const ConvRunTap *taps;
+  const gfloat *levels[16];
+  gint first_row, end_row; /* of the matrix; the others add to nothing */
+  gfloat *out;
+  gint64 pitch;
+} ConvRunSpread;
+
+#define CONV_MOST_MIXED 6
+
+/* Several sums over the same rows, so that each load serves them all:
+ * out[k][x] += the sum of taps[i * taps_step + k] * in[i][x]. */
+typedef struct {
+  gfloat *out[CONV_MOST_MIXED];
+  gint n_out;   /* 1, 2, 4 or 6 */
+  gint n_fresh; /* so many of the first start at 0 */
+  const gfloat *const *in;
+  gint n_in;
+  const gfloat *taps;
+  gint taps_step;
+} ConvRowMix;
+
+#define CONV_MOST_PHASES 16
+
+/* A row of cells, in order and by phase: samples[k * cell + i] is
+ * phases[i * pitch + k]. */
+typedef struct {
+  gfloat *samples, *phases;
+  gint64 pitch;
+  gint cell; /* a power of two */
+} ConvPhases;
+
+/* The same samples of some channels, from (x, y) on within their plane. All
+ * maps are of the same colors, and all weights of the same alpha. `regions`,
+ * each of which may be NULL, take the place of the loads' work planes. */
+typedef struct {
+  const ConvLoad *loads;
+  gint n_loads, x, y;
+  const gfloat *regions[CONV_MAX_CHANNELS];
+  gfloat *out[CONV_MAX_CHANNELS];
+} ConvLoadRow;
+
+/* These take the place of a store's work planes. Each may be NULL. */
+typedef struct {
+  const gfloat *in, *cross, *weight;
+} ConvStoreValues;
+
+/* The same rows, from that many samples further on. */
+static inline ConvStoreValues
+conv_store_values_skip (ConvStoreValues values, gint count)
+{
+  return (ConvStoreValues) { values.in ? values.in + count : NULL,
+    values.cross ? values.cross + count : NULL,
+    values.weight ? values.weight + count : NULL };
+}
+
+/* The stores have one grid, and at most four views in all. */
+typedef struct {
+  const ConvStore *stores;
+  gint n_stores, x, y;
+  ConvStoreValues values[CONV_MAX_CHANNELS];
+} ConvStoreRow;
 
 /* In int16 fixed point, one instruction multiplies two samples by two taps and
  * adds the products, which is twice the work of a float's. Sums are exact, so
@@ -82,17 +162,26 @@ typedef struct {
   /* rows.c */
   ConvMacFunc mac[CONV_N_NUMBERS];
   /* The same for a row of taps along `count` pixels of four floats. Each load
-   * serves two taps, so the sums have another order. */
+   * serves several taps, so the sums have another order. */
   void (*mac_pixels) (gfloat *out, const gfloat *line, const gfloat *taps,
       gint n_taps, gint count);
-  void (*widen) (gfloat *out, const guint8 *in, gint count);
+  void (*spread_runs) (const ConvRunSpread *spread, gint count);
+
+  /* cells.c. The last two count cells. */
+  void (*mix_rows) (const ConvRowMix *mix, gint count);
+  void (*split_phases) (const ConvPhases *row, gint count);
+  void (*join_phases) (const ConvPhases *row, gint count);
+
+  /* codes.c. Here codes count from 0, whatever the coding's zero. */
+  void (*widen) (
+      gfloat *out, const guint8 *in, const ConvCoding *coding, gint count);
   /* With `cross`, which has the same start, the result is the magnitude. */
   void (*respond) (gfloat *sums, const gfloat *cross,
       const ConvRowResponse *response, gint count);
   /* Scales, clamps and rounds, ties to even. */
   void (*narrow) (
       guint8 *out, const gfloat *in, const ConvRowScale *scale, gint count);
-  /* The same, to what conv_residual gives. */
+  /* The same, to what conv_residual gives, in the first byte of each sample. */
   void (*residuals) (
       guint8 *out, const gfloat *in, const ConvRowScale *scale, gint count);
   /* Copies `count` pixels of four bytes, but takes one channel from `kept`. */
@@ -103,25 +192,23 @@ typedef struct {
   /* With u = alpha + floor, alpha becomes u and a color u * (code - zero). */
   void (*weigh) (
       gfloat *out, const guint8 *in, const ConvRowWeights *weights, gint count);
-  /* Divides the colors by the sum in alpha's place. It may go on for one more
-   * pixel. */
+  /* Divides the colors by the sum in alpha's place. */
   void (*divide) (gfloat *sums, gint alpha, gint count);
   /* Returns conv_alpha_notes, for pixels as ConvSurvey describes them. */
   guint8 (*note_alpha) (
       const guint8 *in, gint pixel_words, guint32 bits, gint count);
 
-  /* samples.c: the general path's first and last stage, for `count` samples
-   * from (x, y) on, which is a position in a window. */
-  void (*load) (const ConvLoad *load, gint x, gint y, gint count, gfloat *out);
-  void (*store) (const ConvStore *store, gint x, gint y, gint count);
+  /* load.c and store.c do what conv_load_value and conv_store_value define. */
+  void (*load) (const ConvLoadRow *row, gint count);
+  void (*store) (const ConvStoreRow *row, gint count);
 
   /* paint.c. Where a weight lies between 0 and 1, `out` must hold the input. */
   void (*paint) (guint8 *out, const ConvPaintRow *row, gint count);
 
   /* int16.c, or NULL without AVX2. Arguments of two pointers are an upper and a
    * lower row. */
-  void (*interleave) (
-      ConvInt16x2 *out, const guint8 *first, const guint8 *second, gint count);
+  void (*interleave) (ConvInt16x2 *out, const guint8 *const rows[2],
+      const ConvCoding *coding, gint count);
   /* Interleaves the sums of one line with those of the other. */
   void (*mac_lines) (ConvInt16x2 *out, ConvInt16x2 *const lines[2],
       const ConvRowPass *pass, gint count);
@@ -129,28 +216,43 @@ typedef struct {
       const ConvRingPass *pass, gint count);
 } ConvDsp;
 
-/* While CUDACONV_CPU is "portable", only the instructions that every processor
- * of the architecture has are used. */
-void conv_dsp_init (ConvDsp *dsp);
+/* A processor that has one has the earlier ones too. */
+typedef enum {
+  CONV_ISA_PORTABLE,
+  CONV_ISA_AVX2,
+  CONV_ISA_AVX512,
+} ConvIsa;
 
-/* Loads and stores sample by sample, with the very functions that the GPU runs.
- */
-void conv_dsp_use_plain_samples (ConvDsp *dsp);
+ConvIsa conv_isa_of_processor (void);
 
-/* For conv_dsp_init. rows.c, alpha.c, samples.c and paint.c are built once for
- * each instruction set, and name their function with CONV_DSP_INIT. */
-void conv_dsp_init_rows_portable (ConvDsp *dsp);
-void conv_dsp_init_alpha_portable (ConvDsp *dsp);
-void conv_dsp_init_samples_portable (ConvDsp *dsp);
-void conv_dsp_init_paint_portable (ConvDsp *dsp);
-void conv_dsp_init_rows_avx2 (ConvDsp *dsp);
-void conv_dsp_init_alpha_avx2 (ConvDsp *dsp);
-void conv_dsp_init_samples_avx2 (ConvDsp *dsp);
-void conv_dsp_init_paint_avx2 (ConvDsp *dsp);
-void conv_dsp_init_int16_avx2 (ConvDsp *dsp);
+/* The same, but no later than the one that CUDACONV_CPU names. */
+ConvIsa conv_isa_choose (void);
 
-#ifdef CONV_ROWS_AVX2
-#define CONV_DSP_INIT(part) conv_dsp_init_##part##_avx2
-#else
-#define CONV_DSP_INIT(part) conv_dsp_init_##part##_portable
-#endif
+void conv_dsp_init (ConvDsp *dsp, ConvIsa isa);
+
+/* `mac` for a row of any number of taps that slides along `in`. */
+void conv_dsp_slide (const ConvDsp *dsp, gfloat *out, const gfloat *in,
+    const gfloat *taps, gint n_taps, gint count, gboolean add);
+
+static inline void
+conv_fill_floats (gfloat *out, gfloat value, gint count)
+{
+  for (gint i = 0; i < count; i++)
+    out[i] = value;
+}
+
+/* The files here are built once for each instruction set. Each fills in its
+ * part of the table, in a function that it names with CONV_DSP_INIT. */
+#define CONV_DSP_EACH_PART(DO, isa) \
+  DO (alpha, isa) \
+  DO (cells, isa) DO (codes, isa) DO (load, isa) DO (paint, isa) \
+      DO (rows, isa) DO (store, isa)
+#define CONV_DSP_EACH_X86_PART(DO, isa) \
+  CONV_DSP_EACH_PART (DO, isa) DO (int16, isa)
+
+#define CONV_DSP_DECLARE(part, isa) \
+  void conv_dsp_init_##part##_##isa (ConvDsp *dsp);
+
+CONV_DSP_EACH_PART (CONV_DSP_DECLARE, portable)
+CONV_DSP_EACH_X86_PART (CONV_DSP_DECLARE, avx2)
+CONV_DSP_EACH_X86_PART (CONV_DSP_DECLARE, avx512)

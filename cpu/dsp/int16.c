@@ -1,113 +1,155 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The line buffer's sums in int16 fixed point. */
+
 #include "cpu/dsp/dsp.h"
+#include "cpu/dsp/vector.h"
 
-#ifdef CONV_ROWS_AVX2
-#include <immintrin.h>
+#ifdef X86
+#define VECTORS 4
+#define BLOCK ((gint64) VECTORS * LANES)
 
-#define LANES 8
-#define VECTORS (CONV_INT16_BLOCK / LANES)
+G_STATIC_ASSERT (CONV_INT16_BLOCK % BLOCK == 0);
 
-#define ALWAYS_INLINE static inline __attribute__ ((always_inline))
-
-/* Sums of type __m256i would be copied between registers in every iteration.
- * These are unsigned, because the lanes past a row's end hold anything and may
- * wrap.
- */
-typedef guint32 Sums __attribute__ ((vector_size (sizeof (__m256i))));
-
-static inline __m256i
+static inline Bits
 load (const ConvInt16x2 *line, gint64 vector)
 {
-  return _mm256_loadu_si256 ((gconstpointer) (line + vector * LANES));
+  return ((const Bits *) line)[vector];
 }
 
-/* The compiler would fold a plain load into each of its uses. */
-static inline __m256i
-load_once (const ConvInt16x2 *line, gint64 vector)
+static inline Bits
+repeat_taps (const ConvInt16x2 *taps)
 {
-  return _mm256_lddqu_si256 ((gconstpointer) (line + vector * LANES));
+  return (Bits) X86 (set1_epi32) ((gint) * (const ConvQuad *) taps);
 }
 
-static inline void
-store (ConvInt16x2 *line, gint64 vector, __m256i values)
+/* Sums are unsigned, because the lanes past a row's end hold anything and may
+ * wrap. */
+static inline Bits
+multiply_add (Bits sums, Bits samples, Bits taps)
 {
-  _mm256_storeu_si256 ((gpointer) (line + vector * LANES), values);
+#ifdef CONV_BUILT_FOR_AVX512
+  /* With the intrinsic, GCC copies each sum twice in every iteration. */
+  __asm__ ("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(taps), "vm"(samples));
+  return sums;
+#else
+  return sums + (Bits) _mm256_madd_epi16 ((Register) samples, (Register) taps);
+#endif
 }
 
-static inline __m256i
-repeat (const ConvInt16x2 *taps)
+/* `size` is the bytes of a sample. */
+INLINED Bits
+interleave_vector (const guint8 *first, const guint8 *second, gint size)
 {
-  return _mm256_broadcastd_epi32 (_mm_loadu_si32 (taps));
+#ifdef CONV_BUILT_FOR_AVX512
+#define BYTE_PAIR(i) (0x400000 + 0x10001 * (i))
+  if (size == 1)
+    return (Bits) _mm512_maskz_permutex2var_epi8 (0x5555555555555555,
+        _mm512_castsi128_si512 (_mm_loadu_si128 ((gconstpointer) first)),
+        (Register) (Bits) { EACH_LANE (BYTE_PAIR) },
+        _mm512_castsi128_si512 (_mm_loadu_si128 ((gconstpointer) second)));
+#else
+  /* Loads fill both halves of a register for free, and shuffles across the
+   * halves are slow. */
+  if (size == 1)
+    return (Bits) _mm256_shuffle_epi8 (
+        _mm256_blend_epi32 (_mm256_broadcastq_epi64 (_mm_loadu_si64 (first)),
+            _mm256_broadcastq_epi64 (_mm_loadu_si64 (second)), 0xcc),
+        _mm256_setr_epi8 (0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1, 3, -1, 11,
+            -1, 4, -1, 12, -1, 5, -1, 13, -1, 6, -1, 14, -1, 7, -1, 15, -1));
+#endif
+  return load_numbers (first, size) | load_numbers (second, size) << 16;
 }
 
-static inline Sums
-multiply (__m256i samples, __m256i taps)
+INLINED Bits
+interleave_codes (const guint8 *first, const guint8 *second, ConvCoding coding,
+    gint64 x, gint size)
 {
-  return (Sums) _mm256_madd_epi16 (samples, taps);
+  const Bits words =
+      interleave_vector (first + x * size, second + x * size, size);
+
+  if (size == 1)
+    return words;
+  return words >> coding.shift & coding.max * 0x10001U;
 }
 
-/* Loads fill both halves of a register for free, and shuffles across the halves
- * are slow. */
-static inline __m256i
-interleave_vector (const guint8 *first, const guint8 *second)
+/* The last vector overlaps the one before. */
+INLINED void
+interleave_samples (ConvInt16x2 *out, const guint8 *const rows[2],
+    ConvCoding coding, gint64 count, gint size)
 {
-  const __m256i order =
-      _mm256_setr_epi8 (0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1, 3, -1, 11,
-          -1, 4, -1, 12, -1, 5, -1, 13, -1, 6, -1, 14, -1, 7, -1, 15, -1);
-  const __m256i both =
-      _mm256_blend_epi32 (_mm256_broadcastq_epi64 (_mm_loadu_si64 (first)),
-          _mm256_broadcastq_epi64 (_mm_loadu_si64 (second)), 0xcc);
-
-  return _mm256_shuffle_epi8 (both, order);
-}
-
-static void
-interleave (
-    ConvInt16x2 *out, const guint8 *first, const guint8 *second, gint count)
-{
+  const guint8 *first = rows[0];
+  const guint8 *second = rows[1];
   gint64 x = 0;
 
 #pragma GCC unroll 4
   for (; x + LANES <= count; x += LANES)
-    store (out + x, 0, interleave_vector (first + x, second + x));
-  for (; x < count; x++)
-    out[x] = (ConvInt16x2) { first[x], second[x] };
+    *(Bits *) (out + x) = interleave_codes (first, second, coding, x, size);
+  if (x > 0) {
+    x = count - LANES;
+    *(Bits *) (out + x) = interleave_codes (first, second, coding, x, size);
+    return;
+  }
+  for (; x < count; x++) {
+    out[x] = (ConvInt16x2) {
+      (gint16) (conv_read_word (first + x * size, size) >> coding.shift &
+          coding.max),
+      (gint16) (conv_read_word (second + x * size, size) >> coding.shift &
+          coding.max),
+    };
+  }
 }
 
-static inline __m256i
-interleave_sums (Sums first, Sums second, gint shift)
+static void
+interleave (ConvInt16x2 *out, const guint8 *const rows[2],
+    const ConvCoding *coding, gint count)
 {
-  return _mm256_blend_epi16 (
-      _mm256_srlv_epi32 ((__m256i) first, _mm256_set1_epi32 (shift)),
-      _mm256_sllv_epi32 ((__m256i) second, _mm256_set1_epi32 (16 - shift)),
-      0xaa);
+  if (coding->type == CONV_SAMPLE_U8)
+    interleave_samples (
+        out, rows, (ConvCoding) { .max = G_MAXUINT8 }, count, 1);
+  else
+    interleave_samples (out, rows, *coding, count, 2);
 }
 
-ALWAYS_INLINE void
+static inline Bits
+interleave_sums (Bits first, Bits second, gint shift)
+{
+  const Register low =
+      X86 (srlv_epi32) ((Register) first, X86 (set1_epi32) (shift));
+  const Register high =
+      X86 (sllv_epi32) ((Register) second, X86 (set1_epi32) (16 - shift));
+
+#ifdef CONV_BUILT_FOR_AVX512
+  return (Bits) _mm512_mask_blend_epi16 (0xaaaaaaaa, low, high);
+#else
+  return (Bits) _mm256_blend_epi16 (low, high, 0xaa);
+#endif
+}
+
+INLINED void
 mac_lines_block (ConvInt16x2 *out, const ConvInt16x2 *upper_line,
     const ConvInt16x2 *lower_line, ConvRowPass pass)
 {
-  Sums upper[VECTORS];
-  Sums lower[VECTORS];
+  Bits upper[VECTORS];
+  Bits lower[VECTORS];
 
 #pragma GCC unroll 4
   for (gint j = 0; j < VECTORS; j++)
-    upper[j] = lower[j] = (Sums) _mm256_set1_epi32 (1 << (pass.shift - 1));
+    upper[j] = lower[j] = (Bits) X86 (set1_epi32) (1 << (pass.shift - 1));
   for (gint64 i = 0; i < pass.count; i++) {
-    const __m256i taps = repeat (&pass.taps[i]);
+    const Bits taps = repeat_taps (&pass.taps[i]);
 
 #pragma GCC unroll 4
     for (gint j = 0; j < VECTORS; j++) {
-      upper[j] += multiply (load (upper_line, j), taps);
-      lower[j] += multiply (load (lower_line, j), taps);
+      upper[j] = multiply_add (upper[j], load (upper_line, j), taps);
+      lower[j] = multiply_add (lower[j], load (lower_line, j), taps);
     }
     upper_line += pass.step;
     lower_line += pass.step;
   }
 #pragma GCC unroll 4
   for (gint j = 0; j < VECTORS; j++)
-    store (out, j, interleave_sums (upper[j], lower[j], pass.shift));
+    ((Bits *) out)[j] = interleave_sums (upper[j], lower[j], pass.shift);
 }
 
 /* Here and below, the copies are what no store can alias. */
@@ -119,41 +161,39 @@ mac_lines (ConvInt16x2 *out, ConvInt16x2 *const lines[2],
   const ConvInt16x2 *upper = lines[0];
   const ConvInt16x2 *lower = lines[1];
 
-  for (gint64 x = 0; x < count; x += CONV_INT16_BLOCK)
+  for (gint64 x = 0; x < count; x += BLOCK)
     mac_lines_block (out + x, upper + x, lower + x, copy);
 }
 
 static inline void
-store_sums (gfloat *out, gint64 vector, Sums sums, gfloat unit)
+store_sums (gfloat *out, gint64 vector, Bits sums, gfloat unit)
 {
-  _mm256_storeu_ps (out + vector * LANES,
-      _mm256_mul_ps (
-          _mm256_cvtepi32_ps ((__m256i) sums), _mm256_set1_ps (unit)));
+  ((Floats *) out)[vector] = to_floats ((Ints) sums) * unit;
 }
 
-ALWAYS_INLINE void
+INLINED void
 mac_ring_block (
     gfloat *const out[2], const gpointer *ring, ConvRingPass pass, gint64 x)
 {
-  Sums upper[VECTORS];
-  Sums lower[VECTORS];
+  Bits upper[VECTORS];
+  Bits lower[VECTORS];
 
 #pragma GCC unroll 4
   for (gint j = 0; j < VECTORS; j++)
-    upper[j] = lower[j] = (Sums) _mm256_setzero_si256 ();
+    upper[j] = lower[j] = (Bits) { 0 };
   for (gint64 i = 0; i < pass.count; i++) {
     const ConvInt16Term *term = &pass.terms[i];
     const ConvInt16x2 *source =
         (ConvInt16x2 *) ring[term->row] + term->offset + x;
-    const __m256i upper_taps = repeat (&term->upper);
-    const __m256i lower_taps = repeat (&term->lower);
+    const Bits upper_taps = repeat_taps (&term->upper);
+    const Bits lower_taps = repeat_taps (&term->lower);
 
 #pragma GCC unroll 4
     for (gint j = 0; j < VECTORS; j++) {
-      const __m256i samples = load_once (source, j);
+      const Bits samples = (Bits) in_register ((Floats) load (source, j));
 
-      upper[j] += multiply (samples, upper_taps);
-      lower[j] += multiply (samples, lower_taps);
+      upper[j] = multiply_add (upper[j], samples, upper_taps);
+      lower[j] = multiply_add (lower[j], samples, lower_taps);
     }
   }
 #pragma GCC unroll 4
@@ -171,12 +211,12 @@ mac_ring (gfloat *const out[2], const gpointer *ring, const ConvRingPass *pass,
   const ConvRingPass copy = *pass;
   gfloat *const rows[2] = { out[0], out[1] };
 
-  for (gint64 x = 0; x < count; x += CONV_INT16_BLOCK)
+  for (gint64 x = 0; x < count; x += BLOCK)
     mac_ring_block (rows, ring, copy, x);
 }
 
 void
-conv_dsp_init_int16_avx2 (ConvDsp *dsp)
+CONV_DSP_INIT (int16) (ConvDsp *dsp)
 {
   dsp->interleave = interleave;
   dsp->mac_lines = mac_lines;

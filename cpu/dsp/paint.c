@@ -4,11 +4,10 @@
 
 #include "core/effect/effect.h"
 #include "cpu/dsp/dsp.h"
-#include "cpu/dsp/words.h"
+#include "cpu/dsp/vector.h"
 
-/* These two are inlined so that `size`, the bytes of a sample, is a constant.
- */
-static inline __attribute__ ((always_inline)) void
+/* `size` is the bytes of a sample. */
+INLINED void
 cover (guint8 *restrict out, ConvPaintRow row, gsize count, gint size)
 {
   for (gsize i = 0; i < count; i++)
@@ -17,7 +16,7 @@ cover (guint8 *restrict out, ConvPaintRow row, gsize count, gint size)
             &row.coding, conv_lerp (row.upper[i], row.lower[i], row.share)));
 }
 
-static inline __attribute__ ((always_inline)) void
+INLINED void
 blend (guint8 *restrict out, ConvPaintRow row, gsize count, gint size)
 {
   for (gsize i = 0; i < count; i++) {

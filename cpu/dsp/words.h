@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+typedef guint32 ConvQuad __attribute__ ((aligned (1), may_alias));
+
 /* `size` is 1 or 2 bytes. */
 static inline gint
 conv_read_word (const guint8 *bytes, gint size)

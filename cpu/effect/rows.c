@@ -138,18 +138,18 @@ run_task (gpointer data, gint index, gint thread, GError **error)
   return conv_stop_check (all->table->stop, error);
 }
 
-/* The rows span the tiles that the shape and its feather touch. */
+/* The rows span those of the tiles that the shape and its feather touch. */
 static ConvCellRows
-lay_out_rows (const ConvPaint *paint, ConvBox box, gint index, gsize start)
+lay_out_rows (const ConvPaint *paint, ConvBox box, gint index, ConvRect tiles)
 {
   const ConvBlendPlane *plane = &paint->blend.planes[index];
-  const ConvWeighting *frame = &paint->blend.weighting;
-  const gint left = MAX (box.left - frame->feather, 0) & -CONV_NEAR_TILE_WIDTH;
+  const gint feather = paint->blend.weighting.feather;
+  const gint left = MAX (box.left - feather, tiles.x) & -CONV_NEAR_TILE_WIDTH;
   const gint right = conv_round_up (
-      MIN (box.right + 1 + frame->feather, frame->width), CONV_NEAR_TILE_WIDTH);
+      MAX (MIN (box.right + 1 + feather, tiles.x + tiles.width), left),
+      CONV_NEAR_TILE_WIDTH);
 
   return (ConvCellRows) {
-    .start = start,
     .left = (left >> plane->unit.shift) * plane->unit.bytes,
     .count = ((right - left) >> plane->unit.shift) * plane->unit.bytes /
         conv_sample_bytes (&plane->coding),
@@ -158,46 +158,46 @@ lay_out_rows (const ConvPaint *paint, ConvBox box, gint index, gsize start)
   };
 }
 
-/* Returns the number of values. */
-static gsize
-lay_out (const ConvCellTable *table, ConvBox surroundings, GArray *tasks)
+void
+conv_cell_table_lay_out (ConvCellTable *table, ConvRect window)
 {
+  const ConvRect tiles = conv_rect_round_out (
+      window, (ConvSize) { CONV_NEAR_TILE_WIDTH, CONV_NEAR_TILE_HEIGHT });
+  const ConvBox surroundings = conv_cells_surroundings (table->cells, tiles);
   const GArray *boxes = table->cells->boxes;
   const gint n_planes = table->paint->blend.n_planes;
   gsize count = 0;
 
+  table->rows = g_array_new (FALSE, FALSE, sizeof (ConvCellRows));
   for (gint i = 0; i < (gint) boxes->len * n_planes; i++) {
-    Task task = { i / n_planes, i % n_planes };
-    const ConvBox box = g_array_index (boxes, ConvBox, task.shape);
-    const ConvCellRows rows =
-        lay_out_rows (table->paint, box, task.plane, count);
+    const ConvBox box = g_array_index (boxes, ConvBox, i / n_planes);
+    ConvCellRows rows = lay_out_rows (table->paint, box, i % n_planes, tiles);
 
-    g_array_append_val (table->rows, rows);
+    rows.start = count;
     if (conv_box_nearest (box, surroundings) > 0)
-      continue;
+      rows.count = 0;
     count += (gsize) rows.down.cells * rows.count;
-    for (; task.row < rows.down.cells; task.row++)
-      g_array_append_val (tasks, task);
+    g_array_append_val (table->rows, rows);
   }
-  return count;
+  table->bytes = (count + 1) * sizeof (gfloat);
 }
 
 gboolean
-conv_cell_table_fill (ConvCellTable *table, ConvRect window,
-    ConvScratch *memory, ConvWorkers *workers, GError **error)
+conv_cell_table_fill (ConvCellTable *table, ConvScratch *memory,
+    ConvWorkers *workers, GError **error)
 {
-  const ConvRect tiles = conv_rect_round_out (
-      window, (ConvSize) { CONV_NEAR_TILE_WIDTH, CONV_NEAR_TILE_HEIGHT });
+  const gint n_planes = table->paint->blend.n_planes;
   g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
   Tasks all = { table, tasks };
 
-  table->rows = g_array_new (FALSE, FALSE, sizeof (ConvCellRows));
+  for (gint i = 0; i < (gint) table->rows->len; i++) {
+    const ConvCellRows *rows = &g_array_index (table->rows, ConvCellRows, i);
 
-  const gsize count =
-      lay_out (table, conv_cells_surroundings (table->cells, tiles), tasks);
-
-  table->values =
-      conv_scratch_reserve (memory, (count + 1) * sizeof (gfloat), error);
+    for (Task task = { i / n_planes, i % n_planes };
+        rows->count > 0 && task.row < rows->down.cells; task.row++)
+      g_array_append_val (tasks, task);
+  }
+  table->values = conv_scratch_reserve (memory, table->bytes, error);
   return table->values &&
       conv_workers_run (workers, (gint) tasks->len, run_task, &all, error);
 }

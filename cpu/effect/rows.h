@@ -24,12 +24,16 @@ typedef struct {
 
   GArray *rows; /* of ConvCellRows, for each plane of each shape */
   gfloat *values;
+  gsize bytes; /* of those */
 } ConvCellTable;
 
-/* Start the table with its first three members. This fills in the rest, for the
- * tiles that a window of pixels touches. The values lie in `memory`. */
-gboolean conv_cell_table_fill (ConvCellTable *table, ConvRect window,
-    ConvScratch *memory, ConvWorkers *workers, GError **error);
+/* Start the table with its first three members. This makes its rows, for the
+ * tiles that a window of pixels touches. */
+void conv_cell_table_lay_out (ConvCellTable *table, ConvRect window);
+
+/* The values then lie in `memory`. */
+gboolean conv_cell_table_fill (ConvCellTable *table, ConvScratch *memory,
+    ConvWorkers *workers, GError **error);
 
 void conv_cell_table_clear (ConvCellTable *table);
 

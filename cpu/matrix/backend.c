@@ -184,6 +184,6 @@ conv_cpu_matrix_backend_new (guint n_threads, GError **error)
 
   *self =
       (CpuMatrices) { { &funcs }, count, workers, g_new0 (ConvScratch, count) };
-  conv_dsp_init (&self->dsp);
+  conv_dsp_init (&self->dsp, conv_isa_choose ());
   return &self->parent;
 }

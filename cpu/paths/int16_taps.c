@@ -4,9 +4,6 @@
 
 #include "core/precision/budget.h"
 
-/* A code lies within this of the middle of its range. */
-#define AMPLITUDE 127.5
-
 /* Each leaves room for rounding: a carried error, and half of a row's step. */
 #define MAX_TAP (G_MAXINT16 - 1)
 #define MAX_SUM (G_MAXINT32 - G_MAXUINT16)
@@ -137,25 +134,26 @@ round_taps (const ConvTaps *taps, gdouble range)
 
 /* The most that a row's sum can be, once it has lost `shift` bits. */
 static gdouble
-row_range (const Rounded *across, gint shift)
+row_range (const Rounded *across, gint max, gint shift)
 {
-  return ceil (ldexp (G_MAXUINT8 * across->rounded.sum / across->unit, -shift));
+  return ceil (ldexp (max * across->rounded.sum / across->unit, -shift));
 }
 
 static gint
-choose_shift (const Rounded *across)
+choose_shift (const Rounded *across, gint max)
 {
   gint shift = 1;
 
-  while (row_range (across, shift) > G_MAXINT16)
+  while (row_range (across, max, shift) > G_MAXINT16)
     shift++;
   return shift;
 }
 
 /* `step` is what the sums of `x` are rounded to, in codes. */
 static ConvErrors
-bound_errors (const Rounded *x, gdouble step, const Rounded *y)
+bound_errors (const Rounded *x, gdouble step, const Rounded *y, gint max)
 {
+  const gdouble amplitude = max / 2.0;
   const gdouble flat =
       fabs (x->rounded.flat * y->rounded.flat - x->exact.flat * y->exact.flat);
   const gdouble sum =
@@ -164,9 +162,9 @@ bound_errors (const Rounded *x, gdouble step, const Rounded *y)
       sqrt (x->exact.squares * y->error.squares);
 
   return (ConvErrors) {
-    .worst = AMPLITUDE * (sum + flat) + step / 2 * y->rounded.sum,
-    .typical = hypot (AMPLITUDE * root, step * sqrt (y->rounded.squares / 12)),
-    .drift = 2 * AMPLITUDE * flat + step / 2 * fabs (y->rounded.flat),
+    .worst = amplitude * (sum + flat) + step / 2 * y->rounded.sum,
+    .typical = hypot (amplitude * root, step * sqrt (y->rounded.squares / 12)),
+    .drift = 2 * amplitude * flat + step / 2 * fabs (y->rounded.flat),
   };
 }
 
@@ -217,15 +215,18 @@ conv_int16_taps_init (ConvInt16Taps *taps, const ConvPlaneOperation *op)
 {
   const ConvFilter *filter = &op->filter;
   const gboolean has_row_pass = conv_filter_is_separable (filter);
-  g_autoptr (Rounded) across = round_taps (filter->across, G_MAXUINT8);
-  const gint shift = choose_shift (across);
+  const gint max = op->geometry.coding.max;
+  g_autoptr (Rounded) across = round_taps (filter->across, max);
+  const gint shift = choose_shift (across, max);
   /* Without a row pass, the ring holds the codes themselves. */
   const gdouble step = has_row_pass ? ldexp (across->unit, shift) : 1;
   g_autoptr (Rounded) down = round_taps (filter->down,
-      has_row_pass ? MAX (row_range (across, shift), 1) : G_MAXUINT8);
+      has_row_pass ? MAX (row_range (across, max, shift), 1) : max);
 
-  if (are_nearly_whole (filter->across) || are_nearly_whole (filter->down) ||
-      !conv_errors_fit (bound_errors (across, has_row_pass ? step : 0, down),
+  if (max > G_MAXINT16 || are_nearly_whole (filter->across) ||
+      are_nearly_whole (filter->down) ||
+      !conv_errors_fit (
+          bound_errors (across, has_row_pass ? step : 0, down, max),
           fabsf (filter->gain) * conv_plane_peak_gain (op)))
     return FALSE;
 

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
+#include "core/picture/pitch.h"
 #include "core/weights/plane.h"
+#include "cpu/dsp/words.h"
+#include "cpu/paths/runs.h"
 
 /* Of a tile's row. Wider rings leave the cache, and narrower tiles starve
  * prefetching. */
@@ -57,6 +60,39 @@ reads_every_pixel (const ConvPlaneOperation *op, ConvRect extent)
       op->out.height + extent.y + extent.height > op->in.height;
 }
 
+/* No path's ring and spare lines take more. */
+static gsize
+count_tile_bytes (const ConvLineFilter *filter, gint width)
+{
+  const ConvPlaneOperation *op = filter->op;
+  const gint pixels =
+      (width >> op->geometry.grid.x_shift) + conv_plane_extent (op).width;
+
+  return conv_work_pitch (pixels * op->channels + CONV_INT16_BLOCK) *
+      (filter->ring.height + CONV_LINES_SPARE) * sizeof (gfloat);
+}
+
+gboolean
+conv_line_buffer_beats_runs (
+    const ConvPlaneOperation *op, gdouble tap_cost, const gchar **reason)
+{
+  const ConvTaps *taps = op->filter.down;
+
+  if (conv_filter_is_separable (&op->filter))
+    return TRUE;
+
+  g_autofree gfloat *floats = g_new (gfloat, conv_taps_count (taps));
+
+  for (gint i = 0; i < conv_taps_count (taps); i++)
+    floats[i] = (gfloat) taps->weights[i];
+
+  g_autoptr (ConvRuns) runs =
+      conv_runs_find (floats, taps->columns, taps->rows, tap_cost);
+
+  return !runs ||
+      conv_decline (reason, "runs of equal taps are faster as sums");
+}
+
 gboolean
 conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
     const ConvPlan *plan, const ConvPlaneOperation *op, const gchar **reason)
@@ -70,8 +106,13 @@ conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
   if (MAX (extent.width, extent.height) > CONV_LINES_MAX_TAPS)
     return conv_decline (reason,
         "it takes up to " G_STRINGIFY (CONV_LINES_MAX_TAPS) " taps a side");
+  if (op->geometry.coding.type != CONV_SAMPLE_U8 &&
+      (op->alpha != CONV_NO_CHANNEL || op->kept != CONV_NO_CHANNEL))
+    return conv_decline (reason, "it keeps or weights by alpha only at 8 bits");
   *filter = (ConvLineFilter) {
     .op = op,
+    .pixel_bytes = op->geometry.step,
+    .scale.coding = op->geometry.coding,
     .across = has_row_pass ? op->filter.across : NULL,
     .ring = op->has_cross ? extent : conv_taps_extent (op->filter.down),
     /* A magnitude runs as whole matrices, which include that share. */
@@ -83,6 +124,7 @@ conv_line_filter_init (ConvLineFilter *filter, ConvCpuPrepared *prepared,
   prepared->max_tile.width = conv_round_up (tile_samples / op->channels, 64)
       << op->geometry.grid.x_shift;
   prepared->max_tile.height = G_MAXINT;
+  prepared->tile_bytes = count_tile_bytes (filter, prepared->max_tile.width);
   prepared->watches_alpha = reads_every_pixel (op, extent);
   return TRUE;
 }
@@ -104,6 +146,7 @@ conv_line_buffer_bind (const ConvLineFilter *filter, const ConvCpuJob *job)
     .to_residual = job->out->to_residual[op->geometry.plane],
     .rect = rect,
     .samples = rect.width * op->channels,
+    .first_byte = rect.x * filter->pixel_bytes,
     .begin = begin,
     .end = begin + rect.width + across->columns + filter->ring.width - 2,
   };
@@ -114,16 +157,19 @@ static void
 read_border (const ConvPlaneOperation *op, const guint8 *row, gint begin,
     gint end, guint8 *line)
 {
-  const gint channels = op->channels;
+  const ConvCoding *coding = &op->geometry.coding;
+  const gint size = conv_sample_bytes (coding);
 
   for (gint x = begin; x < end; x++) {
     const gint64 inside =
         conv_border_position (op->filter.border, x, op->in.width);
     const guint8 *pixel =
-        row && inside != CONV_OUTSIDE ? row + inside * channels : NULL;
+        row && inside != CONV_OUTSIDE ? row + inside * op->geometry.step : NULL;
 
-    for (gint channel = 0; channel < channels; channel++)
-      *line++ = pixel ? pixel[channel] : (guint8) op->levels[channel].zero;
+    for (gint64 i = 0; i < op->channels; i++, line += size)
+      conv_write_word (line, size,
+          pixel ? conv_read_word (pixel + i * size, size)
+                : op->levels[i].zero << coding->shift);
   }
 }
 
@@ -131,7 +177,7 @@ static const guint8 *
 find_row (const ConvLineBuffer *buffer, gint y, guint8 *room)
 {
   const ConvPlaneOperation *op = buffer->filter->op;
-  const gint64 channels = op->channels;
+  const gint64 bytes = buffer->filter->pixel_bytes;
   const gint begin = buffer->begin;
   const gint end = buffer->end;
   const gint inside =
@@ -147,11 +193,11 @@ find_row (const ConvLineBuffer *buffer, gint y, guint8 *room)
   const gint right = CLAMP (op->in.width, left, end);
 
   if (left == begin && right == end)
-    return row + begin * channels;
+    return row + begin * bytes;
   read_border (op, row, begin, left, room);
-  memcpy (room + (left - begin) * channels, row + left * channels,
-      (right - left) * channels);
-  read_border (op, row, right, end, room + (right - begin) * channels);
+  memcpy (room + (left - begin) * bytes, row + left * bytes,
+      (right - left) * bytes);
+  read_border (op, row, right, end, room + (right - begin) * bytes);
   return room;
 }
 
@@ -173,15 +219,15 @@ static inline __attribute__ ((always_inline)) void
 prefetch (const ConvLineBuffer *buffer, gint in_y, gint out_y)
 {
   const ConvPlaneOperation *op = buffer->filter->op;
-  const gint64 start = (gint64) buffer->rect.x * op->channels;
+  const gint64 bytes = buffer->rect.width * buffer->filter->pixel_bytes;
   const guint8 *in =
       buffer->in.data + CLAMP (in_y, 0, op->in.height - 1) * buffer->in.stride;
   const guint8 *out = buffer->out.data +
       CLAMP (out_y, 0, op->out.height - 1) * buffer->out.stride;
 
-  for (gint i = 0; i < buffer->samples; i += CONV_CACHE_LINE) {
-    __builtin_prefetch (in + start + i, 0);
-    __builtin_prefetch (out + start + i, 1);
+  for (gint64 i = 0; i < bytes; i += CONV_CACHE_LINE) {
+    __builtin_prefetch (in + buffer->first_byte + i, 0);
+    __builtin_prefetch (out + buffer->first_byte + i, 1);
   }
 }
 
@@ -192,7 +238,7 @@ conv_line_buffer_widen (
   const ConvLineFilter *filter = buffer->filter;
 
   if (filter->op->alpha == CONV_NO_CHANNEL)
-    buffer->job->dsp->widen (out, codes, count);
+    buffer->job->dsp->widen (out, codes, &filter->scale.coding, count);
   else
     buffer->job->dsp->weigh (
         out, codes, &filter->weights, count / filter->op->channels);
@@ -201,11 +247,11 @@ conv_line_buffer_widen (
 static void
 add_source (const ConvLineBuffer *buffer, gint y, gfloat *sums, gfloat *spare)
 {
-  const gint64 start = (gint64) buffer->rect.x * buffer->filter->op->channels;
   gconstpointer source = spare;
 
   conv_line_buffer_widen (buffer, spare,
-      buffer->in.data + y * buffer->in.stride + start, buffer->samples);
+      buffer->in.data + y * buffer->in.stride + buffer->first_byte,
+      buffer->samples);
   buffer->job->dsp->mac[CONV_NUMBER_FLOAT32](
       sums, &source, &buffer->filter->source_gain, 1, buffer->samples, TRUE);
 }
@@ -255,8 +301,7 @@ conv_line_buffer_write (const ConvLineBuffer *buffer, gint y, gfloat *sums,
 {
   const ConvLineFilter *filter = buffer->filter;
   const ConvPlaneOperation *op = filter->op;
-  guint8 *out = buffer->out.data + y * buffer->out.stride +
-      (gint64) buffer->rect.x * op->channels;
+  guint8 *out = buffer->out.data + y * buffer->out.stride + buffer->first_byte;
   /* Not merged in place: a display's memory can be very slow to read. */
   guint8 *codes = op->kept == CONV_NO_CHANNEL ? out : (guint8 *) spare;
 

@@ -11,9 +11,13 @@
  * to the general path, which does not repeat it. */
 #define CONV_LINES_MAX_TAPS 385
 
+/* The most lines that a path has beside its ring. */
+#define CONV_LINES_SPARE 4
+
 /* The first member of a path's prepared filter. */
 typedef struct {
   const ConvPlaneOperation *op;
+  gint64 pixel_bytes;
   const ConvTaps *across; /* NULL if there is no row pass */
   ConvRect ring;          /* the offsets that the ring holds, after that pass */
   gfloat source_gain;     /* what is added of the input, after the sums over the
@@ -29,9 +33,10 @@ typedef struct {
   const ConvCpuJob *job;
   ConvRows in, out;
   gint64 to_residual;
-  ConvRect rect;   /* in the plane's pixels */
-  gint samples;    /* in a row of it */
-  gint begin, end; /* the pixels of a row that its taps read */
+  ConvRect rect;     /* in the plane's pixels */
+  gint samples;      /* in a row of it */
+  gint64 first_byte; /* of such a row, in the plane's */
+  gint begin, end;   /* the pixels of a row that its taps read */
 } ConvLineBuffer;
 
 /* A path's ring, whose lines have 4 bytes for each sample. */
@@ -50,6 +55,11 @@ typedef struct {
 gboolean conv_line_filter_init (ConvLineFilter *filter,
     ConvCpuPrepared *prepared, const ConvPlan *plan,
     const ConvPlaneOperation *op, const gchar **reason);
+
+/* Declines a matrix that the general path sums faster. `tap_cost` is as in
+ * cpu/paths/runs.h. */
+gboolean conv_line_buffer_beats_runs (
+    const ConvPlaneOperation *op, gdouble tap_cost, const gchar **reason);
 
 ConvLineBuffer conv_line_buffer_bind (
     const ConvLineFilter *filter, const ConvCpuJob *job);

@@ -62,7 +62,8 @@ accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
   ConvFilter over_ring = op->filter;
   Filter self = { 0 };
 
-  if (!conv_line_filter_init (&self.parent, prepared, plan, op, reason))
+  if (!conv_line_filter_init (&self.parent, prepared, plan, op, reason) ||
+      !conv_line_buffer_beats_runs (op, 1, reason))
     return FALSE;
   if (op->has_cross && conv_filter_is_separable (&op->filter) &&
       MAX (self.parent.ring.width, self.parent.ring.height) > MAX_EXPANDED_SIDE)
@@ -163,7 +164,7 @@ run (gconstpointer data, const ConvCpuJob *job, GError **error)
   };
 
   ring.memory = conv_scratch_reserve (&job->scratch->planes,
-      ((ring.depth + 2) * ring.pitch + line) * sizeof (gfloat) + line, error);
+      ((ring.depth + 2) * ring.pitch + 2 * line) * sizeof (gfloat), error);
   if (!ring.memory)
     return FALSE;
   self.sums = (gfloat *) ring.memory + ring.depth * ring.pitch;
@@ -180,7 +181,7 @@ const ConvCpuPath conv_cpu_path_lines_f32 = {
     .name = "lines_f32",
     .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE |
         CONV_FEATURE_MAGNITUDE | CONV_FEATURE_MOVED_COPY |
-        CONV_FEATURE_RESIDUALS | CONV_FEATURE_ALPHA_WEIGHTS,
+        CONV_FEATURE_RESIDUALS | CONV_FEATURE_ALPHA_WEIGHTS | CONV_FEATURE_WORDS,
   },
   .accept = accept,
   .run = run,

@@ -7,6 +7,9 @@
 #include "cpu/paths/int16_taps.h"
 #include "cpu/paths/line_buffer.h"
 
+/* As in cpu/paths/runs.h. */
+#define TAP_COST 0.45
+
 typedef struct {
   ConvLineFilter parent;
   ConvInt16Taps taps;
@@ -27,7 +30,9 @@ accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
 {
   Filter self;
 
-  if (!conv_line_filter_init (&self.parent, prepared, plan, &op->plane, reason))
+  if (!conv_line_filter_init (
+          &self.parent, prepared, plan, &op->plane, reason) ||
+      !conv_line_buffer_beats_runs (&op->plane, TAP_COST, reason))
     return FALSE;
   if (!conv_int16_taps_init (&self.taps, &op->plane))
     return conv_decline (reason, "16-bit taps would not be accurate enough");
@@ -51,15 +56,22 @@ fill_line (const ConvLineBuffer *buffer, gint y, gpointer line)
   const ConvDsp *dsp = buffer->job->dsp;
   const gint channels = buffer->filter->op->channels;
   const gint samples = conv_line_buffer_input_samples (buffer);
-  const guint8 *upper = conv_line_buffer_read (buffer, y, self->codes[0]);
-  const guint8 *lower = conv_line_buffer_read (buffer, y + 1, self->codes[1]);
+  const ConvCoding *coding = &buffer->filter->scale.coding;
+  const guint8 *const rows[] = {
+    conv_line_buffer_read (buffer, y, self->codes[0]),
+    conv_line_buffer_read (buffer, y + 1, self->codes[1]),
+  };
 
   if (!buffer->filter->across) {
-    dsp->interleave (line, upper, lower, samples);
+    dsp->interleave (line, rows, coding, samples);
     return;
   }
-  dsp->interleave (self->lines[0], upper, upper + channels, samples - channels);
-  dsp->interleave (self->lines[1], lower, lower + channels, samples - channels);
+  for (gint i = 0; i < 2; i++) {
+    const guint8 *const pixels[] = { rows[i],
+      rows[i] + buffer->filter->pixel_bytes };
+
+    dsp->interleave (self->lines[i], pixels, coding, samples - channels);
+  }
   dsp->mac_lines (line, self->lines, &self->taps->across, buffer->samples);
 }
 
@@ -85,7 +97,7 @@ lay_out_scratch (Buffer *self, const ConvLineRing *ring)
   for (gint i = 0; i < 2; i++) {
     self->lines[i] = after + i * ring->pitch;
     self->sums[i] = (gfloat *) self->lines[i];
-    self->codes[i] = (guint8 *) (after + 2 * ring->pitch) + i * ring->pitch;
+    self->codes[i] = (guint8 *) (after + 2 * ring->pitch) + 2 * ring->pitch * i;
   }
   self->spare = (gfloat *) (after + 3 * ring->pitch);
 }
@@ -111,7 +123,8 @@ run (gconstpointer data, const ConvCpuJob *job, GError **error)
   };
 
   ring.memory = conv_scratch_reserve (&job->scratch->planes,
-      (ring.depth + 4) * ring.pitch * sizeof (ConvInt16x2), error);
+      (ring.depth + CONV_LINES_SPARE) * ring.pitch * sizeof (ConvInt16x2),
+      error);
   if (!ring.memory)
     return FALSE;
   lay_out_scratch (&self, &ring);
@@ -123,7 +136,7 @@ const ConvCpuPath conv_cpu_path_lines_i16 = {
     .name = "lines_i16",
     .needs = CONV_HARDWARE_AVX2,
     .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE |
-        CONV_FEATURE_MOVED_COPY | CONV_FEATURE_RESIDUALS,
+        CONV_FEATURE_MOVED_COPY | CONV_FEATURE_RESIDUALS | CONV_FEATURE_WORDS,
   },
   .accept = accept,
   .run = run,

@@ -7,23 +7,20 @@
 #include "core/backend/path.h"
 #include "core/base/stop.h"
 #include "core/region/mask.h"
+#include "cpu/crew.h"
 #include "cpu/dsp/dsp.h"
-#include "cpu/scratch.h"
 #include "cpu/survey.h"
 
 /* What a path has made of an operation. It does not change while tiles run. */
 typedef struct {
-  gpointer data;     /* the path's own */
-  ConvSize max_tile; /* in frame pixels, for the work to stay in the cache */
+  gpointer data;      /* the path's own */
+  gboolean is_shared; /* it runs with `run_shared`, and has no tiles */
+  ConvSize max_tile;  /* in frame pixels, for the work to stay in the cache */
+  gsize tile_bytes;   /* the most that a tile takes of its thread's scratch */
   /* Whether the tiles of a frame show the job's watch every pixel of the input,
    * and stop once it has tripped. */
   gboolean watches_alpha;
 } ConvCpuPrepared;
-
-/* Each thread has its own. */
-typedef struct {
-  ConvScratch planes, line;
-} ConvCpuScratch;
 
 /* One tile. */
 typedef struct {
@@ -34,6 +31,8 @@ typedef struct {
   const ConvDsp *dsp;
   const ConvStop *stop;
   ConvCpuScratch *scratch;
+  /* Go sample by sample, with the very functions that the GPU runs. */
+  gboolean is_plain;
 } ConvCpuJob;
 
 typedef struct {
@@ -45,8 +44,12 @@ typedef struct {
   gboolean (*accept) (ConvCpuPrepared *prepared, const ConvPlan *plan,
       const ConvOperation *op, const gchar **reason);
   gboolean (*run) (gconstpointer data, const ConvCpuJob *job, GError **error);
+  /* Does all windows (ConvRect) at once, and spreads the work by itself. The
+   * job has no pixels and no scratch. */
+  gboolean (*run_shared) (gconstpointer data, const ConvCpuJob *job,
+      const GArray *windows, ConvCrew *crew, GError **error);
   void (*free) (gpointer data);
 } ConvCpuPath;
 
-extern const ConvCpuPath conv_cpu_path_lines_i16, conv_cpu_path_lines_f32,
-    conv_cpu_path_general;
+extern const ConvCpuPath conv_cpu_path_downsampled, conv_cpu_path_lines_i16,
+    conv_cpu_path_lines_f32, conv_cpu_path_pointwise, conv_cpu_path_general;

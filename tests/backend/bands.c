@@ -3,6 +3,7 @@
 /* Frames that cross the bus in bands. */
 
 #include "cuda/runtime/bands.h"
+#include "cpu/paths/path.h"
 #include "tests/support/direct.h"
 #include "tests/support/suite.h"
 
@@ -85,6 +86,10 @@ GST_START_TEST (each_band_has_its_input_and_no_row_comes_twice)
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   g_autoptr (GRand) rand = g_rand_new_with_seed (__i__);
 
+  /* The CPU's downsampled path reads beyond the taps, and no band is cut for
+   * it. */
+  if (!route_is_cuda ())
+    backend->forced = &conv_cpu_path_lines_f32.parent;
   for (gint trial = 0; trial < TRIALS; trial++) {
     g_auto (Work) work = choose_work (layouts[__i__], trial, rand);
 

@@ -6,7 +6,6 @@
 #include "core/precision/fixed.h"
 #include "core/precision/half.h"
 #include "core/region/boxes.h"
-#include "cpu/paths/general.h"
 #include "tests/support/direct.h"
 #include "tests/support/suite.h"
 
@@ -151,43 +150,6 @@ GST_START_TEST (a_band_needs_only_its_own_rows)
 }
 GST_END_TEST
 
-GST_START_TEST (scratch_stays_under_its_cap)
-{
-  g_autoptr (ConvBackend) backend = route_backend_new (1);
-  const GstVideoInfo info = video_info ("GRAY8", 601, 403);
-  g_autoptr (Picture) in = picture_new_noise (&info, 0, 255);
-  g_autoptr (Picture) out = picture_new (&info);
-  const ConvFrame source = picture_as_frame (in);
-  const ConvFrame target = picture_as_frame (out);
-  Effect blur = blur_with_sigma (-3);
-
-  blur.border = borders[__i__];
-  backend_set_effect (backend, &blur, &info);
-
-  const gsize cap = 100000;
-  ConvStages stages = { 0 };
-  ConvCpuScratch scratch = { 0 };
-  ConvDsp dsp;
-  const ConvCpuJob job = {
-    .in = &source,
-    .out = &target,
-    .pixels = conv_layout_rect (&backend->plan->out),
-    .dsp = &dsp,
-    .stop = &backend->stop,
-    .scratch = &scratch,
-  };
-
-  conv_dsp_init (&dsp);
-  conv_stages_add (&stages, backend->plan, backend->plan->operations);
-  fail_unless (conv_cpu_run_stages (&stages, &job, cap, NULL));
-  fail_unless (scratch.planes.size <= cap);
-  assert_accurate_on_noise (&blur, in, out);
-  conv_stages_clear (&stages);
-  conv_scratch_clear (&scratch.planes);
-  conv_scratch_clear (&scratch.line);
-}
-GST_END_TEST
-
 /* The reference that all other tests rely on must be able to fail them. */
 GST_START_TEST (the_reference_notices_faults)
 {
@@ -286,7 +248,6 @@ core_suite (void)
   tcase_add_test (tcase, fixed_taps_get_the_digits_that_they_need);
   tcase_add_test (tcase, rounding_clamps_and_ties_go_to_even);
   tcase_add_loop_test (tcase, a_band_needs_only_its_own_rows, 0, N_BORDERS);
-  tcase_add_loop_test (tcase, scratch_stays_under_its_cap, 0, N_BORDERS);
   tcase_add_loop_test (
       tcase, an_outside_mask_is_clear_once_each_pixel_is_in_a_box, 0, 49);
   tcase_add_test (tcase, a_conversion_has_its_other_features_too);

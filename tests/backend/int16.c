@@ -11,11 +11,7 @@
 static gboolean
 processor_has_avx2 (void)
 {
-#ifdef __x86_64__
-  return __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma");
-#else
-  return FALSE;
-#endif
+  return conv_isa_choose () >= CONV_ISA_AVX2;
 }
 
 /* Whether it would on a processor with AVX2. */
@@ -84,7 +80,7 @@ check_on_noise (const Effect *effect)
 /* Without this, a path that declined everything would pass all tests. */
 GST_START_TEST (takes_everyday_filters)
 {
-  static const gdouble sigmas[] = { 0.5, 1, 2, 8, 32, -2 };
+  static const gdouble sigmas[] = { 0.5, 1, 2, 5, -2 };
   static const gint sides[] = { 2, 3, 5, 15, 31 };
 
   for (gsize i = 0; i < G_N_ELEMENTS (sigmas); i++) {

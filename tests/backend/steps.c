@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A color step, weights, a blur and a small kernel together, which a GPU runs
+/* A color step, weights, a blur and a small kernel together, which run
  * in one pass, or in one that reads and one that writes. */
 
 #include "tests/support/direct.h"
 #include "tests/support/suite.h"
 
 #define DRAWS_ON_GPU 48
-#define DRAWS_ON_CPU 4
+#define DRAWS_ON_CPU 16
 
 /* Some are as wide as three strips, and some smaller than a cell. */
 static GstVideoInfo

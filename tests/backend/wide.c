@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Wide blurs, which a GPU runs on a downsampled grid. Noise hides that grid's
+/* Wide blurs, which run on a downsampled grid. Noise hides that grid's
  * errors, so these pictures have the stripes and edges that it renders worst.
  */
 
@@ -155,6 +155,29 @@ GST_START_TEST (the_grid_holds_every_gaussian_on_any_picture)
 }
 GST_END_TEST
 
+/* Up to a sigma of 16 the taps end in a step, which refined taps follow best.
+ */
+GST_START_TEST (refined_taps_allow_larger_cells_from_a_sigma_of_8)
+{
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+
+  for (gint step = 0; step <= 8 * 12; step++) {
+    const Effect blur = blur_with_sigma (8 + step / 12.0);
+    ConvSteps steps;
+    ConvDownsampledTaps taps;
+
+    fail_unless (fit (backend, &blur, "GRAY8", &steps, &taps));
+    conv_downsampled_coarsen (&steps, &taps);
+    fail_unless (taps.across.shift + taps.down.shift >= (step % 6 ? 3 : 4),
+        "%g", blur.sigma);
+    fail_unless (255 *
+            (worst_error (&taps.across, steps.blur->across) +
+                worst_error (&taps.down, steps.blur->across)) <
+        0.45);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (the_grid_declines_taps_that_are_not_smooth)
 {
   g_autoptr (ConvBackend) backend = route_backend_new (1);
@@ -208,18 +231,16 @@ wide_suite (void)
 {
   Suite *suite = suite_create ("wide");
   TCase *tcase = suite_add_case (suite, "small");
-  /* The CPU has no such grid. One layout keeps these tests themselves checked.
-   */
-  const gint n_layouts = route_is_cuda () ? N_LAYOUTS : 1;
 
   tcase_add_loop_test (
-      tcase, stripes_and_edges_stay_within_a_code, 0, n_layouts);
+      tcase, stripes_and_edges_stay_within_a_code, 0, N_LAYOUTS);
   tcase_add_loop_test (
-      tcase, axes_that_differ_and_frames_smaller_than_a_cell, 0, n_layouts);
+      tcase, axes_that_differ_and_frames_smaller_than_a_cell, 0, N_LAYOUTS);
   tcase_add_loop_test (
       tcase, the_grid_holds_every_gaussian_on_any_picture, 0, 5);
   tcase_add_loop_test (
       tcase, past_a_sigma_of_16_the_default_radius_is_5_sigma, 0, 5);
+  tcase_add_test (tcase, refined_taps_allow_larger_cells_from_a_sigma_of_8);
   tcase_add_test (tcase, the_grid_declines_taps_that_are_not_smooth);
   tcase_add_test (
       tcase, fewer_taps_that_are_not_smooth_get_cells_of_one_sample);

@@ -1,5 +1,5 @@
 # Only two of OpenCV's libraries are linked. Others bring their own GStreamer.
-opencv = dependency('opencv4', include_type: 'system', required: get_option('opencv'))
+opencv = dependency('opencv5', 'opencv4', include_type: 'system', required: get_option('opencv'))
 have_opencv = opencv.found() and add_languages('cpp',
   native: false, required: get_option('opencv'))
 opencv_deps = []

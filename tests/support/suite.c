@@ -93,8 +93,9 @@ route_matrix_context_new (guint n_threads)
 static gboolean
 select_route (const gchar *name)
 {
-  static const gchar *const routes[] = { "cpu-tuned", "cpu-portable",
-    "cpu-general", "cuda-tuned", "cuda-float32", "cuda-general", NULL };
+  static const gchar *const routes[] = { "cpu-tuned", "cpu-avx2",
+    "cpu-portable", "cpu-general", "cuda-tuned", "cuda-float32", "cuda-general",
+    NULL };
 
   if (!g_strv_contains (routes, name))
     return FALSE;
@@ -102,8 +103,8 @@ select_route (const gchar *name)
   g_setenv ("CUDACONV_PATH", route_is_general () ? "general" : "", TRUE);
   if (g_str_equal (route, "cuda-float32"))
     g_setenv ("CUDACONV_PATH", "float32", TRUE);
-  g_setenv ("CUDACONV_CPU",
-      g_str_equal (route, "cpu-portable") ? "portable" : "", TRUE);
+  /* It heeds only the names of instruction sets. */
+  g_setenv ("CUDACONV_CPU", strchr (route, '-') + 1, TRUE);
   /* CUDA does not survive a fork. */
   if (route_is_cuda ())
     g_setenv ("CK_FORK", "no", TRUE);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 /* What all suites share. A suite's one argument is its route, which names a
- * backend and a path: cpu-tuned (the default), cpu-portable, cpu-general,
- * cuda-tuned, cuda-float32 or cuda-general. */
+ * backend and a path: cpu-tuned (the default), cpu-avx2, cpu-portable,
+ * cpu-general, cuda-tuned, cuda-float32 or cuda-general. */
 #pragma once
 
 #include <gst/check/gstcheck.h>
