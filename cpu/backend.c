@@ -14,6 +14,8 @@
 #include "cpu/threads.h"
 
 #define MIN_TILE_HEIGHT 32
+/* Tiles are equally wide, to this many pixels. It divides each path's most. */
+#define TILE_ALIGNMENT 16
 /* Several, so that a thread that starts late or runs slowly holds up little. */
 #define TILES_PER_THREAD 4
 
@@ -104,11 +106,12 @@ choose_tiling (
   const ConvSize most = part->prepared.max_tile;
   const gint min_height =
       MAX (MIN_TILE_HEIGHT, 2 * conv_plan_tap_rows (self->parent.plan));
-  const gint bands =
-      MIN (conv_divide_up (wanted, conv_divide_up (window.width, most.width)),
-          MAX (window.height / min_height, 1));
+  const gint columns = conv_divide_up (window.width, most.width);
+  const gint bands = MIN (
+      conv_divide_up (wanted, columns), MAX (window.height / min_height, 1));
 
-  return (ConvTiling) { window, most.width,
+  return (ConvTiling) { window,
+    conv_round_up (conv_divide_up (window.width, columns), TILE_ALIGNMENT),
     MIN (conv_divide_up (window.height, bands), most.height) };
 }
 

@@ -5,8 +5,8 @@
 #include "cpu/dsp/dsp.h"
 #include "cpu/dsp/vector.h"
 
-/* Along a row. With CONV_MOST_MIXED rows their sums fill the registers. */
-#define VECTORS (LANES == 16 ? 4 : 2)
+/* Along a row, where the registers have room for their sums. */
+#define VECTORS 4
 
 typedef Floats Sums[CONV_MOST_MIXED][VECTORS];
 
@@ -54,29 +54,29 @@ mix_vectors (const ConvRowMix *mix, gint64 x, gint n_out, gint n_vectors)
   }
 }
 
-/* No store can alias the copy. */
 INLINED void
-mix_some (ConvRowMix mix, gint count, gint n_out)
+mix_some (const ConvRowMix *restrict mix, gint count, gint n_out)
 {
+  const gint n_vectors = LANES == 16 || n_out <= 2 ? VECTORS : VECTORS / 2;
   gint64 x = 0;
 
-  for (; x + (VECTORS - 1L) * LANES < count; x += (gint64) VECTORS * LANES)
-    mix_vectors (&mix, x, n_out, VECTORS);
+  for (; x + (n_vectors - 1L) * LANES < count; x += (gint64) n_vectors * LANES)
+    mix_vectors (mix, x, n_out, n_vectors);
   for (; x < count; x += LANES)
-    mix_vectors (&mix, x, n_out, 1);
+    mix_vectors (mix, x, n_out, 1);
 }
 
 static void
 mix_rows (const ConvRowMix *mix, gint count)
 {
   if (mix->n_out == 1)
-    mix_some (*mix, count, 1);
+    mix_some (mix, count, 1);
   else if (mix->n_out == 2)
-    mix_some (*mix, count, 2);
+    mix_some (mix, count, 2);
   else if (mix->n_out == 4)
-    mix_some (*mix, count, 4);
+    mix_some (mix, count, 4);
   else
-    mix_some (*mix, count, CONV_MOST_MIXED);
+    mix_some (mix, count, CONV_MOST_MIXED);
 }
 
 /* Turns `cell` vectors of samples in order into a vector for each phase. Each

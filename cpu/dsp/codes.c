@@ -12,11 +12,13 @@ widen_samples (gfloat *restrict out, const guint8 *restrict in,
 {
   gint64 x = 0;
 
+#ifdef X86
 #pragma GCC unroll 4
   for (; x + LANES <= count; x += LANES)
     *(Floats *) (out + x) =
         to_floats ((Ints) (load_numbers (in + x * size, size) >> coding.shift) &
             coding.max);
+#endif
   for (; x < count; x++)
     out[x] = conv_decode (&coding, conv_read_word (in + x * size, size));
 }
@@ -95,6 +97,22 @@ pack_bytes (guint8 *out, const gfloat *in, const Scale *scale, gint64 count)
   }
   return x;
 }
+#else
+/* Compilers pack the bytes of such a loop well. */
+static inline gint64
+pack_bytes (guint8 *restrict out, const gfloat *restrict in, const Scale *scale,
+    gint64 count)
+{
+  const Scale own = *scale;
+  gint64 x = 0;
+
+  for (; x + LANES <= count; x += LANES) {
+    for (gint i = 0; i < LANES; i++)
+      out[x + i] = (guint8) conv_round_code (
+          in[x + i] * own.gain[i] + own.offset[i], G_MAXUINT8);
+  }
+  return x;
+}
 #endif
 
 INLINED void
@@ -105,10 +123,8 @@ narrow_samples (guint8 *restrict out, const gfloat *restrict in,
   const gint shift = size == 1 ? 0 : row_scale->coding.shift;
   gint64 x = 0;
 
-#ifdef X86
   if (size == 1)
     x = pack_bytes (out, in, &scale, count);
-#endif
   for (; x < count; x += LANES)
     store_some_numbers (out + x * size,
         round_codes (scale_sums (in + x, &scale), scale.max) << shift, size,

@@ -92,8 +92,9 @@ typedef struct {
 } ConvPhases;
 
 /* The same samples of some channels, from (x, y) on within their plane. All
- * maps are of the same colors, and all weights of the same alpha. `regions`,
- * each of which may be NULL, take the place of the loads' work planes. */
+ * maps are of the same colors, and the first has any alpha that weighs others.
+ * `regions`, each of which may be NULL, take the place of the loads' work
+ * planes. */
 typedef struct {
   const ConvLoad *loads;
   gint n_loads, x, y;
@@ -245,8 +246,9 @@ conv_fill_floats (gfloat *out, gfloat value, gint count)
  * part of the table, in a function that it names with CONV_DSP_INIT. */
 #define CONV_DSP_EACH_PART(DO, isa) \
   DO (alpha, isa) \
-  DO (cells, isa) DO (codes, isa) DO (load, isa) DO (paint, isa) \
-      DO (rows, isa) DO (store, isa)
+  DO (cells, isa) \
+  DO (codes, isa) DO (load, isa) DO (paint, isa) DO (rows, isa) \
+      DO (store, isa)
 #define CONV_DSP_EACH_X86_PART(DO, isa) \
   CONV_DSP_EACH_PART (DO, isa) DO (int16, isa)
 

@@ -126,30 +126,68 @@ interleave_sums (Bits first, Bits second, gint shift)
 #endif
 }
 
+/* Taps that lie `period` apart read the same vectors, one place along. */
 INLINED void
-mac_lines_block (ConvInt16x2 *out, const ConvInt16x2 *upper_line,
-    const ConvInt16x2 *lower_line, ConvRowPass pass)
+add_taps (Bits *sums, const ConvInt16x2 *line, const ConvInt16x2 *taps,
+    gint64 period, gint64 n_taps)
 {
-  Bits upper[VECTORS];
-  Bits lower[VECTORS];
+#pragma GCC unroll 8
+  for (gint64 at = 0; at < VECTORS + n_taps - 1; at++) {
+    Bits samples = load (line, at);
 
+    if (n_taps > 1)
+      samples = (Bits) in_register ((Floats) samples);
+#pragma GCC unroll 4
+    for (gint64 i = 0; i < n_taps; i++) {
+      if (at >= i && at - i < VECTORS)
+        sums[at - i] = multiply_add (
+            sums[at - i], samples, repeat_taps (taps + i * period));
+    }
+  }
+}
+
+typedef struct {
+  const ConvInt16x2 *lines[2];
+  Bits sums[2][VECTORS];
+} Block;
+
+INLINED void
+add_to_both (Block *block, const ConvRowPass *pass, gint64 first, gint64 period,
+    gint64 n_taps)
+{
+#pragma GCC unroll 2
+  for (gint i = 0; i < 2; i++)
+    add_taps (block->sums[i], block->lines[i] + first * pass->step,
+        pass->taps + first, period, n_taps);
+}
+
+/* A `period` of 0 shares nothing. */
+INLINED void
+mac_lines_block (
+    ConvInt16x2 *out, Block block, const ConvRowPass *pass, gint64 period)
+{
 #pragma GCC unroll 4
   for (gint j = 0; j < VECTORS; j++)
-    upper[j] = lower[j] = (Bits) X86 (set1_epi32) (1 << (pass.shift - 1));
-  for (gint64 i = 0; i < pass.count; i++) {
-    const Bits taps = repeat_taps (&pass.taps[i]);
+    block.sums[0][j] = block.sums[1][j] =
+        (Bits) X86 (set1_epi32) (1 << (pass->shift - 1));
+  for (gint64 i = 0; period == 0 && i < pass->count; i++)
+    add_to_both (&block, pass, i, 0, 1);
+  for (gint64 first = 0; first < period; first++) {
+    gint64 i = first;
 
-#pragma GCC unroll 4
-    for (gint j = 0; j < VECTORS; j++) {
-      upper[j] = multiply_add (upper[j], load (upper_line, j), taps);
-      lower[j] = multiply_add (lower[j], load (lower_line, j), taps);
-    }
-    upper_line += pass.step;
-    lower_line += pass.step;
+    for (; i + 3 * period < pass->count; i += 4 * period)
+      add_to_both (&block, pass, i, period, 4);
+    if (i + 2 * period < pass->count)
+      add_to_both (&block, pass, i, period, 3);
+    else if (i + period < pass->count)
+      add_to_both (&block, pass, i, period, 2);
+    else if (i < pass->count)
+      add_to_both (&block, pass, i, period, 1);
   }
 #pragma GCC unroll 4
   for (gint j = 0; j < VECTORS; j++)
-    ((Bits *) out)[j] = interleave_sums (upper[j], lower[j], pass.shift);
+    ((Bits *) out)[j] =
+        interleave_sums (block.sums[0][j], block.sums[1][j], pass->shift);
 }
 
 /* Here and below, the copies are what no store can alias. */
@@ -160,9 +198,16 @@ mac_lines (ConvInt16x2 *out, ConvInt16x2 *const lines[2],
   const ConvRowPass copy = *pass;
   const ConvInt16x2 *upper = lines[0];
   const ConvInt16x2 *lower = lines[1];
+  const gint64 period = LANES / copy.step;
+  /* Narrower vectors seldom straddle cache lines, and gain nothing. */
+  const gboolean shares =
+      LANES == 16 && LANES % copy.step == 0 && copy.count >= 2 * period;
 
-  for (gint64 x = 0; x < count; x += BLOCK)
-    mac_lines_block (out + x, upper + x, lower + x, copy);
+  for (gint64 x = 0; shares && x < count; x += BLOCK)
+    mac_lines_block (
+        out + x, (Block) { { upper + x, lower + x } }, &copy, period);
+  for (gint64 x = 0; !shares && x < count; x += BLOCK)
+    mac_lines_block (out + x, (Block) { { upper + x, lower + x } }, &copy, 0);
 }
 
 static inline void

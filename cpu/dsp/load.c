@@ -4,107 +4,166 @@
  * loop over a run of samples that stays in the cache. */
 
 #include "cpu/dsp/dsp.h"
-#include "cpu/dsp/vector.h"
+#include "cpu/dsp/maps.h"
+#include "cpu/scratch.h"
 
-#define RUN 256
+#define RUN 512
+#define VECTORS 4
 
 /* Subsampled chroma may start a sample early. */
 typedef gfloat Room[RUN + 3 * CONV_ROW_OVERRUN] __attribute__ ((aligned (64)));
+
+/* Views that lie in the same four bytes of each pixel, and so share their
+ * loads.
+ */
+typedef struct {
+  const ConvView *first; /* the one at their start */
+  gint bytes;            /* up to the end of the last */
+  gint count;
+  const ConvView *views[CONV_MAX_CHANNELS];
+  gfloat *out[CONV_MAX_CHANNELS];
+} Group;
 
 /* Whole steps are loaded, and their other bytes masked off. */
 INLINED Bits
 load_steps (const guint8 *in, gint step)
 {
-  return step == 8 ? SHUFFLE (load_numbers (in, 4),
-                         load_numbers (in + 4L * LANES, 4), EVEN_LANE)
-                   : load_numbers (in, step);
+  if (step < 8)
+    return load_numbers (in, step);
+  return SHUFFLE (
+      load_numbers (in, 4), load_numbers (in + 4L * LANES, 4), EVEN_LANE);
 }
 
-/* Returns how many it has read, which is at most `count`, rounded down to whole
- * vectors. */
-INLINED gint
-read_vectors (gfloat *restrict out, const guint8 *restrict in,
-    const ConvView *view, gint step, gint count)
+INLINED void
+read_vectors (
+    const Group *group, const guint8 *in, gint64 x, gint step, gint n_vectors)
 {
-  const ConvCoding coding = view->coding;
-  const Ints shifts = coding.shift + (Ints) { 0 };
-  const gint64 ahead = PREFETCH_ROWS * view->step_y;
+  Bits words[VECTORS];
+
+#pragma GCC unroll 4
+  for (gint64 j = 0; j < n_vectors; j++) {
+    words[j] = load_steps (in + (x + j * LANES) * step, step);
+    if (j * LANES * step % CONV_CACHE_LINE == 0)
+      prefetch (
+          in + (x + j * LANES) * step, PREFETCH_ROWS * group->first->step_y);
+  }
+  for (gint i = 0; i < group->count; i++) {
+    const ConvCoding coding = group->views[i]->coding;
+    const Ints shift = (Ints) { 0 } + coding.shift +
+        8 * (gint) (group->views[i]->base - group->first->base);
+    Floats *out = (Floats *) (group->out[i] + x);
+
+#pragma GCC unroll 4
+    for (gint j = 0; j < n_vectors; j++)
+      out[j] =
+          to_floats (((Ints) (words[j] >> shift) & coding.max) - coding.zero);
+  }
+}
+
+/* There are at least LANES samples. The last vector overlaps the one before. */
+INLINED void
+read_steps (
+    const Group *restrict group, const guint8 *in, gint step, gint64 count)
+{
+  const gint64 block = (gint64) VECTORS * LANES;
   gint64 x = 0;
 
-#pragma GCC unroll 2
-  for (; x + LANES <= count; x += LANES) {
-    const Bits words = load_steps (in + x * step, step);
-
-    prefetch (in + x * step, ahead);
-    *(Floats *) (out + x) =
-        to_floats (((Ints) (words >> shifts) & coding.max) - coding.zero);
-  }
-  return (gint) x;
+  for (; x + block <= count; x += block)
+    read_vectors (group, in, x, step, VECTORS);
+  for (; x < count; x += LANES)
+    read_vectors (group, in, MIN (x, count - LANES), step, 1);
 }
 
+/* Returns how many it has read. */
 static gint
-read_most (gfloat *out, const guint8 *in, const ConvView *view, gint count)
+read_most (const Group *group, const guint8 *in, gint count)
 {
-  switch (view->step_x) {
-    case 1:
-      return read_vectors (out, in, view, 1, count);
-    case 2:
-      return read_vectors (out, in, view, 2, count);
-    case 3:
-      return read_vectors (out, in, view, 3, count);
-    case 4:
-      return read_vectors (out, in, view, 4, count);
-    case 8:
-      return read_vectors (out, in, view, 8, count);
-    default:
-      return 0;
-  }
+  const gint64 step = count < LANES ? 0 : group->first->step_x;
+
+  if (step == 1)
+    read_steps (group, in, 1, count);
+  else if (step == 2)
+    read_steps (group, in, 2, count);
+  else if (step == 3)
+    read_steps (group, in, 3, count);
+  else if (step == 4)
+    read_steps (group, in, 4, count);
+  else if (step == 8)
+    read_steps (group, in, 8, count);
+  else
+    return 0;
+  return count;
 }
 
-/* It fills whole vectors. A step from the row's last sample on might reach past
- * the frame, so that sample is read by itself. */
+/* It fills whole vectors. If the group is not the whole pixel, a step from the
+ * row's last sample on might reach past the frame. */
 static void
-read_run (gfloat *out, const ConvView *view, gint x, gint y, gint count)
+read_group (const Group *group, gint x, gint y, gint count)
 {
-  const guint8 *in = view->base + y * view->step_y + x * view->step_x;
-  const gint size = conv_sample_bytes (&view->coding);
+  const ConvView *first = group->first;
+  const gint64 start = y * first->step_y + x * first->step_x;
   const gint padded = conv_round_up (count, LANES);
-  const gint safe = MIN (padded, view->width - x - (view->step_x > size));
-  gint done = read_most (out, in, view, safe);
+  const gint safe =
+      MIN (padded, first->width - x - (group->bytes < first->step_x));
 
-  if (done == padded)
-    return;
-  *(Floats *) (out + padded - LANES) = repeat (0);
-  if (done > 0 && done < safe)
-    done = safe - LANES +
-        read_most (out + safe - LANES, in + (safe - LANES) * view->step_x, view,
-            LANES);
-  for (; done < count; done++)
-    out[done] = conv_decode (
-        &view->coding, conv_read_word (in + done * view->step_x, size));
+  for (gint i = 0; safe < padded && i < group->count; i++)
+    *(Floats *) (group->out[i] + padded - LANES) = repeat (0);
+
+  const gint done = read_most (group, first->base + start, safe);
+
+  for (gint i = 0; done < count && i < group->count; i++) {
+    for (gint at = done; at < count; at++)
+      group->out[i][at] = conv_view_read (group->views[i], x + at, y);
+  }
 }
 
-/* Returns the samples of the second or third view for a run of pixels. */
-static gfloat *
-read_chroma (
-    Room room, const ConvLoad *load, gint view, gint x, gint y, gint count)
+/* Returns FALSE if the view lies elsewhere. */
+static gboolean
+join_group (Group *group, const ConvView *view, gfloat *out)
 {
-  const gint row = conv_subsampled_row (&load->views[view], y, load->y_shift);
-  const gint pairs = (x % 2 + count + 1) / 2;
-  Room halves;
+  const ConvView *first = group->first;
+  const gintptr offset =
+      (gintptr) ((guintptr) view->base - (guintptr) first->base);
+  const gintptr end =
+      MAX (offset + conv_sample_bytes (&view->coding), group->bytes);
+  const gintptr bytes = end - MIN (offset, 0);
 
-  if (load->x_shift == 0) {
-    read_run (room, &load->views[view], x, row, count);
-    return room;
-  }
-  read_run (halves, &load->views[view], x / 2, row, pairs);
-  for (gint64 i = 0; i < pairs; i += LANES) {
-    const Floats half = *(Floats *) (halves + i);
+  if (view->step_x != first->step_x || view->step_y != first->step_y ||
+      bytes > MIN (view->step_x, 4))
+    return FALSE;
+  group->first = offset < 0 ? view : first;
+  group->bytes = (gint) bytes;
+  group->views[group->count] = view;
+  group->out[group->count++] = out;
+  return TRUE;
+}
 
-    *(Floats *) (room + 2 * i) = SHUFFLE (half, half, LOW_ZIP_LANE);
-    *(Floats *) (room + 2 * i + LANES) = SHUFFLE (half, half, HIGH_ZIP_LANE);
+/* Views of one size. */
+static void
+read_views (const ConvView *const *views, gfloat *const *out, gint n_views,
+    ConvRect run)
+{
+  for (gint i = 0; i < n_views;) {
+    Group group;
+
+    group.first = views[i];
+    group.count = group.bytes = 0;
+    while (i < n_views && join_group (&group, views[i], out[i]))
+      i++;
+    read_group (&group, run.x, run.y, run.width);
   }
-  return room + x % 2;
+}
+
+/* Repeats each sample. */
+static void
+double_samples (gfloat *restrict out, const gfloat *restrict in, gint count)
+{
+  for (gint64 i = 0; i < count; i += LANES) {
+    const Floats half = *(const Floats *) (in + i);
+
+    *(Floats *) (out + 2 * i) = SHUFFLE (half, half, LOW_ZIP_LANE);
+    *(Floats *) (out + 2 * i + LANES) = SHUFFLE (half, half, HIGH_ZIP_LANE);
+  }
 }
 
 /* R, G and B of a run, which the maps of an operation share. */
@@ -114,11 +173,14 @@ typedef struct {
 } Colors;
 
 static void
-convert_yuv (gfloat *restrict r, gfloat *restrict g, gfloat *restrict b,
-    ConvYuvMatrix matrix, gint count)
+convert_yuv (const Colors *colors, ConvYuvMatrix matrix, gint count)
 {
-  for (gint i = 0; i < count; i++) {
-    const ConvRgb color = conv_yuv_to_rgb (&matrix, r[i], g[i], b[i]);
+  Floats *r = (Floats *) colors->r;
+  Floats *g = (Floats *) colors->g;
+  Floats *b = (Floats *) colors->b;
+
+  for (gint i = 0; i < conv_divide_up (count, LANES); i++) {
+    const Rgb color = yuv_to_rgb (&matrix, r[i], g[i], b[i]);
 
     r[i] = color.r;
     g[i] = color.g;
@@ -127,40 +189,68 @@ convert_yuv (gfloat *restrict r, gfloat *restrict g, gfloat *restrict b,
 }
 
 static void
-read_colors (Colors *colors, const ConvLoad *load, gint x, gint y, gint count)
+read_subsampled (Colors *colors, const ConvLoad *load, ConvRect run)
 {
-  colors->r = colors->rooms[0];
-  read_run (colors->r, &load->views[0], x, y, count);
-  colors->g = read_chroma (colors->rooms[1], load, 1, x, y, count);
-  colors->b = read_chroma (colors->rooms[2], load, 2, x, y, count);
+  const ConvView *const views[] = { load->views, load->views + 1,
+    load->views + 2 };
+  const gint odd = run.x & load->x_shift;
+  const ConvRect chroma = { run.x >> load->x_shift,
+    conv_subsampled_row (views[1], run.y, load->y_shift),
+    (odd + run.width + load->x_shift) >> load->x_shift, 1 };
+  Room halves[2];
+  gfloat *const out[] = { colors->r, load->x_shift ? halves[0] : colors->g,
+    load->x_shift ? halves[1] : colors->b };
+
+  read_views (views, out, 1, run);
+  read_views (views + 1, out + 1, 2, chroma);
+  if (load->x_shift == 0)
+    return;
+  double_samples (colors->g, halves[0], chroma.width);
+  double_samples (colors->b, halves[1], chroma.width);
+  colors->g += odd;
+  colors->b += odd;
+}
+
+static void
+read_colors (Colors *colors, const ConvLoad *load, ConvRect run)
+{
+  const ConvView *const views[] = { load->views, load->views + 1,
+    load->views + 2 };
+  gfloat *const out[] = { colors->rooms[0], colors->rooms[1],
+    colors->rooms[2] };
+
+  colors->r = out[0];
+  colors->g = out[1];
+  colors->b = out[2];
+  if (load->x_shift || load->y_shift)
+    read_subsampled (colors, load, run);
+  else
+    read_views (views, out, 3, run);
   if (load->map.is_yuv)
-    convert_yuv (colors->r, colors->g, colors->b, load->map.matrix,
-        conv_round_up (count, LANES));
+    convert_yuv (colors, load->map.matrix, run.width);
 }
 
 INLINED void
-map_each (gfloat *restrict out, const Colors *colors, ConvMap map,
-    gfloat (*function) (const ConvMap *, ConvRgb), gint count)
+map_each (gfloat *out, const Colors *colors, ConvMap map, ConvMapKind kind,
+    gint count)
 {
-  const gfloat *restrict r = colors->r;
-  const gfloat *restrict g = colors->g;
-  const gfloat *restrict b = colors->b;
+  const Floats *r = (const Floats *) colors->r;
+  const Floats *g = (const Floats *) colors->g;
+  const Floats *b = (const Floats *) colors->b;
 
-  for (gint i = 0; i < count; i++)
-    out[i] = function (&map, (ConvRgb) { r[i], g[i], b[i] });
+  for (gint i = 0; i < conv_divide_up (count, LANES); i++)
+    ((Floats *) out)[i] = map_value (&map, kind, (Rgb) { r[i], g[i], b[i] });
 }
 
 static void
 map_colors (gfloat *out, const Colors *colors, const ConvMap *map, gint count)
 {
-  const gint padded = conv_round_up (count, LANES);
-
   if (map->kind == CONV_MAP_MIX)
-    map_each (out, colors, *map, conv_map_mix, padded);
+    map_each (out, colors, *map, CONV_MAP_MIX, count);
   else if (map->kind == CONV_MAP_RG)
-    map_each (out, colors, *map, conv_map_rg, padded);
+    map_each (out, colors, *map, CONV_MAP_RG, count);
   else
-    map_each (out, colors, *map, conv_map_by, padded);
+    map_each (out, colors, *map, CONV_MAP_BY, count);
 }
 
 /* `alpha` and `region` may be NULL. */
@@ -182,33 +272,63 @@ weigh_run (gfloat *out, const ConvLoad *load, const gfloat *alpha,
   }
 }
 
-/* For `count` samples from the row's sample `first` on. */
+/* Fills the rows without their weights, from sample `first` on. */
 static void
-load_run (const ConvLoadRow *row, gint first, gint count)
+read_sources (const ConvLoadRow *row, gint first, ConvRect run)
 {
-  const gint x = row->x + first;
-  const gfloat *alpha = NULL;
-  Room alpha_room;
+  const ConvView *views[CONV_MAX_CHANNELS];
+  gfloat *out[CONV_MAX_CHANNELS];
+  gint n_views = 0;
   Colors colors;
 
   colors.r = NULL;
   for (gint i = 0; i < row->n_loads; i++) {
     const ConvLoad *load = &row->loads[i];
-    const gfloat *region = row->regions[i] ? row->regions[i] + first : NULL;
-    gfloat *out = row->out[i] + first;
 
-    if (load->map.kind != CONV_MAP_NONE && !colors.r)
-      read_colors (&colors, load, x, row->y, count);
-    if (load->map.kind != CONV_MAP_NONE)
-      map_colors (out, &colors, &load->map, count);
-    else
-      read_run (out, &load->views[0], x, row->y, count);
-    if (load->alpha.base && !alpha) {
-      read_run (alpha_room, &load->alpha, x, row->y, count);
-      alpha = alpha_room;
+    if (load->map.kind == CONV_MAP_NONE) {
+      views[n_views] = load->views;
+      out[n_views++] = row->out[i] + first;
+      continue;
     }
+    if (!colors.r)
+      read_colors (&colors, load, run);
+    map_colors (row->out[i] + first, &colors, &load->map, run.width);
+  }
+  read_views (views, out, n_views, run);
+}
+
+/* Alpha is mostly the last channel too, whose weights come last. */
+static const gfloat *
+find_alpha (const ConvLoadRow *row, gint first, ConvRect run, gfloat *room)
+{
+  const ConvView *alpha = &row->loads[0].alpha;
+  const gint last = row->n_loads - 1;
+
+  if (!alpha->base)
+    return NULL;
+  if (row->loads[last].views[0].base == alpha->base)
+    return row->out[last] + first;
+  read_views (&alpha, &room, 1, run);
+  return room;
+}
+
+static void
+load_run (const ConvLoadRow *row, gint first, gint count)
+{
+  const ConvRect run = { row->x + first, row->y, count, 1 };
+  Room room;
+
+  read_sources (row, first, run);
+
+  const gfloat *alpha = find_alpha (row, first, run, room);
+
+  for (gint i = 0; i < row->n_loads; i++) {
+    const ConvLoad *load = &row->loads[i];
+    const gfloat *region = row->regions[i] ? row->regions[i] + first : NULL;
+
     if (load->alpha.base || region || load->offset != 0)
-      weigh_run (out, load, load->alpha.base ? alpha : NULL, region, count);
+      weigh_run (row->out[i] + first, load, load->alpha.base ? alpha : NULL,
+          region, count);
   }
 }
 
@@ -222,7 +342,7 @@ load_row (const ConvLoadRow *row, gint count)
     if (row->loads[i].map.kind != CONV_MAP_NONE || row->loads[i].alpha.base)
       run = RUN;
   }
-  for (gint first = 0; first < count; first += run)
+  for (gint first = 0; row->n_loads > 0 && first < count; first += run)
     load_run (row, first, MIN (run, count - first));
 }
 

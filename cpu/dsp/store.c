@@ -52,7 +52,7 @@ respond (const Share *share, gint64 x)
     return square_roots (values * values + cross * cross);
   }
   if (share->response == CONV_RESPONSE_ABSOLUTE)
-    return (Floats) ((Ints) values & G_MAXINT32);
+    return magnitudes (values);
   return values;
 }
 

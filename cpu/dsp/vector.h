@@ -119,6 +119,12 @@ smaller (Floats a, Floats b)
 }
 
 static inline Floats
+magnitudes (Floats values)
+{
+  return (Floats) ((Ints) values & G_MAXINT32);
+}
+
+static inline Floats
 square_roots (Floats values)
 {
 #ifdef X86

@@ -7,7 +7,7 @@
 #include "cpu/paths/path.h"
 
 /* In all channels of such a run. */
-#define CONV_RUN_SAMPLES 1024
+#define CONV_RUN_SAMPLES 2048
 
 /* What a path can take that works from the channels. */
 #define CONV_CHANNEL_FEATURES \

@@ -16,6 +16,9 @@
 
 #define PREFETCH_ROWS 2
 
+/* The most that a path has beyond the rows that its taps read. */
+#define SPARE_ROWS 6
+
 /* Sums are taken over codes, which count from 0 and not from black. */
 static void
 fold_levels (ConvLineFilter *filter)
@@ -69,7 +72,7 @@ count_tile_bytes (const ConvLineFilter *filter, gint width)
       (width >> op->geometry.grid.x_shift) + conv_plane_extent (op).width;
 
   return conv_work_pitch (pixels * op->channels + CONV_INT16_BLOCK) *
-      (filter->ring.height + CONV_LINES_SPARE) * sizeof (gfloat);
+      (filter->ring.height + SPARE_ROWS) * sizeof (gfloat);
 }
 
 gboolean
@@ -322,7 +325,7 @@ gboolean
 conv_line_buffer_run (
     const ConvLineBuffer *buffer, const ConvLineRing *ring, GError **error)
 {
-  const gint lead = ring->rows * (ring->depth - 1);
+  const gint lead = 2 * (ring->depth - 1);
   /* Listed twice, so that they are found in order wherever the ring starts. */
   gpointer lines[2 * CONV_LINES_MAX_TAPS] = { NULL };
 
@@ -330,8 +333,7 @@ conv_line_buffer_run (
     return TRUE;
   for (gint i = 0; i < 2 * ring->depth; i++)
     lines[i] = (gfloat *) ring->memory + i % ring->depth * ring->pitch;
-  for (gint i = 0, newest = 0; i < lead + buffer->rect.height;
-      i += ring->rows) {
+  for (gint i = 0, newest = 0; i < lead + buffer->rect.height; i += 2) {
     const gint in_y = buffer->rect.y + buffer->filter->ring.y + i;
     const gint out_y = buffer->rect.y + i - lead;
 
@@ -339,7 +341,7 @@ conv_line_buffer_run (
       return FALSE;
     if (conv_alpha_watch_has_tripped (buffer->job->watch))
       break;
-    for (gint row = PREFETCH_ROWS; row < PREFETCH_ROWS + ring->rows; row++)
+    for (gint row = PREFETCH_ROWS; row < PREFETCH_ROWS + 2; row++)
       prefetch (buffer, in_y + row, out_y + row);
     ring->fill (buffer, in_y, lines[newest]);
     newest = (newest + 1) % ring->depth;

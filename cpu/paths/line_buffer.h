@@ -11,9 +11,6 @@
  * to the general path, which does not repeat it. */
 #define CONV_LINES_MAX_TAPS 385
 
-/* The most lines that a path has beside its ring. */
-#define CONV_LINES_SPARE 4
-
 /* The first member of a path's prepared filter. */
 typedef struct {
   const ConvPlaneOperation *op;
@@ -39,15 +36,14 @@ typedef struct {
   gint begin, end;   /* the pixels of a row that its taps read */
 } ConvLineBuffer;
 
-/* A path's ring, whose lines have 4 bytes for each sample. */
+/* A path's ring, each line of which holds two rows of the picture. */
 typedef struct {
-  gint rows;   /* of the picture in one line: 1 or 2 */
   gint depth;  /* in lines */
-  gsize pitch; /* in samples */
+  gsize pitch; /* in units of 4 bytes */
   gpointer memory;
-  /* Makes a line of the input's rows from y on. */
+  /* Makes a line of the input's rows y and y + 1. */
   void (*fill) (const ConvLineBuffer *buffer, gint y, gpointer line);
-  /* Writes the output's rows from y on. `lines` start at the oldest. */
+  /* Writes the output's rows y and y + 1. `lines` start at the oldest. */
   void (*write) (const ConvLineBuffer *buffer, gint y, const gpointer *lines);
 } ConvLineRing;
 

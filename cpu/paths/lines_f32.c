@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The line buffer in float32, a row at a time. */
+/* The line buffer in float32. */
 
 #include "core/picture/pitch.h"
 #include "cpu/paths/line_buffer.h"
@@ -22,13 +22,17 @@ typedef struct {
   gfloat across[CONV_LINES_MAX_TAPS];
   GArray *terms;
   GArray *cross_terms; /* NULL except for a magnitude */
+  /* The terms again, between two zeros, if they are one short column. */
+  gboolean has_column;
+  gfloat column[CONV_TAP_BLOCK + 1];
 } Filter;
 
 typedef struct {
   ConvLineBuffer parent;
-  guint8 *codes;        /* the pixels of a row that the taps read */
-  gfloat *line;         /* the same, widened */
-  gfloat *sums, *cross; /* a row of output each */
+  guint8 *codes;   /* the pixels of a row that the taps read */
+  gfloat *line;    /* the same, widened */
+  gfloat *sums[2]; /* both rows of output, or one and its second value */
+  gint64 pitch;    /* from the upper row of a line to the lower */
   gconstpointer shifted_lines[CONV_LINES_MAX_TAPS];
 } Buffer;
 
@@ -52,6 +56,21 @@ list_terms (const ConvLineFilter *self, const ConvFilter *filter)
       g_array_append_val (terms, term);
   }
   return terms;
+}
+
+/* A longer one is summed in blocks, which would differ between the two rows. */
+static void
+find_column (Filter *self)
+{
+  const ConvRect ring = self->parent.ring;
+
+  self->has_column =
+      !self->cross_terms && ring.width == 1 && ring.height < CONV_TAP_BLOCK;
+  for (guint i = 0; self->has_column && i < self->terms->len; i++) {
+    const Term *term = &g_array_index (self->terms, Term, i);
+
+    self->column[term->row + 1] = term->weight;
+  }
 }
 
 static gboolean
@@ -78,6 +97,7 @@ accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
     over_ring.source_gain = 0;
   }
   self.terms = list_terms (&self.parent, &over_ring);
+  find_column (&self);
   prepared->data = g_memdup2 (&self, sizeof self);
   return TRUE;
 }
@@ -93,30 +113,46 @@ free_filter (gpointer data)
 }
 
 static void
-fill_line (const ConvLineBuffer *buffer, gint y, gpointer line)
+fill_row (const Buffer *self, gint y, gfloat *row)
 {
-  const Buffer *self = (const Buffer *) buffer;
+  const ConvLineBuffer *buffer = &self->parent;
   const Filter *filter = (const Filter *) buffer->filter;
   const ConvTaps *across = buffer->filter->across;
   const ConvDsp *dsp = buffer->job->dsp;
 
-  conv_line_buffer_widen (buffer, across ? self->line : line,
+  conv_line_buffer_widen (buffer, across ? self->line : row,
       conv_line_buffer_read (buffer, y, self->codes),
       conv_line_buffer_input_samples (buffer));
   if (across && buffer->filter->op->alpha != CONV_NO_CHANNEL) {
     dsp->mac_pixels (
-        line, self->line, filter->across, across->columns, buffer->rect.width);
+        row, self->line, filter->across, across->columns, buffer->rect.width);
   } else if (across) {
-    dsp->mac[CONV_NUMBER_FLOAT32](line, self->shifted_lines, filter->across,
+    dsp->mac[CONV_NUMBER_FLOAT32](row, self->shifted_lines, filter->across,
         across->columns, buffer->samples, FALSE);
   }
 }
 
 static void
-sum_terms (const ConvLineBuffer *buffer, const GArray *terms,
-    const gpointer *lines, gfloat *sums)
+fill_line (const ConvLineBuffer *buffer, gint y, gpointer line)
 {
-  const ConvMacFunc mac = buffer->job->dsp->mac[CONV_NUMBER_FLOAT32];
+  const Buffer *self = (const Buffer *) buffer;
+
+  fill_row (self, y, line);
+  fill_row (self, y + 1, (gfloat *) line + self->pitch);
+}
+
+static const gfloat *
+find_row (const Buffer *self, const gpointer *lines, gint row)
+{
+  return (const gfloat *) lines[row / 2] + row % 2 * self->pitch;
+}
+
+/* For the upper row of output, or the lower. */
+static void
+sum_terms (const Buffer *self, const GArray *terms, const gpointer *lines,
+    gint row, gfloat *sums)
+{
+  const ConvMacFunc mac = self->parent.job->dsp->mac[CONV_NUMBER_FLOAT32];
   gconstpointer sources[CONV_TAP_BLOCK];
   gfloat weights[CONV_TAP_BLOCK];
 
@@ -126,24 +162,45 @@ sum_terms (const ConvLineBuffer *buffer, const GArray *terms,
     for (gint i = 0; i < count; i++) {
       const Term *term = &g_array_index (terms, Term, first + i);
 
-      sources[i] = (gfloat *) lines[term->row] + term->offset;
+      sources[i] = find_row (self, lines, term->row + row) + term->offset;
       weights[i] = term->weight;
     }
-    mac (sums, sources, weights, count, buffer->samples, first > 0);
+    mac (sums, sources, weights, count, self->parent.samples, first > 0);
   }
 }
 
+/* The lower row of output meets each tap one row further down. */
 static void
-write_row (const ConvLineBuffer *buffer, gint y, const gpointer *lines)
+sum_columns (const Buffer *self, const gpointer *lines)
+{
+  const Filter *filter = (const Filter *) self->parent.filter;
+  const gfloat *rows[CONV_TAP_BLOCK];
+  const ConvRowMix mix = { { self->sums[1], self->sums[0] }, 2, 2, rows,
+    filter->parent.ring.height + 1, filter->column, 1 };
+
+  for (gint i = 0; i < mix.n_in; i++)
+    rows[i] = find_row (self, lines, i);
+  self->parent.job->dsp->mix_rows (&mix, self->parent.samples);
+}
+
+static void
+write_rows (const ConvLineBuffer *buffer, gint y, const gpointer *lines)
 {
   const Buffer *self = (const Buffer *) buffer;
   const Filter *filter = (const Filter *) buffer->filter;
-  gfloat *cross = filter->cross_terms ? self->cross : NULL;
+  gfloat *cross = filter->cross_terms ? self->sums[1] : NULL;
 
-  sum_terms (buffer, filter->terms, lines, self->sums);
-  if (cross)
-    sum_terms (buffer, filter->cross_terms, lines, cross);
-  conv_line_buffer_write (buffer, y, self->sums, cross, self->line);
+  if (filter->has_column)
+    sum_columns (self, lines);
+  for (gint i = 0; i < 2 && y + i < buffer->rect.y + buffer->rect.height; i++) {
+    gfloat *sums = self->sums[filter->has_column ? i : 0];
+
+    if (!filter->has_column)
+      sum_terms (self, filter->terms, lines, i, sums);
+    if (cross)
+      sum_terms (self, filter->cross_terms, lines, i, cross);
+    conv_line_buffer_write (buffer, y + i, sums, cross, self->line);
+  }
 }
 
 static gboolean
@@ -154,22 +211,24 @@ run (gconstpointer data, const ConvCpuJob *job, GError **error)
   Buffer self = { .parent = conv_line_buffer_bind (filter, job) };
   const gsize line =
       conv_work_pitch (conv_line_buffer_input_samples (&self.parent));
+
+  self.pitch = conv_work_pitch (
+      self.parent.samples + (filter->ring.width - 1) * channels);
+
   ConvLineRing ring = {
-    .rows = 1,
-    .depth = filter->ring.height,
-    .pitch = conv_work_pitch (
-        self.parent.samples + (filter->ring.width - 1) * channels),
+    .depth = filter->ring.height / 2 + 1,
+    .pitch = 2 * self.pitch,
     .fill = fill_line,
-    .write = write_row,
+    .write = write_rows,
   };
 
   ring.memory = conv_scratch_reserve (&job->scratch->planes,
-      ((ring.depth + 2) * ring.pitch + 2 * line) * sizeof (gfloat), error);
+      ((ring.depth + 1) * ring.pitch + 2 * line) * sizeof (gfloat), error);
   if (!ring.memory)
     return FALSE;
-  self.sums = (gfloat *) ring.memory + ring.depth * ring.pitch;
-  self.cross = self.sums + ring.pitch;
-  self.line = self.cross + ring.pitch;
+  self.sums[0] = (gfloat *) ring.memory + ring.depth * ring.pitch;
+  self.sums[1] = self.sums[0] + self.pitch;
+  self.line = self.sums[1] + self.pitch;
   self.codes = (guint8 *) (self.line + line);
   for (gint64 i = 0; filter->across && i < filter->across->columns; i++)
     self.shifted_lines[i] = self.line + i * channels;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The line buffer in int16 fixed point, two rows at a time. Its ring is half as
+/* The line buffer in int16 fixed point. Its ring is half as
  * large as in float32, and each load from it serves both rows of output. */
 
 #include "core/picture/pitch.h"
@@ -114,7 +114,6 @@ run (gconstpointer data, const ConvCpuJob *job, GError **error)
     self.parent.end += filter->parent.across->columns % 2;
 
   ConvLineRing ring = {
-    .rows = 2,
     .depth = filter->taps.ring_lines,
     .pitch = conv_work_pitch (
         conv_line_buffer_input_samples (&self.parent) + CONV_INT16_BLOCK),
@@ -123,8 +122,7 @@ run (gconstpointer data, const ConvCpuJob *job, GError **error)
   };
 
   ring.memory = conv_scratch_reserve (&job->scratch->planes,
-      (ring.depth + CONV_LINES_SPARE) * ring.pitch * sizeof (ConvInt16x2),
-      error);
+      (ring.depth + 4) * ring.pitch * sizeof (ConvInt16x2), error);
   if (!ring.memory)
     return FALSE;
   lay_out_scratch (&self, &ring);

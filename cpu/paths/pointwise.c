@@ -18,7 +18,7 @@ accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
       return conv_decline (reason, "it takes no filter");
   }
   prepared->data = g_memdup2 (&(Work) { plan, op }, sizeof (Work));
-  prepared->max_tile = (ConvSize) { G_MAXUINT16, G_MAXUINT16 };
+  prepared->max_tile = (ConvSize) { 1 << 16, 1 << 16 };
   return TRUE;
 }
 

@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+#include "cpu/dsp/dsp.h"
 #include "cpu/threads.h"
 #include "gst/gstcudaconvfilter.h"
 #include "tests/bench/opencv.h"
@@ -22,24 +23,48 @@ typedef struct {
   gint n_threads;
   const gchar *baseline;
   RunnerNewFunc new_baseline;
-  gdouble least_ratio; /* of the baseline's time to ours */
+  gdouble least_ratio;        /* of the baseline's time to ours */
+  const gchar *baseline_case; /* or NULL for the same */
 } Target;
 
+#define HD ":1920x1080:"
+#define BESIDE_OURS(name, other, ratio) \
+  { name, DEFAULT_THREADS, other, runner_new_ours, ratio, other }
+#define BESIDE_SIGMA_2(format, sigma) \
+  BESIDE_OURS (format HD sigma, format HD "2", 0.5)
+#define BESIDE_STACK_BLUR(sigma) \
+  { "RGBA" HD sigma, DEFAULT_THREADS, "cv::stackBlur", runner_new_stack_blur, \
+    1 }
+
 static const Target targets[] = {
-  { "RGBA:1920x1080:2", DEFAULT_THREADS, "gaussianblur",
-      runner_new_gaussianblur, 10 },
-  { "RGBA:1920x1080:2", 1, "cv::GaussianBlur", runner_new_opencv, 1 },
-  { "RGBA:1920x1080:2", DEFAULT_THREADS, "cv::GaussianBlur", runner_new_opencv,
-      1 },
-  { "RGBA:1920x1080:8", 1, "cv::GaussianBlur", runner_new_opencv, 1 },
-  { "RGBA:1920x1080:8", DEFAULT_THREADS, "cv::GaussianBlur", runner_new_opencv,
-      1 },
-  { "RGBA:1920x1080:dense5", 1, "cv::filter2D", runner_new_opencv, 1 },
-  { "RGBA:1920x1080:dense5", DEFAULT_THREADS, "cv::filter2D", runner_new_opencv,
-      1 },
-  { "RGBA:1920x1080:2-translucent", 1, "ours, opaque", runner_new_opaque, 0.5 },
-  { "RGBA:1920x1080:2-translucent", DEFAULT_THREADS, "ours, opaque",
-      runner_new_opaque, 0.5 },
+  { "RGBA" HD "2", DEFAULT_THREADS, "gaussianblur", runner_new_gaussianblur,
+      10 },
+  { "RGBA" HD "2", 1, "cv::GaussianBlur", runner_new_opencv, 1 },
+  { "RGBA" HD "2", DEFAULT_THREADS, "cv::GaussianBlur", runner_new_opencv,
+      2.5 },
+  { "RGBA" HD "8", 1, "cv::GaussianBlur", runner_new_opencv, 1 },
+  { "RGBA" HD "8", DEFAULT_THREADS, "cv::GaussianBlur", runner_new_opencv, 1 },
+  BESIDE_STACK_BLUR ("8"),
+  BESIDE_STACK_BLUR ("32"),
+  BESIDE_STACK_BLUR ("100"),
+  BESIDE_SIGMA_2 ("RGBA", "8"),
+  BESIDE_SIGMA_2 ("RGBA", "12"),
+  BESIDE_SIGMA_2 ("RGBA", "32"),
+  BESIDE_SIGMA_2 ("RGBA", "100"),
+  BESIDE_SIGMA_2 ("RGBA", "1024"),
+  BESIDE_SIGMA_2 ("NV12", "8"),
+  BESIDE_SIGMA_2 ("NV12", "12"),
+  BESIDE_SIGMA_2 ("NV12", "32"),
+  BESIDE_SIGMA_2 ("NV12", "100"),
+  BESIDE_SIGMA_2 ("P010_10LE", "8"),
+  BESIDE_SIGMA_2 ("P010_10LE", "16"),
+  BESIDE_SIGMA_2 ("P010_10LE", "32"),
+  { "RGBA" HD "dense5", 1, "cv::filter2D", runner_new_opencv, 1 },
+  { "RGBA" HD "dense5", DEFAULT_THREADS, "cv::filter2D", runner_new_opencv, 1 },
+  { "RGBA" HD "2-translucent", 1, "RGBA" HD "2", runner_new_ours, 0.5,
+      "RGBA" HD "2" },
+  BESIDE_OURS ("RGBA" HD "2-translucent", "RGBA" HD "2", 0.5),
+  BESIDE_OURS ("NV12" HD "rgby+0", "RGBA" HD "2", 1 / 1.2),
   { "NV12:3840x2160:obscure:inside20x128", DEFAULT_THREADS, "memcpy",
       runner_new_copy, 0.5 },
 };
@@ -54,7 +79,12 @@ static const gchar *const other_cases[] = { "RGBA:1280x720:2",
   "NV12:3840x2160:obscure:inside20x128",
   "NV12:3840x2160:obscure:inside20x128-ellipses+16",
   "NV12:3840x2160:obscure:inside-closeup", "NV12:3840x2160:fill:inside-polygon",
-  "NV12:1280x720:8:outside-mask", NULL };
+  "NV12:1280x720:8:outside-mask", "NV12:1920x1080:32:outside-mask",
+  "RGBA:1920x1080:12-translucent", "RGBA:1920x1080:32-translucent",
+  "RGBA:1920x1080:100:mirror", "RGBA:1920x1080:1024:mirror",
+  "RGBA:1920x1080:32,sobel", "NV12:1920x1080:rgby+32", "P016_LE:1920x1080:2",
+  "P016_LE:1920x1080:32", "RGBA:1920x1080:disk30", "RGBA:1920x1080:disk127",
+  NULL };
 
 static void
 print_number (gint width, gdouble number)
@@ -75,25 +105,42 @@ verdict (const Target *target, gdouble ratio, gboolean right)
   return ratio >= target->least_ratio ? "met" : "MISSED";
 }
 
+typedef struct {
+  const Target *target;
+  const BenchCase *work;
+} Race;
+
 static gboolean
-run_target (gpointer data, const gchar *name, const BenchCase *work)
+run_race (gpointer data, const gchar *unused, const BenchCase *other)
 {
-  const Target *target = data;
+  const Target *target = ((const Race *) data)->target;
+  const BenchCase *work = ((const Race *) data)->work;
   const gint n_threads = conv_cpu_count_threads (target->n_threads);
   g_autoptr (Picture) in = bench_new_input (work);
+  g_autoptr (Picture) other_in = bench_new_input (other);
   Runner *runners[] = { runner_new_ours (work, in, target->n_threads),
-    target->new_baseline (work, in, n_threads) };
+    target->new_baseline (other, other_in, n_threads) };
   gdouble times[G_N_ELEMENTS (runners)];
   const gboolean right = runners_race (runners, G_N_ELEMENTS (runners), times);
   const gdouble ratio = times[1] / times[0];
 
-  g_print (
-      "%-36s %7d %7.2f  %-16s", name, n_threads, times[0], target->baseline);
+  g_print ("%-36s %7d %7.2f  %-21s", target->name, n_threads, times[0],
+      target->baseline);
   print_number (7, times[1]);
   print_number (13, ratio);
   g_print (
-      "  >= %-3g  %s\n", target->least_ratio, verdict (target, ratio, right));
+      "  >= %-4.2g  %s\n", target->least_ratio, verdict (target, ratio, right));
   return right;
+}
+
+static gboolean
+run_target (gpointer data, const gchar *name, const BenchCase *work)
+{
+  Race race = { data, work };
+  const gchar *other = race.target->baseline_case;
+  const gchar *const names[] = { other ? other : name, NULL };
+
+  return bench_run_cases (names, run_race, &race) == EXIT_SUCCESS;
 }
 
 static gboolean
@@ -101,7 +148,7 @@ run_targets (void)
 {
   gboolean right = TRUE;
 
-  g_print ("%-36s %7s %7s  %-16s %7s %13s  %s\n", "case", "threads", "ours",
+  g_print ("%-36s %7s %7s  %-21s %7s %13s  %s\n", "case", "threads", "ours",
       "baseline", "time", "baseline/ours", "target");
   for (gsize i = 0; i < G_N_ELEMENTS (targets); i++) {
     const gchar *const names[] = { targets[i].name, NULL };
@@ -155,13 +202,14 @@ run_cases (const gchar *const *names)
 int
 main (int argc, char **argv)
 {
+  static const gchar *const isas[] = { "portable", "AVX2", "AVX-512" };
   gboolean right = TRUE;
 
   gst_init (&argc, &argv);
   GST_ELEMENT_REGISTER (cudaconvfilter, NULL);
 
-  g_print ("%u processors; OpenCV %s; times in milliseconds a frame\n",
-      g_get_num_processors (),
+  g_print ("%u processors; %s; OpenCV %s; times in milliseconds a frame\n",
+      g_get_num_processors (), isas[conv_isa_choose ()],
       opencv_version () ? opencv_version () : "not in this build");
   if (argc == 1)
     right = run_targets ();

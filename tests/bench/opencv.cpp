@@ -34,6 +34,30 @@ opencv_blur (const OpencvFrames *frames, gdouble sigma)
       { side, side }, sigma, sigma, cv::BORDER_REPLICATE);
 }
 
+#define HAS_STACK_BLUR (CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR >= 407)
+
+gboolean
+opencv_has_stack_blur (void)
+{
+  return HAS_STACK_BLUR;
+}
+
+/* A triangle of radius r has the variance r (r + 2) / 6. Its sums overflow past
+ * a side of 255, which is a sigma of 52. */
+void
+opencv_stack_blur (
+    [[maybe_unused]] const OpencvFrames *frames, [[maybe_unused]] gdouble sigma)
+{
+#if HAS_STACK_BLUR
+  const gint radius =
+      (gint) std::lround (std::sqrt (6 * sigma * sigma + 1) - 1);
+  const gint side = std::min (2 * radius + 1, 255);
+
+  cv::stackBlur (
+      wrap (frames, frames->in), wrap (frames, frames->out), { side, side });
+#endif
+}
+
 /* filter2D correlates, so the taps and the anchor are flipped. */
 void
 opencv_convolve (

@@ -13,7 +13,7 @@ typedef struct {
   gint width, height, channels, stride;
 } OpencvFrames;
 
-/* NULL if OpenCV was not found at build time. Nothing else may then be called.
+/* NULL if OpenCV was not found at build time. No filter may then be called.
  */
 const gchar *opencv_version (void);
 
@@ -22,6 +22,12 @@ void opencv_set_threads (gint n_threads);
 
 /* cv::GaussianBlur, with ceil (3 sigma) taps on each side. */
 void opencv_blur (const OpencvFrames *frames, gdouble sigma);
+
+/* It came with OpenCV 4.7. */
+gboolean opencv_has_stack_blur (void);
+
+/* cv::stackBlur, with the triangle that is nearest to that Gaussian. */
+void opencv_stack_blur (const OpencvFrames *frames, gdouble sigma);
 
 /* cv::filter2D, as the element's `kernel` with its default anchor. */
 void opencv_convolve (

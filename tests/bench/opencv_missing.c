@@ -22,6 +22,18 @@ opencv_blur (const OpencvFrames *frames, gdouble sigma)
   g_assert_not_reached ();
 }
 
+gboolean
+opencv_has_stack_blur (void)
+{
+  return FALSE;
+}
+
+void
+opencv_stack_blur (const OpencvFrames *frames, gdouble sigma)
+{
+  g_assert_not_reached ();
+}
+
 void
 opencv_convolve (
     const OpencvFrames *frames, const gdouble *taps, gint columns, gint rows)

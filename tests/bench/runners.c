@@ -17,13 +17,13 @@
  * On noise, another filter is far beyond these. */
 #define BASELINE_TOLERANCE 8.0
 #define BASELINE_NEAREST_SHARE 0.5
+#define STACK_BLUR_TOLERANCE 16.0
 
 struct Runner {
   void (*do_frame) (Runner *self);
   gboolean (*is_right) (const Runner *self);
   const BenchCase *work;
   const Picture *in;
-  Picture *own_in; /* or NULL */
   gdouble times[BENCH_REPEATS];
 
   /* For an element. Our harness belongs to the filter. */
@@ -52,7 +52,6 @@ runner_free (Runner *self)
   else if (self->harness)
     gst_harness_teardown (self->harness);
   g_clear_pointer (&self->out, picture_free);
-  g_clear_pointer (&self->own_in, picture_free);
   g_free (self);
 }
 
@@ -95,20 +94,6 @@ runner_new_ours (const BenchCase *work, const Picture *in, gint n_threads)
       .harness = filter->harness,
       .pushed = picture_to_buffer (in),
   });
-}
-
-Runner *
-runner_new_opaque (const BenchCase *work, const Picture *in, gint n_threads)
-{
-  Picture *opaque = picture_new (&work->info);
-
-  gst_video_frame_copy (&opaque->frame, &in->frame);
-  picture_make_opaque (opaque);
-
-  Runner *self = runner_new_ours (work, opaque, n_threads);
-
-  self->own_in = opaque;
-  return self;
 }
 
 /* Whether the work is one filter on a whole picture of interleaved bytes. */
@@ -195,12 +180,12 @@ runner_new_gaussianblur (
   });
 }
 
-static void
-call_opencv (Runner *self)
+static OpencvFrames
+frames_for_opencv (const Runner *self)
 {
   const GstVideoInfo *info = &self->work->info;
-  const Kernel *kernel = self->work->effect.kernel;
-  const OpencvFrames frames = {
+
+  return (OpencvFrames) {
     .in = picture_row (self->in, 0, 0),
     .out = picture_row (self->out, 0, 0),
     .width = info->width,
@@ -208,6 +193,13 @@ call_opencv (Runner *self)
     .channels = GST_VIDEO_INFO_COMP_PSTRIDE (info, 0),
     .stride = info->stride[0],
   };
+}
+
+static void
+call_opencv (Runner *self)
+{
+  const Kernel *kernel = self->work->effect.kernel;
+  const OpencvFrames frames = frames_for_opencv (self);
 
   if (kernel)
     opencv_convolve (&frames, kernel->taps, kernel->columns, kernel->rows);
@@ -235,6 +227,37 @@ runner_new_opencv (const BenchCase *work, const Picture *in, gint n_threads)
   return runner_new ((Runner) {
       .do_frame = call_opencv,
       .is_right = opencv_is_right,
+      .work = work,
+      .in = in,
+      .out = picture_new (&work->info),
+      .opencv_threads = n_threads,
+  });
+}
+
+static void
+call_stack_blur (Runner *self)
+{
+  const OpencvFrames frames = frames_for_opencv (self);
+
+  opencv_stack_blur (&frames, self->work->effect.sigma);
+}
+
+/* Its taps are a triangle, so few codes are the nearest. */
+static gboolean
+stack_blur_is_right (const Runner *self)
+{
+  return bench_compare (&self->work->effect, self->in, self->out).worst <
+      STACK_BLUR_TOLERANCE;
+}
+
+Runner *
+runner_new_stack_blur (const BenchCase *work, const Picture *in, gint n_threads)
+{
+  if (!opencv_has_stack_blur () || !is_plain (work))
+    return NULL;
+  return runner_new ((Runner) {
+      .do_frame = call_stack_blur,
+      .is_right = stack_blur_is_right,
       .work = work,
       .in = in,
       .out = picture_new (&work->info),

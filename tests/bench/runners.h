@@ -14,8 +14,7 @@ typedef Runner *(*RunnerNewFunc) (
 
 Runner *runner_new_ours (
     const BenchCase *work, const Picture *in, gint n_threads);
-/* Ours, on the same colors in an opaque frame. */
-Runner *runner_new_opaque (
+Runner *runner_new_stack_blur (
     const BenchCase *work, const Picture *in, gint n_threads);
 Runner *runner_new_opencv (
     const BenchCase *work, const Picture *in, gint n_threads);

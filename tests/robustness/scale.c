@@ -90,12 +90,15 @@ typedef struct {
   gint boxes; /* all in one place, so that none is nearer than the others */
 } SlowJob;
 
-/* For each of the CPU's paths. Each would take far more than a second. */
+/* For each of the CPU's paths that filters. Each would take a second or more.
+ */
 static const SlowJob slow_jobs[] = {
-  { "RGBA", "kernel=disk:127 response=magnitude alpha-mode=filter", 4096 },
-  { "RGBA", "kernel=disk:30", 8192 },
-  { "RGBA64_LE", "kernel=disk:127", 4096 },
-  { "P010_10LE", "sigma=1024", 8192 },
+  { "RGBA", "n-threads=1 sigma=90 radius=150", 8192 },
+  { "P016_LE", "n-threads=1 sigma=90 radius=150", 8192 },
+  { "RGBA", "n-threads=1 sigma=1024 border=mirror kernel=sharpen", 12000 },
+  { "RGBA", "n-threads=2 kernel=disk:127 response=magnitude alpha-mode=filter",
+      8192 },
+  { "P016_LE", "sigma=1024 radius=1500", 8192 },
   { "GRAY8", "gain=2 region=inside region-feather=1024", 2048, 100000 },
   { "RGBA64_LE",
       "sigma=-1024 radius=3072 kernel=disk:127 response=magnitude "
@@ -200,9 +203,7 @@ scale_suite (void)
   TCase *large = suite_add_case (suite, "large");
 
   tcase_add_loop_test (small, rows_may_lie_past_4_gib, 0, N_LAYOUTS);
-  /* Only on the GPU does a blur alone take another path. */
-  tcase_add_loop_test (
-      large, the_largest_frame_is_right, 0, 1 + route_is_cuda ());
+  tcase_add_loop_test (large, the_largest_frame_is_right, 0, 2);
   if (!route_is_cuda ()) {
     tcase_add_loop_test (large, a_slow_frame_does_not_hold_up_a_stop_or_a_seek,
         0, 2 * G_N_ELEMENTS (slow_jobs));

@@ -7,9 +7,14 @@
 #include "core/picture/pitch.h"
 #include "core/picture/tiling.h"
 #include "cpu/paths/downsampled/blur.h"
+#include "cpu/paths/int16_taps.h"
 
 /* In all, on both axes. Fewer are always faster as they are. */
 #define LEAST_TAPS 64
+
+/* What the other paths take for each, in the unit of estimate_cost. */
+#define FLOAT_TAP_COST 1.3
+#define INT16_TAP_COST 0.7
 
 /* A tile's rows should stay in the second cache. */
 #define MOST_TILE_WIDTH 2304
@@ -20,7 +25,7 @@
 #define KEPT_TILE_WIDTH 384
 #define KEPT_TILE_HEIGHT 128
 /* Between boxes, small tiles can leave more out. */
-#define MASKED_TILE_CELLS 48
+#define MASKED_TILE_CELLS 72
 
 typedef struct {
   gint count;
@@ -33,19 +38,19 @@ count_taps (const ConvFilter *filter)
   return filter->across->columns + filter->down->rows;
 }
 
-/* Of the path that would run them otherwise. Plain planes of up to 10 bits have
- * int16 sums. */
-static gdouble
-estimate_taps (const ConvOperation *op, const ConvFilter *filter)
+static gboolean
+has_int16_taps (const ConvOperation *op)
 {
-  const gboolean is_plain =
-      !(op->features & ~(CONV_FEATURE_WORDS | CONV_FEATURE_ABSOLUTE)) &&
-      op->plane.geometry.coding.max < 1 << 10;
+  ConvInt16Taps taps;
 
-  return count_taps (filter) * (is_plain ? 0.7 : 1.3);
+  if (op->features & ~(CONV_FEATURE_WORDS | CONV_FEATURE_ABSOLUTE) ||
+      !conv_int16_taps_init (&taps, &op->plane))
+    return FALSE;
+  conv_int16_taps_clear (&taps);
+  return TRUE;
 }
 
-/* In the same unit, for each sample of the output. */
+/* An estimate for each sample of the output. */
 static gdouble
 estimate_cost (const ConvBlur *blur, ConvRect cells)
 {
@@ -79,8 +84,10 @@ is_worthwhile (
    */
   const gsize most = 3 * (gsize) conv_rect_area (whole) * op->n_computed +
       CONV_CREW_SPARE_BYTES / sizeof (gfloat) / blur->plan->n_operations;
+  const gdouble per_tap = estimate_cost (blur, cells) / count_taps (exact);
 
-  if (estimate_cost (blur, cells) > estimate_taps (op, exact))
+  if (per_tap > FLOAT_TAP_COST ||
+      (per_tap > INT16_TAP_COST && has_int16_taps (op)))
     return conv_decline (
         reason, "cells that are accurate enough would be slower");
   if (count_floats (blur, cells) > most)

@@ -23,6 +23,8 @@ typedef struct {
   gfloat *loaded; /* a run of each term, for each row of a group */
   gfloat *sums;   /* a ring of unfinished rows, each with all terms */
   gfloat *line, *phases;
+  /* In `phases`, for each of the spline's weights. */
+  gconstpointer sources[CONV_MOST_PHASES * CONV_SPLINE_CELLS];
 } Reducer;
 
 static ConvSpan
@@ -182,16 +184,12 @@ static void
 finish_row (const Reducer *self, gint y)
 {
   const ConvBlurAxis *across = &self->blur->across;
-  const gint n_taps = across->cell * CONV_SPLINE_CELLS;
-  gconstpointer sources[CONV_MOST_PHASES * CONV_SPLINE_CELLS];
 
-  for (gint i = 0; i < n_taps; i++)
-    sources[i] = self->phases + i / CONV_SPLINE_CELLS * self->phase_pitch +
-        i % CONV_SPLINE_CELLS;
   for (gint i = 0; i < self->blur->n_terms; i++) {
     split_sums (self, y, i);
-    self->dsp->mac[CONV_NUMBER_FLOAT32](self->line, sources, across->by_phase,
-        n_taps, self->cells.width, FALSE);
+    self->dsp->mac[CONV_NUMBER_FLOAT32](self->line, self->sources,
+        across->by_phase, across->cell * CONV_SPLINE_CELLS, self->cells.width,
+        FALSE);
     memcpy (conv_blur_cell (self->job, i, self->cells.x, y), self->line,
         self->cells.width * sizeof (gfloat));
   }
@@ -212,6 +210,9 @@ conv_blur_reduce (
 {
   Reducer self = lay_out (job, cells, pool);
 
+  for (gint i = 0; i < job->blur->across.cell * CONV_SPLINE_CELLS; i++)
+    self.sources[i] = self.phases + i / CONV_SPLINE_CELLS * self.phase_pitch +
+        i % CONV_SPLINE_CELLS;
   for (gint y = cells.y; y < cells.y + cells.height + CONV_SPLINE_OVERLAP;
       y++) {
     if (!conv_stop_check (job->job->stop, error))
