@@ -2,7 +2,7 @@
 
 #include "cpu/dsp/dsp.h"
 
-#define INIT(part, isa) conv_dsp_init_##part##_##isa (dsp);
+#define INIT(part, isa) conv_dsp_init_##part##_##isa (dsp)
 
 ConvIsa
 conv_isa_of_processor (void)
@@ -38,12 +38,12 @@ void
 conv_dsp_init (ConvDsp *dsp, ConvIsa isa)
 {
   *dsp = (ConvDsp) { 0 };
-  CONV_DSP_EACH_PART (INIT, portable)
+  CONV_DSP_EACH_PART (INIT, portable);
 #ifdef CONV_HAVE_X86
   if (isa == CONV_ISA_AVX2) {
-    CONV_DSP_EACH_X86_PART (INIT, avx2)
+    CONV_DSP_EACH_X86_PART (INIT, avx2);
   } else if (isa == CONV_ISA_AVX512) {
-    CONV_DSP_EACH_X86_PART (INIT, avx512)
+    CONV_DSP_EACH_X86_PART (INIT, avx512);
   }
 #endif
 }

@@ -245,16 +245,20 @@ conv_fill_floats (gfloat *out, gfloat value, gint count)
 /* The files here are built once for each instruction set. Each fills in its
  * part of the table, in a function that it names with CONV_DSP_INIT. */
 #define CONV_DSP_EACH_PART(DO, isa) \
-  DO (alpha, isa) \
-  DO (cells, isa) \
-  DO (codes, isa) DO (load, isa) DO (paint, isa) DO (rows, isa) \
-      DO (store, isa)
+  DO (alpha, isa); \
+  DO (cells, isa); \
+  DO (codes, isa); \
+  DO (load, isa); \
+  DO (paint, isa); \
+  DO (rows, isa); \
+  DO (store, isa)
 #define CONV_DSP_EACH_X86_PART(DO, isa) \
-  CONV_DSP_EACH_PART (DO, isa) DO (int16, isa)
+  CONV_DSP_EACH_PART (DO, isa); \
+  DO (int16, isa)
 
 #define CONV_DSP_DECLARE(part, isa) \
-  void conv_dsp_init_##part##_##isa (ConvDsp *dsp);
+  void conv_dsp_init_##part##_##isa (ConvDsp *dsp)
 
-CONV_DSP_EACH_PART (CONV_DSP_DECLARE, portable)
-CONV_DSP_EACH_X86_PART (CONV_DSP_DECLARE, avx2)
-CONV_DSP_EACH_X86_PART (CONV_DSP_DECLARE, avx512)
+CONV_DSP_EACH_PART (CONV_DSP_DECLARE, portable);
+CONV_DSP_EACH_X86_PART (CONV_DSP_DECLARE, avx2);
+CONV_DSP_EACH_X86_PART (CONV_DSP_DECLARE, avx512);
