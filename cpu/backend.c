@@ -8,7 +8,7 @@
 #include "core/region/tiles.h"
 #include "core/weights/edges.h"
 #include "cpu/blend.h"
-#include "cpu/effect/paint.h"
+#include "cpu/effect/strips.h"
 #include "cpu/paths/path.h"
 #include "cpu/survey.h"
 #include "cpu/threads.h"
@@ -274,31 +274,6 @@ filter (const Job *job, ConvRect window, GError **error)
       : run_both_sweeps (job, window, needed, error);
 }
 
-typedef struct {
-  const ConvTileWalk *walk;
-  gint first;
-} Bands;
-
-static gboolean
-walk_band (gpointer data, gint index, gint thread, GError **error)
-{
-  const Bands *bands = data;
-
-  return conv_walk_band (
-      bands->walk, (bands->first + index) * CONV_BAND_ROWS, error);
-}
-
-static gboolean
-walk_window (const CpuBackend *self, const ConvTileWalk *walk, ConvRect window,
-    GError **error)
-{
-  Bands bands = { walk, window.y / CONV_BAND_ROWS };
-
-  return conv_workers_run (self->crew.workers,
-      conv_cells_touched (window.y, window.y + window.height, CONV_BAND_ROWS),
-      walk_band, &bands, error);
-}
-
 static gboolean
 add_residuals (CpuBackend *self, ConvFrame *out, GError **error)
 {
@@ -331,7 +306,7 @@ run_masked (CpuBackend *self, const ConvFrame *in, ConvFrame out,
   };
 
   return filter (&job, window, error) &&
-      walk_window (self, &walk, window, error);
+      conv_walk_window (&walk, window, self->crew.workers, error);
 }
 
 static gboolean
@@ -356,57 +331,15 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
                        : filter (&job, window, error);
 }
 
-/* Does the window, or sets `fits` to FALSE if its cells are too many. */
-static gboolean
-paint_window (const Job *job, ConvRect window, gboolean *fits, GError **error)
-{
-  CpuBackend *self = job->self;
-  const ConvCells *cells = self->parent.cells;
-  const ConvPaint bound = conv_cells_bind (
-      cells, &self->parent.plan->out, job->in, job->out, window);
-  g_auto (ConvCellTable) table = { &bound, cells, &self->parent.stop };
-  const ConvPaintJob paint = { &table, &self->dsp };
-  const ConvTileWalk walk = {
-    .blend = &bound.blend,
-    .mask = cells->mask,
-    .is_effect = TRUE,
-    .stop = &self->parent.stop,
-    .func = conv_cpu_paint_tile,
-    .data = &paint,
-  };
-
-  conv_cell_table_lay_out (&table, window);
-  *fits = table.bytes <= self->crew.shared_cap ||
-      window.width <= CONV_NEAR_TILE_WIDTH;
-  return !*fits ||
-      (conv_cell_table_fill (
-           &table, &self->crew.shared, self->crew.workers, error) &&
-          walk_window (self, &walk, window, error));
-}
-
-/* Shapes that overlap a great deal are painted in strips. */
 static gboolean
 paint (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     ConvRect window, GError **error)
 {
-  const Job job = { .self = (CpuBackend *) backend, .in = in, .out = out };
-  const gint end = window.x + window.width;
+  CpuBackend *self = (CpuBackend *) backend;
+  const ConvCpuEffect effect = { backend, in, out, &self->dsp, &self->crew };
 
-  if (!check_memory (in, out, error))
-    return FALSE;
-  conv_crew_limit_shared (&job.self->crew, backend->plan);
-  while (window.x < end) {
-    gboolean fits = FALSE;
-
-    window.width = MIN (window.width, end - window.x);
-    if (!paint_window (&job, window, &fits, error))
-      return FALSE;
-    if (fits)
-      window.x += window.width;
-    else
-      window.width = conv_round_up (window.width / 2, CONV_NEAR_TILE_WIDTH);
-  }
-  return TRUE;
+  return check_memory (in, out, error) &&
+      conv_cpu_effect_paint (&effect, window, error);
 }
 
 static void

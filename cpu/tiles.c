@@ -115,8 +115,8 @@ visit_tiles (const ConvTileWalk *walk, ConvNearSearch *search, gint x, gint top)
 
 /* An effect is written faster over a copy of the whole band, which is then in
  * the cache, than between the copied parts. */
-gboolean
-conv_walk_band (const ConvTileWalk *walk, gint top, GError **error)
+static gboolean
+walk_band (const ConvTileWalk *walk, gint top, GError **error)
 {
   const ConvWeighting *weighting = &walk->blend->weighting;
   const gint end = conv_round_up (weighting->width, TILE_WIDTH);
@@ -143,4 +143,28 @@ conv_walk_band (const ConvTileWalk *walk, gint top, GError **error)
   if (!walk->is_effect)
     copy_input (walk->blend, clear_from, end, top);
   return conv_stop_check (walk->stop, error);
+}
+
+typedef struct {
+  const ConvTileWalk *walk;
+  gint first;
+} Bands;
+
+static gboolean
+run_band (gpointer data, gint index, gint thread, GError **error)
+{
+  const Bands *bands = data;
+
+  return walk_band (bands->walk, (bands->first + index) * TILE_HEIGHT, error);
+}
+
+gboolean
+conv_walk_window (const ConvTileWalk *walk, ConvRect window,
+    ConvWorkers *workers, GError **error)
+{
+  Bands bands = { walk, window.y / TILE_HEIGHT };
+
+  return conv_workers_run (workers,
+      conv_cells_touched (window.y, window.y + window.height, TILE_HEIGHT),
+      run_band, &bands, error);
 }

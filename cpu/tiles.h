@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The walk over a band of tiles that the blend and the effects share. */
+/* The walk over tiles that the blend and the effects share. */
 #pragma once
 
 #include "core/base/stop.h"
+#include "core/base/workers.h"
 #include "cpu/weights.h"
-
-#define CONV_BAND_ROWS CONV_NEAR_TILE_HEIGHT
 
 /* Of the tiles that are joined, since long rows are written faster. */
 #define CONV_WIDEST_TILE (128 * CONV_NEAR_TILE_WIDTH)
@@ -24,9 +23,10 @@ typedef struct {
   gconstpointer data;
 } ConvTileWalk;
 
-/* Does as much of the window as lies in the band of pixels that starts at row
- * `top`, a multiple of its height. The other tiles get the input. */
-gboolean conv_walk_band (const ConvTileWalk *walk, gint top, GError **error);
+/* Does the window, in bands of one tile's height. Tiles of weight 0 get the
+ * input. */
+gboolean conv_walk_window (const ConvTileWalk *walk, ConvRect window,
+    ConvWorkers *workers, GError **error);
 
 /* The bytes and rows of the window that belong to a tile. */
 ConvRect conv_tile_bytes (const ConvBlendPlane *plane, ConvBox tile);

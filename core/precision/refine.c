@@ -127,7 +127,7 @@ conv_refine_taps (gdouble refined[CONV_REFINE_MAX_TAPS],
     const ConvDownsampledAxis *axis, const ConvTaps *exact)
 {
   const gdouble sum = conv_taps_sum (exact);
-  System system = { axis->count };
+  System system = { MIN (axis->count, CONV_REFINE_MAX_TAPS) };
 
   for (gint round = 0; round < ROUNDS; round++) {
     for (gint i = 0; i < system.count; i++) {

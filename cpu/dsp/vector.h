@@ -9,7 +9,7 @@
 #include "core/picture/sample.h"
 #include "cpu/dsp/words.h"
 
-#if defined(CONV_BUILT_FOR_AVX512)
+#ifdef CONV_BUILT_FOR_AVX512
 #include <immintrin.h>
 #define LANES 16
 #define CONV_DSP_INIT(part) conv_dsp_init_##part##_avx512
@@ -88,7 +88,7 @@ choose (Ints mask, Floats yes, Floats no)
 static inline gboolean
 has_bits (Bits bits)
 {
-#if defined(CONV_BUILT_FOR_AVX512)
+#ifdef CONV_BUILT_FOR_AVX512
   return _mm512_test_epi32_mask ((Register) bits, (Register) bits) != 0;
 #elif defined(CONV_BUILT_FOR_AVX2)
   return !_mm256_testz_si256 ((Register) bits, (Register) bits);
@@ -186,7 +186,7 @@ prefetch (const guint8 *bytes, gint64 ahead)
 /* Little-endian numbers of 1 to 4 bytes, one for each lane. Neither function
  * touches a byte beyond them. With 3 bytes, a load leaves anything in the
  * fourth. A store takes numbers that fit. */
-#if defined(CONV_BUILT_FOR_AVX512)
+#ifdef CONV_BUILT_FOR_AVX512
 #define THREE_BYTES ((1ULL << 3 * LANES) - 1)
 #define FROM_THREE(i) (0x03020100 + 0x03030303 * (i))
 #define TO_THREE_BYTE(at) ((at) + (at) / 3)

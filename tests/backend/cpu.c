@@ -154,9 +154,7 @@ GST_END_TEST
 
 typedef struct {
   const gchar *format;
-  gint side;
-  gdouble sigma;
-  gint disk;
+  gint side, sigma, disk;
   const gchar *border, *region;
   const gchar *region_effect; /* with many boxes in one place */
 } Greedy;

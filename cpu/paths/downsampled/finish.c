@@ -152,7 +152,7 @@ write_row (const Finisher *self, gint y)
   const gfloat *cross[CONV_BLUR_MAX_TERMS] = { NULL };
 
   for (gint i = 0; i < blur->n_terms; i++) {
-    const gboolean is_convolved = blur->convolved >> i & 1;
+    const gboolean is_convolved = (blur->convolved & 1U << i) != 0;
 
     terms[i] = is_convolved
         ? convolve_row (self, &blur->kernel, i, y, self->sums)
