@@ -9,7 +9,7 @@ conv_scratch_reserve (ConvScratch *scratch, gsize size, GError **error)
 {
   if (size > scratch->size) {
     conv_scratch_clear (scratch);
-    /* Zeroed, because vector loops run into padding that nothing wrote. */
+    /* Zeroed, so that what vector loops read past a row is at least defined. */
     scratch->data = g_try_malloc0 (size + CONV_CACHE_LINE);
     if (!scratch->data) {
       g_set_error (error, CONV_ERROR, CONV_ERROR_NO_MEMORY,

@@ -59,11 +59,22 @@ require_inputs (ConvSchedule *schedule, const ConvStages *stages, gint index)
 
 /* Places in scratch memory, each of which holds one work plane at a time. */
 typedef struct {
+  gsize gap; /* the floats after a plane that vectors may read */
   gint count;
   gsize floats[CONV_MAX_STAGES];
   gboolean is_taken[CONV_MAX_STAGES];
   gint of_stage[CONV_MAX_STAGES]; /* one more than its index, or 0 */
 } Slots;
+
+/* Whether slot `a` must grow less than `b` for that many floats, or else wastes
+ * less. */
+static gboolean
+fits_better (const Slots *slots, gint a, gint b, gsize floats)
+{
+  return slots->floats[b] < floats
+      ? slots->floats[a] > slots->floats[b]
+      : slots->floats[a] >= floats && slots->floats[a] < slots->floats[b];
+}
 
 static void
 take_slot (Slots *slots, const ConvSchedule *schedule, gint stage)
@@ -72,11 +83,14 @@ take_slot (Slots *slots, const ConvSchedule *schedule, gint stage)
     return;
 
   const ConvRect window = schedule->windows[stage];
-  const gsize floats = conv_work_pitch (window.width) * window.height;
-  gint slot = 0;
+  const gsize floats =
+      conv_work_pitch (window.width) * window.height + slots->gap;
+  gint slot = slots->count;
 
-  while (slots->is_taken[slot])
-    slot++;
+  for (gint i = 0; i < slots->count; i++) {
+    if (!slots->is_taken[i] && fits_better (slots, i, slot, floats))
+      slot = i;
+  }
   slots->count = MAX (slots->count, slot + 1);
   slots->floats[slot] = MAX (slots->floats[slot], floats);
   slots->is_taken[slot] = TRUE;
@@ -109,7 +123,7 @@ find_slots (Slots *slots, const ConvSchedule *schedule,
 static void
 place_planes (ConvSchedule *schedule, const ConvStages *stages, gint store)
 {
-  Slots slots = { 0 };
+  Slots slots = { stages->reuses_planes ? CONV_WORK_PADDING : 0 };
   gsize starts[CONV_MAX_STAGES + 1] = { 0 };
 
   find_slots (&slots, schedule, stages, store);

@@ -373,7 +373,8 @@ conv_downsampled_fit (const ConvSteps *steps, ConvDownsampledTaps *fitted)
       settle (steps->blur, prices, fitted);
 }
 
-/* Returns FALSE if cells of twice the size are not worth a try. */
+/* Returns FALSE if cells of twice the size are not worth a try, and may
+ * then have spoilt the axis. */
 static gboolean
 double_cells (ConvDownsampledAxis *axis, const ConvTaps *taps, Demand demand)
 {

@@ -17,6 +17,7 @@ typedef struct {
   gboolean is_shared; /* it runs with `run_shared`, and has no tiles */
   ConvSize max_tile;  /* in frame pixels, for the work to stay in the cache */
   gsize tile_bytes;   /* the most that a tile takes of its thread's scratch */
+  ConvSize halo;      /* the pixels that it may read beyond the plan's reach */
   /* Whether the tiles of a frame show the job's watch every pixel of the input,
    * and stop once it has tripped. */
   gboolean watches_alpha;

@@ -208,6 +208,8 @@ gboolean
 conv_blur_reduce (
     const ConvBlurJob *job, ConvRect cells, ConvRowPool *pool, GError **error)
 {
+  g_return_val_if_fail (pool->memory != NULL, FALSE);
+
   Reducer self = lay_out (job, cells, pool);
 
   for (gint i = 0; i < job->blur->across.cell * CONV_SPLINE_CELLS; i++)

@@ -2,7 +2,7 @@
 
 /* Everything, one stage at a time. Usually each thread takes a tile through all
  * stages. If the taps are too long for any tile that it has room for, the
- * threads share each stage of a whole window, which also repeats no sum. */
+ * threads share each stage of a whole window. */
 
 #include "core/general/run.h"
 #include "core/picture/tiling.h"
@@ -145,7 +145,7 @@ run_window (Work work, ConvRect pixels, gsize scratch_cap, GError **error)
     .funcs = &funcs,
     .self = &work,
     .scratch_cap = scratch_cap,
-    .least_saving = 0.05,
+    .least_saving = 0.01,
     .stages = &work.general->stages,
     .in = work.job->in,
     .out = work.job->out,
