@@ -105,8 +105,10 @@ add_equations (System *system, const ConvDownsampledAxis *axis,
 static void
 solve (System *system, gdouble *taps)
 {
-  for (gint k = 0; k < system->count; k++) {
-    for (gint i = k + 1; i < system->count; i++) {
+  const gint count = system->count;
+
+  for (gint k = 0; k < count; k++) {
+    for (gint i = k + 1; i < count; i++) {
       const gdouble factor = system->matrix[i][k] / system->matrix[k][k];
 
       for (gint j = k + 1; j <= i; j++)
@@ -114,9 +116,9 @@ solve (System *system, gdouble *taps)
       system->right[i] -= factor * system->right[k];
     }
   }
-  for (gint k = system->count - 1; k >= 0; k--) {
+  for (gint k = count; k-- > 0;) {
     taps[k] = system->right[k];
-    for (gint i = k + 1; i < system->count; i++)
+    for (gint i = k + 1; i < count; i++)
       taps[k] -= system->matrix[i][k] * taps[i];
     taps[k] /= system->matrix[k][k];
   }
@@ -127,7 +129,7 @@ conv_refine_taps (gdouble refined[CONV_REFINE_MAX_TAPS],
     const ConvDownsampledAxis *axis, const ConvTaps *exact)
 {
   const gdouble sum = conv_taps_sum (exact);
-  System system = { MIN (axis->count, CONV_REFINE_MAX_TAPS) };
+  System system = { axis->count };
 
   for (gint round = 0; round < ROUNDS; round++) {
     for (gint i = 0; i < system.count; i++) {

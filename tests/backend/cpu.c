@@ -154,10 +154,11 @@ GST_START_TEST (pixels_without_weight_change_no_byte_elsewhere)
   const Box box = { 0, 0, 256, 256 + 3 * __i__ };
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   g_autoptr (Boxes) boxes = boxes_new ("outside", 0);
-  Effect effect = blur_by_default (blurs[__i__ / 3][0]);
+  const gint *blur = blurs[__i__ / 3];
+  Effect effect = blur_by_default (blur[0]);
 
   boxes_add (boxes, box.x, box.y, box.width, box.height);
-  effect.radius = blurs[__i__ / 3][1];
+  effect.radius = blur[1];
   effect.boxes = is_clear ? NULL : boxes;
   backend_set_effect (backend, &effect, &info);
 

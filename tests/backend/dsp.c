@@ -31,7 +31,7 @@ draw (const Trial *t, gint least, gint most)
 static gpointer
 new_bytes (const Trial *t, gint64 count)
 {
-  guint8 *bytes = g_malloc (count);
+  guint8 *bytes = g_malloc ((guint) count);
 
   for (gint i = 0; i < count; i++)
     bytes[i] = draw (t, 0, G_MAXUINT8);

@@ -208,10 +208,9 @@ gboolean
 conv_blur_reduce (
     const ConvBlurJob *job, ConvRect cells, ConvRowPool *pool, GError **error)
 {
-  g_return_val_if_fail (pool->memory != NULL, FALSE);
-
   Reducer self = lay_out (job, cells, pool);
 
+  g_return_val_if_fail (self.loaded != NULL, FALSE);
   for (gint i = 0; i < job->blur->across.cell * CONV_SPLINE_CELLS; i++)
     self.sources[i] = self.phases + i / CONV_SPLINE_CELLS * self.phase_pitch +
         i % CONV_SPLINE_CELLS;
