@@ -190,6 +190,15 @@ mac_lines_block (
         interleave_sums (block.sums[0][j], block.sums[1][j], pass->shift);
 }
 
+/* Narrower vectors seldom straddle cache lines, and gain nothing by sharing. */
+static inline gint64
+find_period (const ConvRowPass *pass)
+{
+  if (LANES < 16 || LANES % pass->step != 0)
+    return 0;
+  return pass->count >= 2 * LANES / pass->step ? LANES / pass->step : 0;
+}
+
 /* Here and below, the copies are what no store can alias. */
 static void
 mac_lines (ConvInt16x2 *out, ConvInt16x2 *const lines[2],
@@ -198,15 +207,12 @@ mac_lines (ConvInt16x2 *out, ConvInt16x2 *const lines[2],
   const ConvRowPass copy = *pass;
   const ConvInt16x2 *upper = lines[0];
   const ConvInt16x2 *lower = lines[1];
-  const gint64 period = LANES / copy.step;
-  /* Narrower vectors seldom straddle cache lines, and gain nothing. */
-  const gboolean shares =
-      LANES == 16 && LANES % copy.step == 0 && copy.count >= 2 * period;
+  const gint64 period = find_period (&copy);
 
-  for (gint64 x = 0; shares && x < count; x += BLOCK)
+  for (gint64 x = 0; period > 0 && x < count; x += BLOCK)
     mac_lines_block (
         out + x, (Block) { { upper + x, lower + x } }, &copy, period);
-  for (gint64 x = 0; !shares && x < count; x += BLOCK)
+  for (gint64 x = 0; period == 0 && x < count; x += BLOCK)
     mac_lines_block (out + x, (Block) { { upper + x, lower + x } }, &copy, 0);
 }
 
