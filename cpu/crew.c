@@ -36,22 +36,14 @@ typedef struct {
   ConvCrew *crew;
   ConvCrewFunc func;
   gconstpointer data;
-  gint n_tasks;
-  gint next; /* atomic */
 } Tasks;
 
 static gboolean
-take_tasks (gpointer data, gint unused, gint thread, GError **error)
+run_task (gpointer data, gint index, gint thread, GError **error)
 {
-  Tasks *tasks = data;
+  const Tasks *tasks = data;
 
-  for (gint i = 0; (i = g_atomic_int_add (&tasks->next, 1)) < tasks->n_tasks;) {
-    if (!tasks->func (tasks->data, i, &tasks->crew->own[thread], error)) {
-      g_atomic_int_set (&tasks->next, tasks->n_tasks);
-      return FALSE;
-    }
-  }
-  return TRUE;
+  return tasks->func (tasks->data, index, &tasks->crew->own[thread], error);
 }
 
 /* Earlier tasks may have left a thread more than its share now is. */
@@ -61,13 +53,13 @@ conv_crew_run (ConvCrew *crew, gint n_tasks, gsize own_bytes, ConvCrewFunc func,
 {
   const gint n_threads = (gint) CLAMP (
       CONV_CREW_OWN_BYTES / MAX (own_bytes, 1), 1, (gsize) crew->n_threads);
-  Tasks tasks = { crew, func, data, n_tasks };
+  Tasks tasks = { crew, func, data };
 
   for (gint i = 0; i < crew->n_threads; i++)
     limit_own (
         &crew->own[i], i < n_threads ? CONV_CREW_OWN_BYTES / n_threads : 0);
-  return conv_workers_run (
-      crew->workers, MIN (n_threads, n_tasks), take_tasks, &tasks, error);
+  return conv_workers_run_on (
+      crew->workers, n_threads, n_tasks, run_task, &tasks, error);
 }
 
 static gsize

@@ -129,10 +129,11 @@ conv_workers_free (ConvWorkers *workers)
 }
 
 gboolean
-conv_workers_run (ConvWorkers *workers, gint n_tasks, ConvTaskFunc func,
-    gpointer data, GError **error)
+conv_workers_run_on (ConvWorkers *workers, gint most_threads, gint n_tasks,
+    ConvTaskFunc func, gpointer data, GError **error)
 {
-  const gint n_threads = CLAMP (n_tasks, 1, workers->n_threads);
+  const gint n_threads =
+      CLAMP (MIN (n_tasks, most_threads), 1, workers->n_threads);
 
   if (workers->helpers.process != getpid () && !start_helpers (workers, error))
     return FALSE;
@@ -154,4 +155,12 @@ conv_workers_run (ConvWorkers *workers, gint n_tasks, ConvTaskFunc func,
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&workers->error));
   return FALSE;
+}
+
+gboolean
+conv_workers_run (ConvWorkers *workers, gint n_tasks, ConvTaskFunc func,
+    gpointer data, GError **error)
+{
+  return conv_workers_run_on (
+      workers, workers->n_threads, n_tasks, func, data, error);
 }

@@ -18,3 +18,7 @@ void conv_workers_free (ConvWorkers *workers);
 /* Returns when all tasks are done, or with the first error. */
 gboolean conv_workers_run (ConvWorkers *workers, gint n_tasks,
     ConvTaskFunc func, gpointer data, GError **error);
+
+/* The same on no more than that many threads, which are the first ones. */
+gboolean conv_workers_run_on (ConvWorkers *workers, gint most_threads,
+    gint n_tasks, ConvTaskFunc func, gpointer data, GError **error);
