@@ -59,7 +59,6 @@ require_inputs (ConvSchedule *schedule, const ConvStages *stages, gint index)
 
 /* Places in scratch memory, each of which holds one work plane at a time. */
 typedef struct {
-  gsize gap; /* the floats after a plane that vectors may read */
   gint count;
   gsize floats[CONV_MAX_STAGES];
   gboolean is_taken[CONV_MAX_STAGES];
@@ -84,7 +83,7 @@ take_slot (Slots *slots, const ConvSchedule *schedule, gint stage)
 
   const ConvRect window = schedule->windows[stage];
   const gsize floats =
-      conv_work_pitch (window.width) * window.height + slots->gap;
+      conv_work_pitch (window.width) * window.height + CONV_WORK_PADDING;
   gint slot = slots->count;
 
   for (gint i = 0; i < slots->count; i++) {
@@ -109,8 +108,6 @@ find_slots (Slots *slots, const ConvSchedule *schedule,
       continue;
     if (stage->kind != CONV_STAGE_STORE)
       take_slot (slots, schedule, i);
-    if (!stages->reuses_planes)
-      continue;
     take_slot (slots, schedule, stage->input);
     take_slot (slots, schedule, stage->addend);
     take_slot (slots, schedule, stage->cross);
@@ -123,7 +120,7 @@ find_slots (Slots *slots, const ConvSchedule *schedule,
 static void
 place_planes (ConvSchedule *schedule, const ConvStages *stages, gint store)
 {
-  Slots slots = { stages->reuses_planes ? CONV_WORK_PADDING : 0 };
+  Slots slots = { 0 };
   gsize starts[CONV_MAX_STAGES + 1] = { 0 };
 
   find_slots (&slots, schedule, stages, store);
@@ -131,8 +128,7 @@ place_planes (ConvSchedule *schedule, const ConvStages *stages, gint store)
     starts[i + 1] = starts[i] + slots.floats[i] * sizeof (gfloat);
   for (gint i = 0; i <= store; i++)
     schedule->offsets[i] = starts[MAX (slots.of_stage[i] - 1, 0)];
-  schedule->scratch_bytes =
-      starts[slots.count] + CONV_WORK_PADDING * sizeof (gfloat);
+  schedule->scratch_bytes = starts[slots.count];
 }
 
 void

@@ -41,8 +41,6 @@ typedef struct {
   gint count;
   ConvStage at[CONV_MAX_STAGES];
   GArray *taps; /* of gfloat, for all passes */
-  /* Whether a work plane may take the memory of one that is no longer read. */
-  gboolean reuses_planes;
 } ConvStages;
 
 /* Forgets all stages. */

@@ -6,7 +6,7 @@
 #include "core/picture/frame.h"
 
 /* Rows of a work plane are padded to this many floats, and as many follow the
- * last plane, so that vector code needs no tail. */
+ * plane, so that vector code needs no tail. */
 #define CONV_WORK_PADDING 16
 
 /* In floats. An odd number of cache lines, or a column's rows would evict each

@@ -212,7 +212,6 @@ accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
   General *self = prepared->data;
   const gint first = self->stages.count;
 
-  self->stages.reuses_planes = TRUE;
   conv_stages_add (&self->stages, plan, op);
   for (gint i = first; i < self->stages.count; i++) {
     const ConvPass *pass = &self->stages.at[i].pass;
