@@ -77,6 +77,17 @@ reset (ConvBackend *backend, ConvSweepKind sweep)
   parts->count = 0;
 }
 
+static ConvSize
+find_halo (const ConvBackend *backend, ConvSweepKind sweep)
+{
+  const Parts *parts = &((const CpuBackend *) backend)->parts[sweep];
+  ConvSize halo = { 0 };
+
+  for (gint i = 0; i < parts->count; i++)
+    halo = conv_size_max (halo, parts->at[i].prepared.halo);
+  return halo;
+}
+
 static gboolean
 accept (ConvBackend *backend, ConvSweepKind sweep, gint row,
     const ConvOperation *op, const gchar **reason)
@@ -198,20 +209,6 @@ run_sweep (Job job, ConvSweepKind sweep, const GArray *windows, GError **error)
       crew, (gint) tasks->len, tile_bytes, filter_tile, &job, error);
 }
 
-/* The uneven sweep's plan, with the reach of the even sweep's paths. Those must
- * not read an uneven weight even faintly, or its pixel would lend them color.
- */
-static ConvPlan
-widen_plan (const CpuBackend *self)
-{
-  const Parts *parts = &self->parts[CONV_SWEEP_EVEN];
-  ConvPlan plan = *self->parent.sweeps[CONV_SWEEP_UNEVEN].plan;
-
-  for (gint i = 0; i < parts->count; i++)
-    plan.reach = conv_size_add (plan.reach, parts->at[i].prepared.halo);
-  return plan;
-}
-
 /* Each part of the window is filtered by one sweep. `needed` are the windows
  * that the mask leaves of it. */
 static gboolean
@@ -221,17 +218,17 @@ run_both_sweeps (
   static const ConvRegionTiles grid = { { REGION_TILE_WIDTH,
       REGION_TILE_HEIGHT } };
   CpuBackend *self = job->self;
-  const ConvPlan plan = widen_plan (self);
+  const ConvPlan *plan = self->parent.sweeps[CONV_SWEEP_UNEVEN].plan;
   const ConvWeights weights = conv_backend_uneven_weights (&self->parent);
-  g_autoptr (ConvMask) uneven = conv_mask_new_plain (&plan.out);
+  g_autoptr (ConvMask) uneven = conv_mask_new_plain (&plan->out);
   g_autoptr (GArray) even_windows = NULL;
   g_autoptr (GArray) uneven_windows = NULL;
 
   if (weights & CONV_WEIGHT_REGION)
-    conv_edges_mark (self->parent.mask, &plan, uneven);
+    conv_edges_mark (self->parent.mask, plan, uneven);
   if (weights & CONV_WEIGHT_ALPHA &&
-      !conv_cpu_survey (&plan, job->in, needed, &self->dsp, self->crew.workers,
-          uneven, error))
+      !conv_cpu_survey (
+          plan, job->in, needed, &self->dsp, self->crew.workers, uneven, error))
     return FALSE;
   self->was_uneven = uneven->parts->len > 0;
   if (!self->was_uneven)
@@ -374,6 +371,7 @@ conv_cpu_backend_new (guint n_threads, GError **error)
     .paths = paths,
     .reset = reset,
     .accept = accept,
+    .halo = find_halo,
     .run = run,
     .paint = paint,
     .free = free_backend,

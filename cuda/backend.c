@@ -51,6 +51,18 @@ accept (ConvBackend *backend, ConvSweepKind sweep, gint row,
       &((CudaBackend *) backend)->sweeps[sweep], row, op, reason);
 }
 
+static ConvSize
+find_halo (const ConvBackend *backend, ConvSweepKind sweep)
+{
+  return ((const CudaBackend *) backend)->sweeps[sweep].halo;
+}
+
+static const ConvPlan *
+uneven_plan (const CudaBackend *self)
+{
+  return self->parent.sweeps[CONV_SWEEP_UNEVEN].plan;
+}
+
 static gboolean
 alpha_is_uneven_weight (const CudaBackend *self)
 {
@@ -76,7 +88,7 @@ filter_uneven (CudaBackend *self, ConvCudaJob job, GError **error)
 static gboolean
 filter_edges (CudaBackend *self, ConvCudaJob job, GError **error)
 {
-  const ConvPlan *plan = self->parent.sweeps[CONV_SWEEP_UNEVEN].plan;
+  const ConvPlan *plan = uneven_plan (self);
 
   if (!plan || !(plan->weights & CONV_WEIGHT_REGION))
     return TRUE;
@@ -147,7 +159,7 @@ start_survey (
     CudaBackend *self, const ConvFrame *in, ConvRect window, GError **error)
 {
   return conv_cuda_survey_start (
-      &self->survey, &self->device, self->parent.plan, in, window, error);
+      &self->survey, &self->device, uneven_plan (self), in, window, error);
 }
 
 /* Waits for the survey, and makes those parts again in which alpha is uneven.
@@ -209,14 +221,14 @@ needs_copy (
 
 /* How many rows of the input are read beyond those that the taps need. */
 static gint
-find_halo (const CudaBackend *self)
+count_halo_rows (const CudaBackend *self)
 {
   gint halo = surveys_alpha (self)
-      ? self->parent.plan->reach.height + 2 * CONV_SURVEY_CELL_HEIGHT
+      ? uneven_plan (self)->reach.height + 2 * CONV_SURVEY_CELL_HEIGHT
       : 0;
 
   for (gint i = 0; i < CONV_N_SWEEPS; i++)
-    halo = MAX (halo, conv_cuda_sweep_halo (&self->sweeps[i]));
+    halo = MAX (halo, self->sweeps[i].halo.height);
   return halo;
 }
 
@@ -249,7 +261,7 @@ run (ConvBackend *backend, const ConvFrame *in, const ConvFrame *out,
     .in = in,
     .out = out,
     .window = window,
-    .halo = find_halo (self),
+    .halo = count_halo_rows (self),
     .func = run_band,
     .mend = surveys_alpha (self) ? mend_bands : NULL,
   };
@@ -357,6 +369,7 @@ conv_cuda_backend_new (
     .paths = conv_cuda_paths,
     .reset = reset,
     .accept = accept,
+    .halo = find_halo,
     .run = run,
     .paint = paint,
     .free = free_backend,

@@ -47,6 +47,7 @@ void
 conv_cuda_sweep_reset (ConvCudaSweep *sweep, gboolean blend_is_soft)
 {
   sweep->alignment = 1;
+  sweep->halo = (ConvSize) { 0 };
   for (gint row = 0; row < conv_cuda_n_paths; row++) {
     ConvCudaState *state = sweep->states[row];
 
@@ -56,6 +57,7 @@ conv_cuda_sweep_reset (ConvCudaSweep *sweep, gboolean blend_is_soft)
     if (path_in (row)->reset)
       path_in (row)->reset (state);
     state->n_operations = 0;
+    state->halo = (ConvSize) { 0 };
   }
 }
 
@@ -70,13 +72,9 @@ conv_cuda_sweep_accept (ConvCudaSweep *sweep, gint row, const ConvOperation *op,
   if (!path_in (row)->accept (state, op, reason))
     return FALSE;
   state->operations[state->n_operations++] = op;
-
-  const ConvCudaPath *path = path_in (row);
-  const guint lesser =
-      path->lesser_alignment ? path->lesser_alignment (state) : 0;
-
   sweep->alignment =
-      MAX (sweep->alignment, lesser > 0 ? lesser : path->alignment[bytes - 1]);
+      MAX (sweep->alignment, path_in (row)->alignment[bytes - 1]);
+  sweep->halo = conv_size_max (sweep->halo, state->halo);
   return TRUE;
 }
 
@@ -84,20 +82,6 @@ gboolean
 conv_cuda_sweep_is_general (const ConvCudaSweep *sweep)
 {
   return sweep->states[conv_cuda_n_paths - 1]->n_operations > 0;
-}
-
-gint
-conv_cuda_sweep_halo (const ConvCudaSweep *sweep)
-{
-  gint halo = 0;
-
-  for (gint row = 0; row < conv_cuda_n_paths; row++) {
-    const gint own =
-        path_in (row)->halo ? path_in (row)->halo (sweep->states[row]) : 0;
-
-    halo = MAX (halo, own);
-  }
-  return halo;
 }
 
 static gboolean

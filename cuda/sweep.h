@@ -10,6 +10,7 @@ typedef struct {
   const ConvSweep *work;
   ConvCudaState **states; /* by the table's rows */
   guint alignment;        /* that the chosen paths need of rows */
+  ConvSize halo;          /* the largest of theirs */
 } ConvCudaSweep;
 
 void conv_cuda_sweep_init (
@@ -22,9 +23,6 @@ gboolean conv_cuda_sweep_accept (ConvCudaSweep *sweep, gint row,
 
 /* Whether the general path has any of its operations. */
 gboolean conv_cuda_sweep_is_general (const ConvCudaSweep *sweep);
-
-/* The largest of its paths. */
-gint conv_cuda_sweep_halo (const ConvCudaSweep *sweep);
 
 /* These two need the context entered. */
 gboolean conv_cuda_sweep_launch (

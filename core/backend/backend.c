@@ -128,6 +128,22 @@ try_even_sweep (ConvBackend *backend, ConvPlan *plan, gboolean is_soft)
       backend, CONV_SWEEP_EVEN, plan->smooths ? plan->weights : 0);
 }
 
+/* The even sweep must not read an uneven weight even faintly, or that pixel
+ * would lend it color. So the uneven one takes over as far as it reads. */
+static ConvPlan *
+with_even_halo (const ConvBackend *backend, ConvPlan *plan)
+{
+  const ConvSize halo = backend->funcs->halo (backend, CONV_SWEEP_EVEN);
+
+  if (halo.width == 0 && halo.height == 0)
+    return conv_plan_ref (plan);
+
+  ConvPlan *wider = conv_plan_new_with_weights (plan, plan->weights);
+
+  wider->reach = conv_size_add (wider->reach, halo);
+  return wider;
+}
+
 static void
 choose_sweeps (ConvBackend *backend)
 {
@@ -147,7 +163,8 @@ choose_sweeps (ConvBackend *backend)
 
     try_even_sweep (backend, plain, even_is_soft);
   }
-  start_sweep (backend, CONV_SWEEP_UNEVEN, conv_plan_ref (weighted), is_soft);
+  start_sweep (
+      backend, CONV_SWEEP_UNEVEN, with_even_halo (backend, weighted), is_soft);
   choose_paths (backend, CONV_SWEEP_UNEVEN, 0);
 }
 

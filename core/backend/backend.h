@@ -19,7 +19,9 @@ typedef enum {
 } ConvSweepKind;
 
 typedef struct {
-  ConvPlan *plan; /* NULL if the sweep is not needed */
+  /* NULL if the sweep is not needed. The uneven one's reach includes the even
+   * one's halo. */
+  ConvPlan *plan;
   gboolean writes_residuals;
   const ConvPath *chosen[CONV_MAX_OPERATIONS]; /* by the plan's operations */
 } ConvSweep;
@@ -35,6 +37,8 @@ typedef struct {
   /* Asks the path in that row to take an operation of the sweep's plan. */
   gboolean (*accept) (ConvBackend *backend, ConvSweepKind sweep, gint row,
       const ConvOperation *op, const gchar **reason);
+  /* The pixels that those paths may read beyond the plan's reach. */
+  ConvSize (*halo) (const ConvBackend *backend, ConvSweepKind sweep);
   gboolean (*run) (ConvBackend *backend, const ConvFrame *in,
       const ConvFrame *out, ConvRect window, GError **error);
   /* Takes the place of `run` for an effect. */

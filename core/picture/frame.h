@@ -83,6 +83,12 @@ conv_size_add (ConvSize a, ConvSize b)
   return (ConvSize) { a.width + b.width, a.height + b.height };
 }
 
+static inline ConvSize
+conv_size_max (ConvSize a, ConvSize b)
+{
+  return (ConvSize) { MAX (a.width, b.width), MAX (a.height, b.height) };
+}
+
 static inline gboolean
 conv_size_equal (ConvSize a, ConvSize b)
 {

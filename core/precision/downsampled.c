@@ -373,6 +373,28 @@ conv_downsampled_fit (const ConvSteps *steps, ConvDownsampledTaps *fitted)
       settle (steps->blur, prices, fitted);
 }
 
+static gint
+count_halo (const ConvDownsampledAxis *axis, const ConvTaps *exact)
+{
+  const gint cells = MAX (-axis->first, axis->first + axis->count - 1);
+
+  return MAX (((cells + CONV_SPLINE_CELLS) << axis->shift) -
+          conv_extent_radius (conv_taps_extent (exact)),
+      0);
+}
+
+ConvSize
+conv_downsampled_halo (
+    const ConvSteps *steps, const ConvDownsampledTaps *fitted)
+{
+  const ConvGrid *grid = &steps->op->grid;
+
+  return (ConvSize) { count_halo (&fitted->across, steps->blur->across)
+        << grid->x_shift,
+    count_halo (&fitted->down, steps->blur->down)
+        << (grid->y_shift + grid->field_shift) };
+}
+
 /* Returns FALSE if cells of twice the size are not worth a try, and may
  * then have spoilt the axis. */
 static gboolean

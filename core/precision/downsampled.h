@@ -38,6 +38,10 @@ typedef struct {
 gboolean conv_downsampled_fit (
     const ConvSteps *steps, ConvDownsampledTaps *fitted);
 
+/* How many pixels of the frame the three steps read beyond the exact taps. */
+ConvSize conv_downsampled_halo (
+    const ConvSteps *steps, const ConvDownsampledTaps *fitted);
+
 /* Doubles small cells, or at least their height, if refined taps and the whole
  * budget allow that. It may take a tenth of a millisecond. */
 void conv_downsampled_coarsen (

@@ -16,6 +16,7 @@ typedef struct {
   gboolean writes_residuals; /* as this sweep reaches that edge */
   gint n_operations;         /* that the path has accepted of this plan */
   const ConvOperation *operations[CONV_MAX_OPERATIONS];
+  ConvSize halo; /* for `accept` to widen: the pixels read beyond the taps */
 } ConvCudaState;
 
 /* Both frames are in device memory, with rows aligned as the path needs. */
@@ -57,10 +58,6 @@ typedef struct {
       ConvCudaState *state, const ConvCudaJob *job, GError **error);
 
   /* The others may be NULL. */
-  /* What the operation just accepted needs in place of `alignment`, or 0. */
-  guint (*lesser_alignment) (const ConvCudaState *state);
-  /* How many rows of the frame it reads beyond those that the taps need. */
-  gint (*halo) (const ConvCudaState *state);
   /* Forgets the operations. It comes before the first `accept` of each plan. */
   void (*reset) (ConvCudaState *state);
   /* Frees what the state holds. */

@@ -128,57 +128,6 @@ GST_START_TEST (runs_are_right_in_any_window)
 }
 GST_END_TEST
 
-/* With a black or a white box at the top left. */
-static Picture *
-blur_beside_box (ConvBackend *backend, const GstVideoInfo *info, Box box,
-    gint code, gboolean is_clear)
-{
-  g_autoptr (Picture) in = picture_new_noise (info, 0, 255);
-  const Component light = picture_component (in, 0);
-
-  picture_make_opaque (in);
-  picture_fill_alpha (in, box, is_clear ? 0 : 255);
-  for (gint at = 0; at < box.width * box.height; at++)
-    component_set_code (&light, at % box.width, at / box.width, code);
-  return backend_run_in_tiles (backend, in, 1000, 1000);
-}
-
-/* These blurs are downsampled only without weights, and the splines reach
- * further than the taps. */
-GST_START_TEST (pixels_without_weight_change_no_byte_elsewhere)
-{
-  static const gint blurs[][2] = { { 9, -1 }, { 16, -1 }, { 20, 60 } };
-  const gboolean is_clear = __i__ % 3 == 0;
-  const GstVideoInfo info =
-      video_info (__i__ % 3 < 2 ? "RGBA" : "NV12", 800, 600);
-  const Box box = { 0, 0, 256, 256 + 3 * __i__ };
-  g_autoptr (ConvBackend) backend = route_backend_new (1);
-  g_autoptr (Boxes) boxes = boxes_new ("outside", 0);
-  const gint *blur = blurs[__i__ / 3];
-  Effect effect = blur_by_default (blur[0]);
-
-  boxes_add (boxes, box.x, box.y, box.width, box.height);
-  effect.radius = blur[1];
-  effect.boxes = is_clear ? NULL : boxes;
-  backend_set_effect (backend, &effect, &info);
-
-  g_autoptr (Picture) dark = blur_beside_box (backend, &info, box, 0, is_clear);
-  g_autoptr (Picture) bright =
-      blur_beside_box (backend, &info, box, 255, is_clear);
-  const Component first = picture_component (dark, 0);
-  const Component second = picture_component (bright, 0);
-  gint changed = 0;
-
-  for (gint at = 0; at < info.width * info.height; at++) {
-    const ConvPoint p = { at % info.width, at / info.width };
-
-    changed += (p.x >= box.width || p.y >= box.height) &&
-        component_code (&first, p.x, p.y) != component_code (&second, p.x, p.y);
-  }
-  assert_equals_int (changed, 0);
-}
-GST_END_TEST
-
 /* The frame has several of the parts that threads share, on each axis. */
 GST_START_TEST (threads_that_share_each_stage_change_no_byte)
 {
@@ -311,8 +260,6 @@ cpu_suite (void)
       small, each_filter_takes_its_path, 0, G_N_ELEMENTS (choices));
   tcase_add_test (small, a_disk_has_fewer_sums_than_rows);
   tcase_add_loop_test (small, runs_are_right_in_any_window, 0, 2 * N_LAYOUTS);
-  tcase_add_loop_test (
-      small, pixels_without_weight_change_no_byte_elsewhere, 0, 9);
   tcase_add_test (small, boxes_in_one_place_are_painted_as_one_is);
   tcase_add_loop_test (
       large, threads_that_share_each_stage_change_no_byte, 0, N_BORDERS);

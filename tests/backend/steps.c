@@ -190,6 +190,58 @@ GST_START_TEST (a_wide_blur_lends_no_color_beyond_its_radius)
 }
 GST_END_TEST
 
+/* With a black or a white box at the top left. */
+static Picture *
+blur_beside_box (ConvBackend *backend, const GstVideoInfo *info, Box box,
+    gint code, gboolean is_clear)
+{
+  g_autoptr (Picture) in = picture_new_noise (info, 0, 255);
+  const Component light = picture_component (in, 0);
+
+  picture_make_opaque (in);
+  picture_fill_alpha (in, box, is_clear ? 0 : 255);
+  for (gint at = 0; at < box.width * box.height; at++)
+    component_set_code (&light, at % box.width, at / box.width, code);
+  return backend_run_in_tiles (backend, in, 1000, 1000);
+}
+
+/* Some of these blurs are downsampled only without weights, and the splines
+ * reach further than the taps. */
+GST_START_TEST (pixels_without_weight_change_no_byte_elsewhere)
+{
+  static const gint blurs[][2] = { { 9, -1 }, { 16, -1 }, { 20, 60 },
+    { 40, 110 } };
+  const gboolean is_clear = __i__ % 3 == 0;
+  const GstVideoInfo info =
+      video_info (__i__ % 3 < 2 ? "RGBA" : "NV12", 800, 600);
+  const Box box = { 0, 0, 256, 256 + 3 * __i__ };
+  g_autoptr (ConvBackend) backend = route_backend_new (1);
+  g_autoptr (Boxes) boxes = boxes_new ("outside", 0);
+  const gint *blur = blurs[__i__ / 3];
+  Effect effect = blur_by_default (blur[0]);
+
+  boxes_add (boxes, box.x, box.y, box.width, box.height);
+  effect.radius = blur[1];
+  effect.boxes = is_clear ? NULL : boxes;
+  backend_set_effect (backend, &effect, &info);
+
+  g_autoptr (Picture) dark = blur_beside_box (backend, &info, box, 0, is_clear);
+  g_autoptr (Picture) bright =
+      blur_beside_box (backend, &info, box, 255, is_clear);
+  const Component first = picture_component (dark, 0);
+  const Component second = picture_component (bright, 0);
+  gint changed = 0;
+
+  for (gint at = 0; at < info.width * info.height; at++) {
+    const ConvPoint p = { at % info.width, at / info.width };
+
+    changed += (p.x >= box.width || p.y >= box.height) &&
+        component_code (&first, p.x, p.y) != component_code (&second, p.x, p.y);
+  }
+  assert_equals_int (changed, 0);
+}
+GST_END_TEST
+
 static Suite *
 steps_suite (void)
 {
@@ -202,6 +254,8 @@ steps_suite (void)
       tcase, deep_blurs_do_not_drift_on_dark_or_bright_noise, 0, 6);
   tcase_add_loop_test (
       tcase, a_wide_blur_lends_no_color_beyond_its_radius, 0, 10);
+  tcase_add_loop_test (suite_add_case (suite, "large"),
+      pixels_without_weight_change_no_byte_elsewhere, 0, 12);
   return suite;
 }
 

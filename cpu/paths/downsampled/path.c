@@ -80,27 +80,6 @@ takes_kernel (const ConvSteps *steps)
           !(steps->op->features & CONV_FEATURE_REGION_WEIGHTS));
 }
 
-static gint
-count_halo (const ConvBlurAxis *axis, const ConvTaps *exact)
-{
-  const gint cells = MAX (-axis->first, axis->first + axis->count - 1);
-
-  return (cells + CONV_SPLINE_CELLS) * axis->cell -
-      conv_extent_radius (conv_taps_extent (exact));
-}
-
-static void
-widen_halo (ConvSize *halo, const ConvBlur *blur, const ConvFilter *exact)
-{
-  const ConvGrid *grid = &blur->op->grid;
-  const gint across =
-      count_halo (&blur->across, exact->across) * (1 << grid->x_shift);
-  const gint down = count_halo (&blur->down, exact->down) *
-      (1 << (grid->y_shift + grid->field_shift));
-
-  *halo = (ConvSize) { MAX (halo->width, across), MAX (halo->height, down) };
-}
-
 static gboolean
 accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
     const ConvOperation *op, const gchar **reason)
@@ -130,7 +109,8 @@ accept (ConvCpuPrepared *prepared, const ConvPlan *plan,
 
   blurs->at[blurs->count++] = g_memdup2 (&blur, sizeof blur);
   prepared->is_shared = TRUE;
-  widen_halo (&prepared->halo, &blur, steps.blur);
+  prepared->halo =
+      conv_size_max (prepared->halo, conv_downsampled_halo (&steps, &taps));
   return TRUE;
 }
 

@@ -284,39 +284,10 @@ accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
     return FALSE;
   blur->first_taps[0] = add_taps (self->taps, &taps.across);
   blur->first_taps[1] = add_taps (self->taps, &taps.down);
+  state->halo =
+      conv_size_max (state->halo, conv_downsampled_halo (&steps, &taps));
   conv_strip_add_pieces (&self->parent, 1, &steps);
   return TRUE;
-}
-
-static guint
-lesser_alignment (const ConvCudaState *state)
-{
-  const State *self = (const State *) state;
-  const Blur *last = &self->blurs[self->parent.n_pieces - 1];
-
-  return last->direct_source.step == 4 && last->direct_target.step == 4 &&
-          !last->direct_target.has_source &&
-          !(state->plan->weights & CONV_WEIGHT_REGION)
-      ? 4
-      : 0;
-}
-
-/* How a tile is summed depends on whether all of it is opaque. */
-static gint
-halo (const ConvCudaState *state)
-{
-  const State *self = (const State *) state;
-  gint rows = 0;
-
-  for (gint i = 0; i < self->parent.n_pieces; i++) {
-    const ConvGrid *grid = &self->parent.pieces[i].op->grid;
-    const ConvDownsampledGridAxis *down = &self->blurs[i].grid.down;
-    const gint own = (CONV_DOWNSAMPLED_HALO_CELLS + (1 << down->tile_shift))
-        << down->shift;
-
-    rows = MAX (rows, own << (grid->y_shift + grid->field_shift));
-  }
-  return rows;
 }
 
 static void
@@ -340,10 +311,8 @@ const ConvCudaPath conv_cuda_path_downsampled = {
   .state_size = sizeof (State),
   .alignment = { CONV_STRIP_ALIGNMENT, CONV_STRIP_ALIGNMENT },
   .follows_mask = TRUE,
-  .lesser_alignment = lesser_alignment,
   .accept = accept,
   .launch = conv_downsampled_launch,
-  .halo = halo,
   .reset = reset,
   .free = free_state,
 };
