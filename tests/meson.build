@@ -55,6 +55,7 @@ suites = {
   'backend/backend': cpu_routes + ['cpu-avx2'] + cuda_routes,
   'backend/bands': ['cpu-tuned'] + cuda_routes,
   'backend/core': ['cpu-tuned'],
+  'backend/slabs': ['cpu-tuned'],
   'backend/cpu': ['cpu-tuned'],
   'backend/dsp': ['cpu-tuned'],
   'backend/int16': ['cpu-tuned', 'cpu-avx2'],

@@ -6,6 +6,9 @@
 #include "core/general/schedule.h"
 #include "core/picture/tiling.h"
 
+/* For taps so long that even a small part reads most of the frame. */
+#define SLABS 16
+
 /* A window that passes the plane's far edges has up to four parts. */
 static gboolean
 weigh (const ConvGeneralRun *run, const ConvStage *stage,
@@ -86,72 +89,112 @@ run_stage (const ConvGeneralRun *run, const ConvSchedule *schedule, gint index,
 }
 
 static gboolean
+run_slab (const ConvGeneralRun *run, const ConvSchedule *schedule, gint stage,
+    gint index, guint8 *scratch, GError **error)
+{
+  const ConvStages *stages = run->stages;
+  guint8 *own = scratch + schedule->slab_offset;
+  ConvSchedule slab;
+
+  conv_schedule_init_slab (&slab, schedule, stages, stage, index);
+  if (conv_rect_is_empty (slab.windows[stage]))
+    return TRUE;
+  for (gint i = 0; i < stage; i++) {
+    if (!conv_rect_is_empty (slab.windows[i]) &&
+        !run_stage (run, &slab, i, own, error))
+      return FALSE;
+  }
+
+  const ConvWorkPlane in =
+      conv_schedule_plane (&slab, stages, stages->at[stage].input, own);
+  ConvWorkPlane out = conv_schedule_plane (&slab, stages, stage, own);
+
+  out.data = conv_schedule_plane (schedule, stages, stage, scratch).data +
+      out.pitch * (slab.windows[stage].y - schedule->windows[stage].y);
+  return run->funcs->convolve (run->self, &stages->at[stage].pass, &in,
+      &(ConvWorkPlane) { 0 }, &out, error);
+}
+
+static gboolean
 run_schedule (
     const ConvGeneralRun *run, const ConvSchedule *schedule, GError **error)
 {
   guint8 *scratch =
       run->funcs->reserve (run->self, schedule->scratch_bytes, error);
+  gboolean ok = scratch != NULL;
 
-  if (!scratch)
-    return FALSE;
-  for (gint i = 0; i < run->stages->count; i++) {
-    if (!conv_rect_is_empty (schedule->windows[i]) &&
-        !run_stage (run, schedule, i, scratch, error))
-      return FALSE;
+  for (gint i = 0; ok && i < run->stages->count; i++) {
+    if (conv_schedule_has_slabs (schedule, run->stages, i)) {
+      for (gint j = 0; ok && j < schedule->n_slabs; j++)
+        ok = run_slab (run, schedule, i, j, scratch, error);
+    } else if (!conv_rect_is_empty (schedule->windows[i])) {
+      ok = run_stage (run, schedule, i, scratch, error);
+    }
   }
-  return TRUE;
+  return ok;
 }
 
-/* The scratch that a part needs in the middle of the window, where the plane's
+/* How a window is cut. */
+typedef struct {
+  ConvSize size;
+  gint n_slabs;
+  gsize bytes; /* of scratch */
+} Parts;
+
+/* The scratch is that of a part in the middle of the window, where the plane's
  * edges save it the least. */
-static gsize
-part_scratch (
-    const ConvStages *stages, gint store, ConvRect window, ConvRect part)
+static Parts
+measure_parts (const ConvStages *stages, gint store, ConvRect window,
+    ConvSize size, gint n_slabs)
 {
+  const ConvRect part = { window.x + (window.width - size.width) / 2,
+    window.y + (window.height - size.height) / 2, size.width, size.height };
   ConvSchedule schedule;
 
-  part.x = window.x + (window.width - part.width) / 2;
-  part.y = window.y + (window.height - part.height) / 2;
-  conv_schedule_init (&schedule, stages, store, part);
-  return schedule.scratch_bytes;
+  conv_schedule_init (&schedule, stages, store, part, n_slabs);
+  return (Parts) { size, n_slabs, schedule.scratch_bytes };
 }
 
-/* The size of the parts to cut the window into. Halving ends once the taps'
- * radius outweighs the part, since it then mostly repeats work. */
-static ConvRect
-choose_part (const ConvGeneralRun *run, gint store, ConvRect window)
+/* Halving ends once the taps' radius outweighs the part, since it then mostly
+ * repeats work. */
+static Parts
+halve_parts (
+    const ConvGeneralRun *run, gint store, ConvRect window, gint n_slabs)
 {
-  ConvRect part = window;
-  gsize bytes = part_scratch (run->stages, store, window, part);
+  Parts parts = measure_parts (run->stages, store, window,
+      (ConvSize) { window.width, window.height }, n_slabs);
 
-  while (bytes > run->scratch_cap) {
-    const ConvRect narrow = { 0, 0, (part.width + 1) / 2, part.height };
-    const ConvRect flat = { 0, 0, part.width, (part.height + 1) / 2 };
-    const gsize narrow_bytes =
-        part_scratch (run->stages, store, window, narrow);
-    const gsize flat_bytes = part_scratch (run->stages, store, window, flat);
-    const gsize fewest = MIN (narrow_bytes, flat_bytes);
+  while (parts.bytes > run->scratch_cap) {
+    const ConvSize size = parts.size;
+    const Parts narrow = measure_parts (run->stages, store, window,
+        (ConvSize) { (size.width + 1) / 2, size.height }, n_slabs);
+    const Parts flat = measure_parts (run->stages, store, window,
+        (ConvSize) { size.width, (size.height + 1) / 2 }, n_slabs);
+    const Parts least = narrow.bytes < flat.bytes ? narrow : flat;
 
-    if ((gdouble) fewest > (gdouble) bytes * (1 - run->least_saving))
+    if ((gdouble) least.bytes > (gdouble) parts.bytes * (1 - run->least_saving))
       break;
-    part = narrow_bytes < flat_bytes ? narrow : flat;
-    bytes = fewest;
+    parts = least;
   }
-  return part;
+  return parts;
 }
 
 static gboolean
 run_store (
     const ConvGeneralRun *run, gint store, ConvRect window, GError **error)
 {
-  const ConvRect part = choose_part (run, store, window);
-  const ConvTiling tiling = { window, part.width, part.height };
+  Parts parts = halve_parts (run, store, window, 1);
+
+  if (parts.bytes > run->scratch_cap)
+    parts = halve_parts (run, store, window, SLABS);
+
+  const ConvTiling tiling = { window, parts.size.width, parts.size.height };
 
   for (gint i = 0; i < conv_tiling_count (&tiling); i++) {
     ConvSchedule schedule;
 
-    conv_schedule_init (
-        &schedule, run->stages, store, conv_tiling_tile (&tiling, i));
+    conv_schedule_init (&schedule, run->stages, store,
+        conv_tiling_tile (&tiling, i), parts.n_slabs);
     if (!run_schedule (run, &schedule, error))
       return FALSE;
   }
@@ -224,7 +267,10 @@ conv_general_scratch (const ConvStages *stages, ConvSize pixels)
             &conv_plan_target (stages->plan, stage->channel)->grid,
             (ConvRect) { 0, 0, pixels.width, pixels.height }));
 
-    bytes = MAX (bytes, part_scratch (stages, i, whole, part));
+    bytes = MAX (bytes,
+        measure_parts (
+            stages, i, whole, (ConvSize) { part.width, part.height }, 1)
+            .bytes);
   }
   return bytes;
 }

@@ -108,7 +108,8 @@ find_slots (Slots *slots, const ConvSchedule *schedule,
       continue;
     if (stage->kind != CONV_STAGE_STORE)
       take_slot (slots, schedule, i);
-    take_slot (slots, schedule, stage->input);
+    if (!conv_schedule_has_slabs (schedule, stages, i))
+      take_slot (slots, schedule, stage->input);
     take_slot (slots, schedule, stage->addend);
     take_slot (slots, schedule, stage->cross);
     take_slot (slots, schedule, stage->weight);
@@ -131,20 +132,63 @@ place_planes (ConvSchedule *schedule, const ConvStages *stages, gint store)
   schedule->scratch_bytes = starts[slots.count];
 }
 
+gboolean
+conv_schedule_has_slabs (
+    const ConvSchedule *schedule, const ConvStages *stages, gint stage)
+{
+  const ConvStage *own = &stages->at[stage];
+
+  return schedule->n_slabs > 1 &&
+      !conv_rect_is_empty (schedule->windows[stage]) &&
+      own->kind == CONV_STAGE_CONVOLVE && own->pass.rows == 1 &&
+      own->addend == CONV_NO_STAGE &&
+      stages->at[own->input].kind != CONV_STAGE_CONVOLVE;
+}
+
+static void
+walk_back (ConvSchedule *schedule, const ConvStages *stages, gint last)
+{
+  for (gint i = last; i >= 0; i--) {
+    if (!conv_rect_is_empty (schedule->windows[i]) &&
+        !conv_schedule_has_slabs (schedule, stages, i))
+      require_inputs (schedule, stages, i);
+  }
+  place_planes (schedule, stages, last);
+}
+
+void
+conv_schedule_init_slab (ConvSchedule *slab, const ConvSchedule *schedule,
+    const ConvStages *stages, gint stage, gint index)
+{
+  const ConvRect all = schedule->windows[stage];
+  const gint rows = conv_divide_up (all.height, schedule->n_slabs);
+
+  *slab = (ConvSchedule) { 0 };
+  slab->windows[stage] = conv_rect_intersect (
+      all, (ConvRect) { all.x, all.y + index * rows, all.width, rows });
+  walk_back (slab, stages, stage);
+}
+
 void
 conv_schedule_init (ConvSchedule *schedule, const ConvStages *stages,
-    gint store, ConvRect window)
+    gint store, ConvRect window, gint n_slabs)
 {
-  *schedule = (ConvSchedule) { 0 };
+  *schedule = (ConvSchedule) { .n_slabs = n_slabs };
   for (gint i = stages->at[store].group; i <= store; i++) {
     if (stages->at[i].kind == CONV_STAGE_STORE)
       schedule->windows[i] = window;
   }
-  for (gint i = store; i >= 0; i--) {
-    if (!conv_rect_is_empty (schedule->windows[i]))
-      require_inputs (schedule, stages, i);
+  walk_back (schedule, stages, store);
+  schedule->slab_offset = schedule->scratch_bytes;
+  for (gint i = 0; i < store; i++) {
+    ConvSchedule slab;
+
+    if (!conv_schedule_has_slabs (schedule, stages, i))
+      continue;
+    conv_schedule_init_slab (&slab, schedule, stages, i, 0);
+    schedule->scratch_bytes = MAX (
+        schedule->scratch_bytes, schedule->slab_offset + slab.scratch_bytes);
   }
-  place_planes (schedule, stages, store);
 }
 
 ConvWorkPlane

@@ -140,7 +140,7 @@ GST_START_TEST (a_band_needs_only_its_own_rows)
   backend_set_effect (backend, &blur, &info);
   conv_stages_add (&stages, backend->plan, backend->plan->operations);
   conv_schedule_init (
-      &schedule, &stages, stages.count - 1, (ConvRect) { 0, 0, 500, 50 });
+      &schedule, &stages, stages.count - 1, (ConvRect) { 0, 0, 500, 50 }, 1);
 
   assert_equals_int (stages.at[0].kind, CONV_STAGE_LOAD);
   assert_equals_int (schedule.windows[0].width, 500);
