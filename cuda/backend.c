@@ -5,6 +5,7 @@
 #include "core/region/tiles.h"
 #include "core/weights/edges.h"
 #include "cuda/common/binding.h"
+#include "cuda/common/scratch.h"
 #include "cuda/common/segment.h"
 #include "cuda/effect/effect.h"
 #include "cuda/paths/table.h"
@@ -118,33 +119,58 @@ typedef gboolean (*FilterFunc) (
     CudaBackend *self, ConvCudaJob job, GError **error);
 
 static gboolean
-filter_and_blend (CudaBackend *self, FilterFunc func, const ConvFrame *in,
-    ConvFrame out, ConvRect window, GError **error)
+filter_window (CudaBackend *self, FilterFunc func, const ConvFrame *in,
+    const ConvFrame *out, ConvRect window, GError **error)
 {
   const ConvLayout *layout = &self->parent.plan->out;
   ConvMask *mask = self->parent.mask;
   const ConvRect bounds = conv_region_bounds (mask, window);
   const ConvCudaJob job = {
     .in = in,
-    .out = &out,
+    .out = out,
     .pixels = bounds,
     .mask = mask,
     .scope = bounds,
     .weights = mask,
     .blend = &self->blend,
+    .weights_bytes =
+        conv_cuda_sweep_weights_bytes (&self->sweeps[CONV_SWEEP_EVEN]) +
+        conv_cuda_sweep_weights_bytes (&self->sweeps[CONV_SWEEP_UNEVEN]),
     .scratch = &self->scratch,
   };
 
   if (!mask)
     return func (self, job, error);
-  if (conv_mask_is_soft (mask) &&
-      !conv_cuda_blend_add_residuals (&self->blend, &out, layout, error))
-    return FALSE;
 
-  const ConvBlend blend = conv_mask_bind (mask, layout, in, &out, window);
+  const ConvBlend blend = conv_mask_bind (mask, layout, in, out, window);
 
   return func (self, job, error) &&
       conv_cuda_blend_run (&self->blend, mask, &blend, window, error);
+}
+
+/* A soft edge takes as many rows at once as it has residuals for. */
+static gboolean
+filter_and_blend (CudaBackend *self, FilterFunc func, const ConvFrame *in,
+    ConvFrame out, ConvRect window, GError **error)
+{
+  const ConvPlan *plan = uneven_plan (self)
+      ? uneven_plan (self)
+      : self->parent.sweeps[CONV_SWEEP_EVEN].plan;
+  const gint rows = conv_cuda_residual_rows (plan);
+
+  if (!conv_mask_is_soft (self->parent.mask))
+    return filter_window (self, func, in, &out, window, error);
+  for (gint y = window.y / rows * rows; y < window.y + window.height;
+      y += rows) {
+    const ConvRect band = conv_rect_intersect (
+        window, (ConvRect) { 0, y, plan->out.width, rows });
+
+    if (!conv_cuda_blend_add_residuals (&self->blend, &out, &plan->out,
+            (ConvSpan) { y, y + rows }, error) ||
+        !filter_window (self, func, in, &out, band, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean

@@ -4,6 +4,7 @@
 
 #include "core/region/tiles.h"
 #include "cuda/paths/table.h"
+#include "cuda/strip/batch.h"
 
 /* One more window costs about as much as filtering this many pixels. On the
  * general path that goes for each operation. */
@@ -82,6 +83,18 @@ gboolean
 conv_cuda_sweep_is_general (const ConvCudaSweep *sweep)
 {
   return sweep->states[conv_cuda_n_paths - 1]->n_operations > 0;
+}
+
+gdouble
+conv_cuda_sweep_weights_bytes (const ConvCudaSweep *sweep)
+{
+  const ConvPlan *plan = sweep->work->plan;
+
+  return plan &&
+          sweep->states[conv_cuda_n_paths - 1]->n_operations <
+              plan->n_operations
+      ? conv_strip_weights_bytes (plan)
+      : 0;
 }
 
 static gboolean

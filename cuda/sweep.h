@@ -24,6 +24,9 @@ gboolean conv_cuda_sweep_accept (ConvCudaSweep *sweep, gint row,
 /* Whether the general path has any of its operations. */
 gboolean conv_cuda_sweep_is_general (const ConvCudaSweep *sweep);
 
+/* That its paths may hold in planes of a region's weights. */
+gdouble conv_cuda_sweep_weights_bytes (const ConvCudaSweep *sweep);
+
 /* These two need the context entered. */
 gboolean conv_cuda_sweep_launch (
     ConvCudaSweep *sweep, const ConvCudaJob *job, GError **error);

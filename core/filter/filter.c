@@ -11,6 +11,14 @@ conv_filter_has_equal_axes (const ConvFilter *filter)
 }
 
 gboolean
+conv_filter_has_alike_axes (const ConvFilter *filter)
+{
+  return conv_filter_has_equal_axes (filter) &&
+      conv_taps_first_offset (filter->across) ==
+      conv_taps_first_offset (filter->down);
+}
+
+gboolean
 conv_filter_is_copy (const ConvFilter *filter)
 {
   return conv_taps_count (filter->across) == 1 &&

@@ -33,6 +33,9 @@ conv_filter_is_separable (const ConvFilter *filter)
 /* Whether both passes have the same weights, wherever they lie. */
 gboolean conv_filter_has_equal_axes (const ConvFilter *filter);
 
+/* Whether they also have them at the same offsets. */
+gboolean conv_filter_has_alike_axes (const ConvFilter *filter);
+
 /* Whether it only moves the picture, and repeats its edge. */
 gboolean conv_filter_is_copy (const ConvFilter *filter);
 

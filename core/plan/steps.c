@@ -6,6 +6,9 @@
  */
 #define MOST_PROMISED_CODES (0x1p17 * 1.17)
 
+/* Each half has 11 bits, and a code from the middle needs one less. */
+#define MOST_EXACT_CODE 4095
+
 static const ConvFilter no_kernel = { &conv_taps_identity, &conv_taps_identity,
   .gain = 1 };
 
@@ -144,4 +147,21 @@ conv_steps_promised_codes (const ConvSteps *steps)
 {
   return MIN (conv_steps_blurred_codes (steps) * conv_steps_kernel_gain (steps),
       MOST_PROMISED_CODES);
+}
+
+guint
+conv_steps_find_inexact (const ConvSteps *steps)
+{
+  const gboolean is_deep =
+      steps->plan->in.components[0].coding.max > MOST_EXACT_CODE;
+  guint channels = 0;
+
+  for (gint i = 0; i < steps->op->n_computed; i++) {
+    const ConvChannel *channel = &steps->op->channels[i];
+
+    if (is_deep || channel->source.map.kind != CONV_MAP_NONE ||
+        (conv_steps_have_weights (steps) && channel->filters.count > 0))
+      channels |= 1U << i;
+  }
+  return channels;
 }

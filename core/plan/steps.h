@@ -43,6 +43,9 @@ gdouble conv_steps_kernel_gain (const ConvSteps *steps);
 /* The product of the two, up to the most for which accuracy is promised. */
 gdouble conv_steps_promised_codes (const ConvSteps *steps);
 
+/* The channels, as bits, whose weighted values half precision cannot hold. */
+guint conv_steps_find_inexact (const ConvSteps *steps);
+
 static inline gboolean
 conv_steps_have_weights (const ConvSteps *steps)
 {

@@ -10,6 +10,9 @@
 
 #define CONV_WORST_ERROR 0.45
 
+/* Of a value that is rounded to a half, as a share of the amplitude. */
+#define CONV_HALF_ERROR 0x1p-12
+
 /* In codes, before the result is rounded. */
 typedef struct {
   gdouble worst;   /* on any picture */

@@ -37,6 +37,9 @@
 #define CHEAP_SHIFT 3
 #define MOST_REFINED_ERROR 1.2
 
+/* With more, a flat picture's one rounding to a half would be a drift. */
+#define MOST_CODES_FOR_HALVES 160
+
 #define PADDING (ALL_TERMS + 2 * CONV_SPLINE_CELLS)
 
 /* Taps on the grid of cells, with room to either side. */
@@ -299,13 +302,6 @@ find_errors (const ConvFilter *blur, const ConvDownsampledTaps *fitted)
 }
 
 static gboolean
-are_axes_alike (const ConvFilter *blur)
-{
-  return conv_filter_has_equal_axes (blur) &&
-      tap_offset (blur->across, 0) == tap_offset (blur->down, 0);
-}
-
-static gboolean
 fit_axes (const ConvFilter *blur, Demand demand, ConvDownsampledTaps *fitted)
 {
   Demand across = demand;
@@ -314,7 +310,7 @@ fit_axes (const ConvFilter *blur, Demand demand, ConvDownsampledTaps *fitted)
   demand.codes *= conv_taps_absolute_sum (blur->across);
   if (!fit_axis (&fitted->across, blur->across, across))
     return FALSE;
-  if (!are_axes_alike (blur))
+  if (!conv_filter_has_alike_axes (blur))
     return fit_axis (&fitted->down, blur->down, demand);
   fitted->down = fitted->across;
   return TRUE;
@@ -361,6 +357,7 @@ settle (const ConvFilter *blur, Prices prices, ConvDownsampledTaps *fitted)
   errors.worst = prices.codes * errors.worst +
       prices.floor_codes * fitted->alpha_floor + prices.amplitude * ROUNDING;
   errors.typical *= prices.codes;
+  fitted->worst = errors.worst;
   return conv_errors_fit (errors, 1);
 }
 
@@ -395,6 +392,23 @@ conv_downsampled_halo (
         << (grid->y_shift + grid->field_shift) };
 }
 
+/* No terms cancel, so a rounding changes a quotient by its own share of the
+ * amplitude. Each weight is one rounding, and the product another. */
+gboolean
+conv_downsampled_allows_halves (
+    const ConvSteps *steps, const ConvDownsampledTaps *fitted)
+{
+  const gdouble codes = conv_steps_promised_codes (steps);
+  const gint weights = __builtin_popcount (steps->op->features &
+      (CONV_FEATURE_ALPHA_WEIGHTS | CONV_FEATURE_REGION_WEIGHTS));
+  const gdouble error =
+      weights > 0 ? (weights + 1) * 2 * CONV_HALF_ERROR : CONV_HALF_ERROR;
+
+  return !(conv_steps_find_inexact (steps) & steps->blurred) ||
+      (codes <= MOST_CODES_FOR_HALVES &&
+          fitted->worst + codes * error < CONV_WORST_ERROR);
+}
+
 /* Returns FALSE if cells of twice the size are not worth a try, and may
  * then have spoilt the axis. */
 static gboolean
@@ -426,7 +440,7 @@ coarsen_once (
 
   ConvDownsampledTaps both = { taller.down, taller.down };
 
-  if (!are_axes_alike (blur)) {
+  if (!conv_filter_has_alike_axes (blur)) {
     both.across = fitted->across;
     if (!double_cells (&both.across, blur->across, find_demand (prices)))
       both.across = fitted->across;

@@ -31,6 +31,7 @@ typedef struct {
   /* For the weight of alpha, as a share of opaque: a floor that hides the leak
    * where the exact taps meet only transparent pixels. */
   gdouble alpha_floor;
+  gdouble worst; /* the error on any picture, in codes */
 } ConvDownsampledTaps;
 
 /* For the steps' blur. Returns FALSE if no grid has few enough taps and keeps
@@ -40,6 +41,11 @@ gboolean conv_downsampled_fit (
 
 /* How many pixels of the frame the three steps read beyond the exact taps. */
 ConvSize conv_downsampled_halo (
+    const ConvSteps *steps, const ConvDownsampledTaps *fitted);
+
+/* Whether the promise still holds if what is reduced is rounded to half
+ * precision. */
+gboolean conv_downsampled_allows_halves (
     const ConvSteps *steps, const ConvDownsampledTaps *fitted);
 
 /* Doubles small cells, or at least their height, if refined taps and the whole

@@ -11,13 +11,9 @@
  * numbers, so the tensor cores, which cut sums off, lose little of theirs. */
 #define TAP_SUM 0x1p14
 
-/* Of a value that is rounded to a half, or split, as a share of the amplitude.
- * The latter includes the sums in float32. */
-#define HALF_ERROR 0x1p-12
+/* Of a value that is split, with the sums in float32, as a share of the
+ * amplitude. */
 #define SPLIT_ERROR 0x1p-22
-
-/* Each half has 11 bits, and a code from the middle needs one less. */
-#define MOST_EXACT_CODE 4095
 
 /* Of an axis whose magnitudes sum to 1. */
 typedef struct {
@@ -150,7 +146,7 @@ worst_through (const ConvFilter *kernel, ConvRect inside, const Rounding *x,
   const Spread down = spread_along (transposed, y, x);
 
   return value_error * MIN (across.of_any, down.of_any) + across.of_taps +
-      HALF_ERROR * across.of_any + down.of_taps;
+      CONV_HALF_ERROR * across.of_any + down.of_taps;
 }
 
 /* The same for the response, at any distance from each side of the frame. */
@@ -177,26 +173,16 @@ worst_response (const ConvSteps *steps, const Rounding *x, const Rounding *y,
   return worst;
 }
 
-static gboolean
-has_exact_values (const ConvSteps *steps)
-{
-  for (gint i = 0; i < steps->op->n_computed; i++) {
-    if (steps->op->channels[i].source.map.kind != CONV_MAP_NONE)
-      return FALSE;
-  }
-  return !conv_steps_have_weights (steps) &&
-      steps->plan->in.components[0].coding.max <= MOST_EXACT_CODE;
-}
-
 /* In codes. The closer look takes long, so it comes only where it can decide.
  */
 static gdouble
 worst_in_halves (const ConvSteps *steps, const Rounding *x, const Rounding *y)
 {
   const gdouble codes = conv_steps_blurred_codes (steps);
-  const gdouble value_error = has_exact_values (steps) ? 0 : HALF_ERROR;
+  const gdouble value_error =
+      conv_steps_find_inexact (steps) ? CONV_HALF_ERROR : 0;
   const gdouble plain =
-      codes * (value_error + x->error_sum + HALF_ERROR + y->error_sum);
+      codes * (value_error + x->error_sum + CONV_HALF_ERROR + y->error_sum);
   const gdouble rough = plain * conv_steps_kernel_gain (steps);
 
   if (!steps->kernel || rough < CONV_WORST_ERROR ||
@@ -215,7 +201,7 @@ weighted_worst_in_halves (const ConvSteps *steps)
   const gboolean has_both = steps->op->features & CONV_FEATURE_REGION_WEIGHTS &&
       steps->op->n_computed == CONV_MAX_CHANNELS;
 
-  return (has_both ? 6.9 : 5.5) * 2 * HALF_ERROR;
+  return (has_both ? 6.9 : 5.5) * 2 * CONV_HALF_ERROR;
 }
 
 /* The product of two low halves is left out. */
@@ -223,20 +209,21 @@ static gdouble
 worst_if_split (const ConvSteps *steps, const Rounding *x, const Rounding *y)
 {
   const gdouble taps =
-      x->error_sum + y->error_sum + (x->low_sum + y->low_sum) * HALF_ERROR;
+      x->error_sum + y->error_sum + (x->low_sum + y->low_sum) * CONV_HALF_ERROR;
 
   return conv_steps_have_weights (steps)
       ? 2 * taps / CONV_LEAST_WEIGHT + 8 * SPLIT_ERROR
       : taps + 2 * SPLIT_ERROR;
 }
 
-/* With weights the source is one more tap, and so adds nothing. */
+/* For a source in one half. With weights it is one more tap, and so adds
+ * nothing. */
 static ConvErrors
-add_source (ConvErrors errors, const ConvSteps *steps, gdouble step)
+add_source (ConvErrors errors, const ConvSteps *steps)
 {
   const gdouble rounding = conv_steps_have_weights (steps)
       ? 0
-      : step * conv_steps_promised_codes (steps) *
+      : CONV_HALF_ERROR * conv_steps_promised_codes (steps) *
           fabsf (steps->blur->source_gain / steps->blur->gain);
 
   errors.worst += rounding;
@@ -250,7 +237,7 @@ try_parts (const ConvSteps *steps, gint parts, ConvFusedTaps *taps)
   const Rounding x = round_axis (steps->blur->across, parts, &taps->across);
   const Rounding y = round_axis (steps->blur->down, parts, &taps->down);
   const gdouble scale = taps->across.scale * taps->down.scale;
-  const gdouble step = parts == 1 ? HALF_ERROR : SPLIT_ERROR;
+  const gdouble step = parts == 1 ? CONV_HALF_ERROR : SPLIT_ERROR;
   const gdouble codes = conv_steps_promised_codes (steps);
   ConvErrors errors = {
     .typical = codes *
@@ -260,21 +247,24 @@ try_parts (const ConvSteps *steps, gint parts, ConvFusedTaps *taps)
   };
 
   taps->parts = parts;
-  taps->has_exact_values = has_exact_values (steps);
-  taps->has_exact_taps = x.error_sum + y.error_sum == 0;
   if (parts == 2)
     errors.worst = codes * worst_if_split (steps, &x, &y);
   else if (conv_steps_have_weights (steps))
     errors.worst = codes * weighted_worst_in_halves (steps);
   else
     errors.worst = worst_in_halves (steps, &x, &y);
-  taps->holds_source = taps->has_exact_values ||
-      conv_errors_fit (add_source (errors, steps, step), scale);
+  /* A second half may serve the source's share alone. */
+  if (conv_steps_find_inexact (steps) &&
+      (parts == 2 || !conv_errors_fit (add_source (errors, steps), scale)))
+    taps->value_parts = 2;
   return conv_errors_fit (errors, scale);
 }
 
 gboolean
 conv_fused_fit (const ConvSteps *steps, ConvFusedTaps *taps)
 {
-  return try_parts (steps, 1, taps) || try_parts (steps, 2, taps);
+  *taps = (ConvFusedTaps) { .parts = 1,
+    .value_parts = conv_steps_find_inexact (steps) & ~steps->blurred ? 2 : 1 };
+  return !steps->blur || try_parts (steps, 1, taps) ||
+      try_parts (steps, 2, taps);
 }

@@ -22,14 +22,10 @@ typedef struct {
 } ConvFusedAxis;
 
 typedef struct {
-  gint parts;                /* 1, or 2 if split */
-  gboolean has_exact_values; /* in one half */
-  gboolean has_exact_taps;
-  gboolean holds_source; /* the blur's share of it may be rounded as the values
-                            are */
+  gint parts, value_parts; /* 1, or 2 if split */
   ConvFusedAxis across, down;
 } ConvFusedTaps;
 
-/* For the steps' blur, whose radius must be within the limit. Returns FALSE if
- * even split halves would break the promise. */
+/* For the steps' blur, if they have one. Its radius must be within the limit.
+ * Returns FALSE if even split halves would break the promise. */
 gboolean conv_fused_fit (const ConvSteps *steps, ConvFusedTaps *taps);

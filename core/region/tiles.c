@@ -268,13 +268,19 @@ conv_region_sort_tiles (const ConvMask *mask, ConvRect window, ConvSize tile)
 }
 
 ConvRect
-conv_region_bounds (const ConvMask *mask, ConvRect window)
+conv_region_shape_bounds (const ConvMask *mask, ConvRect window)
 {
   ConvRect bounds = { 0 };
 
-  if (!mask || mask->weighting.is_outside)
-    return window;
   for (guint i = 0; i < mask->parts->len; i++)
     bounds = conv_rect_union (bounds, affected_pixels (mask, i, window));
   return bounds;
+}
+
+ConvRect
+conv_region_bounds (const ConvMask *mask, ConvRect window)
+{
+  return !mask || mask->weighting.is_outside
+      ? window
+      : conv_region_shape_bounds (mask, window);
 }

@@ -25,6 +25,9 @@ GArray *conv_region_windows (
 /* One rectangle that holds all those samples. It may be empty. */
 ConvRect conv_region_bounds (const ConvMask *mask, ConvRect window);
 
+/* The same for the shapes and their soft edges, whichever side is filtered. */
+ConvRect conv_region_shape_bounds (const ConvMask *mask, ConvRect window);
+
 /* The windows without bridges, in two arrays: the cells that no part of
  * `uneven` touches, and the others. A cell is of the same kind in any window.
  * `even_windows` may be NULL.

@@ -23,12 +23,16 @@ conv_cuda_blend_clear (ConvCudaBlend *blend)
 
 gboolean
 conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
-    const ConvLayout *layout, GError **error)
+    const ConvLayout *layout, ConvSpan rows, GError **error)
 {
+  ConvLayout band = *layout;
+
+  band.height = rows.end - rows.begin;
   if (!conv_cuda_buffer_reserve (&blend->residuals, blend->module.device,
-          conv_frame_add_residuals (out, layout, NULL), error))
+          conv_frame_add_residuals (out, &band, NULL), error))
     return FALSE;
-  conv_frame_add_residuals (out, layout, blend->residuals.data);
+  conv_frame_add_residuals (out, &band, blend->residuals.data);
+  out->to_residual[0] -= rows.begin * out->stride[0];
   return TRUE;
 }
 

@@ -85,12 +85,11 @@ blend_plane (const Weights &weights, const ConvBlendPlane &plane, ConvBox tile)
 
 } // namespace
 
+/* No kernel writes the parts, so the weights need not wait for the filter. */
 extern "C" __global__ void
 __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
     blend_tiles (const __grid_constant__ ConvBlendParams params)
 {
-  wait_for_prior_kernel ();
-
   __shared__ Weights weights;
   const ConvBlend &blend = params.blend;
   const OrderedTile<1> own (params.order, blend.weighting);
@@ -99,6 +98,7 @@ __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
   if (!own.exists)
     return;
   if (weights.survey (params.parts, tile)) {
+    wait_for_prior_kernel ();
     if (own.takes_even &&
         (weights.bound == 0) == (bool) blend.weighting.is_outside)
       copy_tile (blend, tile);
@@ -107,6 +107,7 @@ __launch_bounds__ (THREADS, RESIDENT_BLOCKS)
   if (!own.takes_uneven)
     return;
   weights.weigh (params.parts, tile);
+  wait_for_prior_kernel ();
 #pragma unroll 1
   for (int i = 0; i < blend.n_planes; i++) {
     if (blend.planes[i].to_residual)

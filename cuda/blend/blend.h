@@ -4,6 +4,7 @@
  * entered. */
 #pragma once
 
+#include "core/picture/span.h"
 #include "cuda/blend/parts.h"
 #include "cuda/runtime/module.h"
 
@@ -16,8 +17,9 @@ typedef struct {
 void conv_cuda_blend_init (ConvCudaBlend *blend, const ConvCudaDevice *device);
 void conv_cuda_blend_clear (ConvCudaBlend *blend);
 
+/* For those rows, which are all unless the layout has one plane. */
 gboolean conv_cuda_blend_add_residuals (ConvCudaBlend *blend, ConvFrame *out,
-    const ConvLayout *layout, GError **error);
+    const ConvLayout *layout, ConvSpan rows, GError **error);
 
 /* `work` is the mask bound to `pixels`, in frames whose rows are aligned to
  * CONV_BLEND_ALIGNMENT. */

@@ -2,17 +2,11 @@
 
 #include "cuda/common/binding.h"
 
-static gboolean
-rows_are_aligned (ConvRows rows, guint alignment)
-{
-  return ((guintptr) rows.data | rows.stride) % alignment == 0;
-}
-
 gboolean
 conv_cuda_can_bind (const ConvFrame *frame, gint n_planes, guint alignment)
 {
   for (gint i = 0; i < n_planes; i++) {
-    if (!rows_are_aligned (
+    if (!conv_rows_are_aligned (
             (ConvRows) { frame->data[i], frame->stride[i] }, alignment) ||
         ABS (frame->stride[i]) > G_MAXINT / CONV_MAX_FIELDS)
       return FALSE;
@@ -32,8 +26,8 @@ conv_cuda_bind (const ConvPlaneOperation *op, const ConvCudaJob *job)
     .out = target.data,
     .in_stride = (gint) source.stride,
     .out_stride = (gint) target.stride,
-    .in_aligned = rows_are_aligned (source, 16),
-    .out_aligned = rows_are_aligned (target, 16),
+    .in_aligned = conv_rows_are_aligned (source, 16),
+    .out_aligned = conv_rows_are_aligned (target, 16),
     .left = window.x * op->geometry.step,
     .right = (window.x + window.width) * op->geometry.step,
     .top = window.y,

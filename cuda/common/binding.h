@@ -22,3 +22,9 @@ conv_plane_frames_window (const ConvPlaneFrames *frames)
   return (ConvRect) { frames->left, frames->top, frames->right - frames->left,
     frames->bottom - frames->top };
 }
+
+static inline gboolean
+conv_rows_are_aligned (ConvRows rows, guint alignment)
+{
+  return ((guintptr) rows.data | rows.stride) % alignment == 0;
+}

@@ -3,8 +3,9 @@
 /* Programmatic dependent launch. From sm_90 on, a launch's blocks may start
  * while the kernel before it on the stream is still finishing, which hides most
  * of the gap between two kernels. The host allows that for all code compiled
- * for such cards, so every kernel must call this before anything else, unless
- * the one before it has called release_next_kernel () after it. */
+ * for such cards, so every kernel must call this before it touches memory that
+ * another kernel writes, unless the one before it has called
+ * release_next_kernel () after it. */
 #pragma once
 
 __device__ __forceinline__ void

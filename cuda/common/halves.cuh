@@ -19,12 +19,22 @@ bytes_to_halves (uint32_t word, int first, int second)
   return __byte_perm (word, EXPONENTS, 0x4040 | first | second << 8);
 }
 
+__device__ __forceinline__ __half2
+as_halves (uint32_t bits)
+{
+  return *reinterpret_cast<const __half2 *> (&bits);
+}
+
+__device__ __forceinline__ uint32_t
+as_bits (__half2 pair)
+{
+  return *reinterpret_cast<const uint32_t *> (&pair);
+}
+
 __device__ __forceinline__ uint32_t
 to_halves (float low, float high)
 {
-  const __half2 pair = __floats2half2_rn (low, high);
-
-  return *reinterpret_cast<const uint32_t *> (&pair);
+  return as_bits (__floats2half2_rn (low, high));
 }
 
 /* Two floats as PARTS pairs of halves that add up to them. */
@@ -34,7 +44,7 @@ split (float first, float second, uint32_t (&parts)[PARTS])
 {
   const __half2 high = __floats2half2_rn (first, second);
 
-  parts[0] = *reinterpret_cast<const uint32_t *> (&high);
+  parts[0] = as_bits (high);
   if constexpr (PARTS == 2)
     parts[1] =
         to_halves (first - __low2float (high), second - __high2float (high));
@@ -72,4 +82,12 @@ multiply_add (Sums &sums, const uint4 &left, const Halves &right)
       : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.pairs[0]),
       "r"(right.pairs[1]));
 #endif
+}
+
+/* The same for two matrices of 16x8, side by side. */
+__device__ __forceinline__ void
+multiply_add (Sums (&sums)[2], const uint4 &left, const uint4 &right)
+{
+  multiply_add (sums[0], left, { { right.x, right.y } });
+  multiply_add (sums[1], left, { { right.z, right.w } });
 }

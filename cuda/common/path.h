@@ -32,6 +32,8 @@ typedef struct {
    * planes. `mask` then says where the weights are uneven. */
   ConvMask *weights;
   ConvCudaBlend *blend;
+  gdouble
+      weights_bytes; /* that paths of either sweep may hold in such planes */
 
   /* All paths share it, so nothing in it outlasts a path's `launch`. */
   ConvCudaBuffer *scratch;

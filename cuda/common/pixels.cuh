@@ -104,16 +104,23 @@ round_to_word (int first, Value value)
 
 /* The same for the rounding residuals: the bits below a code, which a feathered
  * edge needs. core/picture/sample.h defines them. */
+__device__ __forceinline__ uint32_t
+residual_in_low_byte (float value, float max)
+{
+  return __float_as_uint (
+      fmaf (fminf (fmaxf (value, 0), max), CONV_RESIDUAL_STEPS, WHOLE));
+}
+
 template <typename Value>
 __device__ __forceinline__ uint32_t
 residuals_to_word (int first, Value value)
 {
-  uint32_t bytes = 0;
+  auto pair = [&] (int i) {
+    return __byte_perm (residual_in_low_byte (value (i), UINT8_MAX),
+        residual_in_low_byte (value (i + 1), UINT8_MAX), 0x40);
+  };
 
-#pragma unroll
-  for (int i = 0; i < 4; i++)
-    bytes |= (uint32_t) conv_residual (value (first + i), UINT8_MAX) << 8 * i;
-  return bytes;
+  return __byte_perm (pair (first), pair (first + 2), 0x5410);
 }
 
 /* The same two functions for 16-bit samples, of which two make a word. */
@@ -130,8 +137,8 @@ round_to_pair (float first, float second, float max)
 __device__ __forceinline__ uint32_t
 residuals_to_pair (float first, float second, float max)
 {
-  return conv_residual (first, max) |
-      (uint32_t) conv_residual (second, max) << 16;
+  return __byte_perm (residual_in_low_byte (first, max),
+      residual_in_low_byte (second, max), 0x400);
 }
 
 /* The length of (v, w). It is right to a float's last place or two, and much

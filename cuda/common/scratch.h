@@ -5,8 +5,9 @@
 
 #include "cuda/common/path.h"
 
-/* Of a frame, without the padding of its rows. */
-gdouble conv_cuda_count_bytes (const ConvLayout *layout);
+/* The rows for which a soft edge has residuals at once, and their bytes. */
+gint conv_cuda_residual_rows (const ConvPlan *plan);
+gdouble conv_cuda_residual_bytes (const ConvPlan *plan);
 
 /* What is left of three frames beside the blend's residuals, if it has any, and
  * `other_bytes` of the path's own. A frame is the larger of input and output.

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The host code that the conv2d paths and separable_f32 share. They launch once
- * for each plane of bytes, and a block takes some tiles, one below the other.
+ * for each plane, and a block takes some tiles, one below the other.
  */
 #pragma once
 
@@ -28,8 +28,9 @@ typedef struct {
 /* The members of a ConvCudaPath that these paths have in common. */
 #define CONV_TILED_PATH \
   .state_size = sizeof (ConvTiledState), \
-  .alignment = { CONV_CUDA_PLANE_ALIGNMENT }, .launch = conv_tiled_launch, \
-  .reset = conv_tiled_reset, .free = conv_tiled_free
+  .alignment = { CONV_CUDA_PLANE_ALIGNMENT, CONV_CUDA_PLANE_ALIGNMENT }, \
+  .launch = conv_tiled_launch, .reset = conv_tiled_reset, \
+  .free = conv_tiled_free
 
 gboolean conv_tiled_launch (
     ConvCudaState *state, const ConvCudaJob *job, GError **error);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* What host code and the tiled kernels agree on. Each of those filters one
- * plane of bytes, and each of its blocks walks down a strip of the output.
+ * plane, and each of its blocks walks down a strip of the output.
  *
  * conv2d_f32.cu and separable_f32.cu sum in float32. On the tensor cores,
  * conv2d_mma_f16.cu has taps in half precision, and conv2d_mma_i8.cu in
@@ -43,7 +43,7 @@ typedef struct {
   ConvPacking422 packing; /* only in conv2d_f32 */
   uint32_t zero_word;     /* the zero border's codes, lowest byte first */
 
-  /* For each of the four bytes of a word, the output is
+  /* For each of four samples in a row, the output is
    * offset + gain * ((start + sum) & sign_mask). */
   float start[4], gain[4], offset[4];
   uint32_t sign_mask[4];

@@ -28,6 +28,13 @@ step_over (T *from, int count, int bytes)
   return from;
 }
 
+/* Has the L2 cache fetch a line. */
+__device__ __forceinline__ void
+prefetch_line (const void *line)
+{
+  asm volatile ("prefetch.global.L2 [%0];" ::"l"(line));
+}
+
 #if __CUDA_ARCH__ >= 800
 
 /* Starts to copy 4, 8 or 16 bytes to an address in shared memory. It reads only

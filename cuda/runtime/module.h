@@ -18,7 +18,7 @@ typedef struct {
 } ConvCudaModule;
 
 typedef struct {
-  gchar kernel[40]; /* its name */
+  gchar kernel[48]; /* its name */
   gint grid[3];     /* a 0 counts as 1 */
   gint threads;
   gint shared_bytes; /* of dynamic shared memory */

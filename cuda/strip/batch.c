@@ -2,6 +2,7 @@
 
 #include "cuda/strip/batch.h"
 
+#include "core/region/tiles.h"
 #include "cuda/common/segments.h"
 
 /* Beyond these a squared sum could overflow, or lose its value, in float32. */
@@ -79,14 +80,11 @@ needs_float_weights (const ConvPlan *plan)
 }
 
 ConvStripWish
-conv_strip_wish (const ConvStripState *state, const ConvSteps *steps)
+conv_strip_wish (const ConvSteps *steps)
 {
   return (ConvStripWish) {
-    .channels = (1U << steps->op->n_channels) - 1,
     .blur_scale = 1,
     .has_float_weights = needs_float_weights (steps->plan),
-    .has_ties = TRUE,
-    .has_residuals = state->parent.writes_residuals,
   };
 }
 
@@ -120,12 +118,15 @@ conv_strip_weights_bytes (const ConvPlan *plan)
 }
 
 void
-conv_strip_add_pieces (
-    ConvStripState *state, gint count, const ConvSteps *steps)
+conv_strip_add_piece (ConvStripState *state, const ConvSteps *steps)
 {
   const ConvOperation *op = steps->op;
 
-  state->n_pieces += count;
+  /* Packed luma may overwrite the chroma that the next launch writes. */
+  if (state->n_pieces > 0 && op->features & CONV_FEATURE_PART_OF_PLANE &&
+      state->pieces[state->n_pieces - 1].op == op - 1)
+    state->pieces[state->n_pieces - 1].params.target.is_partial = FALSE;
+  state->n_pieces++;
   if (op->features & CONV_FEATURE_REGION_WEIGHTS)
     conv_cuda_weights_add (&state->weights[op->grid.field], op,
         needs_float_weights (steps->plan) ? 0 : 1);
@@ -134,6 +135,12 @@ conv_strip_add_pieces (
 gboolean
 conv_strip_bind (ConvStripState *state, const ConvCudaJob *job, GError **error)
 {
+  const ConvRect soft = state->parent.writes_residuals
+      ? conv_region_shape_bounds (
+            job->weights, conv_layout_rect (&state->parent.plan->out))
+      : (ConvRect) { 0 };
+
+  state->follows_piece = FALSE;
   for (gint i = 0; i < CONV_MAX_FIELDS; i++) {
     if (!conv_cuda_weights_update (
             &state->weights[i], job->blend, job->weights, error))
@@ -143,41 +150,41 @@ conv_strip_bind (ConvStripState *state, const ConvCudaJob *job, GError **error)
     const ConvGrid *grid = &state->pieces[i].op->grid;
 
     conv_strip_piece_bind (&state->pieces[i], job,
-        conv_cuda_weights_rows (&state->weights[grid->field], grid));
+        conv_cuda_weights_rows (&state->weights[grid->field], grid), soft);
   }
   return TRUE;
 }
 
-/* With `wanted` steps for a block, as far as the pace allows. */
-static void
-cut_runs (gint longest, gint wanted, ConvStripPace pace, ConvStripWalk *walk,
-    ConvCudaLaunch *launch)
+static gboolean
+gathers_sides (const ConvStripSource *source)
 {
-  walk->piece.steps = MIN (conv_round_up (wanted, pace.multiple), pace.most);
-  launch->grid[1] = conv_divide_up (longest, walk->piece.steps);
+  return source->border == CONV_BORDER_MIRROR ||
+      source->width % CONV_STRIP_PATCH != 0;
 }
 
 /* The shortest segments with which all blocks are resident at once. Shorter
  * ones would add a second wave, and each repeats the warm-up. */
 static void
-size_frame (ConvStripPace pace, gint blocks, ConvStripWalk *walk,
-    ConvCudaLaunch *launch)
+size_frame (
+    gint warm_up, gint blocks, ConvStripWalk *walk, ConvCudaLaunch *launch)
 {
   const ConvRect cells = conv_rect_cells (walk->piece.target.window,
-      (ConvSize) {
-          conv_strip_advance (walk->piece.kernel_radius), CONV_STRIP_STEP });
+      (ConvSize) { conv_strip_advance (&walk->piece), CONV_STRIP_STEP });
 
-  launch->grid[0] = cells.width;
-  cut_runs (cells.height,
-      conv_divide_up (cells.height, MAX (blocks / cells.width, 1)), pace, walk,
-      launch);
+  walk->first_strip = cells.x;
+  walk->halves_sides =
+      warm_up > 0 && cells.width > 2 && gathers_sides (&walk->piece.source);
+  launch->grid[0] = cells.width + 2 * walk->halves_sides;
+  walk->steps =
+      conv_divide_up (cells.height, MAX (blocks / launch->grid[0], 1));
+  launch->grid[1] = conv_divide_up (cells.height, walk->steps);
 }
 
 /* Blocks that would be idle share the listed segments, while that is worth a
  * warm-up. */
 static void
-size_list (ConvStripPace pace, gint blocks, ConvStripWalk *walk,
-    ConvCudaLaunch *launch)
+size_list (
+    gint warm_up, gint blocks, ConvStripWalk *walk, ConvCudaLaunch *launch)
 {
   const gint sharers = MAX (blocks / walk->n_listed, 1);
   gint longest = 1;
@@ -185,18 +192,18 @@ size_list (ConvStripPace pace, gint blocks, ConvStripWalk *walk,
   for (gint i = 0; i < walk->n_listed; i++)
     longest = MAX (
         longest, walk->listed[i].last_step - walk->listed[i].first_step + 1);
+  walk->steps = MAX (conv_divide_up (longest, sharers), warm_up / 2);
+  walk->halves_sides = FALSE;
   launch->grid[0] = walk->n_listed;
-  cut_runs (longest, MAX (conv_divide_up (longest, sharers), pace.warm_up / 2),
-      pace, walk, launch);
+  launch->grid[1] = conv_divide_up (longest, walk->steps);
 }
 
 static gint
-list_segments (const ConvStripHostPiece *piece, ConvStripPace pace, gint blocks,
+list_segments (const ConvStripHostPiece *piece, gint warm_up, gint blocks,
     const ConvCudaJob *job, ConvListedSegment *list)
 {
   const ConvStrips plane = { piece->op->grid,
-    conv_strip_advance (piece->params.kernel_radius),
-    CONV_STRIP_STEP * pace.warm_up };
+    conv_strip_advance (&piece->params), CONV_STRIP_STEP * warm_up };
   const ConvSegmentWish wish = { job->mask, job->scope, &plane, 1,
     CLAMP (blocks, CONV_STRIP_MAX_LISTED / 4, CONV_STRIP_MAX_LISTED),
     MAX_LISTED_STEPS };
@@ -204,37 +211,50 @@ list_segments (const ConvStripHostPiece *piece, ConvStripPace pace, gint blocks,
   return conv_segments_list (&wish, list);
 }
 
-gboolean
-conv_strip_size_walk (ConvStripState *state, gint index, ConvStripPace pace,
-    const ConvCudaJob *job, ConvStripWalk *walk, ConvCudaLaunch *launch,
-    GError **error)
+static gdouble
+count_work (const ConvStripPiece *piece)
 {
-  const ConvStripHostPiece *piece = &state->pieces[index];
-  gint blocks = 0;
+  return conv_rect_area (piece->target.window) * piece->source.n_terms;
+}
 
-  walk->piece = piece->params;
-  walk->n_listed = launch->grid[0] = 0;
-  if (conv_rect_is_empty (walk->piece.target.window))
-    return TRUE;
-  if (!conv_cuda_module_count_blocks (
-          &state->parent.module, launch, &blocks, error))
-    return FALSE;
-  walk->n_listed = list_segments (piece, pace, blocks, job, walk->listed);
-  if (walk->n_listed > 0)
-    size_list (pace, blocks, walk, launch);
-  else
-    size_frame (pace, blocks, walk, launch);
-  return TRUE;
+/* Of the GPU, since the pieces run side by side. Partial ones cannot. */
+static gdouble
+find_share (const ConvStripState *state, const ConvStripPiece *own)
+{
+  gdouble all = 0;
+
+  for (gint i = 0; i < state->n_pieces; i++) {
+    if (state->pieces[i].params.target.is_partial)
+      return 1;
+    all += count_work (&state->pieces[i].params);
+  }
+  return count_work (own) / all;
 }
 
 gboolean
-conv_strip_launch_walk (ConvStripState *state, const ConvCudaLaunch *launch,
-    ConvStripWalk *params, gboolean *follows, GError **error)
+conv_strip_launch (ConvStripState *state, gint index, gint warm_up,
+    const ConvCudaJob *job, ConvCudaLaunch launch, ConvStripWalk *walk,
+    GError **error)
 {
-  if (launch->grid[0] == 0)
+  const ConvStripHostPiece *piece = &state->pieces[index];
+  ConvCudaModule *module = &state->parent.module;
+  gint blocks = 0;
+
+  if (conv_rect_is_empty (piece->params.target.window))
     return TRUE;
+  if (!conv_cuda_module_count_blocks (module, &launch, &blocks, error))
+    return FALSE;
+  blocks = (gint) (blocks * find_share (state, &piece->params));
+  walk->piece = piece->params;
+  warm_up += piece->params.kernel_radius > 0;
+  walk->n_listed = list_segments (piece, warm_up, blocks, job, walk->listed);
+  if (walk->n_listed > 0)
+    size_list (warm_up, blocks, walk, &launch);
+  else
+    size_frame (warm_up, blocks, walk, &launch);
   /* A partial piece writes back what it read of other pieces' bytes. */
-  params->is_independent = *follows && !params->piece.target.is_partial;
-  *follows = TRUE;
-  return conv_cuda_module_launch (&state->parent.module, launch, params, error);
+  walk->is_independent =
+      state->follows_piece && !piece->params.target.is_partial;
+  state->follows_piece = TRUE;
+  return conv_cuda_module_launch (module, &launch, walk, error);
 }

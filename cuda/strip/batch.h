@@ -5,10 +5,11 @@
 #pragma once
 
 #include "cuda/blend/weight_planes.h"
+#include "cuda/strip/forms.h"
 #include "cuda/strip/piece.h"
 
-/* A piece for each channel of each field, at most. */
-#define CONV_STRIP_PLAN_PIECES CONV_MAX_COMPONENTS
+/* Of rows, for samples of one byte and of two. */
+#define CONV_STRIP_ALIGNMENTS { 4, 16 }
 
 /* What both paths list. */
 #define CONV_STRIP_FEATURES \
@@ -24,8 +25,9 @@
 typedef struct {
   ConvCudaState parent;
   gint n_pieces;
-  ConvStripHostPiece pieces[CONV_STRIP_PLAN_PIECES];
+  ConvStripHostPiece pieces[CONV_MAX_OPERATIONS];
   ConvCudaWeights weights[CONV_MAX_FIELDS];
+  gboolean follows_piece; /* whether the latest launch was a piece's */
 } ConvStripState;
 
 /* These two are as in ConvCudaPath. */
@@ -36,39 +38,25 @@ void conv_strip_free (ConvCudaState *state);
 gboolean conv_strip_find_steps (const ConvStripState *state,
     const ConvOperation *op, ConvSteps *steps, const gchar **reason);
 
-/* For all channels, with what does not depend on the path. */
-ConvStripWish conv_strip_wish (
-    const ConvStripState *state, const ConvSteps *steps);
+/* With what does not depend on the path. */
+ConvStripWish conv_strip_wish (const ConvSteps *steps);
 
 /* Constant chroma saves a launch if it goes with the piece before it. */
 gboolean conv_strip_accept_constants (
     ConvStripState *state, const ConvOperation *op, const gchar **reason);
 
-/* Counts in the pieces that the path has described behind the others. */
-void conv_strip_add_pieces (
-    ConvStripState *state, gint count, const ConvSteps *steps);
+/* Counts in the piece that the path has described behind the others. */
+void conv_strip_add_piece (ConvStripState *state, const ConvSteps *steps);
 
 /* Brings the weights up to date, and binds all pieces. */
 gboolean conv_strip_bind (
     ConvStripState *state, const ConvCudaJob *job, GError **error);
 
-/* What the grid of a piece's launch depends on. All are numbers of steps. */
-typedef struct {
-  gint warm_up;  /* that a block takes before it writes any */
-  gint multiple; /* that it takes at once */
-  gint most;     /* that it may take */
-} ConvStripPace;
-
-/* Completes a launch whose kernel, threads and shared memory are set. Its grid
- * is empty if there is nothing to do. */
-gboolean conv_strip_size_walk (ConvStripState *state, gint index,
-    ConvStripPace pace, const ConvCudaJob *job, ConvStripWalk *walk,
-    ConvCudaLaunch *launch, GError **error);
-
-/* `params` start with the walk. `follows` starts false, and then says that the
- * launch before was another piece's. */
-gboolean conv_strip_launch_walk (ConvStripState *state,
-    const ConvCudaLaunch *launch, ConvStripWalk *params, gboolean *follows,
+/* Launches a piece, whose kernel, threads and shared memory are set. Its blur
+ * takes `warm_up` steps before it gives any. The parameters start with `walk`,
+ * which this fills in. */
+gboolean conv_strip_launch (ConvStripState *state, gint index, gint warm_up,
+    const ConvCudaJob *job, ConvCudaLaunch launch, ConvStripWalk *walk,
     GError **error);
 
 /* The device memory that the weights of the plan's region take. */

@@ -3,7 +3,7 @@
 /* Fills the gray chroma that goes with a block's luma. */
 #pragma once
 
-#include "cuda/strip/tile.cuh"
+#include "cuda/strip/patch.cuh"
 
 /* `part` is in bytes and rows, and aligned to a Unit. Sixteen lanes take a row.
  */
@@ -41,9 +41,9 @@ fill_chroma (const ConvStripFill &fill, ConvRect luma)
     const ConvStripTargetPlane &plane =
         fill.planes[is_residual ? i - fill.n_planes : i];
     uint8_t *rows = plane.rows + (is_residual ? plane.to_residual : 0);
-    const uint32_t word = is_residual ? fill.residuals : fill.bytes;
+    const uint32_t word = fill.words[is_residual];
 
-    if ((part.x | part.width) % 16 == 0)
+    if ((part.x | part.width | plane.stride | (uintptr_t) rows) % 16 == 0)
       fill_rows (rows, plane.stride, part, uint4{ word, word, word, word });
     else if ((part.x | part.width) % 4 == 0)
       fill_rows (rows, plane.stride, part, word);

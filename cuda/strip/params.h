@@ -2,9 +2,11 @@
 
 /* What host code and the kernels that walk down strips agree on.
  *
- * Those kernels take any format, color step and weight. Rows of the frame are
- * copied to a tile in shared memory as they are, and a thread then has one
- * column of them, so a format is no more than offsets and steps.
+ * Those kernels take any format, color step and weight. A thread reads or
+ * writes a "patch" of 4x4 pixels, and a warp a "block" of 32x16. A row of a
+ * patch is one "unit" of bytes, or two of words. A unit has four bytes of each
+ * component, and fits in four registers. So a format is no more than byte
+ * permutations, which the host works out.
  *
  * What they filter are "terms": each channel counted from its middle value and
  * times its weight, and the weights themselves. */
@@ -14,61 +16,65 @@
 #include "core/picture/map.h"
 #include "cuda/common/segment.h"
 
-#define CONV_STRIP_ALIGNMENT 16 /* of rows */
-#define CONV_STRIP_WIDTH 128    /* in columns of the blurred picture */
+#define CONV_STRIP_PATCH 4
+#define CONV_STRIP_BLOCK 32
 #define CONV_STRIP_STEP CONV_SEGMENT_STEP
+#define CONV_STRIP_UNIT_WORDS 4
+#define CONV_STRIP_MAX_WIDTH 256 /* in columns of the blurred picture */
 #define CONV_STRIP_MAX_TERMS (CONV_MAX_CHANNELS + 1)
 #define CONV_STRIP_MAX_PLANES 3
 #define CONV_STRIP_MAX_LISTED 256
 
 /* A term lies within this of 0, which suits half precision. */
-#define CONV_STRIP_UNIT 16384
+#define CONV_STRIP_AMPLITUDE 16384
 
-/* A tile is a series of panels, each with this many bytes of all its rows. So a
- * column's samples are a fixed distance apart, whatever the format. */
-#define CONV_STRIP_PANEL 128
+/* Kernels read a code as the float that is this much more. */
+#define CONV_STRIP_BIAS 0x1p23
 
 /* A kernel reads the blurred terms from a "window" of floats, which has this
  * margin above and below a step, and twice as much to either side. */
 #define CONV_STRIP_MARGIN 2
 #define CONV_STRIP_KERNEL_SIDE (2 * CONV_STRIP_MARGIN + 1)
-#define CONV_STRIP_WINDOW_PITCH (CONV_STRIP_WIDTH + 8)
 
+/* Plane i starts at word i of a unit. One that is alone may fill them all. */
 typedef struct {
   const uint8_t *rows;
-  int stride, height;
-  int vectors;     /* of 16 bytes, in a row */
-  int tile_offset; /* of its first panel */
-  /* A unit of bytes belongs to 1 << x_shift columns, and 1 << y_shift rows. */
-  int unit, x_shift, y_shift;
+  int stride, last_row;
+  int span; /* its bytes in a unit */
+  int y_shift;
 } ConvStripPlane;
 
-/* A component of the frame, or the region's weights. */
+/* A component of the frame. */
 typedef struct {
   uint8_t plane, step, offset, x_shift;
+  uint32_t black; /* four bytes of the zero border */
+  /* They pick its bytes from the first two words of a unit, from the other two,
+   * and from those results. The second set is for a gathered unit, in which
+   * word i has input i. */
+  uint32_t selectors[2][3];
 } ConvStripInput;
-
-/* Kernels read a code's bits as a subnormal float. One multiply-add then gives
- * codes in this unit. */
-#define CONV_STRIP_CODE_UNIT 0x1p-22
 
 typedef enum {
   CONV_TERM_COMPONENT = CONV_MAP_NONE,
   CONV_TERM_MIX = CONV_MAP_MIX,
   CONV_TERM_RG = CONV_MAP_RG,
   CONV_TERM_BY = CONV_MAP_BY,
-  CONV_TERM_WEIGHT = CONV_MAP_BY + 1, /* its value is 0 */
+  /* These two are weights of all that follow. */
+  CONV_TERM_ALPHA = CONV_MAP_BY + 1,
+  CONV_TERM_REGION = CONV_MAP_BY + 2,
 } ConvTermKind;
 
-#define CONV_NO_TERM (-1)
+#define CONV_NOT_BLURRED (-1)
 
 /* It is (scale * value + offset) times its weights. */
 typedef struct {
   float scale, offset;
-  float beyond; /* the term in the zero border */
-  int kind, input, by_alpha, by_region;
-  int is_blurred, is_convolved;
-  int divisor; /* the term that it is divided by in the end */
+  float beyond; /* what the kernel reads in the zero border */
+  int kind, input;
+  int picture; /* its index among the blurred terms, or CONV_NOT_BLURRED */
+  int is_convolved;
+  int window;     /* the offset of its step's first blurred sample */
+  int is_divided; /* by the latest weight before it, which it has as a factor */
 
   /* Before the kernel it is blur_gain * blurred + source_gain * itself + start.
    * The kernel's sum and the magnitude's second one have starts too. */
@@ -77,24 +83,26 @@ typedef struct {
 } ConvStripTerm;
 
 typedef struct {
-  ConvStripPlane planes[CONV_STRIP_MAX_PLANES + 1]; /* and the region's */
-  int n_planes, n_terms;
+  ConvStripPlane planes[CONV_STRIP_MAX_PLANES];
+  int n_planes, n_inputs;
+  int is_aligned; /* whether rows are aligned to 16 bytes, and not just to 4 */
   int width, height;
+  unsigned patch_lefts, patch_tops; /* how many leave a patch wholly inside */
   ConvBorder border;
 
   ConvStripInput inputs[CONV_MAX_CHANNELS];
-  int has_words, bits; /* the latter of a code in its word */
+  int has_words;
+  uint32_t bits; /* of two codes in their words */
 
-  /* A map takes the first three inputs. */
-  int has_map;
-  float color_scale, color_starts[3];
+  /* Maps are the last terms, and take the first three inputs. */
+  int n_terms, n_unmapped;
+  unsigned blurred_terms; /* as bits */
+  float color_starts[3];
   ConvMap map;
 
-  int has_alpha; /* as a weight */
-  int alpha;     /* its input, if there is any */
-  float alpha_scale, alpha_floor;
+  int has_alpha;                    /* as a weight */
   int has_region, has_float_region; /* or else halves */
-  ConvStripInput region;
+  ConvStripPlane region;
 
   ConvStripTerm terms[CONV_STRIP_MAX_TERMS];
 } ConvStripSource;
@@ -105,34 +113,26 @@ typedef struct {
   int stride;
 } ConvStripTargetPlane;
 
-/* Where a sample lies in its pixel. */
-typedef struct {
-  uint8_t plane, offset;
-} ConvStripPlace;
-
-/* The code is `levels` times offset + gain * response (the term), in 0..top. */
+/* The code is offset + gain * response (the term). */
 typedef struct {
   float gain, offset;
-  int response, n_places;
-  ConvStripPlace places[CONV_MAX_CHANNELS];
+  int response;
+  /* They put its four bytes into each word of a unit. */
+  uint32_t selectors[CONV_STRIP_UNIT_WORDS];
 } ConvStripChannel;
-
-typedef struct {
-  ConvStripPlace place;
-  uint16_t word, residual;
-} ConvStripConstant;
 
 typedef struct {
   ConvStripTargetPlane planes[CONV_STRIP_MAX_PLANES];
   ConvRect window;
-  int n_planes, n_constants;
-  int step, sample_bytes, shift;
-  int plane_bytes; /* of a tile. Residuals are further planes. */
-  int has_residuals;
+  unsigned patch_lefts, patch_tops; /* how many leave a patch wholly inside */
+  int n_planes, is_aligned;
+  int step, span; /* of a pixel and of a unit, in each plane */
+  int has_words, shift;
+  float max;
+  ConvRect soft;  /* holds all samples that need residuals */
   int is_partial; /* some bytes of its pixels are another launch's */
-  float levels, top;
   ConvStripChannel channels[CONV_STRIP_MAX_TERMS];
-  ConvStripConstant constants[CONV_MAX_CHANNELS];
+  uint32_t constants[2][CONV_STRIP_UNIT_WORDS]; /* a unit, and its residuals */
 } ConvStripTarget;
 
 /* Planes of chroma that are gray throughout. Each block fills the part that
@@ -142,35 +142,39 @@ typedef struct {
   ConvStripTargetPlane planes[2];
   ConvRect window;
   int step, x_shift, y_shift;
-  uint32_t bytes, residuals; /* four of each */
+  uint32_t words[2]; /* of codes, and of their residuals */
 } ConvStripFill;
 
-/* What one block does: an operation, or some of its channels. */
+/* What one launch does: an operation. */
 typedef struct {
   ConvStripSource source;
   ConvStripTarget target;
   ConvStripFill fill;
-  int kernel_radius; /* 0, 1 or 2 */
-  int uses_source; /* whether it reads the frame for terms with a source_gain */
+  int kernel_radius;     /* 0, 1 or 2 */
+  unsigned source_terms; /* those with a source_gain, as bits */
 
-  /* Column by column, from the offset -kernel_radius on. */
+  /* Row by row, from the offset -kernel_radius on. */
   float taps[2][CONV_STRIP_KERNEL_SIDE * CONV_STRIP_KERNEL_SIDE];
 
-  int steps; /* of a block */
-  /* Offsets in shared memory. The output's tile is at 0. */
-  int source_tile, window, path_memory;
-  int tile_bytes; /* of a step of the source */
+  int width; /* of a strip's blurred rows: a multiple of CONV_STRIP_BLOCK */
+  /* The windows start shared memory. These are the bytes of a row and of a
+   * term. */
+  int window_pitch, window_bytes;
 } ConvStripPiece;
 
 /* The start of the parameters of a launch for one piece. The grid is strips x
  * segments. If segments are listed, it is those x their parts. */
 typedef struct {
   ConvStripPiece piece;
-  int n_listed;
-  ConvListedSegment listed[CONV_STRIP_MAX_LISTED];
+  int first_strip, steps; /* the latter of a segment */
+  /* Strips that gather their border take longer. The grid then has two more
+   * columns, for the lower halves of the first and the last strip. */
+  int halves_sides;
   /* Whether it may run beside the launch before it, which has waited for all
    * earlier ones. */
   int is_independent;
+  int n_listed;
+  ConvListedSegment listed[CONV_STRIP_MAX_LISTED];
 } ConvStripWalk;
 
 /* How far the blurred rows of a step lie below those of the output. */
@@ -182,15 +186,13 @@ conv_strip_margin (int kernel_radius)
 
 /* The columns that a strip writes. */
 CONV_CONSTEXPR int
-conv_strip_advance (int kernel_radius)
+conv_strip_advance (const ConvStripPiece *piece)
 {
-  return CONV_STRIP_WIDTH - 4 * conv_strip_margin (kernel_radius);
+  return piece->width - 4 * conv_strip_margin (piece->kernel_radius);
 }
 
-/* Of one term. */
 CONV_CONSTEXPR int
-conv_strip_window_floats (int kernel_radius)
+conv_term_is_weight (const ConvStripTerm *term)
 {
-  return (CONV_STRIP_STEP + 2 * conv_strip_margin (kernel_radius)) *
-      CONV_STRIP_WINDOW_PITCH;
+  return term->kind >= CONV_TERM_ALPHA;
 }

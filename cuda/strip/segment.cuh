@@ -11,12 +11,9 @@ struct Segment {
   __device__ explicit Segment (const ConvStripWalk &walk)
       : piece (walk.piece), margin (conv_strip_margin (piece.kernel_radius))
   {
-    constexpr int NARROW = conv_strip_advance (1);
     const ConvRect &window = piece.target.window;
-    const int advance = margin > 0 ? NARROW : WIDTH;
-    int strip = (int) (margin > 0 ? (unsigned) window.x / NARROW
-                                  : (unsigned) window.x / WIDTH) +
-        (int) blockIdx.x;
+    const int advance = conv_strip_advance (&piece);
+    int strip = walk.first_strip + (int) blockIdx.x;
 
     first = (int) ((unsigned) window.y / STEP);
     end = (int) ((unsigned) (window.y + window.height + STEP - 1) / STEP);
@@ -27,8 +24,10 @@ struct Segment {
       first = max (first, (int) listed.first_step);
       end = min (end, listed.last_step + 1);
     }
-    first += (int) blockIdx.y * piece.steps;
-    end = min (end, first + piece.steps);
+    first += (int) blockIdx.y * walk.steps;
+    end = min (end, first + walk.steps);
+    if (walk.halves_sides)
+      strip = halve_sides (walk);
     left = strip * advance;
     right = min (left + advance, window.x + window.width);
   }
@@ -55,11 +54,20 @@ struct Segment {
     return left - 2 * margin;
   }
 
+  /* The blocks of the blurred picture that its output needs. */
+  __device__ int count_blocks () const
+  {
+    return (right - left + 4 * margin + BLOCK - 1) / BLOCK;
+  }
+
+  /* In whole blocks, which are whole vectors. A neighbour may write them too.
+   */
   __device__ __forceinline__ void fill () const
   {
     if (piece.fill.n_planes > 0)
       fill_chroma (piece.fill,
-          { left, STEP * first, conv_strip_advance (piece.kernel_radius),
+          { left & -BLOCK, STEP * first,
+              ((right + BLOCK - 1) & -BLOCK) - (left & -BLOCK),
               STEP * (end - first) });
   }
 
@@ -67,20 +75,35 @@ struct Segment {
   const int margin;
   int left, right; /* the columns that it writes, if they are in the window */
   int first, end;  /* its steps */
+
+private:
+  /* Returns the strip. */
+  __device__ int halve_sides (const ConvStripWalk &walk)
+  {
+    const int last = (int) gridDim.x - 3;
+    const int index = blockIdx.x;
+    const int middle = min (first + (walk.steps + 1) / 2, end);
+
+    if (index > last)
+      first = middle;
+    else if (index == 0 || index == last)
+      end = middle;
+    return walk.first_strip + (index == last + 1 ? 0 : min (index, last));
+  }
 };
 
-/* Every block of a walk calls these two, first and last. */
+/* Every block of a piece's launch calls these two, first and last. */
 __device__ __forceinline__ void
-start_walk (const ConvStripWalk &walk)
+start_piece (bool is_independent)
 {
-  if (!walk.is_independent)
+  if (!is_independent)
     wait_for_prior_kernel ();
   release_next_kernel ();
 }
 
 /* The next kernel waits for this one alone, so this one must end last. */
 __device__ __forceinline__ void
-end_walk ()
+end_piece ()
 {
   if (blockIdx.x + 1 == gridDim.x && blockIdx.y + 1 == gridDim.y)
     wait_for_prior_kernel ();

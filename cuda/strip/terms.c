@@ -5,9 +5,8 @@
 /* A term is scale * (value - middle), times the weights. */
 typedef struct {
   gdouble scale, middle;
-  gboolean is_divided; /* by a filtered weight */
-  gdouble floor;       /* under the weight of alpha, in what is filtered */
-  gdouble trace;       /* the weight of black that is added afterwards */
+  gdouble floor; /* under the weight of alpha, in what is filtered */
+  gdouble trace; /* the weight of black that is added afterwards */
 } Scaling;
 
 static gboolean
@@ -23,28 +22,32 @@ weighs_by_region (const ConvSteps *steps, gint channel)
       steps->op->channels[channel].filters.count > 0;
 }
 
-/* Alpha is the last computed channel. If it is kept it takes no weight, and so
- * comes before the region. */
+static gboolean
+is_mapped (const ConvSteps *steps, gint channel)
+{
+  return steps->op->channels[channel].source.map.kind != CONV_MAP_NONE;
+}
+
+/* Alpha is the last computed channel, and comes before the others. If it is
+ * kept it takes no weight, and so comes before the region too. */
 gint
-conv_strip_list_terms (const ConvSteps *steps, const ConvStripWish *wish,
-    gint channels[CONV_STRIP_MAX_TERMS])
+conv_strip_list_terms (
+    const ConvSteps *steps, gint channels[CONV_STRIP_MAX_TERMS])
 {
   const gint last = steps->op->n_computed - 1;
-  guint left = wish->channels & ((1U << (last + 1)) - 1);
+  const gboolean has_alpha = !is_mapped (steps, last); /* or one like it */
+  const gboolean has_region = weighs_by_region (steps, 0);
+  const gboolean is_kept = has_region && !weighs_by_region (steps, last);
   gint count = 0;
 
-  if (weighs_by_alpha (steps))
-    left |= 1U << last;
-  if (left >> last && !weighs_by_region (steps, last)) {
+  if (is_kept)
     channels[count++] = last;
-    left &= ~(1U << last);
-  }
-  if (left && weighs_by_region (steps, 0))
+  if (has_region)
     channels[count++] = CONV_STRIP_REGION;
-  if (left >> last)
+  if (has_alpha && !is_kept)
     channels[count++] = last;
-  for (left &= ~(1U << last); left; left = conv_rest_of (left))
-    channels[count++] = conv_first_of (left);
+  for (gint i = 0; i <= last - has_alpha; i++)
+    channels[count++] = i;
   return count;
 }
 
@@ -54,8 +57,7 @@ find_scaling (const ConvSteps *steps, const ConvStripWish *wish, gint channel)
 {
   const ConvValueRange range = conv_steps_value_range (steps, channel);
   const gboolean has_floor = steps->plan->has_alpha_floor;
-  Scaling scaling = { CONV_STRIP_UNIT / range.amplitude, range.middle,
-    weighs_by_region (steps, channel) };
+  Scaling scaling = { CONV_STRIP_AMPLITUDE / range.amplitude, range.middle };
 
   if (!weighs_by_alpha (steps))
     return scaling;
@@ -76,18 +78,23 @@ sum_taps (const gfloat *taps)
 
 /* The filtered term gets `added`, and what the filters make of `flat`. */
 static void
-describe_filters (ConvStripPiece *piece, ConvStripTerm *term, gint channel,
+describe_filters (ConvStripPiece *piece, gint index, gint channel,
     const ConvSteps *steps, gdouble flat, gdouble added)
 {
-  term->is_blurred = (steps->blurred >> channel & 1) != 0;
+  ConvStripSource *source = &piece->source;
+  ConvStripTerm *term = &source->terms[index];
+
+  term->picture = CONV_NOT_BLURRED;
   term->is_convolved = (steps->convolved >> channel & 1) != 0;
   term->source_gain = 1;
-  term->blur_gain *= term->is_blurred ? steps->blur->gain : 0;
-  if (term->is_blurred) {
+  if (steps->blurred >> channel & 1) {
+    term->picture = __builtin_popcount (source->blurred_terms);
+    source->blurred_terms |= 1U << index;
+    term->blur_gain *= steps->blur->gain;
     term->source_gain = steps->blur->source_gain;
     flat *= conv_filter_flat_gain (steps->blur);
   }
-  piece->uses_source |= term->source_gain != 0;
+  piece->source_terms |= (guint) (term->source_gain != 0) << index;
   if (!term->is_convolved)
     term->start = (gfloat) (flat + added);
   for (gint i = 0; i < 2; i++)
@@ -102,54 +109,55 @@ describe_finish (ConvStripPiece *piece, gint index, const ConvSteps *steps,
 {
   const ConvChannel *own = &steps->op->channels[channel];
   const gint zero = conv_plan_target (steps->plan, own)->coding.zero;
-  const gdouble levels = piece->target.levels;
   ConvStripChannel *out = &piece->target.channels[index];
 
   out->response = own->finish.response;
-  out->gain = (gfloat) (own->finish.gain * per_term / levels);
-  out->offset = (gfloat) (((gdouble) own->finish.bias + zero +
-                              own->finish.gain * origin) /
-      levels);
+  out->gain = (gfloat) (own->finish.gain * per_term);
+  out->offset =
+      (gfloat) ((gdouble) own->finish.bias + zero + own->finish.gain * origin);
 }
 
 static void
 describe_alpha_weight (ConvStripPiece *piece, gint index, gint channel,
     const ConvSteps *steps, Scaling scaling)
 {
-  ConvStripSource *source = &piece->source;
-  ConvStripTerm *term = &source->terms[index];
+  ConvStripTerm *term = &piece->source.terms[index];
   const gint opaque = steps->op->channels[channel].source.white;
 
-  source->has_alpha = term->by_alpha = TRUE;
-  source->alpha = term->input;
-  source->alpha_scale = (gfloat) (1 / CONV_STRIP_CODE_UNIT / source->bits);
-  source->alpha_floor = (gfloat) scaling.floor;
-  term->beyond = (gfloat) (CONV_STRIP_UNIT * scaling.floor);
+  piece->source.has_alpha = TRUE;
+  term->kind = CONV_TERM_ALPHA;
+  term->scale =
+      (gfloat) CONV_STRIP_AMPLITUDE / (gfloat) (guint16) piece->source.bits;
+  term->offset = term->beyond = (gfloat) (CONV_STRIP_AMPLITUDE * scaling.floor);
   describe_filters (
-      piece, term, channel, steps, 0, CONV_STRIP_UNIT * scaling.trace);
+      piece, index, channel, steps, 0, CONV_STRIP_AMPLITUDE * scaling.trace);
   describe_finish (piece, index, steps, channel,
-      opaque / (scaling.is_divided ? 1.0 : CONV_STRIP_UNIT),
-      scaling.is_divided ? -opaque * scaling.floor
-                         : -opaque * (scaling.floor + scaling.trace));
+      opaque / (term->is_divided ? 1.0 : CONV_STRIP_AMPLITUDE),
+      term->is_divided ? -opaque * scaling.floor
+                       : -opaque * (scaling.floor + scaling.trace));
 }
 
-/* From what the kernel reads, or maps, to the source's value. */
+/* From what the kernel reads, or maps, to the term. A component's scale is a
+ * power of two, so the bias cancels exactly. */
 static void
-describe_reading (ConvStripTerm *term, const ConvPlan *plan,
-    const ConvSource *source, Scaling scaling)
+describe_reading (ConvStripSource *source, gint index, const ConvPlan *plan,
+    const ConvSource *own, Scaling scaling)
 {
-  const ConvCoding *coding = &plan->in.components[source->components[0]].coding;
-  const gboolean is_mapped = source->map.kind != CONV_MAP_NONE;
-  const gboolean has_unit =
-      !source->map.is_yuv && !conv_source_is_signed (source);
-  const gdouble map_scale = has_unit ? 1 / CONV_STRIP_CODE_UNIT : 1;
-  const gdouble scale =
-      is_mapped ? map_scale : ldexp (1 / CONV_STRIP_CODE_UNIT, -coding->shift);
+  const ConvCoding *coding = &plan->in.components[own->components[0]].coding;
+  const ConvRgb mix = own->map.weights;
+  const gfloat scale = (gfloat) scaling.scale;
+  ConvStripTerm *term = &source->terms[index];
 
-  term->kind = source->map.kind;
-  term->scale = (gfloat) (scaling.scale * scale);
-  term->offset = (gfloat) (-scaling.scale *
-      (scaling.middle + (is_mapped ? 0 : coding->zero)));
+  term->kind = own->map.kind;
+  term->offset = (gfloat) (-scaling.scale * scaling.middle);
+  if (term->kind == CONV_TERM_MIX)
+    source->map.weights =
+        (ConvRgb) { scale * mix.r, scale * mix.g, scale * mix.b };
+  if (term->kind != CONV_TERM_COMPONENT)
+    return;
+  term->scale = ldexpf (scale, -coding->shift);
+  term->offset -=
+      (gfloat) (scaling.scale * coding->zero + term->scale * CONV_STRIP_BIAS);
 }
 
 /* Dividing and adding the offset are then one multiply-add. */
@@ -169,43 +177,20 @@ describe_value (ConvStripPiece *piece, gint index, gint channel,
   ConvStripTerm *term = &piece->source.terms[index];
   const gdouble black = -scaling.scale * scaling.middle;
 
-  describe_reading (
-      term, steps->plan, &steps->op->channels[channel].source, scaling);
-  if (term->kind == CONV_TERM_MIX) {
-    const ConvRgb mix = steps->op->channels[channel].source.map.weights;
-
-    piece->source.map.weights = (ConvRgb) { term->scale * mix.r,
-      term->scale * mix.g, term->scale * mix.b };
-  }
-  term->beyond = (gfloat) (black * (term->by_alpha ? scaling.floor : 1));
-  if (term->divisor != CONV_NO_TERM) {
-    describe_filters (piece, term, channel, steps, 0, black * scaling.trace);
+  describe_reading (&piece->source, index, steps->plan,
+      &steps->op->channels[channel].source, scaling);
+  term->beyond =
+      (gfloat) (black * (piece->source.has_alpha ? scaling.floor : 1));
+  if (term->is_divided) {
+    describe_filters (piece, index, channel, steps, 0, black * scaling.trace);
     describe_finish (piece, index, steps, channel,
-        CONV_STRIP_UNIT / scaling.scale, scaling.middle);
+        CONV_STRIP_AMPLITUDE / scaling.scale, scaling.middle);
     if (!term->is_convolved)
       fold_gain (term, &piece->target.channels[index]);
   } else {
-    describe_filters (piece, term, channel, steps, -black, 0);
+    describe_filters (piece, index, channel, steps, -black, 0);
     describe_finish (piece, index, steps, channel, 1 / scaling.scale, 0);
   }
-}
-
-/* A term has the weights of those before it, and the last is its divisor. */
-static void
-start_term (ConvStripSource *source, gint index, const ConvStripWish *wish)
-{
-  ConvStripTerm *term = &source->terms[index];
-
-  term->kind = CONV_TERM_WEIGHT;
-  term->offset = CONV_STRIP_UNIT;
-  term->blur_gain = (gfloat) wish->blur_scale;
-  term->divisor = CONV_NO_TERM;
-  if (index == 0)
-    return;
-  term->by_alpha = term[-1].by_alpha;
-  term->by_region = term[-1].by_region;
-  term->divisor =
-      term[-1].kind == CONV_TERM_WEIGHT ? index - 1 : term[-1].divisor;
 }
 
 void
@@ -214,11 +199,13 @@ conv_strip_describe_term (ConvStripPiece *piece, gint index, gint channel,
 {
   ConvStripTerm *term = &piece->source.terms[index];
 
-  start_term (&piece->source, index, wish);
+  term->blur_gain = (gfloat) wish->blur_scale;
+  term->is_divided =
+      index > 0 && (term[-1].is_divided || conv_term_is_weight (&term[-1]));
   if (channel == CONV_STRIP_REGION) {
-    term->by_region = TRUE;
-    term->beyond = CONV_STRIP_UNIT;
-    describe_filters (piece, term, 0, steps, 0, 0);
+    term->kind = CONV_TERM_REGION;
+    term->scale = term->beyond = CONV_STRIP_AMPLITUDE;
+    describe_filters (piece, index, 0, steps, 0, 0);
   } else if (weighs_by_alpha (steps) && channel == steps->op->n_computed - 1) {
     describe_alpha_weight (
         piece, index, channel, steps, find_scaling (steps, wish, channel));

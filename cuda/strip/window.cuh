@@ -1,191 +1,209 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A step of a blurred term in shared memory, and the small kernel that goes
- * over it. */
+/* A step of the blurred terms in shared memory, and all that follows: the
+ * small kernel, and writing the output. */
 #pragma once
 
-#include "cuda/strip/read.cuh"
 #include "cuda/strip/segment.cuh"
+#include "cuda/strip/write.cuh"
 
 class Window {
 public:
-  static constexpr int PITCH = CONV_STRIP_WINDOW_PITCH;
-
-  __device__ Window (const Segment &segment, int index, int column)
-      : segment (segment), piece (segment.piece),
-        term (piece.source.terms[index]),
-        has_cross (
-            piece.target.channels[index].response == CONV_RESPONSE_MAGNITUDE),
-        first_row (piece.window +
-            FLOAT *
-                (index * conv_strip_window_floats (piece.kernel_radius) +
-                    2 * segment.margin * PITCH)),
-        own (kept (first_row + FLOAT * column)),
-        neighbours (kept (find_neighbours (column)))
-  {
-  }
-
-  /* The offset of the step's own blurred rows. */
-  __device__ int rows () const
-  {
-    return first_row;
-  }
-
-  /* In this thread's column of them. */
-  __device__ float &at (int row) const
-  {
-    return shared_at<float> (own + FLOAT * PITCH * row);
-  }
-
-  /* The first column past the strip's is the zero border. */
-  __device__ void start (int column) const
-  {
-    if (segment.margin > 0 && column < STEP + 2 * MARGIN)
-      shared_at<float> (first_row +
-          FLOAT * (PITCH * (column - 2 * MARGIN) + WIDTH)) = term.beyond;
-  }
-
-  /* Moves the last rows of the step before to the top. */
-  __device__ __forceinline__ void advance () const
-  {
-    if (segment.margin > 0)
-      unrolled<2 * MARGIN> (
-          [&] (int i) { at (i - 2 * MARGIN) = at (STEP + i - 2 * MARGIN); });
-  }
-
-  __device__ __forceinline__ void write (const Samples &samples) const
-  {
-    unrolled<STEP> ([&] (int i) { at (i) = samples[i]; });
-  }
-
-  /* Extends the blurred picture upwards and downwards, once this warp has made
-   * its columns. */
-  __device__ __forceinline__ void extend (int step) const
+  /* A thread finishes one patch of each step. The last warps come first, since
+   * the first may have other work. */
+  __device__ explicit Window (const Segment &segment)
+      : segment (segment), piece (segment.piece), margin (segment.margin)
   {
     const ConvStripSource &source = piece.source;
-    const int top = segment.blurred_top (step);
+    const int index = (int) (blockDim.x - 1 - threadIdx.x) ^ 31;
+    const int across = conv_strip_advance (&piece) / PATCH;
+    const int column = index % across * PATCH;
+    const int own_row = index / across * PATCH;
 
-    if (!term.is_convolved || !needs_border () ||
-        (step > 0 && top + STEP <= source.height))
-      return;
-    __syncwarp ();
-#pragma unroll 1
-    for (int row = -2 * MARGIN; row < STEP; row++) {
-      const int from = min (max (top + row, 0), source.height - 1) - top;
+    x = pinned (segment.left + column);
+    row =
+        pinned (x + PATCH > piece.target.window.x && x < segment.right ? own_row
+                                                                       : STEP);
+    patch = pinned ((own_row + margin) * piece.window_pitch +
+        FLOAT * (column + 2 * margin));
+    has_border = margin > 0 && source.border <= CONV_BORDER_ZERO;
+    is_at_side = segment.left == 0 || segment.right + MARGIN > source.width;
+  }
 
-      if (from != row)
-        at (row) = source.border == CONV_BORDER_ZERO ? term.beyond : at (from);
+  /* From a term's `window`, for one of the step's own blurred samples. */
+  __device__ __forceinline__ int find (int column, int y) const
+  {
+    return y * piece.window_pitch + FLOAT * column;
+  }
+
+  /* Before a lane writes some of a step's last rows, it moves the old ones to
+   * the top. */
+  template <typename Samples>
+  __device__ __forceinline__ void move_up (int offset) const
+  {
+    shared_at<Samples> (offset - STEP * piece.window_pitch) =
+        shared_at<Samples> (offset);
+  }
+
+  __device__ bool is_moved_up (int y) const
+  {
+    return y >= STEP - 2 * margin;
+  }
+
+  /* The whole block calls it once it has written a step. The kernel extends the
+   * blurred picture. Borders that reflect or wrap have done so already, since
+   * the blur is symmetric. */
+  __device__ __forceinline__ void complete (int step) const
+  {
+    __syncthreads ();
+    if (UNLIKELY (has_border && (is_at_side || is_at_end (step)) &&
+            step >= segment.first)) {
+      extend (step);
+      __syncthreads ();
     }
   }
 
-  /* Gives this thread's column of the output, after the kernel if the term has
-   * one. */
-  __device__ __forceinline__ void read (Samples &samples) const
+  template <typename Form, bool MAY_COPY = true>
+  __device__ __forceinline__ void finish (int step) const
   {
-    if (!term.is_convolved)
-      copy (own, samples);
-    else if (has_cross)
-      piece.kernel_radius == 1 ? convolve<1, 2> (term, own, samples)
-                               : convolve<2, 2> (term, own, samples);
-    else
-      piece.kernel_radius == 1 ? convolve<1, 1> (term, own, samples)
-                               : convolve<2, 1> (term, own, samples);
-  }
+    const int y = STEP * step + row;
 
-  /* The same for the term's divisor, which is `before` terms before it. */
-  __device__ __forceinline__ void read_divisor (
-      int before, Samples &samples) const
-  {
-    const int other =
-        own - FLOAT * before * conv_strip_window_floats (piece.kernel_radius);
-
-    if (!term.is_convolved)
-      copy (other, samples);
-    else if (piece.kernel_radius == 1)
-      convolve<1, 1> ((&term)[-before], other, samples);
-    else
-      convolve<2, 1> ((&term)[-before], other, samples);
+    if (row >= STEP)
+      return;
+#pragma unroll 1
+    for (int i = has_residuals (piece.target, { x, y, PATCH, PATCH }); i >= 0;
+        i--) {
+      if (MAY_COPY && Form::TERMS > 1 && margin == 0)
+        write_patch<Form> (piece, x, y, i > 0,
+            [&] (int term, Patch &sums) { copy (term, sums); });
+      else
+        write_patch<Form, true> (piece, x, y, i > 0,
+            [&] (int term, Patch &sums) { filter (term, sums); });
+    }
   }
 
 private:
   static constexpr int MARGIN = CONV_STRIP_MARGIN;
   static constexpr int FLOAT = sizeof (float);
 
-  /* The kernel extends the blurred picture. Borders that reflect or wrap have
-   * done so already, since the blur is symmetric. */
-  __device__ bool needs_border () const
+  __device__ bool is_at_end (int step) const
   {
-    return piece.source.border <= CONV_BORDER_ZERO;
+    return step == 0 || STEP * (step + 1) + MARGIN > piece.source.height;
   }
 
-  /* The columns that the kernel reads beside its centre, from left to right.
-   * Each is a byte, and counts from this thread's. */
-  __device__ uint32_t find_neighbours (int column) const
+  /* Gives the sample at a position of the frame that of the border, if the
+   * window has it. */
+  __device__ __forceinline__ void extend_to (int step, int column, int y) const
   {
-    const int left = segment.blurred_left () + column;
-    uint32_t bytes = 0;
+    const ConvStripSource &source = piece.source;
+    const int left = segment.blurred_left ();
+    const int top = segment.blurred_top (step);
+    const int from_x = min (max (column, 0), source.width - 1);
+    const int from_y = min (max (y, 0), source.height - 1);
 
-    unrolled<2 * MARGIN> ([&] (int i) {
-      const int x = left + MARGIN + i + (i >= MARGIN);
-      const int nearest =
-          needs_border () ? min (max (x, 0), piece.source.width - 1) : x;
-      const bool is_zero =
-          nearest != x && piece.source.border == CONV_BORDER_ZERO;
-
-      bytes |= (uint32_t) (is_zero ? WIDTH - column : max (nearest - left, 0))
-          << 8 * i;
-    });
-    return bytes;
+    if ((from_x == column && from_y == y) || column < left ||
+        column >= left + piece.width || y < top - 2 * MARGIN || y >= top + STEP)
+      return;
+#pragma unroll 1
+    for (int i = 0; i < source.n_terms; i++)
+      shared_at<float> (
+          source.terms[i].window + find (column - left, y - top)) =
+          source.border == CONV_BORDER_ZERO && source.terms[i].is_convolved
+          ? source.terms[i].beyond
+          : shared_at<float> (
+                source.terms[i].window + find (from_x - left, from_y - top));
   }
 
-  __device__ __forceinline__ void copy (int column, Samples &samples) const
+  /* A thread takes one sample beside the frame, and a column above and below.
+   */
+  __device__ __forceinline__ void extend (int step) const
   {
-    const int first = column + FLOAT * segment.margin * (2 - PITCH);
+    auto outside = [] (int i, int length) {
+      return i < MARGIN ? -1 - i : length + i - MARGIN;
+    };
+    const int index = threadIdx.x;
+    const int y = STEP * step - MARGIN + index / (2 * MARGIN);
 
-    unrolled<STEP> ([&] (int i) {
-      samples[i] = shared_at<float> (first + FLOAT * PITCH * i);
+    if (y >= 0 && y < piece.source.height)
+      extend_to (step, outside (index % (2 * MARGIN), piece.source.width), y);
+    if (!is_at_end (step))
+      return;
+#pragma unroll 1
+    for (int i = 0; i < 2 * MARGIN; i++)
+      extend_to (step, segment.blurred_left () + index,
+          outside (i, piece.source.height));
+  }
+
+  __device__ __forceinline__ void copy (int index, Patch &sums) const
+  {
+    unrolled<PATCH> ([&] (int i) {
+      read_four (patch + index * piece.window_bytes + i * piece.window_pitch,
+          sums + PATCH * i);
     });
+  }
+
+  __device__ __forceinline__ void filter (int index, Patch &sums) const
+  {
+    const ConvStripTerm &term = piece.source.terms[index];
+    const int first = patch + index * piece.window_bytes;
+
+    if (!term.is_convolved)
+      copy (index, sums);
+    else if (piece.target.channels[index].response == CONV_RESPONSE_MAGNITUDE)
+      piece.kernel_radius == 1 ? convolve<1, 2> (term, first, sums)
+                               : convolve<2, 2> (term, first, sums);
+    else
+      piece.kernel_radius == 1 ? convolve<1, 1> (term, first, sums)
+                               : convolve<2, 1> (term, first, sums);
+  }
+
+  static __device__ __forceinline__ void read_four (int offset, float *to)
+  {
+    const float4 four = shared_at<float4> (offset);
+
+    to[0] = four.x;
+    to[1] = four.y;
+    to[2] = four.z;
+    to[3] = four.w;
   }
 
   /* With two SUMS the result is their magnitude. */
   template <int RADIUS, int SUMS>
   __device__ __forceinline__ void convolve (
-      const ConvStripTerm &of, int column, Samples &samples) const
+      const ConvStripTerm &term, int first, Patch &results) const
   {
     constexpr int SIDE = 2 * RADIUS + 1;
-    Samples sums[SUMS] = {};
+    Patch sums[SUMS] = {};
 
-    unrolled<SIDE> ([&] (int i) {
-      const int x = i - RADIUS;
-      const int apart = x == 0
-          ? 2 * MARGIN
-          : (int) __byte_perm (neighbours, 0, 0x4440 + MARGIN + x - (x > 0));
-      float line[STEP + SIDE - 1];
+    unrolled<PATCH + SIDE - 1> ([&] (int y) {
+      float line[2 * PATCH];
 
-      unrolled<STEP + SIDE - 1> ([&] (int y) {
-        line[y] = shared_at<float> (
-            column + FLOAT * (apart + PITCH * (y - RADIUS - MARGIN)));
+      unrolled<2> ([&] (int i) {
+        read_four (
+            first + (y - RADIUS) * piece.window_pitch + FLOAT * PATCH * i,
+            line + PATCH * i);
       });
-      unrolled<SUMS * SIDE * STEP> ([&] (int j) {
-        const int sum = j / (SIDE * STEP);
-        const int y = j / STEP % SIDE;
-        float &own_sum = sums[sum][j % STEP];
+      unrolled<SUMS * SIDE * PATCH * PATCH> ([&] (int i) {
+        const int sum = i / (SIDE * PATCH * PATCH);
+        const int tap_x = i / (PATCH * PATCH) % SIDE;
+        const int tap_y = y - i / PATCH % PATCH;
+        float &own = sums[sum][i % (PATCH * PATCH)];
 
-        own_sum = fmaf (piece.taps[sum][SIDE * i + y], line[j % STEP + y],
-            i + y == 0 ? of.sum_starts[sum] : own_sum);
+        if (tap_y >= 0 && tap_y < SIDE)
+          own = fmaf (piece.taps[sum][SIDE * tap_y + tap_x],
+              line[MARGIN - RADIUS + i % PATCH + tap_x],
+              tap_x + tap_y == 0 ? term.sum_starts[sum] : own);
       });
     });
-    unrolled<STEP> ([&] (int i) {
-      samples[i] =
-          SUMS == 1 ? sums[0][i] : magnitude (sums[0][i], sums[SUMS - 1][i]);
+    set_all (results, [&] (int i) {
+      return SUMS == 1 ? sums[0][i] : magnitude (sums[0][i], sums[SUMS - 1][i]);
     });
   }
 
-  /* Within a float's last place or two, without the branch of sqrtf. */
   const Segment &segment;
   const ConvStripPiece &piece;
-  const ConvStripTerm &term;
-  const bool has_cross;
-  const int first_row, own; /* offsets in shared memory */
-  const uint32_t neighbours;
+  const int margin;
+  int x, row; /* of this thread's patch. The latter is STEP or more for none. */
+  int patch;  /* its offset in the first window */
+  bool has_border, is_at_side;
 };

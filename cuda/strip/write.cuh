@@ -1,195 +1,289 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns columns of filtered terms into codes in a tile, and copies the tile to
- * the frame. */
+/* Turns the filtered terms of a patch into codes, and writes them. */
 #pragma once
 
-#include "cuda/strip/segment.cuh"
+#include "cuda/strip/form.cuh"
 
-/* For tiles of ROWS rows. */
-template <int ROWS>
-class Writer {
+/* Only what lies in the window is written. */
+template <typename Form>
+class OutputPatch {
 public:
-  __device__ Writer (const Segment &segment, Team team)
-      : target (segment.piece.target), team (team),
-        has_residuals (target.has_residuals),
-        origin (segment.left * target.step & -16),
-        begin (max (segment.left, target.window.x) * target.step - origin),
-        end (segment.right * target.step - origin),
-        bottom (
-            min (STEP * segment.end, target.window.y + target.window.height)),
-        pixel (kept ((segment.left + Team::column ()) * target.step - origin)),
-        row (kept (Team::first_row ())),
-        first_byte (kept ((begin & -16) + 16 * team.first_vector ()))
+  __device__ __forceinline__ OutputPatch (
+      const ConvStripTarget &target, int x, int y, bool is_residual)
+      : target (target), x (x), y (y), is_residual (is_residual)
   {
-  }
-
-  /* Whether this thread's column is one to write. */
-  __device__ bool has_column () const
-  {
-    return pixel < end;
-  }
-
-  /* They stay in the tile, unless the piece is partial. */
-  __device__ __forceinline__ void place_constants () const
-  {
-#pragma unroll 1
-    for (int i = team.index;
-        has_column () && i < target.n_constants << has_residuals;
-        i += team.count) {
-      const bool is_residual = i >= target.n_constants;
-      const ConvStripConstant &constant =
-          target.constants[is_residual ? i - target.n_constants : i];
-
-      store (find (constant.place), is_residual, [&] (int) {
-        return is_residual ? constant.residual : constant.word;
-      });
-    }
-  }
-
-  /* Starts to copy the bytes that are another launch's, to write them back
-   * unchanged. They must have arrived before anything is placed. */
-  __device__ __forceinline__ void request_frame (int top) const
-  {
-    each_vector (top, [&] (int, auto each_row) {
-      each_row ([] (uint8_t *frame, uint4 &vector) {
-        start_copy<uint4> (&vector, frame, true);
-      });
+    if (Form::IS_PLAIN)
+      return;
+    unrolled<PATCH * UNITS * UNIT_WORDS> ([&] (int i) {
+      units.of[i / UNIT_WORDS / UNITS][i / UNIT_WORDS % UNITS][i % UNIT_WORDS] =
+          target.constants[is_residual][i % UNIT_WORDS];
     });
+    if (Form::MAPS == 0 && UNLIKELY (target.is_partial))
+      read_others ();
   }
 
-  /* Where this thread's sample lies in the tile. */
-  __device__ int find (ConvStripPlace place) const
-  {
-    return place.plane * target.plane_bytes +
-        tile_offset<ROWS> (pixel + place.offset);
-  }
-
-  /* `shares` are the channel's offset + gain * response, clamped to 0..1.
-   * `first` is where its first place lies. */
   __device__ __forceinline__ void place (
-      const ConvStripChannel &channel, int first, float (&shares)[ROWS]) const
+      const ConvStripChannel &channel, const Patch &codes)
   {
-    if (target.top < 1)
-      unrolled<ROWS> (
-          [&] (int i) { shares[i] = fminf (shares[i], target.top); });
-    if (UNLIKELY (has_residuals))
-      place_codes<true> (channel, first, shares);
-    place_codes<false> (channel, first, shares);
+    uint32_t words[PATCH * UNITS] = {};
+
+    if (has_words ())
+      round_words (codes, words);
+    else
+      round_bytes (codes, words);
+    if (Form::PLAIN_SPAN == 4)
+      return unrolled<PATCH * UNITS> (
+          [&] (int i) { units.of[i / UNITS][i % UNITS][0] = words[i]; });
+    merge<0, 1> (channel, words);
+    if (Form::n_planes (target) * span () > 4)
+      merge<1, 1> (channel, words);
+    if (Form::n_planes (target) * span () > 8)
+      merge<2, 2> (channel, words);
   }
 
-  __device__ __forceinline__ void flush (int top) const
+  __device__ __forceinline__ void write () const
   {
-    each_vector (top, [&] (int byte, auto each_row) {
-      const int first = max (begin - byte, 0);
-      const int stop = min (end - byte, 16);
+    const ConvRect &window = target.window;
 
-      /* Strips with a kernel end in the middle of a vector. */
-      if (stop - first == 16)
-        each_row ([] (uint8_t *frame, const uint4 &vector) {
-          *reinterpret_cast<uint4 *> (frame) = vector;
-        });
-      else if (stop - first == 8 && first % 8 == 0)
-        each_row ([&] (uint8_t *frame, const uint4 &vector) {
-          *reinterpret_cast<uint2 *> (frame + first) =
-              reinterpret_cast<const uint2 *> (&vector)[first / 8];
-        });
-      else
-        each_row ([&] (uint8_t *frame, const uint4 &vector) {
-#pragma unroll 1
-          for (int i = first; i < stop; i++)
-            frame[i] = reinterpret_cast<const uint8_t *> (&vector)[i];
-        });
-    });
+    if (UNLIKELY ((unsigned) (x - window.x) >= target.patch_lefts ||
+            (unsigned) (y - window.y) >= target.patch_tops))
+      write_cut ();
+    else if (span () == 4)
+      unrolled<CONV_STRIP_MAX_PLANES> ([&] (int plane) {
+        if (plane == 0 || plane < Form::n_planes (target))
+          write_plane<1> (plane);
+      });
+    else if (span () == 16 && target.is_aligned)
+      write_plane<4> (0);
+    else if (span () == 16)
+      unrolled<PATCH> ([&] (int row) {
+        const uint32_t *words = units.of[row][0];
+
+        write_unaligned (
+            find (0, row), { words[0], words[1], words[2], words[3] });
+      });
+    else if (span () == 8 && target.is_aligned)
+      write_plane<2> (0);
+    else
+      write_words ();
   }
 
 private:
-  /* Calls action (byte, each_row) for this thread's vectors of each plane,
-   * which are always the same. each_row (take) calls take (in the frame, in the
-   * tile). */
-  template <typename Action>
-  __device__ __forceinline__ void each_vector (int top, Action action) const
-  {
-    each_vector_of (
-        target.planes[0].rows, target.planes[0].stride, 0, top, action);
-#pragma unroll 1
-    for (int i = 1; i < target.n_planes << has_residuals; i++) {
-      const ConvStripTargetPlane &plane =
-          target.planes[i < target.n_planes ? i : i - target.n_planes];
+  static constexpr int UNITS = Form::UNITS;
 
-      each_vector_of (
-          plane.rows + (i < target.n_planes ? 0 : plane.to_residual),
-          plane.stride, i * target.plane_bytes, top, action);
-    }
+  __device__ bool has_words () const
+  {
+    return Form::has_words (target);
   }
 
-  template <typename Action>
-  __device__ __forceinline__ void each_vector_of (
-      uint8_t *rows, int stride, int tile, int top, Action action) const
+  __device__ int span () const
   {
-    const bool is_whole = top >= target.window.y && top + ROWS <= bottom;
+    return Form::span (target.span);
+  }
 
-#pragma unroll 1
-    for (int byte = first_byte; byte < end; byte += 16 * team.vector_step ()) {
-      uint8_t *frame = rows + (unsigned) (origin + byte);
-      const int place = tile + PANEL * row + tile_offset<ROWS> (byte);
+  __device__ __forceinline__ uint8_t *find (int index, int row) const
+  {
+    const ConvStripTargetPlane &plane = target.planes[index];
 
-      action (byte, [&] (auto take) {
-        unrolled<ROWS / Team::ROWS_APART> ([&] (int i) {
-          const int y = top + row + Team::ROWS_APART * i;
+    return step_over (plane.rows + (is_residual ? plane.to_residual : 0) +
+            (unsigned) (x * target.step),
+        y + row, plane.stride);
+  }
 
-          if (is_whole || (y >= target.window.y && y < bottom))
-            take (step_over (frame, y, stride),
-                shared_at<uint4> (place + PANEL * Team::ROWS_APART * i));
-        });
+  __device__ bool has_row (int row) const
+  {
+    return (unsigned) (y + row - target.window.y) <
+        (unsigned) target.window.height;
+  }
+
+  /* The window's end in a row of the patch. */
+  __device__ int count_bytes () const
+  {
+    return (target.window.x + target.window.width - x) * target.step;
+  }
+
+  /* These two are for one plane of bytes. */
+  __device__ __forceinline__ void write_words () const
+  {
+    unrolled<PATCH> ([&] (int row) {
+      auto *to = reinterpret_cast<uint32_t *> (find (0, row));
+
+      unrolled<3> ([&] (int i) {
+        if (4 * i < span () || i < 2)
+          to[i] = units.of[row][0][i];
       });
-    }
-  }
-
-  /* word (row) gives a sample in its low bits. */
-  template <typename Word>
-  __device__ __forceinline__ void store (
-      int offset, bool is_residual, Word word) const
-  {
-    uint8_t *at = tile_memory () + offset +
-        (is_residual ? target.n_planes * target.plane_bytes : 0);
-
-    if (target.sample_bytes == 1 || is_residual)
-      unrolled<ROWS> ([&] (int i) { at[PANEL * i] = (uint8_t) word (i); });
-    else
-      unrolled<ROWS> ([&] (int i) {
-        *reinterpret_cast<uint16_t *> (at + PANEL * i) = (uint16_t) word (i);
-      });
-  }
-
-  template <bool IS_RESIDUAL>
-  __device__ __forceinline__ void place_codes (const ConvStripChannel &channel,
-      int offset, const float (&shares)[ROWS]) const
-  {
-    const float levels =
-        target.levels * (IS_RESIDUAL ? CONV_RESIDUAL_STEPS : 1);
-    uint32_t words[ROWS];
-
-    unrolled<ROWS> ([&] (int i) {
-      words[i] = __float_as_uint (fmaf (shares[i], levels, WHOLE));
     });
-    if (!IS_RESIDUAL && target.shift > 0)
-      unrolled<ROWS> ([&] (int i) { words[i] <<= target.shift; });
+  }
+
+  /* The bytes that are another launch's are written back unchanged. */
+  __device__ __forceinline__ void read_others ()
+  {
+    const int bytes = min (span (), count_bytes ());
+
+    unrolled<PATCH * UNIT_WORDS> ([&] (int i) {
+      const int row = i / UNIT_WORDS;
+
+      if (has_row (row) && 4 * (i % UNIT_WORDS) < bytes)
+        load_words<1> (find (0, row) + 4 * (i % UNIT_WORDS),
+            &units.of[row][0][i % UNIT_WORDS]);
+    });
+  }
+
+  __device__ __forceinline__ void round_bytes (
+      const Patch &codes, uint32_t (&words)[PATCH * UNITS]) const
+  {
+    auto code = [&] (int i) { return codes[i]; };
+
+    if (UNLIKELY (is_residual))
+      unrolled<PATCH> ([&] (int row) {
+        words[UNITS * row] = residuals_to_word (PATCH * row, code);
+      });
+    else
+      unrolled<PATCH> ([&] (int row) {
+        words[UNITS * row] = round_to_word (PATCH * row, code);
+      });
+  }
+
+  __device__ __forceinline__ void round_words (
+      const Patch &codes, uint32_t (&words)[PATCH * UNITS]) const
+  {
+    if (UNLIKELY (is_residual))
+      set_all (words, [&] (int i) {
+        return residuals_to_pair (codes[2 * i], codes[2 * i + 1], target.max);
+      });
+    else
+      set_all (words, [&] (int i) {
+        return round_to_pair (codes[2 * i], codes[2 * i + 1], target.max)
+            << target.shift;
+      });
+  }
+
+  /* Into COUNT words of each unit. */
+  template <int FIRST, int COUNT>
+  __device__ __forceinline__ void merge (
+      const ConvStripChannel &channel, const uint32_t (&words)[PATCH * UNITS])
+  {
+    unrolled<PATCH * UNITS * COUNT> ([&] (int i) {
+      const int unit = i / COUNT;
+      const int index = FIRST + i % COUNT;
+      uint32_t &word = units.of[unit / UNITS][unit % UNITS][index];
+
+      word = select_bytes (word, words[unit], channel.selectors[index]);
+    });
+  }
+
+  /* The plane has WORDS words of a unit. */
+  template <int WORDS>
+  __device__ __forceinline__ void write_plane (int plane) const
+  {
+    if (has_words ())
+      write_rows<WORDS, UNITS> (plane);
+    else
+      write_rows<WORDS, 1> (plane);
+  }
+
+  template <int WORDS, int COUNT>
+  __device__ __forceinline__ void write_rows (int plane) const
+  {
+    constexpr int AT_ONCE = WORDS * COUNT < 4 ? WORDS * COUNT : 4;
+
+    unrolled<PATCH> ([&] (int row) {
+      unrolled<WORDS * COUNT / AT_ONCE> ([&] (int part) {
+        uint32_t words[AT_ONCE];
+
+        set_all (words, [&] (int i) {
+          return units.of[row][part + i / WORDS][plane + i % WORDS];
+        });
+        store_words (find (plane, row) + sizeof words * part, words);
+      });
+    });
+  }
+
+  /* It is rare, so it loops over a copy in local memory. */
+  __device__ __forceinline__ void write_cut () const
+  {
+    const Units<UNITS> copy = units;
+    const int begin = (target.window.x - x) * target.step;
+
 #pragma unroll 1
-    for (int i = 1;; offset = find (channel.places[i++])) {
-      store (offset, IS_RESIDUAL, [&] (int row) { return words[row]; });
-      if (i >= channel.n_places)
-        return;
+    for (int i = 0; i < PATCH * UNITS * Form::n_planes (target); i++) {
+      const int row = i / UNITS % PATCH;
+      const int plane = i / UNITS / PATCH;
+      const int first = i % UNITS * span ();
+      const uint32_t *words = copy.of[row][i % UNITS];
+
+      if (has_row (row) && (first == 0 || has_words ()))
+        write_part (find (plane, row) + first,
+            { words[plane], words[1], words[2], words[3] },
+            max (begin - first, 0), min (count_bytes () - first, span ()));
     }
   }
 
   const ConvStripTarget &target;
-  const Team team;
-  const bool has_residuals;
-  /* The tile's first byte in a row of the frame, and the tile's bytes to write.
-   */
-  const int origin, begin, end;
-  const int bottom;
-  const int pixel;           /* this thread's first byte in the tile */
-  const int row, first_byte; /* of its first vector */
+  const int x, y;
+  const bool is_residual;
+  Units<UNITS> units = {};
 };
+
+/* 1 if a part of the output needs residuals, and else 0. */
+__device__ __forceinline__ int
+has_residuals (const ConvStripTarget &target, ConvRect part)
+{
+  const ConvRect &soft = target.soft;
+
+  return soft.width > 0 && part.x < soft.x + soft.width &&
+      part.x + part.width > soft.x && part.y < soft.y + soft.height &&
+      part.y + part.height > soft.y;
+}
+
+/* `inverses` are those of the latest weight. A divided term mostly has its gain
+ * already. */
+__device__ __forceinline__ void
+find_codes (const ConvStripChannel &channel, bool is_divided, const Patch &sums,
+    const Patch &inverses, Patch &codes)
+{
+  const float gain = channel.gain;
+  const float offset = channel.offset;
+
+  if (is_divided && gain == 1)
+    set_all (
+        codes, [&] (int i) { return fmaf (sums[i], inverses[i], offset); });
+  else if (is_divided)
+    set_all (codes,
+        [&] (int i) { return fmaf (gain * sums[i], inverses[i], offset); });
+  else if (channel.response == CONV_RESPONSE_ABSOLUTE)
+    set_all (
+        codes, [&] (int i) { return fmaf (fabsf (sums[i]), gain, offset); });
+  else
+    set_all (codes, [&] (int i) { return fmaf (sums[i], gain, offset); });
+}
+
+/* filter (index, sums) gives each term in turn. Where it IS_LONG, the terms
+ * share its code. */
+template <typename Form, bool IS_LONG = false, typename Filter>
+__device__ __forceinline__ void
+write_patch (
+    const ConvStripPiece &piece, int x, int y, bool is_residual, Filter filter)
+{
+  const ConvStripSource &source = piece.source;
+  OutputPatch<Form> patch (piece.target, x, y, is_residual);
+  Patch inverses = {};
+  constexpr int UNROLLED = IS_LONG || Form::IS_ANY ? 1 : Form::TERMS;
+
+#pragma unroll UNROLLED
+  for (int i = 0; i < Form::n_terms (source); i++) {
+    const ConvStripChannel &channel = piece.target.channels[i];
+    Patch sums;
+    Patch codes;
+
+    filter (i, sums);
+    if (!Form::is_region (source, i)) {
+      find_codes (channel, Form::is_divided (source, i), sums, inverses, codes);
+      patch.place (channel, codes);
+    }
+    if (Form::is_weight (source, i))
+      set_all (inverses, [&] (int j) { return reciprocal (sums[j]); });
+  }
+  patch.write ();
+}

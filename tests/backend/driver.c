@@ -110,12 +110,9 @@ GST_START_TEST (a_color_step_is_fused_with_its_filter)
 
     const gboolean is_fused_mma =
         g_str_has_prefix (fake_driver.last_kernel, "fused_");
-    /* Four deep channels do not fit in the fake card's shared memory. */
-    const gboolean is_halved = is_fused_mma && has_three &&
-        GST_VIDEO_INFO_COMP_PSTRIDE (&info, 0) == 8;
 
     assert_equals_int (
-        fake_driver.launches, 1 + (is_fused_mma ? is_halved : fills_chroma));
+        fake_driver.launches, 1 + (fills_chroma && !is_fused_mma));
     assert_equals_int (fake_driver.allocations,
         2 + (is_fused_mma && strstr (properties, "sigma")));
   }

@@ -63,16 +63,19 @@ static const Choice choices[] = {
   { "YUY2", NULL, 2, 0, 80, 1, "bytes_channels2" },
   { "NV12", NULL, 2, 0, 80, 1, "bytes_channels1" },
   { "P010_10LE", NULL, 2, 0, 80, 1, "words_channels1" },
-  { "NV12", "rgby", 4, 0, 80, 1, "fused_terms_maps" },
-  { "GRAY16_LE", NULL, 2, 0, 80, 1, "fused_term_parts2" },
-  { "GRAY8", NULL, 2, 3, 80, 1, "fused_term_parts1" },
-  { "P010_10LE", NULL, 0, 3, 80, 2, "fused_term" },
-  { "RGBA", NULL, 17, 0, 80, 4, "direct_expand_four" },
-  { "RGBA", NULL, 1024, 0, 80, 4, "direct_expand_four" },
-  { "NV12", NULL, 40, 0, 80, 4, "direct_expand_bytes" },
-  { "P010_10LE", NULL, 40, 0, 80, 4, "direct_expand_words" },
-  { "YUY2", NULL, 40, 0, 80, 6, "expand" },
-  { "NV12", "rgby", 32, 0, 80, 4, "direct_expand_four" },
+  { "NV12", "rgby", 4, 0, 80, 1, "fused_rgby3" },
+  { "GRAY16_LE", NULL, 2, 0, 80, 1, "fused_words1" },
+  { "GRAY8", NULL, 2, 3, 80, 1, "fused_bytes1" },
+  { "P010_10LE", NULL, 0, 3, 80, 2, "f32_words2" },
+  { "RGBA64_LE", NULL, 0, 3, 80, 1, "fused_words4" },
+  { "NV12", "luminance", 2, 0, 80, 1, "fused_map1" },
+  { "YUY2", NULL, 2, 3, 80, 2, "fused_picked2" },
+  { "RGBA", NULL, 17, 0, 80, 4, "expand_bytes4" },
+  { "RGBA", NULL, 1024, 0, 80, 4, "expand_bytes4" },
+  { "NV12", NULL, 40, 0, 80, 6, "expand_bytes2" },
+  { "P010_10LE", NULL, 40, 0, 80, 6, "expand_words2" },
+  { "YUY2", NULL, 40, 0, 80, 6, "expand_picked2" },
+  { "NV12", "rgby", 32, 0, 80, 4, "expand_rgby3" },
   { "GRAY8", NULL, 40, 3, 80, 4, "expand_kernel" },
   { "RGBA", NULL, 0, 3, 80, 1, "mma_f16_channels4" },
   { "GRAY8", NULL, 0, 9, 80, 1, "mma_f16_channels1" },
@@ -83,8 +86,8 @@ static const Choice choices[] = {
   { "RGB", NULL, -8, 0, 75, 1, "separable_channels3" },
   { "NV12", NULL, 2, 0, 75, 2, "separable_channels2" },
   { "P010_10LE", NULL, 2, 0, 75, 2, "filter_" },
-  { "RGBA", NULL, 8.1, 0, 75, 4, "direct_expand_four" },
-  { "RGBA", NULL, 16, 0, 75, 4, "direct_expand_four" },
+  { "RGBA", NULL, 8.1, 0, 75, 5, "expand_bytes4" },
+  { "RGBA", NULL, 16, 0, 75, 4, "expand_bytes4" },
   { "RGBA", NULL, 0, 9, 75, 1, "f32_channels4" },
   { "GRAY8", NULL, 0, 15, 75, 1, "filter_" },
 };
@@ -127,18 +130,20 @@ static const Weighted weighted[] = {
   { "RGBA", "auto", -2, FALSE, 0, 90, 1, "bytes_channels4" },
   /* A wide blur needs no survey, whatever the frame holds. */
   { "RGBA", "auto", 30, FALSE, CONV_ALPHA_UNEVEN, 90, 4,
-      "direct_expand_four_alpha" },
+      "expand_bytes4_alpha" },
   { "RGBA", "premultiply", 30, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 4,
-      "direct_expand_four_alpha" },
-  /* The survey, and two channels at a time. */
-  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 3, "fused_term" },
-  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 3, "fused_term" },
-  { "RGBA64_LE", "premultiply", 2, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 3,
-      "fused_term" },
-  /* And then four stages for each channel, in four tiles. */
-  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_UNEVEN, 90, 3 + 4 * 16,
+      "expand_bytes4_alpha" },
+  /* The survey, and the filter. */
+  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 2,
+      "fused_words4" },
+  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 2,
+      "fused_words4" },
+  { "RGBA64_LE", "premultiply", 2, FALSE, CONV_ALPHA_NOT_CLEAR, 90, 2,
+      "fused_words4" },
+  /* And then four stages for each channel. */
+  { "RGBA64_LE", "auto", 2, FALSE, CONV_ALPHA_UNEVEN, 90, 2 + 16,
       "general_store" },
-  { "RGBA64_LE", "premultiply", 2, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 3 + 4 * 16,
+  { "RGBA64_LE", "premultiply", 2, FALSE, CONV_ALPHA_NOT_OPAQUE, 90, 2 + 16,
       "general_store" },
   /* The first sweep, the weights, the edges and the blend. */
   { "NV12", "auto", 8, TRUE, 0, 90, 4, "blend_tiles" },
@@ -251,16 +256,8 @@ GST_START_TEST (only_code_that_waits_gets_a_dependent_launch)
 }
 GST_END_TEST
 
-/* At 8 bits, the weights and the residuals of a planar frame can come to three
- * frames by themselves. */
-static gdouble
-most_frames (const Effect *blur, const GstVideoInfo *info)
-{
-  const gboolean is_outside =
-      blur->boxes && g_str_equal (blur->boxes->region, "outside");
-
-  return is_outside && info->finfo->pixel_stride[0] == 1 ? 3.25 : 3;
-}
+/* For what rounds an allocation up, and for taps. */
+#define SPARE_BYTES (32 << 10)
 
 static void
 check_scratch (gint capability, const Effect *blur, const GstVideoInfo *info)
@@ -278,9 +275,9 @@ check_scratch (gint capability, const Effect *blur, const GstVideoInfo *info)
   const gdouble frames =
       (gdouble) fake_driver.peak_device_bytes / (gdouble) info->size;
 
-  fail_unless (frames <= most_frames (blur, info),
-      "%s takes %.3f frames on sm_%d", effect_describe (blur), frames,
-      capability);
+  fail_unless (fake_driver.peak_device_bytes <= 3 * info->size + SPARE_BYTES,
+      "%s with %s takes %.3f frames on sm_%d", GST_VIDEO_INFO_NAME (info),
+      effect_describe (blur), frames, capability);
   fake_driver.allocations = 0;
   backend_run_frame (backend, &frame, &frame);
   assert_equals_int (fake_driver.allocations, 0);
@@ -306,15 +303,23 @@ GST_START_TEST (blurs_keep_their_scratch_within_three_frames)
 }
 GST_END_TEST
 
-/* Without weights, which may take the general path. That holds a border of the
- * whole radius around even the smallest tile. */
+/* With weights, or with the larger kernel, it may take the general path. */
 GST_START_TEST (the_widest_blur_keeps_its_scratch_within_three_frames)
 {
   const GstVideoInfo info = video_info (layouts[__i__], 3840, 2160);
-  const Effect blur = blur_with_sigma (1024);
+  g_autoptr (Boxes) subject = boxes_new ("outside", 16);
+  g_autoptr (Kernel) box = kernel_new_box (7);
 
-  check_scratch (75, &blur, &info);
-  check_scratch (90, &blur, &info);
+  boxes_add (subject, 1200, 400, 1400, 1700);
+  for (gint i = 0; i < 4 * N_BORDERS; i++) {
+    Effect blur = blur_by_default (1024);
+
+    blur.boxes = i & 1 ? subject : NULL;
+    blur.kernel = i & 2 ? box : NULL;
+    blur.border = borders[i / 4];
+    check_scratch (75, &blur, &info);
+    check_scratch (90, &blur, &info);
+  }
 }
 GST_END_TEST
 

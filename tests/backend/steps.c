@@ -222,6 +222,8 @@ GST_START_TEST (pixels_without_weight_change_no_byte_elsewhere)
 
   boxes_add (boxes, box.x, box.y, box.width, box.height);
   effect.radius = blur[1];
+  /* `auto` gives transparent pixels a trace of weight. */
+  effect.alpha_mode = "premultiply";
   effect.boxes = is_clear ? NULL : boxes;
   backend_set_effect (backend, &effect, &info);
 

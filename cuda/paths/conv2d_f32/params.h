@@ -12,6 +12,10 @@
  * corner. */
 typedef struct {
   ConvTiledPlane plane;
+  /* For samples of two bytes: how a code lies in its word. */
+  uint32_t bits;
+  int shift;
+  float max;
   float taps[CONV_2D_F32_MAX_SIDE][CONV_2D_F32_MAX_SIDE];
   float cross_taps[CONV_2D_F32_MAX_SIDE][CONV_2D_F32_MAX_SIDE];
   float chroma_taps[CONV_2D_F32_MAX_SIDE][CONV_2D_F32_MAX_SIDE];

@@ -43,10 +43,15 @@ make_params (const ConvPlaneOperation *op, gint radius)
 {
   const gint exponent =
       conv_tiled_find_exponent (conv_filter_whole_gain (&op->filter));
+  const ConvCoding *coding = &op->geometry.coding;
   Conv2dF32Params *params = g_new0 (Conv2dF32Params, 1);
 
   params->plane = conv_tiled_describe_plane (op, conv_tiled_square (radius),
-      conv_filter_flat_gain (&op->filter), exponent + CONV_SUBNORMAL_EXPONENT);
+      conv_filter_flat_gain (&op->filter),
+      exponent + CONV_SUBNORMAL_EXPONENT + coding->shift);
+  params->bits = coding->max << coding->shift;
+  params->shift = coding->shift;
+  params->max = (gfloat) coding->max;
   place_taps (params->taps, radius, &op->filter, exponent);
   place_taps (params->cross_taps, radius, &op->cross, exponent);
   if (op->is_packed_422)
@@ -63,6 +68,8 @@ name_kernel (ConvCudaLaunch *launch, const ConvPlaneOperation *op, gint radius)
   if (op->is_packed_422)
     g_snprintf (name, size, "f32_%s_radius%d",
         op->geometry.offset == 0 ? "yuyv" : "uyvy", radius);
+  else if (op->geometry.coding.type == CONV_SAMPLE_U16)
+    g_snprintf (name, size, "f32_words%d_radius%d", op->channels, radius);
   else if (op->has_cross)
     g_snprintf (name, size, "f32_channels%d_magnitude", op->channels);
   else
@@ -82,6 +89,10 @@ accept_9x9 (
         "it takes a radius of up to " G_STRINGIFY (CONV_2D_F32_MAX_RADIUS));
   if (op->has_cross && (radius > 1 || op->channels == 2))
     return conv_decline (reason, "it takes a magnitude only of 3x3");
+  if (operation->features & CONV_FEATURE_WORDS &&
+      (op->has_cross || op->channels > 2))
+    return conv_decline (reason,
+        "it takes more than 8 bits only in planar formats, and without a magnitude");
   if (op->is_packed_422 && (op->in.width | op->out.width) % 2 != 0)
     return conv_decline (reason, "it takes packed 4:2:2 only at even widths");
 
@@ -104,8 +115,8 @@ accept_5x5 (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 }
 
 #define FEATURES \
-  (CONV_FEATURE_PACKED_422 | CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE | \
-      CONV_FEATURE_MAGNITUDE)
+  (CONV_FEATURE_WORDS | CONV_FEATURE_PACKED_422 | CONV_FEATURE_MATRIX | \
+      CONV_FEATURE_ABSOLUTE | CONV_FEATURE_MAGNITUDE)
 
 const ConvCudaPath conv_cuda_path_conv2d_f32_5x5 = {
   .parent = { .name = "conv2d_f32_5x5", .handles = FEATURES },

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Long separable filters on a downsampled grid (core/precision/downsampled.h),
- * in float32, for every card. The grid's cells and tiles are fixed to the
+ * for every card. The grid's cells and tiles are fixed to the
  * plane, so a sample is summed in the same order whatever the window. */
 
 #include <algorithm>
 
-#include "cuda/paths/downsampled/direct_expand.cuh"
-#include "cuda/paths/downsampled/direct_reduce.cuh"
 #include "cuda/paths/downsampled/expand.cuh"
 #include "cuda/paths/downsampled/passes.cuh"
 #include "cuda/paths/downsampled/reduce.cuh"
@@ -34,47 +32,20 @@ resident_blocks (int threads, int wanted)
     __VA_ARGS__ (params); \
   }
 
-INSTANCE (reduce_steps2, WIDTH, 7, ConvReduceParams, reduce_tile<2, false>)
-INSTANCE (reduce_steps4, WIDTH, 6, ConvReduceParams, reduce_tile<4, false>)
-INSTANCE (reduce_maps_steps2, WIDTH, 5, ConvReduceParams, reduce_tile<2, true>)
-INSTANCE (reduce_maps_steps4, WIDTH, 5, ConvReduceParams, reduce_tile<4, true>)
 INSTANCE (pass_rows, WIDTH, 10, ConvPassParams, filter_row)
 INSTANCE (pass_columns, WIDTH, 6, ConvGridParams, filter_columns)
-INSTANCE (
-    expand, WIDTH, 6, ConvExpandParams, expand_segment<false, false, false>)
-INSTANCE (expand_source, WIDTH, 5, ConvExpandParams,
-    expand_segment<false, true, false>)
-INSTANCE (
-    expand_maps, WIDTH, 4, ConvExpandParams, expand_segment<false, true, true>)
-INSTANCE (expand_weights, WIDTH, 4, ConvExpandParams,
-    expand_segment<true, false, false>)
-INSTANCE (expand_weights_source, WIDTH, 3, ConvExpandParams,
-    expand_segment<true, true, false>)
-INSTANCE (expand_weights_maps, WIDTH, 3, ConvExpandParams,
-    expand_segment<true, true, true>)
-INSTANCE (expand_kernel, CONV_STRIP_MAX_TERMS *WIDTH, 1, ConvExpandParams,
-    expand_and_convolve<false>)
-INSTANCE (expand_kernel_maps, CONV_STRIP_MAX_TERMS *WIDTH, 1, ConvExpandParams,
-    expand_and_convolve<true>)
-INSTANCE (direct_reduce_bytes, 32, 20, ConvDirectReduceParams,
-    reduce_directly<1, false>)
-INSTANCE (direct_reduce_words, 32, 18, ConvDirectReduceParams,
-    reduce_directly<2, false>)
-INSTANCE (direct_reduce_four, 32, 12, ConvDirectReduceParams,
-    reduce_directly<1, true>)
-INSTANCE (direct_reduce_four_alpha, 32, 12, ConvDirectReduceParams,
-    reduce_directly<1, true, true>)
-INSTANCE (direct_expand_bytes, WIDTH, 5, ConvDirectExpandParams,
-    expand_directly<1, false, false>)
-INSTANCE (direct_expand_bytes_source, WIDTH, 4, ConvDirectExpandParams,
-    expand_directly<1, false, true>)
-INSTANCE (direct_expand_words, WIDTH, 5, ConvDirectExpandParams,
-    expand_directly<2, false, false>)
-INSTANCE (direct_expand_words_source, WIDTH, 4, ConvDirectExpandParams,
-    expand_directly<2, false, true>)
-INSTANCE (direct_expand_four, WIDTH, 4, ConvDirectExpandParams,
-    expand_directly<1, true, false>)
-INSTANCE (direct_expand_four_source, WIDTH, 4, ConvDirectExpandParams,
-    expand_directly<1, true, true>)
-INSTANCE (direct_expand_four_alpha, WIDTH, 4, ConvDirectExpandParams,
-    expand_directly<1, true, false, true>)
+
+#define WITHOUT_KERNEL(name, ...) \
+  INSTANCE (reduce_##name, WIDTH, (REDUCING_BLOCKS<Form<__VA_ARGS__>>), \
+      ConvReduceParams, reduce_tile<Form<__VA_ARGS__>>) \
+  INSTANCE (expand_##name, WIDTH, 4, ConvExpandParams, \
+      expand_segment<Form<__VA_ARGS__>, false>) \
+  INSTANCE (expand_source_##name, WIDTH, 4, ConvExpandParams, \
+      expand_segment<Form<__VA_ARGS__>, true>)
+
+#define WITH_KERNEL(name, ...) \
+  INSTANCE (expand_kernel_##name, WIDTH, 4, ConvExpandParams, \
+      expand_segment<Form<__VA_ARGS__>, true, true>)
+
+CONV_STRIP_ALL_FORMS (WITHOUT_KERNEL)
+CONV_STRIP_SINGLE_FORMS (WITH_KERNEL)

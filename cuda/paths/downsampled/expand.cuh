@@ -1,198 +1,334 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Writes a segment of the frame from the filtered pictures. */
+/* Writes a segment of the frame from the filtered pictures. A warp interpolates
+ * a block of each step: down the columns of values, and then along the rows. */
 #pragma once
 
-#include "cuda/paths/downsampled/lines.cuh"
-#include "cuda/strip/walk.cuh"
+#include "cuda/paths/downsampled/spline.cuh"
+#include "cuda/strip/terms.cuh"
+#include "cuda/strip/window.cuh"
 
-/* With a kernel. This is a Blur for cuda/strip/walk.cuh. */
-class Interpolation {
+/* For the blocks from the column `left` on. Of the four lanes in a quad, each
+ * gets the patch below the one before. */
+class Interpolator {
 public:
-  __device__ Interpolation (
-      const ConvDownsampledGrid &grid, const Segment &segment, Team team)
-      : segment (segment), team (team),
-        all_columns (segment.piece.source, segment.blurred_left (), WIDTH),
-        lines (grid, segment, segment.end - segment.first_blurred ())
+  /* A lane's part of a chunk of values: by eight lines, and by eight values. */
+  struct Values {
+    Halves of[2][2];
+  };
+
+  __device__ __forceinline__ Interpolator (
+      const ConvDownsampledGrid &grid, int left)
+      : grid (grid),
+        across_fragments (grid.across.spline
+                ->expand_across[(left & ((1 << grid.across.shift) - 1)) /
+                    PATCH])
   {
-    lines.fill ();
+    const int lead = conv_downsampled_lead (grid.down.shift);
+    const int column = (left >> grid.across.shift) -
+        conv_downsampled_lead (grid.across.shift) - grid.across.first_filtered +
+        lane_index () / 4;
+
+    /* Lines past those that have a weight need not exist. */
+    set_all (offsets, [&] (int i) {
+      const int line =
+          min (4 * i + lane_index () % 4, (STEP >> grid.down.shift) + lead - 1);
+
+      return pinned (
+          (line - lead - grid.down.first_filtered) * grid.pitch + column);
+    });
   }
 
-  __device__ int first_step () const
+  __device__ __forceinline__ void load_weights ()
   {
-    return segment.first_blurred ();
+    set_all (down,
+        [&] (int i) { return Weights (grid.down.spline->expand_down[i]); });
+    set_all (across, [&] (int i) { return Weights (across_fragments[0][i]); });
   }
 
-  __device__ const Columns &columns () const
+  __device__ __forceinline__ void read (
+      int picture, int step, Values &values, int first = 0) const
   {
-    return all_columns;
+    const int top =
+        (picture * grid.down.n_filtered + step * (STEP >> grid.down.shift)) *
+            grid.pitch +
+        first;
+    auto read_line = [&] (int i) {
+      const uint32_t *from = grid.filtered + (unsigned) (top + offsets[i]);
+
+      values.of[i / 2][0].pairs[i % 2] = from[0];
+      values.of[i / 2][1].pairs[i % 2] = from[8];
+    };
+
+    unrolled<2> (read_line);
+    if (has_more_lines ())
+      unrolled<2> ([&] (int i) { read_line (2 + i); });
   }
 
-  __device__ void request (int /* step */, const Copier & /* copier */) const
+  /* `values` are the first chunk. With the smallest cells there is a second. */
+  __device__ __forceinline__ void interpolate (
+      const Values &values, int picture, int step, Patch &samples) const
   {
-  }
+    Sums sums[2][2] = {};
 
-  __device__ void read (int /* step */) const
-  {
-  }
+    add_chunk (values, across, sums);
+    if (UNLIKELY (grid.across.shift < 2)) {
+      Values more = {};
 
-  __device__ __forceinline__ void run (int step, const Window &window) const
-  {
-    Samples samples;
+      read (picture, step, more, CHUNK);
+      add_chunk (more,
+          { Weights (across_fragments[1][0]),
+              Weights (across_fragments[1][1]) },
+          sums);
+    }
+    set_all (samples, [&] (int i) {
+      const int x = i % PATCH;
+      const int y = i / PATCH;
 
-    lines.interpolate (team.index, step, Team::column (), samples);
-    if (segment.piece.source.terms[team.index].source_gain != 0)
-      unrolled<STEP> ([&] (int i) { samples[i] += window.at (i); });
-    window.write (samples);
+      return sums[x / 2][y / 2][x % 2 * 2 + y % 2];
+    });
   }
 
 private:
-  const Segment &segment;
-  const Team team;
-  const Columns all_columns;
-  const Lines lines;
+  /* Than eight, for a step. */
+  __device__ bool has_more_lines () const
+  {
+    return grid.down.shift < 3;
+  }
+
+  __device__ __forceinline__ void interpolate_down (
+      const Values &values, uint4 &high, uint4 &low) const
+  {
+    Sums sums[2] = {};
+    uint32_t pairs[4][2];
+    auto add = [&] (int eight, const uint4 &weights) {
+      unrolled<2> ([&] (int i) {
+        multiply_add (sums[i], weights, values.of[eight][i]);
+      });
+    };
+
+    add (0, down[0].low);
+    if (has_more_lines ()) {
+      add (1, down[1].low);
+      add (1, down[1].high);
+    }
+    add (0, down[0].high);
+    unrolled<4> ([&] (int i) {
+      const float *two = &sums[i % 2][i / 2 * 2];
+
+      split (two[0], two[1], pairs[i]);
+    });
+    high = { pairs[0][0], pairs[1][0], pairs[2][0], pairs[3][0] };
+    low = { pairs[0][1], pairs[1][1], pairs[2][1], pairs[3][1] };
+  }
+
+  /* The sums are by pair of a patch's columns, and by pair of its rows. */
+  __device__ __forceinline__ void add_chunk (const Values &values,
+      const Weights (&weights)[2], Sums (&sums)[2][2]) const
+  {
+    uint4 high;
+    uint4 low;
+
+    interpolate_down (values, high, low);
+    unrolled<2> ([&] (int i) {
+      multiply_add (sums[i], weights[i].low, high);
+      multiply_add (sums[i], weights[i].high, low);
+      multiply_add (sums[i], weights[i].high, high);
+    });
+  }
+
+  const ConvDownsampledGrid &grid;
+  const ConvSplitFragment (*const across_fragments)[2];
+  int offsets[4]; /* of this lane's lines, in step 0 of the first picture */
+  Weights down[2], across[2];
 };
 
-/* Without a kernel, a thread needs no other's column. It takes the terms one
- * after the other, and two steps of each at once. */
-template <bool WEIGHTS, bool SOURCE, bool MAPS>
+/* Without SOURCE, no term takes from the unblurred picture. */
+template <typename Form, bool SOURCE, bool KERNEL>
 class Expansion {
 public:
-  static constexpr int ROWS = CONV_EXPAND_ROWS;
-  static constexpr int STEPS = ROWS / STEP;
-
   __device__ Expansion (const ConvDownsampledGrid &grid, const Segment &segment)
-      : segment (segment), piece (segment.piece), writer (segment, ONLY_TEAM),
-        lines (grid, segment,
-            (segment.end - segment.first + STEPS - 1) / STEPS * STEPS),
-        columns (piece.source, SOURCE ? segment.left : 0, SOURCE ? WIDTH : 1)
+      : segment (segment), piece (segment.piece), source (piece.source),
+        left (BLOCK * warp_index ()),
+        x (pinned (segment.blurred_left () + left + lane_index () / 4 * PATCH)),
+        row (pinned (lane_index () % 4 * PATCH)),
+        columns (source, x, Form::has_words (source)),
+        interpolator (grid, segment.blurred_left () + left)
   {
+    if (!SOURCE)
+      interpolator.load_weights ();
   }
 
-  __device__ __forceinline__ void run () const
+  __device__ __forceinline__ void write ()
   {
-    request_source (segment.first);
-    segment.fill ();
-    lines.fill ();
+    if (left >= BLOCK * segment.count_blocks ())
+      return;
+    read (0, segment.first, next);
 #pragma unroll 1
-    for (int step = segment.first; step < segment.end; step += STEPS) {
-      if (UNLIKELY (piece.target.is_partial))
-        writer.request_frame (STEP * step);
-      finish_copies ();
-      if (step == segment.first || piece.target.is_partial)
-        writer.place_constants ();
-      if (writer.has_column ())
-        place_terms (step);
+    for (int step = segment.first; step < segment.end; step++) {
+      if (SOURCE)
+        start_with_source (step);
+#pragma unroll 1
+      for (int i = has_residuals (
+               piece.target, { segment.left + left, STEP * step, BLOCK, STEP });
+          i >= 0; i--)
+        write_patch<Form> (
+            piece, x, STEP * step + row, i > 0, [&] (int term, Patch &sums) {
+              blur (term, step, i > 0 ? step : min (step + 1, segment.end - 1),
+                  sums);
+            });
+    }
+  }
+
+  __device__ __forceinline__ void convolve ()
+  {
+    const Window window (segment);
+
+#pragma unroll 1
+    for (int step = segment.first_blurred (); step < segment.end; step++) {
+      if (left < BLOCK * segment.count_blocks ())
+        fill_windows (window, step);
+      window.complete (step);
+      if (step >= segment.first)
+        window.finish<Form, false> (step);
       __syncthreads ();
-      request_source (step + STEPS);
-      writer.flush (STEP * step);
     }
   }
 
 private:
-  using Column = float[ROWS];
+  struct alignas (KERNEL ? 8 : 16) Row {
+    float of[PATCH];
+  };
 
-  __device__ __forceinline__ void request_source (int step) const
+  /* Where a thread keeps a row of its patch in shared memory. With a kernel,
+   * that is in the window. */
+  __device__ __forceinline__ int find_stash (int term, int line) const
   {
-    if (SOURCE && step < segment.end)
-      Copier (piece.source, columns, ONLY_TEAM, piece.source.n_planes)
-          .request<STEPS> (STEP * step, piece.source_tile, piece.tile_bytes);
+    if (KERNEL)
+      return source.terms[term].window + (row + line) * piece.window_pitch +
+          (x - segment.blurred_left ()) * (int) sizeof (float);
+    return ((PATCH * term + line) * WIDTH + (int) threadIdx.x) *
+        (int) sizeof (Row);
   }
 
-  __device__ __forceinline__ void add_source (
-      const ConvStripTerm &term, int step, Column &column) const
+  /* value (i) gives each sample. */
+  template <typename Value>
+  __device__ __forceinline__ void stash (int term, Value value) const
   {
-    const TermReader reader (
-        piece.source, term, columns, segment.left + (int) threadIdx.x);
+    unrolled<PATCH> ([&] (int line) {
+      Row four;
 
-    unrolled<STEPS> ([&] (int i) {
-      Samples samples;
-
-      reader.read<MAPS> (
-          tile_memory () + piece.source_tile + i * piece.tile_bytes,
-          STEP * (step + i), samples);
-      unrolled<STEP> ([&] (int row) {
-        column[STEP * i + row] +=
-            fmaf (samples[row], term.source_gain, term.start);
-      });
+      set_all (four.of, [&] (int i) { return value (PATCH * line + i); });
+      shared_at<Row> (find_stash (term, line)) = four;
     });
   }
 
-  __device__ __forceinline__ void place_terms (int step) const
+  __device__ __forceinline__ void unstash (int term, Patch &samples) const
   {
-    Column inverses = {}; /* of the latest weight */
+    unrolled<PATCH> ([&] (int line) {
+      const Row four = shared_at<Row> (find_stash (term, line));
 
-#pragma unroll 1
-    for (int index = 0; index < piece.source.n_terms; index++) {
-      const ConvStripTerm &term = piece.source.terms[index];
-      const ConvStripChannel &channel = piece.target.channels[index];
-      Column column;
+      unrolled<PATCH> ([&] (int i) { samples[PATCH * line + i] = four.of[i]; });
+    });
+  }
 
-      lines.interpolate (index, step, threadIdx.x, column);
-      if (SOURCE && term.source_gain != 0)
-        add_source (term, step, column);
-      if (WEIGHTS)
-        divide_column (term, channel, column, inverses);
-      else
-        finish_column (channel, column);
-      if (channel.n_places > 0)
-        writer.place (channel, writer.find (channel.places[0]), column);
+  /* The spline's weights take too many registers to keep them meanwhile. */
+  __device__ __forceinline__ void start_with_source (int step)
+  {
+    const int y = STEP * step + (KERNEL ? CONV_STRIP_MARGIN : 0) + row;
+
+    if (!KERNEL || piece.source_terms) {
+      const Codes<Form> codes (Origin (source, columns, y));
+
+      Terms<Form> (source, codes, columns, y)
+          .each (Form::TERMS == 1 ? 1 : piece.source_terms,
+              [&] (int index, const Patch &values) {
+                const ConvStripTerm &term = source.terms[index];
+
+                stash (index, [&] (int i) {
+                  return fmaf (values[i], term.source_gain, term.start);
+                });
+              });
     }
+    interpolator.load_weights ();
   }
 
-  static __device__ __forceinline__ void finish_column (
-      const ConvStripChannel &channel, Column &column)
+  /* For a term that is not blurred, any will do. */
+  __device__ int find_picture (int term) const
   {
-    if (channel.response == CONV_RESPONSE_ABSOLUTE)
-      unrolled<ROWS> ([&] (int i) { column[i] = fabsf (column[i]); });
-    unrolled<ROWS> ([&] (int i) {
-      column[i] = __saturatef (fmaf (column[i], channel.gain, channel.offset));
-    });
+    return !SOURCE || Form::BLURS_ALL ? term
+                                      : max (source.terms[term].picture, 0);
   }
 
-  /* What is divided has its gain already, unless it is a weight itself. */
-  static __device__ __forceinline__ void divide_column (
-      const ConvStripTerm &term, const ConvStripChannel &channel,
-      Column &column, Column &inverses)
+  __device__ __forceinline__ void read (
+      int term, int step, Interpolator::Values &values) const
   {
-    if (term.divisor == CONV_NO_TERM)
-      unrolled<ROWS> ([&] (int i) { inverses[i] = channel.gain; });
-    else if (term.kind == CONV_TERM_WEIGHT)
-      unrolled<ROWS> ([&] (int i) { inverses[i] *= channel.gain; });
-    if (term.kind != CONV_TERM_WEIGHT)
-      return unrolled<ROWS> ([&] (int i) {
-        column[i] = __saturatef (fmaf (column[i], inverses[i], channel.offset));
+    interpolator.read (find_picture (term), step, values);
+  }
+
+  /* Each term's values are on their way while the one before is taken. */
+  __device__ __forceinline__ void blur (
+      int index, int step, int next_step, Patch &sums)
+  {
+    const ConvStripTerm &term = source.terms[index];
+    const bool is_last = index + 1 == Form::n_terms (source);
+    const Interpolator::Values values = next;
+    Patch shares;
+
+    read (is_last ? 0 : index + 1, is_last ? next_step : step, next);
+    if (SOURCE && !Form::BLURS_ALL && term.picture == CONV_NOT_BLURRED)
+      return unstash (index, sums);
+    interpolator.interpolate (values, find_picture (index), step, sums);
+    if (!SOURCE || term.source_gain == 0)
+      return set_all (sums,
+          [&] (int i) { return fmaf (sums[i], term.blur_gain, term.start); });
+    unstash (index, shares);
+    set_all (sums,
+        [&] (int i) { return fmaf (sums[i], term.blur_gain, shares[i]); });
+  }
+
+  __device__ __forceinline__ void fill_windows (const Window &window, int step)
+  {
+    if (window.is_moved_up (row))
+      Form::each (Form::n_terms (source), [&] (int term) {
+        unrolled<PATCH> (
+            [&] (int line) { window.move_up<Row> (find_stash (term, line)); });
       });
-    unrolled<ROWS> ([&] (int i) {
-      const float weight = column[i];
+    read (0, step, next);
+    start_with_source (step);
+    Form::each (Form::n_terms (source), [&] (int term) {
+      Patch sums;
 
-      column[i] = __saturatef (fmaf (weight, inverses[i], channel.offset));
-      inverses[i] = reciprocal (weight);
+      blur (term, step, step, sums);
+      stash (term, [&] (int i) { return sums[i]; });
     });
   }
 
   const Segment &segment;
   const ConvStripPiece &piece;
-  const Writer<ROWS> writer;
-  const Lines lines;
+  const ConvStripSource &source;
+  const int left; /* of the warp's block in the strip */
+  const int x,
+      row; /* of the lane's blurred patch: in the frame, and in a step */
   const Columns columns;
+  Interpolator interpolator;
+  Interpolator::Values next = {};
 };
 
-template <bool WEIGHTS, bool SOURCE, bool MAPS>
+template <typename Form, bool SOURCE, bool KERNEL = false>
 __device__ __forceinline__ void
 expand_segment (const ConvExpandParams &params)
 {
   const Segment segment (params.walk);
+  Expansion<Form, SOURCE, KERNEL> expansion (params.grid, segment);
 
-  start_walk (params.walk);
-  if (!segment.is_empty ())
-    Expansion<WEIGHTS, SOURCE, MAPS> (params.grid, segment).run ();
-  end_walk ();
-}
-
-template <bool MAPS>
-__device__ __forceinline__ void
-expand_and_convolve (const ConvExpandParams &params)
-{
-  walk<MAPS, false, Interpolation> (params.walk, params.grid);
+  start_piece (params.walk.is_independent);
+  if (!segment.is_empty ()) {
+    segment.fill ();
+    if constexpr (KERNEL)
+      expansion.convolve ();
+    else
+      expansion.write ();
+  }
+  end_piece ();
 }

@@ -8,49 +8,58 @@
  * off, add their products with codes exactly. */
 #define HIGH_UNIT 0x1p-11
 
-/* Of a sample and a downsampled value, both counted from the start of a run. */
+/* Of a sample and a downsampled value. The former counts from the start of a
+ * cell, and the latter from CONV_SPLINE_OVERLAP values before that cell's. */
 typedef struct {
   gint sample, value;
 } Pair;
 
-/* For a row and a column of fragment `index`. `variant` is the array's index
- * before that one. */
-typedef Pair (*PairFunc) (gint variant, gint index, gint row, gint column);
+/* A fragment's size of cell, and its indices. */
+typedef struct {
+  gint shift, half, chunk, patch, round;
+} Place;
 
-/* A lane has the columns 2i, 2i + 1, 2i + 8 and 2i + 9, which here are four
- * neighbouring pixels. With eight, it gives them to two fragments. */
+typedef Pair (*PairFunc) (Place place, gint row, gint column);
+
+/* The samples are in the order of find_halves in reduce.cuh. */
 static Pair
-reduce_across (gint variant, gint index, gint row, gint column)
+reduce_down (Place place, gint row, gint column)
 {
-  const gint lane = column % 8 / 2;
-  const gint own = column % 2 + column / 8 * 2;
-
-  return (Pair) { variant == 0
-        ? 16 * index + 4 * lane + own
-        : index / 2 * 32 + 8 * lane + index % 2 * 4 + own,
-    row };
+  return (
+      Pair) { CONV_STRIP_STEP * (CONV_REDUCE_STEPS * place.round + place.half) +
+        column % 4 * 4 + column / 4,
+    CONV_SPLINE_CHUNK * place.chunk + row };
 }
 
+/* It serves as two right operands, of eight values each. */
 static Pair
-reduce_down (gint variant, gint index, gint row, gint column)
+reduce_across (Place place, gint row, gint column)
 {
-  return (Pair) { 16 * index + column, 16 * variant + row };
+  return (Pair) { 16 * place.half + row / 8 * 8 + column % 8,
+    CONV_SPLINE_CHUNK * place.chunk + column / 8 * 8 + row % 8 };
 }
 
-/* A value's two halves take two columns. The rows are in the order that gives a
- * lane four neighbouring pixels in the end. */
+static gint
+first_weighted (Place place)
+{
+  return CONV_SPLINE_OVERLAP - conv_downsampled_lead (place.shift);
+}
+
+/* A value's two halves take two columns. Here and below, the rows are in the
+ * order that gives a lane a patch in the end. */
 static Pair
-expand_across (gint variant, gint index, gint row, gint column)
+expand_down (Place place, gint row, gint column)
 {
   return (Pair) { row % 8 / 2 * 4 + row / 8 * 2 + row % 2,
-    CONV_DIRECT_CELLS * index + column % 8 / 2 + column / 8 * 4 };
+    first_weighted (place) + 8 * place.half + column / 2 };
 }
 
 static Pair
-expand_down (gint variant, gint index, gint row, gint column)
+expand_across (Place place, gint row, gint column)
 {
-  return (Pair) { row,
-    CONV_DIRECT_CELLS * index + column % 8 / 2 * 2 + column / 8 };
+  return (Pair) { CONV_STRIP_PATCH * (place.patch + row % 8) + 2 * place.half +
+        row / 8,
+    first_weighted (place) + CONV_SPLINE_CHUNK * place.chunk + column };
 }
 
 static gdouble
@@ -65,38 +74,43 @@ find_weight (gint shift, Pair pair)
 }
 
 static void
-fill (ConvSplitFragment *fragments, gint count, gint shift, gint variant,
-    PairFunc func)
+fill (ConvSplitFragment *fragment, Place place, PairFunc func)
 {
-  for (gint i = 0; i < count * CONV_FRAGMENT_HALVES; i++) {
-    ConvSplitFragment *fragment = &fragments[i / CONV_FRAGMENT_HALVES];
-    const gint at = i % CONV_FRAGMENT_HALVES;
-    const gdouble weight = find_weight (shift,
-        func (variant, i / CONV_FRAGMENT_HALVES, conv_fragment_row (at),
-            conv_fragment_column (at)));
+  for (gint i = 0; i < CONV_FRAGMENT_HALVES; i++) {
+    const gdouble weight = find_weight (place.shift,
+        func (place, conv_fragment_row (i), conv_fragment_column (i)));
     const gdouble high = round (weight / HIGH_UNIT) * HIGH_UNIT;
 
-    fragment->high.halves[at] = conv_half_bits (high);
-    fragment->low.halves[at] = conv_half_bits (conv_half_round (weight - high));
+    fragment->high.halves[i] = conv_half_bits (high);
+    fragment->low.halves[i] = conv_half_bits (conv_half_round (weight - high));
   }
 }
 
-#define FILL(array, shift, variant, func) \
-  fill (array, G_N_ELEMENTS (array), shift, variant, func)
+static void
+fill_half (ConvSplineFragments *all, gint shift, gint half)
+{
+  for (gint i = 0; i < CONV_REDUCE_CHUNKS; i++) {
+    for (gint round = 0; round < CONV_REDUCE_MAX_ROUNDS; round++)
+      fill (&all->reduce_down[i][round][half],
+          (Place) { shift, half, i, .round = round }, reduce_down);
+    fill (&all->reduce_across[i][half], (Place) { shift, half, i },
+        reduce_across);
+  }
+  fill (&all->expand_down[half], (Place) { shift, half }, expand_down);
+  for (gint patch = 0; patch * CONV_STRIP_PATCH < 1 << shift; patch++) {
+    for (gint i = 0; i < CONV_EXPAND_CHUNKS; i++)
+      fill (&all->expand_across[patch][i][half],
+          (Place) { shift, half, i, patch }, expand_across);
+  }
+}
 
 static gpointer
 make_fragments (gpointer data)
 {
   ConvSplineFragments *all = data;
 
-  for (gint i = 0; i < CONV_DIRECT_SHIFTS; i++) {
-    for (gint j = 0; j < (gint) G_N_ELEMENTS (all->reduce_across[i]); j++)
-      FILL (all->reduce_across[i][j], i + 1, j, reduce_across);
-    for (gint j = 0; j < (gint) G_N_ELEMENTS (all->reduce_down[i]); j++)
-      FILL (all->reduce_down[i][j], i + 1, j, reduce_down);
-    FILL (all->expand_across[i], i + 1, 0, expand_across);
-    FILL (all->expand_down[i], i + 1, 0, expand_down);
-  }
+  for (gint i = 0; i < 2 * CONV_SPLINE_SHIFTS; i++)
+    fill_half (&all[i / 2], i / 2, i % 2);
   return all;
 }
 
@@ -104,7 +118,7 @@ const ConvSplineFragments *
 conv_spline_fragments_get (void)
 {
   static GOnce once = G_ONCE_INIT;
-  static ConvSplineFragments all;
+  static ConvSplineFragments all[CONV_SPLINE_SHIFTS];
 
-  return g_once (&once, make_fragments, &all);
+  return g_once (&once, make_fragments, all);
 }

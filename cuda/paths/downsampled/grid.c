@@ -2,71 +2,82 @@
 
 #include "cuda/paths/downsampled/grid.h"
 
-/* Its taps are padded to a multiple of `group`. */
+#define WARPS (CONV_DOWNSAMPLED_WIDTH / CONV_STRIP_BLOCK)
+
+#define WARP_PADDING 64 /* bytes, against bank conflicts */
+
+/* Of halves. More would leave too few blocks resident. */
+#define MOST_TALL_PICTURES 2
+
+/* A tile has `length` samples, and the taps are padded to a multiple of
+ * `group`. */
 static ConvDownsampledGridAxis
-describe_axis (const ConvDownsampledAxis *taps, gint origin, gint group)
+describe_axis (
+    const ConvDownsampledAxis *taps, gint origin, gint length, gint group)
 {
   return (ConvDownsampledGridAxis) {
     .shift = taps->shift,
     .origin = origin,
     .first_tap = taps->first,
     .n_taps = conv_round_up (taps->count, group),
+    .tile_shift = conv_first_of (length) - taps->shift,
   };
+}
+
+/* A taller tile has less overhead, as long as its lines are one chunk. */
+static gint
+count_rounds (gint shift, gint pictures)
+{
+  const gint rows =
+      CONV_REDUCE_MAX_ROUNDS * CONV_REDUCE_STEPS * CONV_STRIP_STEP;
+
+  return (rows >> shift) + CONV_SPLINE_OVERLAP <= CONV_SPLINE_CHUNK &&
+          pictures <= MOST_TALL_PICTURES
+      ? CONV_REDUCE_MAX_ROUNDS
+      : 1;
 }
 
 ConvDownsampledGrid
-conv_downsampled_grid_describe (
-    const ConvStripPiece *piece, const ConvDownsampledTaps *taps)
+conv_downsampled_grid_describe (const ConvStripPiece *piece,
+    const ConvDownsampledTaps *taps, gint value_parts)
 {
+  const gint terms = __builtin_popcount (piece->source.blurred_terms);
+  const gint rounds = count_rounds (taps->down.shift, terms * value_parts);
+
   return (ConvDownsampledGrid) {
-    .across = describe_axis (&taps->across, 0, CONV_ROW_PASS_RUN),
-    .down = describe_axis (&taps->down,
-        conv_strip_margin (piece->kernel_radius), CONV_COLUMN_PASS_RUN),
-    .n_terms = piece->source.n_terms,
+    .across = describe_axis (
+        &taps->across, 0, CONV_DOWNSAMPLED_WIDTH, CONV_ROW_PASS_RUN),
+    .down =
+        describe_axis (&taps->down, conv_strip_margin (piece->kernel_radius),
+            rounds * CONV_REDUCE_STEPS * CONV_STRIP_STEP, CONV_COLUMN_PASS_RUN),
+    .n_terms = terms,
+    .rounds = rounds,
+    .value_parts = value_parts,
   };
 }
 
-void
-conv_downsampled_grid_set_tiles (ConvDownsampledGrid *grid, gint steps)
+/* The values that some samples are interpolated from. */
+static ConvSpan
+find_filtered (const ConvDownsampledGridAxis *axis, ConvSpan samples)
 {
-  grid->across.tile_shift =
-      conv_first_of (CONV_STRIP_WIDTH) - grid->across.shift;
-  grid->down.tile_shift =
-      conv_first_of (steps * CONV_STRIP_STEP) - grid->down.shift;
+  return (ConvSpan) { ((samples.begin - axis->origin) >> axis->shift) -
+        CONV_SPLINE_OVERLAP,
+    ((samples.end - 1 - axis->origin) >> axis->shift) + 1 };
 }
 
-/* The values that some runs of samples are interpolated from. */
-static ConvSpan
-find_filtered (
-    const ConvDownsampledGridAxis *axis, gint first_run, gint end_run)
+/* Of the blurred picture, in the strips and steps that the window touches. */
+static void
+find_blurred (const ConvStripPiece *piece, ConvSpan *columns, ConvSpan *rows)
 {
-  const gint cells = CONV_DOWNSAMPLED_RUN >> axis->shift;
-
-  return (
-      ConvSpan) { first_run * cells - CONV_SPLINE_OVERLAP, end_run * cells };
-}
-
-static ConvSpan
-find_filtered_columns (const ConvDownsampledGrid *grid,
-    const ConvStripPiece *piece, ConvRect cells)
-{
-  const gint advance = conv_strip_advance (piece->kernel_radius);
+  const gint advance = conv_strip_advance (piece);
   const gint margin = conv_strip_margin (piece->kernel_radius);
-  const gint shift = conv_first_of (CONV_DOWNSAMPLED_RUN);
-  const gint last = (cells.x + cells.width - 1) * advance - 2 * margin;
+  const ConvRect cells = conv_rect_round_out (
+      piece->target.window, (ConvSize) { advance, CONV_STRIP_STEP });
 
-  return find_filtered (&grid->across,
-      (cells.x * advance - 2 * margin) >> shift,
-      ((last + CONV_STRIP_WIDTH) >> shift) + (margin > 0));
-}
-
-/* Without a kernel, steps come in pairs. */
-static ConvSpan
-find_filtered_rows (const ConvDownsampledGrid *grid,
-    const ConvStripPiece *piece, ConvRect cells)
-{
-  return find_filtered (&grid->down, cells.y - (piece->kernel_radius > 0),
-      cells.y + cells.height + (piece->kernel_radius == 0));
+  *columns =
+      (ConvSpan) { cells.x - 2 * margin, cells.x + cells.width + 2 * margin };
+  *rows = (ConvSpan) { cells.y + margin - (margin > 0 ? CONV_STRIP_STEP : 0),
+    cells.y + cells.height + margin };
 }
 
 static ConvSpan
@@ -138,8 +149,8 @@ place_columns (ConvDownsampledGridAxis *axis, ConvSpan filtered,
           align_to_shares (reduced.end + CONV_ROW_PASS_RUN - 2) + 1 });
 }
 
-static gsize
-count_shares (const ConvDownsampledGrid *grid)
+gsize
+conv_downsampled_count_shares (const ConvDownsampledGrid *grid)
 {
   return (gsize) grid->n_terms * grid->across.n_tiles *
       conv_downsampled_tile_width (grid) * grid->down.n_tiles *
@@ -151,14 +162,12 @@ conv_downsampled_grid_place (
     ConvDownsampledGrid *grid, const ConvStripPiece *piece)
 {
   const ConvStripSource *source = &piece->source;
-  const ConvRect cells = conv_rect_cells (piece->target.window,
-      (ConvSize) {
-          conv_strip_advance (piece->kernel_radius), CONV_STRIP_STEP });
+  ConvSpan columns;
+  ConvSpan rows;
 
-  const ConvSpan rows = find_filtered_rows (grid, piece, cells);
-
-  place_columns (
-      &grid->across, find_filtered_columns (grid, piece, cells), source);
+  find_blurred (piece, &columns, &rows);
+  rows = find_filtered (&grid->down, rows);
+  place_columns (&grid->across, find_filtered (&grid->across, columns), source);
   place_axis (&grid->down, rows,
       find_all_reduced (&grid->down, rows, source->border, source->height));
   grid->pitch = conv_round_up (
@@ -169,7 +178,7 @@ gsize
 conv_downsampled_grid_lay_out_filtered (
     ConvDownsampledGrid *grid, gfloat *memory)
 {
-  grid->filtered = memory;
+  grid->filtered = (gpointer) memory;
   return (gsize) grid->n_terms * grid->pitch * grid->down.n_filtered;
 }
 
@@ -187,19 +196,45 @@ conv_downsampled_grid_lay_out (ConvDownsampledGrid *grid, gfloat *memory)
   const gsize filtered =
       conv_downsampled_grid_lay_out_filtered (grid, grid->shares);
 
-  return between + MAX (count_shares (grid), filtered);
+  return between + MAX (conv_downsampled_count_shares (grid), filtered);
 }
 
 ConvSpan
 conv_downsampled_find_tiles (
     const ConvDownsampledGridAxis *axis, ConvSpan samples)
 {
-  const ConvSpan filtered = { ((samples.begin - axis->origin) >> axis->shift) -
-        CONV_SPLINE_OVERLAP,
-    ((samples.end - 1 - axis->origin) >> axis->shift) + 1 };
+  const ConvSpan filtered = find_filtered (axis, samples);
   const ConvSpan tiles = find_tiles (axis,
       find_reduced (axis, filtered, axis->first_reduced, axis->last_reduced));
 
   return (ConvSpan) { tiles.begin - axis->first_tile,
     tiles.end - axis->first_tile };
+}
+
+/* A warp's values take the place of its halves, unless another chunk needs
+ * those.
+ */
+gint
+conv_downsampled_lay_out_tile (ConvReduceParams *params)
+{
+  const ConvDownsampledGrid *grid = &params->grid;
+  const gint height = conv_downsampled_tile_height (grid);
+  const gint values = conv_round_up (
+      (CONV_STRIP_BLOCK >> grid->across.shift) + CONV_SHARES_PAST,
+      CONV_SPLINE_CHUNK);
+  const gboolean is_in_place = MAX (values, height) <= CONV_SPLINE_CHUNK;
+
+  params->halves.warp = grid->rounds * CONV_REDUCE_ROUND_BYTES + WARP_PADDING;
+  params->halves.term = WARPS * params->halves.warp;
+  params->halves.part = grid->n_terms * params->halves.term;
+
+  const gint halves = grid->value_parts * params->halves.part;
+
+  params->values.line = values * (gint) sizeof (gfloat);
+  params->values.warp =
+      is_in_place ? params->halves.warp : height * params->values.line;
+  params->values.term = WARPS * params->values.warp;
+  params->values.first = is_in_place ? 0 : halves;
+  return MAX (
+      halves, params->values.first + grid->n_terms * params->values.term);
 }

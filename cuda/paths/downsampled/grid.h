@@ -7,16 +7,16 @@
 #include "core/precision/downsampled.h"
 #include "cuda/paths/downsampled/params.h"
 
-/* Without the taps' address, its tiles or a window yet. */
-ConvDownsampledGrid conv_downsampled_grid_describe (
-    const ConvStripPiece *piece, const ConvDownsampledTaps *taps);
-
-/* A tile has that many steps. */
-void conv_downsampled_grid_set_tiles (ConvDownsampledGrid *grid, gint steps);
+/* Without addresses or a window yet. */
+ConvDownsampledGrid conv_downsampled_grid_describe (const ConvStripPiece *piece,
+    const ConvDownsampledTaps *taps, gint value_parts);
 
 /* Places the grid under the piece's window, which is not empty. */
 void conv_downsampled_grid_place (
     ConvDownsampledGrid *grid, const ConvStripPiece *piece);
+
+/* Of a placed grid. */
+gsize conv_downsampled_count_shares (const ConvDownsampledGrid *grid);
 
 /* Gives a placed grid its memory, and returns the floats that it needs. To ask
  * for only that, pass NULL. */
@@ -30,3 +30,6 @@ gsize conv_downsampled_grid_lay_out_filtered (
 /* The tiles that some blurred samples need, counted from the axis's first. */
 ConvSpan conv_downsampled_find_tiles (
     const ConvDownsampledGridAxis *axis, ConvSpan samples);
+
+/* Lays out shared memory for the grid, and returns its bytes. */
+gint conv_downsampled_lay_out_tile (ConvReduceParams *params);

@@ -3,7 +3,6 @@
 #include "cuda/paths/downsampled/launch.h"
 
 #include "cuda/common/scratch.h"
-#include "cuda/paths/downsampled/direct.h"
 #include "cuda/paths/downsampled/fragments.h"
 #include "cuda/paths/downsampled/grid.h"
 #include "cuda/paths/downsampled/tiles.h"
@@ -12,8 +11,6 @@
 
 G_STATIC_ASSERT (sizeof (ConvReduceParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 G_STATIC_ASSERT (sizeof (ConvExpandParams) <= CONV_CUDA_MAX_PARAM_BYTES);
-G_STATIC_ASSERT (sizeof (ConvDirectReduceParams) <= CONV_CUDA_MAX_PARAM_BYTES);
-G_STATIC_ASSERT (sizeof (ConvDirectExpandParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 /* Pieces that are filtered together. One that has nothing to do has an empty
  * grid. */
@@ -52,6 +49,8 @@ static void
 lay_out_grids (Batch *batch, gboolean borrows)
 {
   const gfloat *taps = (gpointer) batch->state->upload.buffer.data;
+  const ConvSplineFragments *splines =
+      (gpointer) batch->state->fragments.buffer.data;
   gfloat *filtered = (gpointer) batch->job->scratch->data;
   gfloat *memory =
       borrows ? (gpointer) batch->job->blend->residuals.data : filtered;
@@ -66,6 +65,8 @@ lay_out_grids (Batch *batch, gboolean borrows)
     *grid = blur->grid;
     grid->across.taps = taps + blur->first_taps[0];
     grid->down.taps = taps + blur->first_taps[1];
+    grid->across.spline = &splines[grid->across.shift];
+    grid->down.spline = &splines[grid->down.shift];
     conv_downsampled_grid_place (grid, piece);
     memory += conv_downsampled_grid_lay_out (grid, memory);
     if (borrows)
@@ -89,51 +90,62 @@ static gboolean
 send (const Batch *batch, const ConvCudaLaunch *launch, gpointer params,
     GError **error)
 {
-  return launch->grid[2] == 0 ||
+  return launch->grid[0] == 0 ||
       conv_cuda_module_launch (
           &batch->state->parent.parent.module, launch, params, error);
 }
 
-/* Reduces the pieces among `left` that have the kernel of the first, and takes
- * them out of it. */
-static gboolean
-reduce_alike (const Batch *batch, guint *left, GError **error)
+/* Leaves a launch only that many of the blurred terms, from `first` on. */
+static void
+select_terms (ConvReduceParams *params, gint first, gint count)
 {
-  const ConvDownsampledBlur *first = &batch->blurs[conv_first_of (*left)];
-  ConvCudaLaunch launch = first->reading;
-  ConvReduceParams tiled = { batch->passes };
-  ConvDirectReduceParams direct = { batch->passes,
-    (gpointer) batch->state->fragments.buffer.data };
+  ConvStripSource *source = &params->source;
+  ConvDownsampledGrid *grid = &params->grid;
 
-  for (gint i = conv_first_of (*left); i < batch->count; i++) {
-    const ConvDownsampledGrid *grid = &batch->passes.grids[i];
-    const ConvStripPiece *piece = &batch->pieces[i].params;
-
-    if (!(*left >> i & 1) ||
-        !g_str_equal (batch->blurs[i].reading.kernel, launch.kernel))
-      continue;
-    *left &= ~(1U << i);
-    tiled.sources[i] = piece->source;
-    tiled.tile_bytes[i] = piece->tile_bytes;
-    direct.sources[i] = batch->blurs[i].direct_source;
-    conv_direct_bind_source (&direct.sources[i], &piece->source);
-    widen (&launch, i, (ConvSize) { grid->across.n_tiles, grid->down.n_tiles },
-        batch->blurs[i].reading.shared_bytes);
+  grid->shares +=
+      first * (conv_downsampled_count_shares (grid) / grid->n_terms);
+  grid->n_terms = MIN (count, grid->n_terms - first);
+  for (gint i = 0; i < source->n_terms; i++) {
+    source->terms[i].picture -= first;
+    if (source->terms[i].picture < 0 || source->terms[i].picture >= count)
+      source->blurred_terms &= ~(1U << i);
   }
-  return send (batch, &launch,
-      first->direct_source.step > 0 ? (gpointer) &direct : &tiled, error);
 }
 
 static gboolean
+reduce_terms (const Batch *batch, gint index, gint first, GError **error)
+{
+  ConvStripState *state = &batch->state->parent;
+  ConvReduceParams params = { batch->pieces[index].params.source,
+    batch->passes.grids[index], batch->passes.tiles[index],
+    state->follows_piece };
+  ConvCudaLaunch launch = batch->blurs[index].reading;
+  gint blocks = 0;
+
+  if (!conv_cuda_module_count_blocks (
+          &state->parent.module, &launch, &blocks, error))
+    return FALSE;
+  launch.grid[0] = params.grid.across.n_tiles;
+  launch.grid[1] = params.grid.down.n_tiles;
+  params.ahead = blocks / launch.grid[0];
+  select_terms (&params, first, batch->blurs[index].terms_at_once);
+  conv_downsampled_lay_out_tile (&params);
+  state->follows_piece = TRUE;
+  return send (batch, &launch, &params, error);
+}
+
+/* The pieces run side by side, but one starts only once all blocks of the one
+ * before have. So the small planes of chroma come first. */
+static gboolean
 reduce (const Batch *batch, GError **error)
 {
-  guint left = 0;
-
-  for (gint i = 0; i < batch->count; i++)
-    left |= (guint) is_blurred (batch, i) << i;
-  while (left) {
-    if (!reduce_alike (batch, &left, error))
-      return FALSE;
+  batch->state->parent.follows_piece = FALSE;
+  for (gint i = batch->count - 1; i >= 0; i--) {
+    for (gint first = 0; first < batch->passes.grids[i].n_terms;
+        first += batch->blurs[i].terms_at_once) {
+      if (!reduce_terms (batch, i, first, error))
+        return FALSE;
+    }
   }
   return TRUE;
 }
@@ -165,72 +177,18 @@ filter_cells (Batch *batch, GError **error)
       send (batch, &columns, &batch->passes, error);
 }
 
-static void
-add_direct_target (const Batch *batch, gint index,
-    ConvDirectExpandParams *params, ConvCudaLaunch *launch)
-{
-  const ConvStripHostPiece *piece = &batch->pieces[index];
-  const gint slot = launch->grid[2];
-  const ConvRect tiles = conv_rect_cells (piece->params.target.window,
-      (ConvSize) { CONV_STRIP_WIDTH, CONV_DIRECT_EXPAND_ROWS });
-  ConvDirectTarget *target = &params->targets[slot];
-
-  *target = batch->blurs[index].direct_target;
-  params->fill = piece->params.fill;
-  conv_direct_bind_target (target, &piece->params, &batch->passes.grids[index]);
-  target->skips_tiles = conv_tiles_can_skip (batch->job->mask) &&
-      conv_tile_set_has_room (tiles.width, tiles.height);
-  if (target->skips_tiles)
-    conv_tiles_mark_written (
-        &params->tiles[slot], batch->job->mask, &piece->op->grid, tiles);
-  widen (launch, slot, (ConvSize) { tiles.width, tiles.height }, 0);
-}
-
-/* A frame's planes are all alike, and so have the same direct kernel. */
 static gboolean
-expand_directly (const Batch *batch, GError **error)
-{
-  ConvDirectExpandParams params = { (
-      gpointer) batch->state->fragments.buffer.data };
-  ConvCudaLaunch launch = { 0 };
-
-  /* Chroma has smaller cells, and so takes longer. It should start first. */
-  for (gint i = MAX_PIECES - 1; i >= 0; i--) {
-    if (!is_blurred (batch, i) || batch->blurs[i].direct_target.step == 0)
-      continue;
-    if (launch.grid[2] == 0)
-      launch = batch->blurs[i].writing;
-    add_direct_target (batch, i, &params, &launch);
-    if (conv_direct_count_slots (
-            params.targets->step, params.targets->has_words) < 4)
-      continue;
-    if (!send (batch, &launch, &params, error))
-      return FALSE;
-    launch.grid[2] = 0;
-    params.tiles[0] = (ConvTileSet) { 0 };
-  }
-  return send (batch, &launch, &params, error);
-}
-
-static gboolean
-expand_by_tiles (const Batch *batch, GError **error)
+expand (const Batch *batch, GError **error)
 {
   ConvStripState *state = &batch->state->parent;
-  gboolean follows = FALSE;
 
+  state->follows_piece = FALSE;
   for (gint i = 0; i < batch->count; i++) {
-    const ConvDownsampledBlur *blur = &batch->blurs[i];
-    ConvCudaLaunch launch = blur->writing;
     ConvExpandParams params;
 
-    if (blur->direct_target.step > 0) {
-      follows |= is_blurred (batch, i);
-      continue;
-    }
     params.grid = batch->passes.grids[i];
-    if (!conv_strip_size_walk (state, batch->first + i, blur->pace, batch->job,
-            &params.walk, &launch, error) ||
-        !conv_strip_launch_walk (state, &launch, &params.walk, &follows, error))
+    if (!conv_strip_launch (state, batch->first + i, 0, batch->job,
+            batch->blurs[i].writing, &params.walk, error))
       return FALSE;
   }
   return TRUE;
@@ -243,7 +201,8 @@ upload (ConvDownsampledState *self, GError **error)
 
   if (!self->has_fragments)
     self->has_fragments = conv_cuda_upload_send (&self->fragments, device,
-        conv_spline_fragments_get (), sizeof (ConvSplineFragments), error);
+        conv_spline_fragments_get (),
+        CONV_SPLINE_SHIFTS * sizeof (ConvSplineFragments), error);
   if (self->has_fragments && !self->is_uploaded)
     self->is_uploaded = conv_cuda_upload_send (&self->upload, device,
         self->taps->data, self->taps->len * sizeof (gfloat), error);
@@ -257,7 +216,7 @@ conv_downsampled_borrows (
 {
   return state->writes_residuals && n_pieces <= MAX_PIECES &&
       (gdouble) (grid_floats * sizeof (gfloat)) <=
-      conv_cuda_count_bytes (&state->plan->out);
+      conv_cuda_residual_bytes (state->plan);
 }
 
 gboolean
@@ -279,7 +238,7 @@ conv_downsampled_launch (
 
     lay_out_grids (&batch, borrows);
     if (!reduce (&batch, error) || !filter_cells (&batch, error) ||
-        !expand_directly (&batch, error) || !expand_by_tiles (&batch, error))
+        !expand (&batch, error))
       return FALSE;
   }
   return TRUE;

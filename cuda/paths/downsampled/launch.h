@@ -3,7 +3,7 @@
 /* The path's state, and its launches. */
 #pragma once
 
-#include "cuda/paths/downsampled/direct_params.h"
+#include "cuda/paths/downsampled/params.h"
 #include "cuda/strip/batch.h"
 
 /* How a piece is blurred. The launches have no grid yet. */
@@ -12,18 +12,14 @@ typedef struct {
   guint first_taps[2];   /* in the pool: across, and down */
   gboolean has_tile_set; /* whatever the window */
   ConvCudaLaunch reading, writing;
-  ConvStripPace pace;
-
-  gboolean may_be_direct; /* as far as accuracy goes */
-  ConvDirectSource direct_source;
-  ConvDirectTarget direct_target;
+  gint terms_at_once; /* that a launch reads, as far as shared memory allows */
 } ConvDownsampledBlur;
 
 typedef struct {
   ConvStripState parent;
-  ConvDownsampledBlur blurs[CONV_STRIP_PLAN_PIECES]; /* by the pieces */
-  gsize grid_floats, filtered_floats;                /* for the whole frame */
-  GArray *taps;                                      /* of floats */
+  ConvDownsampledBlur blurs[CONV_MAX_OPERATIONS]; /* by the pieces */
+  gsize grid_floats, filtered_floats;             /* for the whole frame */
+  GArray *taps;                                   /* of floats */
   ConvCudaUpload upload, fragments;
   gboolean is_uploaded, has_fragments;
 } ConvDownsampledState;

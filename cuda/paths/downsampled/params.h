@@ -9,18 +9,28 @@
 #pragma once
 
 #include "core/precision/spline.h"
+#include "cuda/common/fragment.h"
+#include "cuda/common/tile_set.h"
 #include "cuda/strip/params.h"
 
-#define CONV_DOWNSAMPLED_THREADS CONV_STRIP_WIDTH
+/* Of a tile, and of a strip. */
+#define CONV_DOWNSAMPLED_WIDTH 128
+#define CONV_DOWNSAMPLED_THREADS CONV_DOWNSAMPLED_WIDTH
 
-/* The samples that a thread reduces, or interpolates, at once. */
-#define CONV_DOWNSAMPLED_RUN CONV_STRIP_STEP
+/* A tile has one or two rounds of this many steps. */
+#define CONV_REDUCE_STEPS 2
+#define CONV_REDUCE_MAX_ROUNDS 2
 
-/* Lines of a tile's width, with a row for each downsampled one. These pitches
- * avoid bank conflicts. Strips with a kernel do not start with a run, and so
- * take one more. */
-#define CONV_REDUCE_PITCH (CONV_STRIP_WIDTH + 4)
-#define CONV_EXPAND_PITCH (CONV_REDUCE_PITCH + CONV_DOWNSAMPLED_RUN)
+/* A product on the tensor cores takes or gives this many values. */
+#define CONV_SPLINE_CHUNK 16
+
+/* Of the values that a tile's rows, or a block's columns, can give. */
+#define CONV_REDUCE_CHUNKS 3
+#define CONV_EXPAND_CHUNKS 2
+
+/* Of a warp's halves of a term, for each round and part. */
+#define CONV_REDUCE_ROUND_BYTES \
+  (2 * CONV_STRIP_BLOCK * CONV_REDUCE_STEPS * CONV_STRIP_STEP)
 
 #define CONV_ROW_PASS_RUN 4 /* a thread's outputs */
 #define CONV_ROW_PASS_WIDTH (CONV_ROW_PASS_RUN * CONV_DOWNSAMPLED_THREADS)
@@ -31,25 +41,36 @@
 /* Taps are padded with zeros to a multiple of this. */
 #define CONV_PASS_TAP_GROUP 8
 
-#define CONV_TILE_SET_WORDS 96
-
-/* That share the first three launches. */
+/* That share the second and the third launch. */
 #define CONV_DOWNSAMPLED_MAX_PIECES 3
-
-/* Without a kernel, the last launch writes this many rows at once. */
-#define CONV_EXPAND_ROWS (2 * CONV_STRIP_STEP)
 
 /* A tile's shares in a row are followed by those in the next tile's values, and
  * by zeros up to this many. */
 #define CONV_SHARES_PAST 8
 
-/* The direct kernels read so many values past those of a row, with no weight.
- */
-#define CONV_FILTERED_PAST 10
+/* The last launch reads so many values past those of a row, with no weight. */
+#define CONV_FILTERED_PAST 11
+
+/* The spline's weights are the sums of these two. */
+typedef struct {
+  ConvFragment high, low;
+} ConvSplitFragment;
+
+/* For one size of cell. fragments.c has their layouts. */
+typedef struct {
+  ConvSplitFragment reduce_down[CONV_REDUCE_CHUNKS][CONV_REDUCE_MAX_ROUNDS]
+                               [CONV_REDUCE_STEPS];
+  ConvSplitFragment reduce_across[CONV_REDUCE_CHUNKS][2]; /* by 16 columns */
+  ConvSplitFragment expand_down[2];                       /* by 8 lines */
+  /* First by the patch of its cell with which a block starts, and last by pair
+   * of a patch's columns. */
+  ConvSplitFragment expand_across[4][CONV_EXPAND_CHUNKS][2];
+} ConvSplineFragments;
 
 /* Along one axis. Positions count cells from the sample `origin` on. */
 typedef struct {
   int shift, origin;
+  const ConvSplineFragments *spline;
   const float *taps;
   int first_tap, n_taps; /* the former is an offset */
 
@@ -70,21 +91,16 @@ typedef enum {
 /* All pictures are term by term, and row by row. */
 typedef struct {
   ConvDownsampledGridAxis across, down;
-  int n_terms;
+  int n_terms;     /* that are blurred */
+  int rounds;      /* of a tile */
+  int value_parts; /* the halves that make up a sample of one */
   float *shares; /* by tile, from CONV_SPLINE_OVERLAP values before its cells */
-  float *between; /* with the reduced rows and the filtered columns */
-  float *filtered;
-  int pitch; /* of the last two */
-
-  int is_split; /* the filtered values, each into two halves */
+  float *between;     /* with the reduced rows and the filtered columns */
+  uint32_t *filtered; /* each value as a high and a low half */
+  int pitch;          /* of the last two */
 
   ConvTileSetUse set_use;
 } ConvDownsampledGrid;
-
-/* A bit for each tile, row by row. */
-typedef struct {
-  uint32_t words[CONV_TILE_SET_WORDS];
-} ConvTileSet;
 
 /* The z axis selects the piece. */
 typedef struct {
@@ -98,9 +114,18 @@ typedef struct {
 } ConvPassParams;
 
 typedef struct {
-  ConvPassParams passes;
-  ConvStripSource sources[CONV_DOWNSAMPLED_MAX_PIECES]; /* or without terms */
-  int tile_bytes[CONV_DOWNSAMPLED_MAX_PIECES];
+  ConvStripSource source;
+  ConvDownsampledGrid grid;
+  ConvTileSet tiles;
+  int is_independent; /* as in ConvStripWalk */
+  int ahead;          /* the rows of tiles that are resident at once */
+  /* Offsets in shared memory. The halves start it, by part, term and warp. */
+  struct {
+    int part, term, warp;
+  } halves;
+  struct {
+    int first, term, warp, line;
+  } values; /* of the warps */
 } ConvReduceParams;
 
 typedef struct {
@@ -127,9 +152,9 @@ conv_downsampled_count_reduced (const ConvDownsampledGridAxis *axis)
   return axis->last_reduced - axis->first_reduced + 1;
 }
 
-/* The downsampled rows that so many steps go with. */
+/* The values before a cell's own that its samples take. */
 CONV_CONSTEXPR int
-conv_downsampled_count_lines (int steps, int shift)
+conv_downsampled_lead (int shift)
 {
-  return (steps * CONV_STRIP_STEP >> shift) + CONV_SPLINE_OVERLAP;
+  return shift > 0 ? CONV_SPLINE_OVERLAP : 0;
 }

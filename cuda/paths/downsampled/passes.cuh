@@ -3,7 +3,7 @@
 /* Filters the rows and the columns of the downsampled pictures. */
 #pragma once
 
-#include "cuda/paths/downsampled/direct.cuh"
+#include "cuda/paths/downsampled/spline.cuh"
 
 /* A tile has at least 2 cells down. */
 constexpr int MOST_SHARERS_DOWN = 4;
@@ -65,7 +65,7 @@ private:
   __device__ bool is_read (int x, int y) const
   {
     return grid.set_use != CONV_TILES_TO_READ ||
-        holds_tile (tiles, grid.across.n_tiles, x, y);
+        conv_tile_set_holds (&tiles, grid.across.n_tiles, x, y);
   }
 
   const ConvDownsampledGrid &grid;
@@ -128,6 +128,13 @@ filter_row (const ConvPassParams &params)
       left)[threadIdx.x] = { sums[0], sums[1], sums[2], sums[3] };
 }
 
+/* As a high and a low half, side by side. */
+__device__ __forceinline__ uint32_t
+split_value (float value)
+{
+  return to_halves (value, value - __half2float (__float2half_rn (value)));
+}
+
 /* A thread slides a window of registers down a column. */
 __device__ __forceinline__ void
 filter_columns (const ConvGridParams &params)
@@ -183,6 +190,6 @@ filter_columns (const ConvGridParams &params)
   for (int i = 0; i < OUTPUTS; i++) {
     if (top + i < axis.n_filtered)
       grid.filtered[(term * axis.n_filtered + top + i) * grid.pitch + x] =
-          grid.is_split ? __uint_as_float (split_value (sums[i])) : sums[i];
+          split_value (sums[i]);
   }
 }

@@ -1,241 +1,343 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reduces a tile of the frame, or of its border. A thread first sums down a
- * column, and then along a run of the few lines that result. Tiles do not
- * overlap, so each gives only its share of the values at its sides. */
+/* Reduces a tile of the frame, or of its border. Tiles do not overlap, so each
+ * gives only its share of the values at its sides.
+ *
+ * Each warp takes some blocks, one above the other. It reduces their columns to
+ * lines, and the lines to values. The warps' values overlap too, and are added
+ * up in the end. Tiles are this small so that many wait for the memory at once.
+ */
 #pragma once
 
 #include "cuda/paths/downsampled/spline.cuh"
-#include "cuda/strip/read.cuh"
+#include "cuda/strip/segment.cuh"
+#include "cuda/strip/terms.cuh"
 
-constexpr int LINE_PITCH = CONV_REDUCE_PITCH;
+constexpr int STEPS = CONV_REDUCE_STEPS;
+constexpr int STEP_BYTES = CONV_REDUCE_ROUND_BYTES / STEPS;
+constexpr int WARPS = WIDTH / BLOCK;
 
-/* A tile of STEPS steps in shared memory, from one thread's column. */
-template <int STEPS>
-class Tile {
+/* Where the halves of a block lie, in bytes. Each two rows have their vectors
+ * in another order, which avoids bank conflicts. */
+__device__ __forceinline__ int
+find_halves (int row, int column)
+{
+  return 2 * (BLOCK * row + (column ^ row / 2 % 4 * 8));
+}
+
+/* Where a warp's halves of a term lie. */
+__device__ __forceinline__ int
+find_part (const ConvReduceParams &params, int term, int part,
+    int warp = threadIdx.x / 32)
+{
+  return part * params.halves.part + term * params.halves.term +
+      warp * params.halves.warp;
+}
+
+/* From the halves of all terms to their shares. */
+class Reducer {
 public:
-  __device__ Tile (const ConvReduceParams &params)
-      : grid (params.passes.grids[blockIdx.z]),
-        source (params.sources[blockIdx.z]),
-        step_bytes (params.tile_bytes[blockIdx.z]),
-        left ((grid.across.first_tile + (int) blockIdx.x) * WIDTH),
-        top (grid.down.origin +
-            (grid.down.first_tile + (int) blockIdx.y) * ROWS),
-        columns (source, left, WIDTH),
-        is_inside (left >= 0 && left + WIDTH <= source.width && top >= 0 &&
-            top + ROWS <= source.height),
-        has_even_region (grid.set_use == CONV_TILES_NEAR_SHAPES && is_inside &&
-            !holds_tile (params.passes.tiles[blockIdx.z], grid.across.n_tiles,
-                blockIdx.x, blockIdx.y))
+  __device__ explicit Reducer (const ConvReduceParams &params)
+      : params (params), grid (params.grid),
+        height (conv_downsampled_tile_height (&grid)),
+        advance (BLOCK >> grid.across.shift)
   {
   }
 
-  __device__ float *lines () const
+  /* Only the smallest cells have more than one chunk. */
+  __device__ __forceinline__ void reduce () const
   {
-    return reinterpret_cast<float *> (tile_memory () + STEPS * step_bytes);
-  }
-
-  __device__ __forceinline__ void request () const
-  {
-    const Copier copier (
-        source, columns, ONLY_TEAM, source.n_planes - has_even_region);
-
-    take_turn ();
-    copier.request<STEPS> (top, 0, step_bytes);
-  }
-
-  /* Where no weight varies and no border clears, a component is reduced as it
-   * is stored, and becomes a term afterwards. */
-  template <bool MAPS>
-  __device__ __forceinline__ void reduce_columns () const
-  {
-    const int column =
-        source_position (source.border, left + (int) threadIdx.x, source.width);
-    const bool is_plain = (is_inside || source.border != CONV_BORDER_ZERO) &&
-        (!source.has_region || has_even_region) &&
-        (!source.has_alpha || is_opaque (column));
-
+    reduce_chunk (0, 0);
+    if (!UNLIKELY (params.values.first > 0))
+      return;
 #pragma unroll 1
-    for (int i = 0; i < source.n_terms; i++) {
-      const ConvStripTerm &term = source.terms[i];
-      float *to = lines () +
-          i * conv_downsampled_tile_height (&grid) * LINE_PITCH + threadIdx.x;
+    for (int top = 0; top < height; top += CHUNK) {
+#pragma unroll 1
+      for (int first = top > 0 ? 0 : CHUNK; first < advance + CONV_SHARES_PAST;
+          first += CHUNK)
+        reduce_chunk (top, first);
+    }
+  }
 
-      if (is_plain &&
-          (term.kind == CONV_TERM_COMPONENT || term.kind == CONV_TERM_WEIGHT))
-        with_spline (grid.down.shift, [&] (auto spline) {
-          reduce_codes<decltype (spline)> (term,
-              tile_memory () + columns.find (source.inputs[term.input], column),
-              to);
-        });
-      else
-        reduce_term<MAPS> (term, to);
+  /* Eight threads take a line, and each two values at a time. */
+  __device__ __forceinline__ void add_up () const
+  {
+#pragma unroll 1
+    for (int line = threadIdx.x / 8; line < height; line += WIDTH / 8) {
+#pragma unroll 1
+      for (int value = threadIdx.x % 8 * 2;
+          value < conv_downsampled_tile_width (&grid); value += 16)
+        write_shares (line, value);
     }
   }
 
 private:
-  static constexpr int ROWS = STEPS * STEP;
+  static constexpr int FLOAT = sizeof (float);
 
-  template <typename Code>
-  __device__ Code code_at (const uint8_t *column, int row) const
+  /* A chunk of them, by 16 columns. */
+  struct Lines {
+    uint4 high[2], low[2];
+  };
+
+  /* The lines from `top` on, and their values from `first` on. */
+  __device__ __forceinline__ void reduce_chunk (
+      unsigned top, unsigned first) const
   {
-    return *reinterpret_cast<const Code *> (
-        column + row / STEP * step_bytes + PANEL * (row % STEP));
+    const auto &down = grid.down.spline->reduce_down[top / CHUNK];
+    const auto &across = grid.across.spline->reduce_across[first / CHUNK];
+    const int line = top + lane_index () / 4;
+    int place = params.values.first + line * params.values.line +
+        threadIdx.x / 32 * params.values.warp +
+        FLOAT * (first + lane_index () % 4 * 2);
+
+#pragma unroll 1
+    for (int term = 0; term < grid.n_terms;
+        term++, place += params.values.term) {
+      Lines lines;
+      Sums sums[2] = {};
+
+      reduce_columns (down, term, lines);
+      reduce_lines ({ Weights (across[0]), Weights (across[1]) }, lines, sums);
+      __syncwarp ();
+      unrolled<4> ([&] (int i) {
+        const float *two = &sums[i % 2][i / 2 * 2];
+
+        if (line + i / 2 * 8 < height)
+          shared_at<float2> (place + i / 2 * 8 * params.values.line +
+              i % 2 * 8 * FLOAT) = { two[0], two[1] };
+      });
+    }
   }
 
-  /* In all columns of the warp. */
-  __device__ __forceinline__ bool is_opaque (int column) const
+  /* They are means, so that they fit in halves. */
+  __device__ __forceinline__ void reduce_columns (
+      const ConvSplitFragment (*down)[STEPS], int term, Lines &lines) const
   {
-    const uint8_t *alpha =
-        tile_memory () + columns.find (source.inputs[source.alpha], column);
-    uint32_t all = source.has_words ? 0 : UINT8_MAX;
+    const float scale = __int_as_float ((127 - grid.down.shift) << 23);
+    Sums sums[2][2] = {};
 
-    unrolled<ROWS> ([&] (int row) { all &= code_at<uint8_t> (alpha, row); });
-    return __all_sync (~0U, all == UINT8_MAX);
-  }
+    add_round (down[0], find_part (params, term, 0), sums);
+    if (grid.rounds > 1)
+      add_round (
+          down[1], find_part (params, term, 0) + STEPS * STEP_BYTES, sums);
+    unrolled<2> ([&] (int half) {
+      uint32_t pairs[4][2];
 
-  /* A code's bits are a subnormal float, which the weights make up for. */
-  template <typename Spline>
-  __device__ __forceinline__ void reduce_codes (
-      const ConvStripTerm &term, const uint8_t *column, float *to) const
-  {
-    constexpr int EXPONENT = 127;
-    const float weight = term.by_alpha ? 1 + source.alpha_floor : 1;
-    float values[Spline::count_values (ROWS)] = {};
+      unrolled<4> ([&] (int i) {
+        const float *two = &sums[half][i / 2][i % 2 * 2];
 
-    if (term.kind == CONV_TERM_COMPONENT && source.has_words)
-      Spline::template reduce<ROWS, EXPONENT> (
-          [&] (int row) {
-            return __uint_as_float (
-                code_at<uint16_t> (column, row) & source.bits);
-          },
-          values);
-    else if (term.kind == CONV_TERM_COMPONENT)
-      Spline::template reduce<ROWS, EXPONENT> (
-          [&] (int row) {
-            return __uint_as_float (code_at<uint8_t> (column, row));
-          },
-          values);
-    unrolled<Spline::count_values (ROWS)> ([&] (int i) {
-      to[i * LINE_PITCH] = fmaf (values[i], weight * term.scale,
-          weight * term.offset * Spline::template reduce_ones<ROWS> (i));
+        split (scale * two[0], scale * two[1], pairs[i]);
+      });
+      lines.high[half] = { pairs[0][0], pairs[1][0], pairs[2][0], pairs[3][0] };
+      lines.low[half] = { pairs[0][1], pairs[1][1], pairs[2][1], pairs[3][1] };
     });
   }
 
-  template <bool MAPS>
-  __device__ __forceinline__ void reduce_term (
-      const ConvStripTerm &term, float *to) const
+  /* The sums are by 16 columns. */
+  __device__ __forceinline__ void add_round (
+      const ConvSplitFragment (&down)[STEPS], int first,
+      Sums (&sums)[2][2]) const
   {
-    const TermReader reader (source, term, columns, left + (int) threadIdx.x);
-    float open[OVERLAP] = {}; /* the values that the next step adds to */
+    const Weights weights[] = { Weights (down[0]), Weights (down[1]) };
+    auto load = [&] (int offset, int i) {
+      return load_matrices<true> (first + offset + STEP_BYTES * (i / 2) +
+          find_halves (
+              lane_index () % 16, i % 2 * 16 + lane_index () / 16 * 8));
+    };
+    uint4 rows[2 * STEPS];
 
-#pragma unroll 1
-    for (int step = 0; step < STEPS; step++) {
-      Samples samples;
-
-      reader.read<MAPS> (tile_memory () + step * step_bytes, top + STEP * step,
-          samples, has_even_region);
-      with_spline (grid.down.shift, [&] (auto spline) {
-        constexpr int CELLS = STEP / decltype (spline)::CELL;
-        float values[CELLS + OVERLAP] = {};
-
-        unrolled<OVERLAP> ([&] (int i) { values[i] = open[i]; });
-        spline.template reduce<STEP> (
-            [&] (int row) { return samples[row]; }, values);
-        unrolled<CELLS> ([&] (int i) { to[i * LINE_PITCH] = values[i]; });
-        unrolled<OVERLAP> ([&] (int i) { open[i] = values[CELLS + i]; });
-        to += CELLS * LINE_PITCH;
+    set_all (rows, [&] (int i) { return load (0, i); });
+    unrolled<2 * STEPS> ([&] (int i) {
+      multiply_add (sums[i % 2], weights[i / 2].low, rows[i]);
+    });
+    if (UNLIKELY (grid.value_parts > 1))
+      unrolled<2 * STEPS> ([&] (int i) {
+        multiply_add (
+            sums[i % 2], weights[i / 2].high, load (params.halves.part, i));
       });
-    }
-    unrolled<OVERLAP> ([&] (int i) { to[i * LINE_PITCH] = open[i]; });
+    unrolled<2 * STEPS> ([&] (int i) {
+      multiply_add (sums[i % 2], weights[i / 2].high, rows[i]);
+    });
   }
 
+  static __device__ __forceinline__ void reduce_lines (
+      const Weights (&weights)[2], const Lines &lines, Sums (&sums)[2])
+  {
+    unrolled<2> ([&] (int i) {
+      multiply_add (sums, lines.high[i], weights[i].low);
+      multiply_add (sums, lines.low[i], weights[i].high);
+    });
+    unrolled<2> (
+        [&] (int i) { multiply_add (sums, lines.high[i], weights[i].high); });
+  }
+
+  __device__ __forceinline__ void write_shares (int line, int value) const
+  {
+    const float cell = __int_as_float ((127 + grid.down.shift) << 23);
+    const int width = conv_downsampled_tile_width (&grid);
+    const int pitch = grid.across.n_tiles * width;
+    int place = params.values.first + line * params.values.line + FLOAT * value;
+    unsigned share =
+        (blockIdx.y * height + line) * pitch + blockIdx.x * width + value;
+
+#pragma unroll 1
+    for (int term = 0; term < grid.n_terms; term++) {
+      float2 sum = {};
+
+      unrolled<WARPS> ([&] (int i) {
+        if ((unsigned) (value - i * advance) < (unsigned) (advance + OVERLAP)) {
+          const float2 own = shared_at<float2> (
+              place + i * (params.values.warp - FLOAT * advance));
+
+          sum = { fmaf (own.x, cell, sum.x), fmaf (own.y, cell, sum.y) };
+        }
+      });
+      *reinterpret_cast<float2 *> (grid.shares + share) = sum;
+      place += params.values.term;
+      share += grid.down.n_tiles * height * pitch;
+    }
+  }
+
+  const ConvReduceParams &params;
   const ConvDownsampledGrid &grid;
-  const ConvStripSource &source;
-  const int step_bytes, left, top;
-  const Columns columns;
-  const bool is_inside, has_even_region;
+  const int height;
+  const int advance; /* from one warp's values to the next's */
 };
 
-/* Every fourth lane has a run of the same line, and gets from those before it
- * what they have for its values. What the last ones have goes round to the
- * first, as the values past the tile's own. The whole warp must call this. */
-template <typename Spline>
-__device__ __forceinline__ void
-reduce_line (const float *line, float *shares, bool exists)
-{
-  constexpr int CELLS = RUN / Spline::CELL;
-  constexpr int RUNS = WIDTH / RUN;
-  const int lane = threadIdx.x % 32;
-  const int run = lane / 4;
-  alignas (16) float samples[RUN];
-  float values[CELLS + OVERLAP] = {};
-  float past[CELLS] = {};
+template <typename Form>
+class Tile {
+public:
+  __device__ explicit Tile (const ConvReduceParams &params)
+      : params (params), grid (params.grid), source (params.source),
+        left ((grid.across.first_tile + (int) blockIdx.x) * WIDTH),
+        top (grid.down.origin +
+            (grid.down.first_tile + (int) blockIdx.y) * count_rows ()),
+        columns (source, left + lane_index () * PATCH, Form::has_words (source))
+  {
+  }
 
-  unrolled<RUN / 4> ([&] (int i) {
-    reinterpret_cast<float4 *> (samples)[i] =
-        reinterpret_cast<const float4 *> (line + RUN * run)[i];
-  });
-  Spline::template reduce<RUN> ([&] (int i) { return samples[i]; }, values);
-  unrolled<OVERLAP> ([&] (int i) {
-    const int apart = 1 + i / CELLS;
-    const float share = __shfl_sync (~0U, values[CELLS + i], lane - 4 * apart);
+  /* Makes the tile's halves. Here a warp goes along the rows, so that it asks
+   * for whole lines of the cache. */
+  __device__ __forceinline__ void read () const
+  {
+    Codes<Form> codes[AT_ONCE];
 
-    if (run >= apart)
-      values[i % CELLS] += share;
-    else
-      past[i % CELLS] += share;
-  });
-  shares = static_cast<float *> (__builtin_assume_aligned (
-      shares + CELLS * run, sizeof (float) * (CELLS < 4 ? CELLS : 4)));
-  if (exists)
-    unrolled<CELLS> ([&] (int i) { shares[i] = values[i]; });
-  if (exists && CELLS * run < CONV_SHARES_PAST)
-    unrolled<(CELLS < CONV_SHARES_PAST ? CELLS : CONV_SHARES_PAST)> (
-        [&] (int i) { shares[CELLS * RUNS + i] = past[i]; });
-}
-
-__device__ __forceinline__ void
-reduce_lines (const ConvDownsampledGrid &grid, const float *lines)
-{
-  const int height = conv_downsampled_tile_height (&grid);
-  const int width = conv_downsampled_tile_width (&grid);
-  const int count = grid.n_terms * height;
-  const unsigned pitch = grid.across.n_tiles * width;
-  float *shares =
-      grid.shares + (blockIdx.y * height * pitch + blockIdx.x * width);
-
-  with_spline (grid.across.shift, [&] (auto spline) {
 #pragma unroll 1
-    for (int first = threadIdx.x / 32 * 4; first < count;
-        first += CONV_DOWNSAMPLED_THREADS / 8) {
-      const int line = min (first + (int) (threadIdx.x % 4), count - 1);
-      const unsigned row =
-          line + divide (line, height) * (grid.down.n_tiles - 1) * height;
-
-      reduce_line<decltype (spline)> (lines + line * LINE_PITCH,
-          shares + row * pitch, first + (int) (threadIdx.x % 4) < count);
+    for (int step = 0; step < grid.rounds * STEPS; step += AT_ONCE) {
+      set_all (codes, [&] (int i) {
+        return Codes<Form> (Origin (source, columns, y (step + i)));
+      });
+      unrolled<AT_ONCE> ([&] (int i) { convert (codes[i], step + i); });
     }
-  });
-}
+    __syncthreads ();
+  }
 
-template <int STEPS, bool MAPS>
+  /* Blocks start together, and so would all wait for the memory, and then all
+   * compute. So each has the L2 cache fetch the tile of one that comes later.
+   */
+  __device__ __forceinline__ void prefetch () const
+  {
+    const int first = top + params.ahead * count_rows ();
+
+    if (left < 0 || left + WIDTH > source.width ||
+        grid.set_use == CONV_TILES_TO_READ)
+      return;
+#pragma unroll 1
+    for (int row = first + lane_index (); row < first + count_rows ();
+        row += 32)
+      unrolled<CONV_STRIP_MAX_PLANES> ([&] (int i) {
+        if ((unsigned) row < (unsigned) source.height &&
+            i < Form::n_planes (source))
+          prefetch_row (source.planes[i], row);
+      });
+  }
+
+private:
+  static constexpr int AT_ONCE =
+      Form::IS_PLAIN && Form::PLAIN_SPAN * Form::UNITS <= 16 ? STEPS : 1;
+
+  __device__ int count_rows () const
+  {
+    return grid.rounds * STEPS * STEP;
+  }
+
+  /* Each warp takes a line of the cache. */
+  __device__ __forceinline__ void prefetch_row (
+      const ConvStripPlane &plane, int row) const
+  {
+    const int bytes =
+        (WIDTH >> (Form::has_words (source) ? 1 : 2)) * Form::span (plane.span);
+    const int byte = (int) threadIdx.x / 32 * 128;
+
+    if (byte < bytes)
+      prefetch_line (step_over (plane.rows + left / WIDTH * bytes + byte,
+          min (row >> plane.y_shift, plane.last_row), plane.stride));
+  }
+
+  __device__ int y (int step) const
+  {
+    return top + STEP * step + (int) threadIdx.x / 32 * PATCH;
+  }
+
+  __device__ bool has_even_region () const
+  {
+    return grid.set_use == CONV_TILES_NEAR_SHAPES && left >= 0 &&
+        left + WIDTH <= source.width && top >= 0 &&
+        top + count_rows () <= source.height &&
+        !conv_tile_set_holds (
+            &params.tiles, grid.across.n_tiles, blockIdx.x, blockIdx.y);
+  }
+
+  __device__ __forceinline__ void convert (
+      const Codes<Form> &codes, int step) const
+  {
+    Terms<Form> (source, codes, columns, y (step), has_even_region ())
+        .split_each (
+            Form::BLURS_ALL ? (1U << Form::TERMS) - 1 : source.blurred_terms,
+            grid.value_parts, [&] (int term, int part, int row, uint2 four) {
+              const int picture =
+                  Form::BLURS_ALL ? term : source.terms[term].picture;
+
+              shared_at<uint2> (
+                  find_part (params, picture, part, lane_index () / 8) +
+                  STEP_BYTES * step +
+                  find_halves (PATCH * (row % 2) + (int) threadIdx.x / 32,
+                      lane_index () % 8 * PATCH) +
+                  find_halves (PATCH * (row & 2), 0)) = four;
+            });
+  }
+
+  const ConvReduceParams &params;
+  const ConvDownsampledGrid &grid;
+  const ConvStripSource &source;
+  const int left, top;
+  const Columns columns;
+};
+
+template <typename Form>
 __device__ __forceinline__ void
 reduce_tile (const ConvReduceParams &params)
 {
-  const ConvDownsampledGrid &grid = params.passes.grids[blockIdx.z];
+  const Tile<Form> tile (params);
+  const Reducer reducer (params);
 
-  if (params.sources[blockIdx.z].n_terms == 0 ||
-      !needs_own_tile (params.passes)) {
-    take_turn ();
-    return;
+  start_piece (params.is_independent);
+  if (params.grid.set_use != CONV_TILES_TO_READ ||
+      conv_tile_set_holds (
+          &params.tiles, params.grid.across.n_tiles, blockIdx.x, blockIdx.y)) {
+    tile.read ();
+    tile.prefetch ();
+    reducer.reduce ();
+    __syncthreads ();
+    reducer.add_up ();
   }
-
-  const Tile<STEPS> tile (params);
-
-  tile.request ();
-  finish_copies ();
-  tile.template reduce_columns<MAPS> ();
-  __syncthreads ();
-  reduce_lines (grid, tile.lines ());
+  end_piece ();
 }
+
+/* That fit on a multiprocessor, as far as registers go. */
+template <typename Form>
+constexpr int REDUCING_BLOCKS = [] {
+  if (Form::IS_PLAIN && Form::PLAIN_SPAN * Form::UNITS <= 8 && !Form::MAY_WEIGH)
+    return 6;
+  return Form::IS_ANY || Form::MAPS == 3 ? 4 : 5;
+}();

@@ -38,31 +38,12 @@ find_samples (
 }
 
 static void
-add_bits (ConvTileSet *set, gint begin, gint end)
+add_tiles (ConvTileSet *set, const ConvDownsampledGrid *grid, ConvSpan across,
+    ConvSpan down)
 {
-  for (; begin < end; begin = (begin | 31) + 1) {
-    const gint count = MIN (end, (begin | 31) + 1) - begin;
-
-    set->words[begin / 32] |= G_MAXUINT32 >> (32 - count) << begin % 32;
-  }
-}
-
-/* The spans may reach past the tiles. */
-static void
-add_tiles (ConvTileSet *set, gint width, gint height, Spans tiles)
-{
-  for (gint y = MAX (tiles.down.begin, 0); y < MIN (tiles.down.end, height);
-      y++)
-    add_bits (set, y * width + MAX (tiles.across.begin, 0),
-        y * width + MIN (tiles.across.end, width));
-}
-
-/* Tiles are 1 << shift samples long, and the first is tile `first` from 0. */
-static ConvSpan
-find_tiles (ConvSpan samples, gint origin, gint shift, gint first)
-{
-  return (ConvSpan) { ((samples.begin - origin) >> shift) - first,
-    ((samples.end - 1 - origin) >> shift) - first + 1 };
+  conv_tile_set_add (set, grid->across.n_tiles, grid->down.n_tiles,
+      (ConvRect) { across.begin, down.begin, across.end - across.begin,
+          down.end - down.begin });
 }
 
 void
@@ -72,17 +53,20 @@ conv_tiles_mark_read (ConvTileSet *set, const ConvMask *mask,
   for (guint i = 0; i < mask->parts->len; i++) {
     const Spans own = find_samples (mask, i, samples, CONV_STRIP_MARGIN);
 
-    add_tiles (set, grid->across.n_tiles, grid->down.n_tiles,
-        (Spans) { conv_downsampled_find_tiles (&grid->across, own.across),
-            conv_downsampled_find_tiles (&grid->down, own.down) });
+    add_tiles (set, grid,
+        conv_downsampled_find_tiles (&grid->across, own.across),
+        conv_downsampled_find_tiles (&grid->down, own.down));
   }
 }
 
 static ConvSpan
 find_grid_tiles (ConvSpan samples, const ConvDownsampledGridAxis *axis)
 {
-  return find_tiles (
-      samples, axis->origin, axis->shift + axis->tile_shift, axis->first_tile);
+  const gint shift = axis->shift + axis->tile_shift;
+
+  return (
+      ConvSpan) { ((samples.begin - axis->origin) >> shift) - axis->first_tile,
+    ((samples.end - 1 - axis->origin) >> shift) - axis->first_tile + 1 };
 }
 
 void
@@ -92,23 +76,7 @@ conv_tiles_mark_uneven (ConvTileSet *set, const ConvMask *mask,
   for (guint i = 0; i < mask->parts->len; i++) {
     const Spans own = find_samples (mask, i, samples, 0);
 
-    add_tiles (set, grid->across.n_tiles, grid->down.n_tiles,
-        (Spans) { find_grid_tiles (own.across, &grid->across),
-            find_grid_tiles (own.down, &grid->down) });
-  }
-}
-
-void
-conv_tiles_mark_written (ConvTileSet *set, const ConvMask *mask,
-    const ConvGrid *samples, ConvRect tiles)
-{
-  for (guint i = 0; i < mask->parts->len; i++) {
-    const Spans own = find_samples (mask, i, samples, 0);
-
-    add_tiles (set, tiles.width, tiles.height,
-        (Spans) { find_tiles (
-                      own.across, 0, conv_first_of (CONV_STRIP_WIDTH), tiles.x),
-            find_tiles (own.down, 0, conv_first_of (CONV_DIRECT_EXPAND_ROWS),
-                tiles.y) });
+    add_tiles (set, grid, find_grid_tiles (own.across, &grid->across),
+        find_grid_tiles (own.down, &grid->down));
   }
 }

@@ -9,7 +9,14 @@
 #include "cuda/common/fragment.h"
 #include "cuda/strip/params.h"
 
-#define CONV_FUSED_MAX_TERMS 4
+/* Of a multiprocessor: one block, or two of half as many. */
+#define CONV_FUSED_THREADS (2 * CONV_STRIP_MAX_WIDTH)
+
+/* Where a term's halves lie in shared memory. With a source_gain they are a
+ * ring of steps, which reaches back to the blurred rows. */
+typedef struct {
+  int first, step_bytes; /* the latter is 0 without a ring */
+} ConvFusedHalves;
 
 typedef struct {
   ConvStripWalk walk;
@@ -18,19 +25,16 @@ typedef struct {
   const ConvFragment *fragments;
   int n_fragments;
   int bands; /* or 0 without a blur */
-  int parts;
-  int value_parts; /* 1 also where one half holds a value exactly */
-  /* Of the halves. With more than one step they reach back to the blurred rows,
-   * and give the source's share. */
+  int parts, value_parts;
   int ring_steps;
-  int has_rgby;   /* the teams then share the color step */
   float row_gain; /* gives the row pass's sums the range of their input */
 
-  /* Offsets in shared memory. The fragments come first in the path's memory. */
-  int column_fragments;
-  int tile;    /* the frame's rows */
-  int halves;  /* their terms */
-  int history; /* the row pass's earlier results */
+  /* Offsets in shared memory. */
+  int row_fragments, column_fragments;
+  /* The row pass's earlier results, by block and by blurred term. */
+  int history, history_bytes, n_blurred;
+  ConvFusedHalves halves[CONV_STRIP_MAX_TERMS];
+  int pitch; /* of their rows */
 } ConvFusedParams;
 
 /* The largest radius that fits. */
@@ -38,24 +42,4 @@ CONV_CONSTEXPR int
 conv_fused_halo (int bands)
 {
   return bands > 0 ? 8 * (bands - 1) : 0;
-}
-
-CONV_CONSTEXPR int
-conv_fused_columns (int bands)
-{
-  return CONV_STRIP_WIDTH + 2 * conv_fused_halo (bands);
-}
-
-/* Of a step of a term: by part, by eight rows, and by column. */
-CONV_CONSTEXPR int
-conv_fused_halves_bytes (int bands, int parts)
-{
-  return parts * 2 * CONV_STRIP_STEP * conv_fused_columns (bands);
-}
-
-/* Of a term. */
-CONV_CONSTEXPR int
-conv_fused_history_bytes (int bands, int parts)
-{
-  return parts * (bands - 1) * 2 * CONV_STRIP_STEP * CONV_STRIP_WIDTH;
 }

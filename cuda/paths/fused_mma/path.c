@@ -7,6 +7,16 @@
 #include "cuda/paths/fused_mma/params.h"
 #include "cuda/strip/batch.h"
 
+/* Of rows in shared memory, in their numbers. They avoid bank conflicts. */
+#define WINDOW_PADDING 8
+#define HALVES_PADDING 8
+
+/* Two blocks fill each other's waits at barriers, but narrower strips than this
+ * would cost more in halos. */
+#define LEAST_SHARED_WIDTH 96
+
+#define RESERVED_BYTES 1024 /* by the driver, of each block's shared memory */
+
 G_STATIC_ASSERT (sizeof (ConvFusedParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
 extern const unsigned long long conv_fused_mma_fatbin[];
@@ -19,7 +29,7 @@ typedef struct {
 
 typedef struct {
   ConvStripState parent;
-  Blur blurs[CONV_STRIP_PLAN_PIECES]; /* by the pieces */
+  Blur blurs[CONV_MAX_OPERATIONS]; /* by the pieces */
   GArray *fragments;
   ConvCudaUpload upload;
   gboolean is_uploaded;
@@ -70,11 +80,7 @@ add_fragments (
 static gint
 count_axes (const ConvFilter *blur)
 {
-  return conv_filter_has_equal_axes (blur) &&
-          conv_taps_first_offset (blur->across) ==
-              conv_taps_first_offset (blur->down)
-      ? 1
-      : 2;
+  return conv_filter_has_alike_axes (blur) ? 1 : 2;
 }
 
 static void
@@ -85,127 +91,84 @@ describe_blur (
 
   params->bands =
       blur ? 1 + conv_divide_up (MAX (radius, 1), conv_fused_halo (2)) : 0;
-  params->parts = MAX (taps->parts, 1);
-  params->value_parts = taps->has_exact_values ? 1 : params->parts;
+  params->bands += params->bands == 6; /* which has no code of its own */
+  params->parts = taps->parts;
+  params->value_parts = taps->value_parts;
+  params->ring_steps = 1 + params->bands / 2;
   params->n_fragments =
       blur ? count_axes (blur) * params->parts * params->bands : 0;
   params->row_gain = (gfloat) taps->across.correction;
 }
 
-/* Two threads take each column. Alpha that is kept has no part in a blur. */
-static gboolean
-can_share_maps (const ConvStripSource *source, gint bands)
+/* For strips of that width. Returns the bytes of shared memory. */
+static gint
+lay_out (ConvFusedParams *params, ConvStripPiece *piece, gint width)
 {
-  return source->n_terms >= 3 && !source->has_region &&
-      source->terms[0].is_blurred &&
-      source->terms[source->n_terms - 3].kind == CONV_TERM_MIX &&
-      2 * conv_fused_columns (bands) <= CONV_STRIP_WIDTH * source->n_terms;
-}
-
-static void
-lay_out (Blur *blur, ConvStripPiece *piece)
-{
-  ConvFusedParams *params = &blur->params;
-  const gint terms = params->bands > 0 ? piece->source.n_terms : 0;
   const gint fragment = sizeof (ConvFragment);
+  gint bytes = conv_strip_piece_lay_out (piece, width, WINDOW_PADDING);
 
-  conv_strip_piece_lay_out (
-      piece, conv_fused_columns (params->bands), CONV_STRIP_STEP);
-  params->has_rgby = can_share_maps (&piece->source, params->bands);
-  params->tile = piece->path_memory + fragment * params->n_fragments;
-  params->column_fragments =
-      params->tile - fragment * params->parts * params->bands;
-  params->halves = params->tile + (terms > 0 ? piece->tile_bytes : 0);
-  params->history = params->halves +
-      terms * params->ring_steps *
-          conv_fused_halves_bytes (params->bands, params->value_parts);
-  blur->launch.shared_bytes = params->history +
-      terms * conv_fused_history_bytes (params->bands, params->parts);
-  blur->launch.threads = CONV_STRIP_WIDTH * piece->source.n_terms;
-}
+  params->row_fragments = bytes;
+  bytes += fragment * params->n_fragments;
+  params->column_fragments = bytes - fragment * params->parts * params->bands;
+  params->pitch =
+      2 * (width + 2 * conv_fused_halo (params->bands) + HALVES_PADDING);
+  for (gint i = 0; i < piece->source.n_terms; i++) {
+    const gint step_bytes =
+        params->value_parts * CONV_STRIP_STEP * params->pitch;
+    const gboolean has_ring = (piece->source_terms >> i & 1) != 0;
 
-/* Of those that registers leave room for, which is two of three teams. */
-static gint
-count_blocks (const Blur *blur, gint most_bytes)
-{
-  const gint teams = blur->launch.threads / CONV_STRIP_WIDTH;
-
-  return MIN (most_bytes / blur->launch.shared_bytes,
-      conv_divide_up (CONV_FUSED_MAX_TERMS, teams));
-}
-
-static void
-name_kernel (Blur *blur, const ConvStripSource *source, gint most_bytes)
-{
-  const gboolean is_three =
-      source->n_terms == 3 && count_blocks (blur, most_bytes) > 1;
-  const gchar *several = is_three ? "three" : "terms";
-
-  g_snprintf (blur->launch.kernel, sizeof blur->launch.kernel,
-      "fused_%s%s_parts%d", source->n_terms > 1 ? several : "term",
-      source->has_map ? "_maps" : "", blur->params.parts);
-}
-
-/* Keeping the halves spares reading and mapping the source again. That is worth
- * a quarter of the resident blocks. */
-static void
-choose_source (Blur *blur, ConvStripPiece *piece, const ConvSteps *steps,
-    const ConvFusedTaps *taps, gint most_bytes)
-{
-  Blur with_ring;
-  ConvStripPiece without_source;
-
-  blur->params.ring_steps = 1;
-  lay_out (blur, piece);
-  if (!piece->uses_source || !taps->holds_source ||
-      steps->blurred != (1U << steps->op->n_computed) - 1)
-    return;
-  with_ring = *blur;
-  without_source = *piece;
-  with_ring.params.ring_steps += blur->params.bands / 2;
-  without_source.uses_source = FALSE;
-  lay_out (&with_ring, &without_source);
-  if (4 * count_blocks (&with_ring, most_bytes) >=
-      MAX (3 * count_blocks (blur, most_bytes), 1)) {
-    *blur = with_ring;
-    *piece = without_source;
+    params->halves[i] = (ConvFusedHalves) { bytes, has_ring ? step_bytes : 0 };
+    bytes += step_bytes * (has_ring ? params->ring_steps : 1);
   }
+  params->history = bytes;
+  params->history_bytes = params->parts * 2 * conv_fused_halo (params->bands) *
+      2 * CONV_STRIP_BLOCK;
+  params->n_blurred = __builtin_popcount (piece->source.blurred_terms);
+  return bytes +
+      width / CONV_STRIP_BLOCK * params->n_blurred * params->history_bytes;
 }
 
-/* Describes pieces of that many computed channels each, of which the last also
- * has the constants. Returns their number, or 0 if one does not fit. */
-static gint
-try_pieces (State *self, const ConvSteps *steps, const ConvFusedTaps *taps,
-    gint channels)
+/* Takes the widest strips with which that many blocks fit on a multiprocessor.
+ * With its halo, a strip has at most a patch for each thread that reads. */
+static gboolean
+try_blocks (Blur *blur, ConvStripPiece *piece, gint blocks, gint most_bytes)
 {
-  const gint count = conv_divide_up (steps->op->n_computed, channels);
-  ConvStripWish wish = conv_strip_wish (&self->parent, steps);
-  guint left = wish.channels;
+  const gint least = blocks > 1 ? LEAST_SHARED_WIDTH : CONV_STRIP_BLOCK;
+  const gint most =
+      CONV_STRIP_MAX_WIDTH - 2 * conv_fused_halo (blur->params.bands);
 
-  wish.has_ties = !steps->blur || taps->has_exact_taps;
+  blur->launch.threads = CONV_FUSED_THREADS / blocks;
+  for (gint width = most & -CONV_STRIP_BLOCK; width >= least;
+      width -= CONV_STRIP_BLOCK) {
+    blur->launch.shared_bytes = lay_out (&blur->params, piece, width);
+    if (blocks * (blur->launch.shared_bytes + RESERVED_BYTES) <=
+        most_bytes + RESERVED_BYTES)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Describes the piece behind the others. Returns whether it fits. */
+static gboolean
+describe (State *self, const ConvSteps *steps, const ConvFusedTaps *taps)
+{
+  const gint most_bytes = self->parent.parent.device->max_shared_bytes;
+  ConvStripHostPiece *host = &self->parent.pieces[self->parent.n_pieces];
+  ConvStripPiece *piece = &host->params;
+  Blur *blur = &self->blurs[self->parent.n_pieces];
+  ConvStripWish wish = conv_strip_wish (steps);
+
   wish.alpha_floor = CONV_FUSED_ALPHA_FLOOR;
   wish.blur_scale =
       taps->across.scale * taps->down.scale * taps->down.correction;
-  for (gint i = 0; i < count; i++) {
-    ConvStripHostPiece *piece = &self->parent.pieces[self->parent.n_pieces + i];
-    Blur *blur = &self->blurs[self->parent.n_pieces + i];
-
-    wish.channels =
-        i < count - 1 ? left & ((1U << channels * (i + 1)) - 1) : left;
-    left &= ~wish.channels;
-    conv_strip_piece_describe (piece, steps, &wish);
-    describe_blur (&blur->params, steps->blur, taps);
-    choose_source (blur, &piece->params, steps, taps,
-        self->parent.parent.device->max_shared_bytes);
-    name_kernel (blur, &piece->params.source,
-        self->parent.parent.device->max_shared_bytes);
-    blur->first_fragment = self->fragments->len;
-    if (piece->params.source.n_terms > CONV_FUSED_MAX_TERMS ||
-        blur->launch.shared_bytes >
-            self->parent.parent.device->max_shared_bytes)
-      return 0;
-  }
-  return count;
+  conv_strip_piece_describe (host, steps, &wish);
+  describe_blur (&blur->params, steps->blur, taps);
+  blur->first_fragment = self->fragments->len;
+  g_snprintf (blur->launch.kernel, sizeof blur->launch.kernel, "fused_%s",
+      conv_strip_name_form (
+          piece, CONV_STRIP_COUNT_FORMS (CONV_STRIP_USUAL_FORMS)));
+  return try_blocks (blur, piece, 2, most_bytes) ||
+      try_blocks (blur, piece, 1, most_bytes);
 }
 
 static gboolean
@@ -217,10 +180,9 @@ fit_taps (const ConvSteps *steps, ConvFusedTaps *taps, const gchar **reason)
     return conv_decline (reason, "it needs a filter");
   if (steps->op->features & CONV_FEATURE_ALPHA_WEIGHTS && out->max > G_MAXUINT8)
     return conv_decline (reason, "it weights by alpha only at 8 bits");
-  if (!steps->blur)
-    return TRUE;
-  if (conv_extent_radius (conv_filter_extent (steps->blur)) >
-      CONV_FUSED_MAX_RADIUS)
+  if (steps->blur &&
+      conv_extent_radius (conv_filter_extent (steps->blur)) >
+          CONV_FUSED_MAX_RADIUS)
     return conv_decline (reason,
         "it takes a radius of up to " G_STRINGIFY (CONV_FUSED_MAX_RADIUS));
   return conv_fused_fit (steps, taps) ||
@@ -231,53 +193,28 @@ static gboolean
 accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 {
   State *self = (State *) state;
-  const Blur *first = &self->blurs[self->parent.n_pieces];
+  const Blur *blur = &self->blurs[self->parent.n_pieces];
   ConvSteps steps;
-  ConvFusedTaps taps = { 0 };
-  gint count = 0;
+  ConvFusedTaps taps;
 
   if (op->n_computed == 0)
     return conv_strip_accept_constants (&self->parent, op, reason);
   if (!conv_strip_find_steps (&self->parent, op, &steps, reason) ||
       !fit_taps (&steps, &taps, reason))
     return FALSE;
-  for (gint channels = CONV_MAX_CHANNELS; count == 0 && channels > 0;
-      channels /= 2)
-    count = try_pieces (self, &steps, &taps, channels);
-  if (count == 0)
+  if (!describe (self, &steps, &taps))
     return conv_decline (reason, "its rows would not fit in shared memory");
-  conv_strip_add_pieces (&self->parent, count, &steps);
+  conv_strip_add_piece (&self->parent, &steps);
   for (gint i = 0; steps.blur && i < count_axes (steps.blur); i++)
     add_fragments (
-        self->fragments, i == 0 ? &taps.across : &taps.down, &first->params);
+        self->fragments, i == 0 ? &taps.across : &taps.down, &blur->params);
   return TRUE;
-}
-
-static gboolean
-launch_piece (State *self, gint index, const ConvCudaJob *job,
-    gboolean *follows, GError **error)
-{
-  Blur *blur = &self->blurs[index];
-  ConvFusedParams *params = &blur->params;
-  const gboolean has_kernel =
-      self->parent.pieces[index].params.kernel_radius > 0;
-  const ConvStripPace pace = { MAX (params->bands - 1, 0) + has_kernel, 1,
-    G_MAXINT16 };
-
-  params->fragments =
-      (const ConvFragment *) (gpointer) self->upload.buffer.data +
-      blur->first_fragment;
-  return conv_strip_size_walk (&self->parent, index, pace, job, &params->walk,
-             &blur->launch, error) &&
-      conv_strip_launch_walk (
-          &self->parent, &blur->launch, &params->walk, follows, error);
 }
 
 static gboolean
 launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 {
   State *self = (State *) state;
-  gboolean follows = FALSE;
 
   if (!self->is_uploaded)
     self->is_uploaded = self->fragments->len == 0 ||
@@ -287,7 +224,14 @@ launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
   if (!self->is_uploaded || !conv_strip_bind (&self->parent, job, error))
     return FALSE;
   for (gint i = 0; i < self->parent.n_pieces; i++) {
-    if (!launch_piece (self, i, job, &follows, error))
+    Blur *blur = &self->blurs[i];
+    ConvFusedParams *params = &blur->params;
+
+    params->fragments =
+        (const ConvFragment *) (gpointer) self->upload.buffer.data +
+        blur->first_fragment;
+    if (!conv_strip_launch (&self->parent, i, MAX (params->bands - 1, 0), job,
+            blur->launch, &params->walk, error))
       return FALSE;
   }
   return TRUE;
@@ -310,7 +254,7 @@ const ConvCudaPath conv_cuda_path_fused_mma = {
   },
   .fatbin = conv_fused_mma_fatbin,
   .state_size = sizeof (State),
-  .alignment = { CONV_STRIP_ALIGNMENT, CONV_STRIP_ALIGNMENT },
+  .alignment = CONV_STRIP_ALIGNMENTS,
   .follows_mask = TRUE,
   .accept = accept,
   .launch = launch,

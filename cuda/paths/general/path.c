@@ -7,7 +7,6 @@
 #include "cuda/common/scratch.h"
 #include "cuda/paths/general/params.h"
 #include "cuda/runtime/upload.h"
-#include "cuda/strip/batch.h"
 
 extern const unsigned long long conv_general_fatbin[];
 
@@ -119,15 +118,6 @@ accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
   return TRUE;
 }
 
-/* A path that has the plan's other operations may hold planes of weights. */
-static gdouble
-count_others_bytes (const ConvCudaState *state)
-{
-  return state->n_operations < state->plan->n_operations
-      ? conv_strip_weights_bytes (state->plan)
-      : 0;
-}
-
 static gboolean
 launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 {
@@ -135,7 +125,7 @@ launch (ConvCudaState *state, const ConvCudaJob *job, GError **error)
   const ConvGeneralRun run = {
     .funcs = &funcs,
     .self = state,
-    .scratch_cap = conv_cuda_scratch_limit (state, count_others_bytes (state)),
+    .scratch_cap = conv_cuda_scratch_limit (state, job->weights_bytes),
     .least_saving = 0.05,
     .stages = &((State *) state)->stages,
     .in = job->in,

@@ -6,12 +6,16 @@
 #include "cuda/paths/separable_mma/filter.cuh"
 #include "cuda/paths/separable_mma/segment.cuh"
 
+/* Behind a few boxes, the blend works out its weights meanwhile. Behind the
+ * weighted kernels, which fill the card, that takes a tenth longer. */
 #define INSTANCE(name, sample_bytes, channels, bands, is_narrow) \
   extern "C" __global__ void __launch_bounds__ ( \
       CONV_SEPARABLE_MMA_THREADS, resident_blocks (bands)) \
       name (const __grid_constant__ ConvSeparableMmaParams params) \
   { \
     wait_for_prior_kernel (); \
+    if (params.n_listed > 0) \
+      release_next_kernel (); \
     using Shape = MmaShape<(sample_bytes), (channels), (bands), \
         (is_narrow) ? CONV_SEPARABLE_MMA_NARROW : conv_warp_bytes (channels)>; \
     filter_segment<Shape, Filter<Shape>> (params); \
