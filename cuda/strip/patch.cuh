@@ -57,6 +57,7 @@ load_words (const uint8_t *from, uint32_t *words)
  * computes, and not while the next one reads. */
 template <int WORDS>
 __device__ __forceinline__ void
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes
 store_words (uint8_t *to, const uint32_t (&words)[WORDS])
 {
   if constexpr (WORDS == 4)
