@@ -12,10 +12,12 @@ follow_border (ConvBorder border, int first, int length, int (&inside)[PATCH])
 {
   const int edge_repeats = border == CONV_BORDER_REFLECT;
 
-  if (border <= CONV_BORDER_ZERO)
+  if (border <= CONV_BORDER_ZERO) {
     set_all (
         inside, [&] (int i) { return min (max (first + i, 0), length - 1); });
-  else if (border == CONV_BORDER_WRAP)
+    return;
+  }
+  if (border == CONV_BORDER_WRAP)
     set_all (
         inside, [&] (int i) { return conv_wrap_once (first + i, length); });
   else
