@@ -86,7 +86,7 @@ static const Choice choices[] = {
   { "RGB", NULL, -8, 0, 75, 1, "separable_channels3" },
   { "NV12", NULL, 2, 0, 75, 2, "separable_channels2" },
   { "P010_10LE", NULL, 2, 0, 75, 2, "filter_" },
-  { "RGBA", NULL, 8.1, 0, 75, 5, "expand_bytes4" },
+  { "RGBA", NULL, 8.1, 0, 75, 4, "expand_bytes4" },
   { "RGBA", NULL, 16, 0, 75, 4, "expand_bytes4" },
   { "RGBA", NULL, 0, 9, 75, 1, "f32_channels4" },
   { "GRAY8", NULL, 0, 15, 75, 1, "filter_" },
