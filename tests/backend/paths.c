@@ -256,8 +256,17 @@ GST_START_TEST (only_code_that_waits_gets_a_dependent_launch)
 }
 GST_END_TEST
 
-/* For what rounds an allocation up, and for taps. */
-#define SPARE_BYTES (32 << 10)
+/* At 8 bits, the weights and the residuals of a planar frame can come to three
+ * frames by themselves, and allocations are rounded up. */
+static gsize
+most_bytes (const Effect *blur, const GstVideoInfo *info)
+{
+  const gboolean is_outside =
+      blur->boxes && g_str_equal (blur->boxes->region, "outside");
+
+  return 3 * info->size +
+      (is_outside && info->finfo->pixel_stride[0] == 1 ? 32 << 10 : 0);
+}
 
 static void
 check_scratch (gint capability, const Effect *blur, const GstVideoInfo *info)
@@ -275,7 +284,7 @@ check_scratch (gint capability, const Effect *blur, const GstVideoInfo *info)
   const gdouble frames =
       (gdouble) fake_driver.peak_device_bytes / (gdouble) info->size;
 
-  fail_unless (fake_driver.peak_device_bytes <= 3 * info->size + SPARE_BYTES,
+  fail_unless (fake_driver.peak_device_bytes <= most_bytes (blur, info),
       "%s with %s takes %.3f frames on sm_%d", GST_VIDEO_INFO_NAME (info),
       effect_describe (blur), frames, capability);
   fake_driver.allocations = 0;

@@ -207,23 +207,23 @@ blur_beside_box (ConvBackend *backend, const GstVideoInfo *info, Box box,
 
 /* Some of these blurs are downsampled only without weights, and the splines
  * reach further than the taps. */
-GST_START_TEST (pixels_without_weight_change_no_byte_elsewhere)
+static void
+check_no_byte_changes (gint index, const gchar *alpha_mode)
 {
   static const gint blurs[][2] = { { 9, -1 }, { 16, -1 }, { 20, 60 },
     { 40, 110 } };
-  const gboolean is_clear = __i__ % 3 == 0;
+  const gboolean is_clear = index % 3 == 0;
   const GstVideoInfo info =
-      video_info (__i__ % 3 < 2 ? "RGBA" : "NV12", 800, 600);
-  const Box box = { 0, 0, 256, 256 + 3 * __i__ };
+      video_info (index % 3 < 2 ? "RGBA" : "NV12", 800, 600);
+  const Box box = { 0, 0, 256, 256 + 3 * index };
   g_autoptr (ConvBackend) backend = route_backend_new (1);
   g_autoptr (Boxes) boxes = boxes_new ("outside", 0);
-  const gint *blur = blurs[__i__ / 3];
+  const gint *blur = blurs[index / 3];
   Effect effect = blur_by_default (blur[0]);
 
   boxes_add (boxes, box.x, box.y, box.width, box.height);
   effect.radius = blur[1];
-  /* `auto` gives transparent pixels a trace of weight. */
-  effect.alpha_mode = "premultiply";
+  effect.alpha_mode = alpha_mode;
   effect.boxes = is_clear ? NULL : boxes;
   backend_set_effect (backend, &effect, &info);
 
@@ -241,6 +241,15 @@ GST_START_TEST (pixels_without_weight_change_no_byte_elsewhere)
         component_code (&first, p.x, p.y) != component_code (&second, p.x, p.y);
   }
   assert_equals_int (changed, 0);
+}
+
+GST_START_TEST (pixels_without_weight_change_no_byte_elsewhere)
+{
+  check_no_byte_changes (__i__, "premultiply");
+  /* `auto` gives transparent pixels a trace of weight, which may tip a rounding
+   * unless the CPU runs the blur in two sweeps. */
+  if (!route_is_cuda () && __i__ < 9)
+    check_no_byte_changes (__i__, "auto");
 }
 GST_END_TEST
 
