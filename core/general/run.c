@@ -119,8 +119,9 @@ static gboolean
 run_schedule (
     const ConvGeneralRun *run, const ConvSchedule *schedule, GError **error)
 {
+  /* Constants need no bytes, but NULL would mean a failure. */
   guint8 *scratch =
-      run->funcs->reserve (run->self, schedule->scratch_bytes, error);
+      run->funcs->reserve (run->self, MAX (schedule->scratch_bytes, 1), error);
   gboolean ok = scratch != NULL;
 
   for (gint i = 0; ok && i < run->stages->count; i++) {
