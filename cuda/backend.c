@@ -336,8 +336,8 @@ conv_cuda_backend_set_stream (
       &((CudaBackend *) backend)->device, stream, error);
 }
 
-/* The general path's module is loaded at once. A GPU that cannot run our code
- * is then refused while the element can still choose the CPU. */
+/* A kernel of the general path is loaded at once. A GPU that cannot run our
+ * code is then refused while the element can still choose the CPU. */
 static gboolean
 make_resources (CudaBackend *self, guint n_threads, GError **error)
 {
@@ -348,9 +348,10 @@ make_resources (CudaBackend *self, guint n_threads, GError **error)
         &self->sweeps[i], &self->parent.sweeps[i], &self->device);
   conv_cuda_blend_init (&self->blend, &self->device);
   conv_cuda_effect_init (&self->effect, &self->device);
-  if (conv_cuda_module_load (
-          &self->sweeps[CONV_SWEEP_EVEN].states[conv_cuda_n_paths - 1]->module,
-          error))
+  self->device.compiled_for = conv_cuda_module_probe (
+      &self->sweeps[CONV_SWEEP_EVEN].states[conv_cuda_n_paths - 1]->module,
+      error);
+  if (self->device.compiled_for != 0)
     self->pipeline =
         conv_transfer_pipeline_new (&self->device, n_threads, error);
   conv_cuda_device_leave (&self->device);
@@ -407,7 +408,6 @@ conv_cuda_backend_new (
     free_backend (&self->parent);
     return NULL;
   }
-  conv_backend_init (&self->parent, &funcs,
-      self->device.has_tensor_cores ? CONV_HARDWARE_TENSOR_CORES : 0);
+  conv_backend_init (&self->parent, &funcs, 0);
   return &self->parent;
 }

@@ -25,6 +25,12 @@ conv_cuda_context_new_borrowed (
 }
 
 gboolean
+conv_cuda_is_integrated (gint device_id)
+{
+  return FALSE;
+}
+
+gboolean
 conv_cuda_has_device (gint device_id)
 {
   return FALSE;

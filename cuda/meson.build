@@ -28,7 +28,6 @@ if have_cuda
     toolkit_args += '-isystem' + nvcc_setup.split('INCLUDES="-I')[1].split('"')[0]
   endif
   cc.check_header('cuda.h', args: toolkit_args, required: true)
-  bin2c = find_program(toolkit_bin / 'bin2c', 'bin2c')
 
   subdir('modules')
   cuda_sources = files(
@@ -57,7 +56,6 @@ if have_cuda
     'paths/pixel/formats.c',
     'paths/pixel/path.c',
     'paths/pixel/terms.c',
-    'paths/separable_f32/path.c',
     'paths/separable_mma/batch.c',
     'paths/separable_mma/path.c',
     'paths/separable_mma/plane.c',

@@ -27,7 +27,7 @@ conv_cuda_sweep_init (
         g_malloc0 (MAX (path_in (row)->state_size, sizeof (ConvCudaState)));
 
     state->device = state->module.device = device;
-    state->module.fatbin = path_in (row)->fatbin;
+    state->module.images = path_in (row)->images;
     sweep->states[row] = state;
   }
 }

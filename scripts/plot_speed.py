@@ -14,7 +14,6 @@ BLUR = re.compile(r"RGBA:3840x2160:(\d+\.?\d*)")
 # A line's label, the column of its times, and its style.
 LINES = [
     ("NPP", 4, "s-C1"),
-    ("cudaconvfilter in float32", 6, "o:C0"),
     ("cudaconvfilter", 1, "o-C0"),
     ("copying the frame", 2, "--k"),
 ]

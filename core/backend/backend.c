@@ -36,9 +36,7 @@ try_path (ConvBackend *backend, ConvSweepKind sweep, gint row,
         reason, conv_features_explain (features & ~path->handles));
   if (missing)
     return conv_decline (reason,
-        missing & CONV_HARDWARE_AVX2
-            ? "it needs AVX2, which the processor lacks or CUDACONV_CPU turns off"
-            : "it needs the tensor cores of sm_80, which the GPU lacks or CUDACONV_PATH=float32 turns off");
+        "it needs AVX2, which the processor lacks or CUDACONV_CPU turns off");
   return backend->funcs->accept (backend, sweep, row, op, reason);
 }
 

@@ -7,8 +7,7 @@
 #include "core/plan/plan.h"
 
 typedef enum {
-  CONV_HARDWARE_TENSOR_CORES = 1 << 0,
-  CONV_HARDWARE_AVX2 = 1 << 1,
+  CONV_HARDWARE_AVX2 = 1 << 0,
 } ConvHardware;
 
 /* The first member of a row in a backend's table. */

@@ -15,6 +15,15 @@
  * amplitude. */
 #define SPLIT_ERROR 0x1p-22
 
+/* The mean loss of one cut, as a share of the amplitude, and the cuts that the
+ * two passes have however short they are. This estimate matches what Turing's
+ * instructions lose at seven taps on an H100. */
+#define CUT_ERROR 0x1p-26
+#define CUTS_IN_ANY_BLUR 5
+
+/* What budget.h leaves of the promised drift. */
+#define MAX_CUT_DRIFT 0.03
+
 /* Of an axis whose magnitudes sum to 1. */
 typedef struct {
   gint count;
@@ -231,6 +240,20 @@ add_source (ConvErrors errors, const ConvSteps *steps)
   return errors;
 }
 
+/* In codes. The tensor cores cut a sum off towards 0 each time that they add to
+ * it, and Turing's do so for every eight taps. On a dark or a bright picture
+ * that is a drift, which a kernel passes on by its sum. */
+static gdouble
+drift_of_cut_sums (const ConvSteps *steps, const Rounding *x, const Rounding *y)
+{
+  const gboolean all_meet_kernel =
+      steps->kernel && (steps->blurred & ~steps->convolved) == 0;
+  const gdouble codes = conv_steps_blurred_codes (steps) *
+      (all_meet_kernel ? fabs (conv_filter_flat_gain (steps->kernel)) : 1);
+
+  return codes * CUT_ERROR * (CUTS_IN_ANY_BLUR + (x->count + y->count) / 8.0);
+}
+
 static gboolean
 try_parts (const ConvSteps *steps, gint parts, ConvFusedTaps *taps)
 {
@@ -257,7 +280,8 @@ try_parts (const ConvSteps *steps, gint parts, ConvFusedTaps *taps)
   if (conv_steps_find_inexact (steps) &&
       (parts == 2 || !conv_errors_fit (add_source (errors, steps), scale)))
     taps->value_parts = 2;
-  return conv_errors_fit (errors, scale);
+  return conv_errors_fit (errors, scale) &&
+      scale * drift_of_cut_sums (steps, &x, &y) < MAX_CUT_DRIFT;
 }
 
 gboolean

@@ -4,13 +4,13 @@
 
 G_STATIC_ASSERT (sizeof (ConvBlendParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
-extern const unsigned long long conv_blend_fatbin[];
+extern const ConvCudaImage conv_blend_images[];
 
 void
 conv_cuda_blend_init (ConvCudaBlend *blend, const ConvCudaDevice *device)
 {
   *blend = (ConvCudaBlend) { .module = { .device = device,
-                                 .fatbin = conv_blend_fatbin } };
+                                 .images = conv_blend_images } };
 }
 
 void

@@ -6,6 +6,8 @@
 #include <cuda_fp16.h>
 #include <stdint.h>
 
+#include "cuda/common/unrolled.cuh"
+
 /* In half precision the bits 0x6400 + v mean 1024 + v. So a code is converted
  * by putting the byte 0x64 above it, which takes one byte permutation. */
 constexpr uint32_t EXPONENTS = 0x64646464;
@@ -57,6 +59,22 @@ struct Halves {
 };
 
 using Sums = float[4];
+
+/* Turns results into operands, of which PARTS add up to `gain` times the
+ * results. two (i) points at the pair of sums for an operand's register i. */
+template <int PARTS, typename Two>
+__device__ __forceinline__ void
+split_sums (float gain, Two two, uint4 (&parts)[PARTS])
+{
+  uint32_t pairs[4][PARTS];
+
+  unrolled<4> (
+      [&] (int i) { split (gain * two (i)[0], gain * two (i)[1], pairs[i]); });
+  set_all (parts, [&] (int part) {
+    return uint4{ pairs[0][part], pairs[1][part], pairs[2][part],
+      pairs[3][part] };
+  });
+}
 
 /* Adds the product of a 16x8 matrix and an 8x8 one. */
 __device__ __forceinline__ void

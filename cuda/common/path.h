@@ -42,8 +42,8 @@ typedef struct {
 /* Only `launch` and `free` have the context entered. */
 typedef struct {
   ConvPath parent;
-  gconstpointer fatbin; /* its kernels: conv_NAME_fatbin */
-  gsize state_size;     /* of its state, if that is more than a ConvCudaState */
+  const ConvCudaImage *images; /* its kernels */
+  gsize state_size; /* of its state, if that is more than a ConvCudaState */
   /* Of rows, in bytes, for samples of one byte and of two. The backend copies
    * other frames to aligned rows. */
   guint alignment[2];

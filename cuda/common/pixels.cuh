@@ -54,20 +54,12 @@ join_samples (Bits sample)
   return group;
 }
 
-template <int BYTES>
-__device__ __forceinline__ uint32_t
-pick_sample (const Group<BYTES> &group, int i)
-{
-  return __byte_perm (group.words[i * BYTES / 4], 0,
-      BYTES == 1 ? 0x4440 + i : 0x4410 + i % 2 * 0x22);
-}
-
 /* A byte's bits read as a float, which is its code times 2^-149. That takes one
  * byte permutation and no conversion. */
 __device__ __forceinline__ float
 code_as_subnormal (uint32_t word, int byte)
 {
-  return __uint_as_float (pick_sample (Group<1>{ { word } }, byte));
+  return __uint_as_float (__byte_perm (word, 0, 0x4440 + byte));
 }
 
 __device__ __forceinline__ float

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The host code that the conv2d paths and separable_f32 share. They launch once
+/* The host code that the conv2d paths share. They launch once
  * for each plane, and a block takes some tiles, one below the other.
  */
 #pragma once

@@ -3,7 +3,7 @@
 /* What host code and the tiled kernels agree on. Each of those filters one
  * plane, and each of its blocks walks down a strip of the output.
  *
- * conv2d_f32.cu and separable_f32.cu sum in float32. On the tensor cores,
+ * conv2d_f32.cu sums in float32. On the tensor cores,
  * conv2d_mma_f16.cu has taps in half precision, and conv2d_mma_i8.cu in
  * integers. */
 #pragma once

@@ -8,6 +8,8 @@
 
 #define UNLIKELY(condition) __builtin_expect (static_cast<bool> (condition), 0)
 
+constexpr bool HAS_ASYNC_COPIES = __CUDA_ARCH__ >= 800;
+
 /* The block's dynamic shared memory. */
 __device__ __forceinline__ uint8_t *
 tile_memory ()
@@ -35,14 +37,14 @@ prefetch_line (const void *line)
   asm volatile ("prefetch.global.L2 [%0];" ::"l"(line));
 }
 
-#if __CUDA_ARCH__ >= 800
-
 /* Starts to copy 4, 8 or 16 bytes to an address in shared memory. It reads only
- * the first `size` of them, and writes zeros for the rest. */
+ * the first `size` of them, and writes zeros for the rest. Cards before sm_80
+ * copy them at once. */
 template <int BYTES>
 __device__ __forceinline__ void
 copy_async (uint32_t shared, const void *global, int size = BYTES)
 {
+#if __CUDA_ARCH__ >= 800
   if constexpr (BYTES == 16) {
     asm volatile ("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared),
         "l"(global), "r"(size)
@@ -52,35 +54,86 @@ copy_async (uint32_t shared, const void *global, int size = BYTES)
         "l"(global), "n"(BYTES), "r"(size)
         : "memory");
   }
+#else
+  struct alignas (BYTES) Unit {
+    uint32_t words[BYTES / 4];
+  };
+  auto *to = static_cast<Unit *> (__cvta_shared_to_generic (shared));
+
+  __builtin_assume (__isGlobal (global));
+  *to = size == BYTES ? *static_cast<const Unit *> (global) : Unit{};
+#pragma unroll 1
+  for (int i = 0; i < size % BYTES; i++)
+    reinterpret_cast<uint8_t *> (to)[i] =
+        static_cast<const uint8_t *> (global)[i];
+#endif
 }
 
-#endif
-
 /* Starts to copy one Unit to shared memory, or to write zeros there unless
- * `is_inside`. Cards before sm_80 copy it at once. */
+ * `is_inside`. */
 template <typename Unit>
 __device__ __forceinline__ void
 start_copy (void *to, const void *from, bool is_inside)
 {
-#if __CUDA_ARCH__ >= 800
   copy_async<sizeof (Unit)> ((uint32_t) __cvta_generic_to_shared (to), from,
       is_inside ? sizeof (Unit) : 0);
-#else
-  *static_cast<Unit *> (to) =
-      is_inside ? *static_cast<const Unit *> (from) : Unit{};
+}
+
+/* A thread's copies of up to COUNT vectors that lie APART bytes from each
+ * other, in global and in shared memory. Cards before sm_80 cannot copy in the
+ * background, but they can load in the background. So there the vectors wait in
+ * registers, and each `start` needs its `finish` before the next. */
+template <int COUNT, int APART>
+class VectorCopies {
+public:
+  /* takes (offset) says whether to copy that vector. */
+  template <typename Takes>
+  __device__ __forceinline__ void start (
+      uint32_t shared, const uint8_t *global, Takes takes)
+  {
+    __builtin_assume (__isGlobal (global));
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) {
+      if (!takes (i * APART))
+        continue;
+      if constexpr (HAS_ASYNC_COPIES)
+        copy_async<16> (shared + i * APART, global + i * APART);
+      else
+        held[i] = *reinterpret_cast<const uint4 *> (global + i * APART);
+    }
+  }
+
+  template <typename Takes>
+  __device__ __forceinline__ void finish (uint32_t shared, Takes takes) const
+  {
+#pragma unroll
+    for (int i = 0; !HAS_ASYNC_COPIES && i < COUNT; i++) {
+      if (takes (i * APART))
+        *static_cast<uint4 *> (__cvta_shared_to_generic (shared + i * APART)) =
+            held[i];
+    }
+  }
+
+private:
+  uint4 held[COUNT];
+};
+
+/* Makes one group of the thread's copies since the last call. */
+__device__ __forceinline__ void
+close_copy_group ()
+{
+#if __CUDA_ARCH__ >= 800
+  asm volatile ("cp.async.commit_group;" ::: "memory");
 #endif
 }
 
-/* The same for a whole vector, to an address in shared memory. */
+/* Waits for the thread's groups of copies, but for the LATEST. */
+template <int LATEST>
 __device__ __forceinline__ void
-start_vector_copy (uint32_t to, const void *from)
+finish_copy_groups ()
 {
 #if __CUDA_ARCH__ >= 800
-  asm volatile ("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from)
-      : "memory");
-#else
-  *static_cast<uint4 *> (__cvta_shared_to_generic (to)) =
-      *static_cast<const uint4 *> (from);
+  asm volatile ("cp.async.wait_group %0;" ::"n"(LATEST) : "memory");
 #endif
 }
 

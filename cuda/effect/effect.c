@@ -12,13 +12,13 @@
 
 G_STATIC_ASSERT (sizeof (ConvPaintParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
-extern const unsigned long long conv_effect_fatbin[];
+extern const ConvCudaImage conv_effect_images[];
 
 void
 conv_cuda_effect_init (ConvCudaEffect *effect, const ConvCudaDevice *device)
 {
   *effect = (ConvCudaEffect) { .module = { .device = device,
-                                   .fatbin = conv_effect_fatbin } };
+                                   .images = conv_effect_images } };
 }
 
 void

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The effects, on every card. One kernel finds the cells' means. Another writes
+/* The effects. One kernel finds the cells' means. Another writes
  * the frame in the blend's tiles, and copies most of them. It starts while the
  * first still runs, and a block waits only when it needs the means. */
 

@@ -25,7 +25,7 @@
 G_STATIC_ASSERT (
     CONV_MATRIX_TILE_WIDTH - MIN_TILE_WIDTH < CONV_MATRIX_AXIS_TAPS);
 
-extern const unsigned long long conv_matrix_fatbin[];
+extern const ConvCudaImage conv_matrix_images[];
 
 gboolean
 conv_matrix_kernels_init (
@@ -33,8 +33,8 @@ conv_matrix_kernels_init (
 {
   kernels->device = device;
   kernels->module =
-      (ConvCudaModule) { .device = device, .fatbin = conv_matrix_fatbin };
-  return conv_cuda_module_load (&kernels->module, error);
+      (ConvCudaModule) { .device = device, .images = conv_matrix_images };
+  return conv_cuda_module_probe (&kernels->module, error) != 0;
 }
 
 void

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The library's kernels, for plain matrices of any type, on every card. Taps
+/* The library's kernels, for plain matrices of any type. Taps
  * are never padded with zeros, since 0 times NaN would spread NaN. Integers are
  * unsigned, so that they wrap. */
 

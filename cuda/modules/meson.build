@@ -25,80 +25,70 @@ endif
 
 known_archs = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
 cuda_archs = []
+# As scripts/compile_module.sh takes them. The kernels differ only at 80 and 90.
+targets = []
+ptx_arch = '80'
 foreach arch : wanted_archs
+  code = arch.split(':')[-1]
   if arch == 'native' or arch in cuda_archs
     continue
-  elif known_archs.contains('sm_' + arch)
-    cuda_archs += arch
+  elif not known_archs.contains('sm_' + code)
+    warning('nvcc @0@ does not know sm_@1@, which gets no machine code'.format(nvcc_version, code))
+    continue
+  endif
+  cuda_archs += arch
+  if arch.contains(':')
+    ptx_arch = arch.split(':')[0]
+    targets += arch
+  elif code.to_int() >= 80
+    targets += (code.to_int() >= 90 ? '90:' : '80:') + code
   else
-    warning('nvcc @0@ does not know sm_@1@, which gets no machine code'.format(nvcc_version, arch))
+    targets += code + ':' + code
   endif
 endforeach
+# For cards without machine code. The driver compiles it.
+targets += ptx_arch + ':ptx'
 
-# Later cards than those listed get PTX, which the driver compiles.
-older_gencode = []
-ampere_code = ['compute_80']
-hopper_code = []
-foreach arch : cuda_archs
-  if arch.to_int() >= 90
-    hopper_code += 'sm_' + arch
-  elif arch.to_int() >= 80
-    ampere_code += 'sm_' + arch
-  else
-    older_gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
-  endif
-endforeach
-ampere_gencode = ['-gencode=arch=compute_80,code=[@0@]'.format(','.join(ampere_code))]
-if hopper_code.length() > 0
-  ampere_gencode += '-gencode=arch=compute_90,code=[@0@]'.format(','.join(hopper_code))
-endif
-
-nvcc_args = ['-std=c++17', '-Xfatbin=-compress-all', '-I', meson.project_source_root()]
+nvcc_args = ['-std=c++17', '-I', meson.project_source_root()]
 if get_option('werror')
   nvcc_args += '--Werror=all-warnings'
 endif
+
+toolkit = {'NVCC': nvcc.full_path()}
+foreach name : ['ptxas', 'fatbinary', 'bin2c']
+  toolkit += {name.to_upper(): find_program(toolkit_bin / name, name).full_path()}
+endforeach
 
 compile_module = find_program('../../scripts/compile_module.sh')
 prebuilt_modules = get_option('cuda-modules')
 
 embedded_kernels = []
-kernel_lists = []
-foreach source, gencode : {
-  'blend/blend.cu': older_gencode + ampere_gencode,
-  'effect/effect.cu': older_gencode + ampere_gencode,
-  'matrix/matrix.cu': older_gencode + ampere_gencode,
-  'paths/conv2d_f32/conv2d_f32.cu': older_gencode + ampere_gencode,
-  'paths/conv2d_mma_f16/conv2d_mma_f16.cu': ampere_gencode,
-  'paths/conv2d_mma_i8/conv2d_mma_i8.cu': ampere_gencode,
-  'paths/downsampled/downsampled.cu': older_gencode + ampere_gencode,
-  'paths/fused_mma/fused_mma.cu': ampere_gencode,
-  'paths/general/general.cu': older_gencode + ampere_gencode,
-  'paths/pixel/pixel_filter.cu': older_gencode + ampere_gencode,
-  'paths/pixel/pixel_pointwise.cu': older_gencode + ampere_gencode,
-  'paths/separable_f32/separable_f32.cu': older_gencode + ampere_gencode,
-  'paths/separable_mma/separable_mma.cu': ampere_gencode,
-  'paths/separable_mma/weighted_mma.cu': ampere_gencode,
-  'survey/survey.cu': older_gencode + ampere_gencode,
-}
-  name = import('fs').stem(source)
-  outputs = [name + '.fatbin', name + '.kernels']
+foreach source : [
+  'blend/blend.cu',
+  'effect/effect.cu',
+  'matrix/matrix.cu',
+  'paths/conv2d_f32/conv2d_f32.cu',
+  'paths/conv2d_mma_f16/conv2d_mma_f16.cu',
+  'paths/conv2d_mma_i8/conv2d_mma_i8.cu',
+  'paths/downsampled/downsampled.cu',
+  'paths/fused_mma/fused_mma.cu',
+  'paths/general/general.cu',
+  'paths/pixel/pixel_filter.cu',
+  'paths/pixel/pixel_pointwise.cu',
+  'paths/separable_mma/separable_mma.cu',
+  'paths/separable_mma/weighted_mma.cu',
+  'survey/survey.cu',
+]
+  output = import('fs').stem(source) + '-images.c'
   if prebuilt_modules == ''
-    module = custom_target(name + '.fatbin',
+    embedded_kernels += custom_target(output,
       input: '..' / source,
-      output: outputs,
-      depfile: name + '.d',
-      command: [compile_module, '@OUTPUT@', nvcc, nvcc_args, gencode,
-        '-MD', '-MF', '@DEPFILE@', '@INPUT@'],
+      output: output,
+      depfile: output + '.d',
+      env: toolkit,
+      command: [compile_module, '@INPUT@', '@OUTPUT@', '@DEPFILE@', ' '.join(targets), nvcc_args],
     )
   else
-    module = files(prebuilt_modules / outputs[0], prebuilt_modules / outputs[1])
+    embedded_kernels += files(prebuilt_modules / output)
   endif
-  kernel_lists += module[1]
-  embedded_kernels += custom_target(name + '-fatbin.c',
-    input: module[0],
-    output: name + '-fatbin.c',
-    command: [bin2c, '--const', '--type', 'longlong',
-      '--name', 'conv_@0@_fatbin'.format(name), '@INPUT@'],
-    capture: true,
-  )
 endforeach

@@ -11,7 +11,6 @@
   ROW (conv2d_mma_f16) \
   ROW (conv2d_f32_5x5) \
   ROW (fused_mma) \
-  ROW (separable_f32) \
   ROW (conv2d_mma_i8) \
   ROW (conv2d_f32_9x9) \
   ROW (pixel_pointwise) \

@@ -39,6 +39,19 @@ conv_cuda_has_device (gint device_id)
   return driver && find_device (driver, device_id, &device, NULL);
 }
 
+gboolean
+conv_cuda_is_integrated (gint device_id)
+{
+  const ConvCudaDriver *driver = conv_cuda_driver_get (NULL);
+  CUdevice device = 0;
+  gint is_integrated = FALSE;
+
+  return driver && find_device (driver, device_id, &device, NULL) &&
+      CONV_CUDA_CALL (driver, NULL, cuDeviceGetAttribute, &is_integrated,
+          CU_DEVICE_ATTRIBUTE_INTEGRATED, device) &&
+      is_integrated;
+}
+
 ConvCudaContext *
 conv_cuda_context_new_primary (gint device_id, GError **error)
 {

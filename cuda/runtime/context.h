@@ -32,3 +32,6 @@ const ConvCudaDriver *conv_cuda_context_get_driver (
 
 /* Whether the driver works and has that device. It makes no context. */
 gboolean conv_cuda_has_device (gint device_id);
+
+/* Whether that device is part of the processor, as a Jetson's is. */
+gboolean conv_cuda_is_integrated (gint device_id);

@@ -2,8 +2,13 @@
 
 #include "cuda/runtime/device.h"
 
-#define TENSOR_CAPABILITY 80
+/* What one multiprocessor of a T4 holds. */
 #define T4_SHARED_BYTES (64 << 10)
+#define T4_THREADS 1024
+#define T4_BLOCKS 16
+
+/* From sm_80 on, the driver keeps this much of each block's shared memory. */
+#define RESERVED_BYTES 1024
 
 static gboolean
 read_attribute (const ConvCudaDevice *device, CUdevice_attribute attribute,
@@ -31,12 +36,27 @@ read_properties (ConvCudaDevice *device, GError **error)
           &device->max_shared_bytes, error);
 
   device->capability = 10 * major + minor;
-  device->has_tensor_cores = device->capability >= TENSOR_CAPABILITY;
-  if (g_strcmp0 (g_getenv ("CUDACONV_PATH"), "float32") == 0) {
-    device->has_tensor_cores = FALSE;
-    device->max_shared_bytes = MIN (device->max_shared_bytes, T4_SHARED_BYTES);
-  }
-  return ok;
+  if (!ok || g_strcmp0 (g_getenv ("CUDACONV_LIMITS"), "t4") != 0 ||
+      device->max_shared_bytes <= T4_SHARED_BYTES)
+    return ok;
+  device->unlimited_shared_bytes = device->max_shared_bytes + RESERVED_BYTES;
+  device->max_shared_bytes = T4_SHARED_BYTES;
+  return TRUE;
+}
+
+gint
+conv_cuda_device_pad_block (
+    const ConvCudaDevice *device, gint threads, gint shared_bytes)
+{
+  if (device->unlimited_shared_bytes == 0)
+    return shared_bytes;
+
+  const gint blocks = MIN (MIN (T4_BLOCKS, T4_THREADS / threads),
+      T4_SHARED_BYTES / MAX (shared_bytes, 1));
+
+  return MAX (shared_bytes,
+      (device->unlimited_shared_bytes / blocks & -RESERVED_BYTES) -
+          RESERVED_BYTES);
 }
 
 /* A blocking stream, since libgstcuda leaves copies pending on the default one.

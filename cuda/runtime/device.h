@@ -14,10 +14,14 @@ typedef struct {
   ConvCudaContext *context;
   CUstream stream; /* that work is queued on: its own, or a borrowed one */
   CUstream own_stream;
-  gint capability;           /* 90 for sm_90 */
-  gboolean has_tensor_cores; /* with the instructions that our kernels use */
+  gint capability;   /* 90 for sm_90 */
+  gint compiled_for; /* the same for the code that it runs, once that is probed
+                      */
   gint multiprocessors;
   gint max_shared_bytes; /* of a block */
+  /* Under a T4's limits, the shared memory that a multiprocessor really has.
+   * Otherwise 0. */
+  gint unlimited_shared_bytes;
 } ConvCudaDevice;
 
 /* Device memory that only grows. Start it zeroed. */
@@ -26,11 +30,16 @@ typedef struct {
   gsize size;
 } ConvCudaBuffer;
 
-/* `device` starts zeroed. Close it even if this fails. If CUDACONV_PATH is
- * "float32", the device claims no more than a T4 has. */
+/* `device` starts zeroed. Close it even if this fails. It heeds
+ * CUDACONV_LIMITS=t4. */
 gboolean conv_cuda_device_open (
     ConvCudaDevice *device, ConvCudaContext *context, GError **error);
 void conv_cuda_device_close (ConvCudaDevice *device);
+
+/* The shared memory to give a block that needs `shared_bytes`. Under a T4's
+ * limits it is so much that no more blocks run at once than there. */
+gint conv_cuda_device_pad_block (
+    const ConvCudaDevice *device, gint threads, gint shared_bytes);
 
 gboolean conv_cuda_device_enter (const ConvCudaDevice *device, GError **error);
 void conv_cuda_device_leave (const ConvCudaDevice *device);

@@ -66,7 +66,8 @@ find_table (GError **error)
   return &library->table;
 }
 
-/* Machine code runs on any driver of its toolkit's major version, or later. */
+/* Machine code runs on any driver of its toolkit's major version, or later.
+ * PTX needs the minor version too, which loading a kernel checks. */
 static gboolean
 check_version (const ConvCudaDriver *driver, GError **error)
 {

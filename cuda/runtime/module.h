@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The kernels of one .cu file. The module is loaded, and each kernel is found,
- * at its first use. Calls need the context entered. */
+/* The kernels of one .cu file. Each is loaded at its first use. Calls need the
+ * context entered. */
 #pragma once
 
 #include "core/picture/frame.h"
 #include "cuda/runtime/device.h"
+#include "cuda/runtime/image.h"
 
 #define CONV_CUDA_MAX_PARAM_BYTES 4096 /* of a launch, on every driver */
 
 /* Start it with the first two members, and the others zeroed. */
 typedef struct {
   const ConvCudaDevice *device;
-  gconstpointer fatbin; /* conv_NAME_fatbin, which the build makes of NAME.cu */
-  CUmodule handle;
-  GHashTable *kernels; /* those found so far, by name */
+  const ConvCudaImage *images;
+  GHashTable *kernels; /* those loaded so far, by name */
 } ConvCudaModule;
 
 typedef struct {
@@ -29,8 +29,9 @@ typedef struct {
 void conv_cuda_launch_include (
     ConvCudaLaunch *launch, ConvRect window, ConvSize block);
 
-/* Loads it now, to learn early whether this GPU can run our code. */
-gboolean conv_cuda_module_load (ConvCudaModule *module, GError **error);
+/* Loads one kernel now, to learn early whether this GPU can run our code.
+ * Returns the compute capability that it was compiled for, or else 0. */
+gint conv_cuda_module_probe (ConvCudaModule *module, GError **error);
 
 /* No queued work may use it any more. */
 void conv_cuda_module_clear (ConvCudaModule *module);

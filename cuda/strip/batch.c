@@ -122,8 +122,11 @@ conv_strip_add_piece (ConvStripState *state, const ConvSteps *steps)
 {
   const ConvOperation *op = steps->op;
 
-  /* Packed luma may overwrite the chroma that the next launch writes. */
+  /* Packed luma may overwrite the chroma that the next launch writes. But along
+   * a region's edges the two launches take different strips, and beside those
+   * the chroma is finished. */
   if (state->n_pieces > 0 && op->features & CONV_FEATURE_PART_OF_PLANE &&
+      !(steps->plan->weights & CONV_WEIGHT_REGION) &&
       state->pieces[state->n_pieces - 1].op == op - 1)
     state->pieces[state->n_pieces - 1].params.target.is_partial = FALSE;
   state->n_pieces++;

@@ -26,23 +26,6 @@ struct Units {
   uint32_t of[PATCH][UNITS][UNIT_WORDS];
 };
 
-template <int COUNT, typename Action>
-__device__ __forceinline__ void
-unrolled (Action action)
-{
-#pragma unroll
-  for (int i = 0; i < COUNT; i++)
-    action (i);
-}
-
-/* value (i) gives each entry. */
-template <typename T, int COUNT, typename Value>
-__device__ __forceinline__ void
-set_all (T (&entries)[COUNT], Value value)
-{
-  unrolled<COUNT> ([&] (int i) { entries[i] = value (i); });
-}
-
 /* WORDS words that are aligned to their size. */
 template <int WORDS>
 __device__ __forceinline__ void

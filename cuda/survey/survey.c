@@ -4,7 +4,7 @@
 
 #include "core/region/tiles.h"
 
-extern const unsigned long long conv_survey_fatbin[];
+extern const ConvCudaImage conv_survey_images[];
 
 static const ConvSize cell = { CONV_SURVEY_CELL_WIDTH,
   CONV_SURVEY_CELL_HEIGHT };
@@ -25,7 +25,7 @@ open_stream (ConvCudaSurvey *self, const ConvCudaDevice *device, GError **error)
   self->device = *device;
   self->device.stream = stream;
   self->module = (ConvCudaModule) { .device = &self->device,
-    .fatbin = conv_survey_fatbin };
+    .images = conv_survey_images };
   return TRUE;
 }
 

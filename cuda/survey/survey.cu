@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Notes whether each cell of a frame is opaque, transparent or neither, on
- * every card. */
+/* Notes whether each cell of a frame is opaque, transparent or neither. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/survey/params.h"

@@ -6,6 +6,9 @@
 #include "core/picture/tiling.h"
 #include "tests/support/direct.h"
 #include "tests/support/suite.h"
+#ifdef HAVE_CUDA
+#include "tests/support/gpu.h"
+#endif
 
 static void
 run_window (
@@ -119,6 +122,23 @@ check_forced_path (const ConvPath *path, const Picture *in)
   return taken;
 }
 
+/* The rings of four channels need more shared memory than a T4 has. */
+static gboolean
+is_too_large (const ConvPath *path, const GstVideoInfo *info)
+{
+#ifdef HAVE_CUDA
+  if (g_str_equal (path->name, "pixel_filter") &&
+      GST_VIDEO_INFO_N_COMPONENTS (info) == 4) {
+    ConvCudaDevice *gpu = gpu_open ();
+    const gboolean is_t4 = gpu->max_shared_bytes <= 64 << 10;
+
+    gpu_close (gpu);
+    return is_t4;
+  }
+#endif
+  return FALSE;
+}
+
 /* Each row of the table, also on filters that an earlier one would take. */
 GST_START_TEST (each_path_is_right_when_it_is_forced)
 {
@@ -129,7 +149,8 @@ GST_START_TEST (each_path_is_right_when_it_is_forced)
   for (const ConvPath *const *path = usual->funcs->paths; *path; path++) {
     if (((*path)->needs & ~usual->hardware) == 0)
       fail_unless (
-          check_forced_path (*path, in) > 0, "%s took nothing", (*path)->name);
+          (check_forced_path (*path, in) == 0) == is_too_large (*path, &info),
+          "%s", (*path)->name);
   }
 }
 GST_END_TEST
@@ -273,11 +294,11 @@ backend_suite (void)
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_loop_test (tcase, route_takes_its_path, 0, N_BYTE_LAYOUTS);
-  if (route_tunes_every_matrix ())
+  if (!route_is_general ()) {
     tcase_add_loop_test (tcase, kernels_take_a_tuned_path, 0, N_BYTE_LAYOUTS);
-  if (!route_is_general ())
     tcase_add_loop_test (
         tcase, each_path_is_right_when_it_is_forced, 0, N_BYTE_LAYOUTS);
+  }
   tcase_add_loop_test (tcase, windows_change_no_byte, 0, N_LAYOUTS);
   tcase_add_loop_test (
       tcase, windows_change_no_byte_of_colors_and_fields, 0, N_LAYOUTS);

@@ -3,10 +3,12 @@
 /* The CUDA backend's host code, on a fake driver. */
 
 #include "cuda/backend.h"
+#include "cuda/runtime/module.h"
 #include "cuda/runtime/pinned.h"
 #include "tests/support/direct.h"
 #include "tests/support/fake_driver.h"
 #include "tests/support/filter.h"
+#include "tests/support/gpu.h"
 
 static void
 check_refusal (gint device_id, const gchar *reason)
@@ -47,25 +49,69 @@ push_frame (Filter *filter, const gchar *format)
   return gst_harness_push (filter->harness, picture_to_buffer (in));
 }
 
-GST_START_TEST (the_fake_finds_only_the_kernels_of_a_module)
+/* Machine code needs only the major version. */
+GST_START_TEST (ptx_needs_the_minor_version_too)
 {
-  extern const unsigned long long conv_matrix_fatbin[];
-  const ConvCudaDriver *driver = conv_cuda_driver_get (NULL);
-  CUcontext context = NULL;
-  CUmodule module = NULL;
-  CUfunction function = NULL;
+  g_autofree gchar *reason = g_strdup_printf (
+      "compute capability 13.0: this build has no machine code for it, and its PTX needs a driver for CUDA %d.%d",
+      CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
 
-  driver->cuCtxPushCurrent_v2 (context);
-  assert_equals_int (
-      driver->cuModuleLoadData (&module, conv_matrix_fatbin), CUDA_SUCCESS);
-  assert_equals_int (
-      driver->cuModuleGetFunction (&function, module, "matrix_map"),
-      CUDA_SUCCESS);
-  assert_equals_int (
-      driver->cuModuleGetFunction (&function, module, "matrix_maps"),
-      CUDA_ERROR_NOT_FOUND);
-  driver->cuModuleUnload (module);
-  driver->cuCtxPopCurrent_v2 (&context);
+  fake_driver.capability = 130;
+  fake_driver.refuses_ptx = TRUE;
+  check_refusal (-1, reason);
+}
+GST_END_TEST
+
+/* Returns the error of a launch on the fake's one card, or NULL. */
+static gchar *
+try_launch (ConvCudaLaunch launch)
+{
+  extern const ConvCudaImage conv_matrix_images[];
+  ConvCudaDevice *gpu = gpu_open ();
+  ConvCudaModule module = { .device = gpu, .images = conv_matrix_images };
+  g_autoptr (GError) error = NULL;
+
+  conv_cuda_module_launch (&module, &launch, NULL, &error);
+  conv_cuda_module_clear (&module);
+  gpu_close (gpu);
+  return error ? g_strdup (error->message) : NULL;
+}
+
+GST_START_TEST (a_launch_that_cannot_work_is_an_error)
+{
+  g_autofree gchar *unknown =
+      try_launch ((ConvCudaLaunch) { "matrix_maps", .threads = 32 });
+  g_autofree gchar *large = try_launch ((ConvCudaLaunch) {
+      "matrix_map", .threads = 32, .shared_bytes = 1 << 17 });
+
+  assert_equals_string (unknown, "there is no kernel matrix_maps");
+  assert_contains (large, "needs 131072 bytes of shared memory");
+  assert_equals_int (fake_driver.launches, 0);
+}
+GST_END_TEST
+
+GST_START_TEST (under_its_limits_no_more_blocks_run_than_on_a_t4)
+{
+  static const struct {
+    gint threads, shared_bytes, blocks;
+  } launches[] = { { 32, 0, 16 }, { 256, 0, 4 }, { 128, 20000, 3 },
+    { 128, 64 << 10, 1 } };
+
+  g_setenv ("CUDACONV_LIMITS", "t4", TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (launches); i++) {
+    fail_if (try_launch (
+        (ConvCudaLaunch) { "matrix_map", .threads = launches[i].threads,
+            .shared_bytes = launches[i].shared_bytes }));
+    /* The fake has 100 KiB, and a block takes one more than it asks for. */
+    assert_equals_int ((100 << 10) / (fake_driver.last_shared_bytes + 1024),
+        launches[i].blocks);
+  }
+
+  g_autofree gchar *large = try_launch ((ConvCudaLaunch) {
+      "matrix_map", .threads = 32, .shared_bytes = (64 << 10) + 1 });
+
+  g_unsetenv ("CUDACONV_LIMITS");
+  assert_contains (large, "and the GPU has 65536");
 }
 GST_END_TEST
 
@@ -374,7 +420,9 @@ driver_suite (void)
   TCase *tcase = suite_add_case (suite, "small");
 
   tcase_add_checked_fixture (tcase, set_up, fake_driver_remove);
-  tcase_add_test (tcase, the_fake_finds_only_the_kernels_of_a_module);
+  tcase_add_test (tcase, ptx_needs_the_minor_version_too);
+  tcase_add_test (tcase, a_launch_that_cannot_work_is_an_error);
+  tcase_add_test (tcase, under_its_limits_no_more_blocks_run_than_on_a_t4);
   tcase_add_test (tcase, says_why_a_gpu_is_unusable);
   tcase_add_loop_test (
       tcase, a_frame_is_one_launch_and_no_allocation, 0, N_BYTE_LAYOUTS);

@@ -82,14 +82,16 @@ static const Choice choices[] = {
   { "YUY2", NULL, 0, 5, 80, 1, "f32_yuyv" },
   { "UYVY", NULL, 0, 8, 80, 1, "f32_uyvy" },
   { "RGBA", NULL, 0, 11, 80, 1, "mma_i8_channels4" },
-  { "RGBA", NULL, 2, 0, 75, 1, "separable_channels4" },
-  { "RGB", NULL, -8, 0, 75, 1, "separable_channels3" },
-  { "NV12", NULL, 2, 0, 75, 2, "separable_channels2" },
-  { "P010_10LE", NULL, 2, 0, 75, 2, "filter_" },
-  { "RGBA", NULL, 8.1, 0, 75, 4, "expand_bytes4" },
-  { "RGBA", NULL, 16, 0, 75, 4, "expand_bytes4" },
-  { "RGBA", NULL, 0, 9, 75, 1, "f32_channels4" },
-  { "GRAY8", NULL, 0, 15, 75, 1, "filter_" },
+  { "RGBA", NULL, 2, 0, 75, 1, "bytes_channels4" },
+  { "RGB", NULL, -8, 0, 75, 1, "bytes_channels3" },
+  { "NV12", NULL, 2, 0, 75, 1, "bytes_channels1" },
+  { "NV12", NULL, 8, 0, 75, 1, "bytes_channels1" },
+  { "P010_10LE", NULL, 2, 0, 75, 1, "words_channels1" },
+  { "RGBA", NULL, 16, 0, 75, 1, "bytes_channels4" },
+  { "RGBA", NULL, 17, 0, 75, 4, "expand_bytes4" },
+  { "NV12", "rgby", 4, 0, 75, 1, "fused_rgby3" },
+  { "RGBA", NULL, 0, 9, 75, 1, "mma_f16_channels4" },
+  { "RGBA", NULL, 0, 15, 75, 1, "mma_i8_channels4" },
 };
 
 GST_START_TEST (each_filter_takes_its_kernel)
@@ -125,7 +127,7 @@ typedef struct {
 static const Weighted weighted[] = {
   { "RGBA", "auto", 2, FALSE, 0, 90, 1, "alpha_channels4" },
   { "AYUV", "premultiply", 16, FALSE, 0, 90, 1, "alpha_channels4" },
-  { "ARGB", "auto", 8, FALSE, 0, 75, 1, "separable_alpha4" },
+  { "ARGB", "auto", 8, FALSE, 0, 75, 1, "alpha_channels4" },
   { "RGBx", "auto", 2, FALSE, 0, 90, 1, "bytes_channels4" },
   { "RGBA", "auto", -2, FALSE, 0, 90, 1, "bytes_channels4" },
   /* A wide blur needs no survey, whatever the frame holds. */
@@ -185,8 +187,6 @@ typedef struct {
 } Reason;
 
 static const Reason reasons[] = {
-  { "RGBA", "blur", 2, 0, 0, 75, "separable_mma: it needs the tensor cores",
-      "separable_f32" },
   { "RGBA", "blur", 16, 0, 0, 90, "downsampled: it takes only wide blurs",
       "separable_mma" },
   { "RGBA", "blur", 0, 11, 0, 90,
@@ -227,7 +227,22 @@ GST_START_TEST (a_path_that_declines_says_why)
 }
 GST_END_TEST
 
-GST_START_TEST (a_module_is_loaded_at_its_first_use)
+GST_START_TEST (the_general_path_can_write_constants_alone)
+{
+  g_setenv ("CUDACONV_PATH", "pixel_filter", TRUE);
+
+  g_autoptr (ConvBackend) backend = backend_on_card (90);
+  const GstVideoInfo info = video_info ("NV12", 64, 64);
+  Effect gray = effect_with_color ("luminance");
+
+  g_setenv ("CUDACONV_PATH", "", TRUE);
+  gray.sigma = 2;
+  assert_equals_int (run_frame (backend, &gray, &info), 3);
+  assert_equals_string (fake_driver.last_kernel, "general_store");
+}
+GST_END_TEST
+
+GST_START_TEST (a_kernel_is_loaded_by_itself_at_its_first_use)
 {
   g_autoptr (ConvBackend) backend = backend_on_card (90);
   const GstVideoInfo info = video_info ("RGBA", 64, 64);
@@ -239,7 +254,7 @@ GST_START_TEST (a_module_is_loaded_at_its_first_use)
   assert_equals_int (fake_driver.modules_loaded, 2);
   run_frame (backend, &wide, &info);
   run_frame (backend, &narrow, &info);
-  assert_equals_int (fake_driver.modules_loaded, 3);
+  assert_equals_int (fake_driver.modules_loaded, 2 + 4);
 }
 GST_END_TEST
 
@@ -384,7 +399,8 @@ paths_suite (void)
       tcase, a_mask_crosses_the_bus_at_its_own_size_and_only_once, 0, 2);
   tcase_add_loop_test (
       tcase, a_few_ellipses_need_no_upload, 0, N_REGION_EFFECTS);
-  tcase_add_test (tcase, a_module_is_loaded_at_its_first_use);
+  tcase_add_test (tcase, the_general_path_can_write_constants_alone);
+  tcase_add_test (tcase, a_kernel_is_loaded_by_itself_at_its_first_use);
   tcase_add_loop_test (
       tcase, only_code_that_waits_gets_a_dependent_launch, 0, 2);
   tcase_add_loop_test (

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Times the CUDA backend beside a copy of the frame, NPP and its own float32
- * paths, and checks what each of them wrote. docs/performance.md gives the
+/* Times the CUDA backend beside a copy of the frame and NPP,
+ * and checks what each of them wrote. docs/performance.md gives the
  * method.
  *
  *   bench-gpu [CASE]...
@@ -22,7 +22,7 @@
 
 typedef struct {
   Rotation frames; /* first, since contenders get the one as the other */
-  ConvBackend *tuned, *float32;
+  ConvBackend *tuned;
   NppFilter *npp;
 } Bench;
 
@@ -150,35 +150,28 @@ print_header (const ConvCudaDevice *gpu)
 {
   timer_print_card (gpu);
   g_print ("; times in microseconds a frame, errors in codes\n");
-  g_print ("%-55s %7s %6s %9s %7s %8s %8s %8s %6s %7s %7s  %s\n", "case",
-      "ours", "copy", "ours/copy", "NPP", "NPP/ours", "float32", "f32/copy",
-      "error", "nearest", "NPP err", "target");
+  g_print ("%-55s %7s %6s %9s %7s %8s %6s %7s %7s  %s\n", "case", "ours",
+      "copy", "ours/copy", "NPP", "NPP/ours", "error", "nearest", "NPP err",
+      "target");
 }
 
-/* Prints the worse error, and the worse share of nearest codes, of our two
- * results. */
 static gboolean
 print_row (Bench *bench, const gchar *name)
 {
   const Effect unchanged = blur_with_sigma (0);
   Accuracy tuned;
-  Accuracy float32;
   Accuracy copied;
   Accuracy theirs = { .worst = NAN };
   const gdouble copy = measure (bench, rotation_copy, &unchanged, &copied);
   const gdouble time = measure_backend (bench, bench->tuned, &tuned);
-  const gdouble float32_time =
-      measure_backend (bench, bench->float32, &float32);
   const gdouble npp = measure_npp (bench, &theirs);
-  const gboolean right = accuracy_holds_on_noise (tuned) &&
-      accuracy_holds_on_noise (float32) && accuracy_is_within_a_code (copied);
+  const gboolean right =
+      accuracy_holds_on_noise (tuned) && accuracy_is_within_a_code (copied);
 
   g_print ("%-55s %7.1f %6.1f %9.2f", name, time, copy, time / copy);
   bench_print_number (7, 1, npp);
   bench_print_number (8, 2, npp / time);
-  g_print (" %8.1f %8.2f %6.3f %6.2f%%", float32_time, float32_time / copy,
-      MAX (tuned.worst, float32.worst),
-      100 * MIN (tuned.nearest_share, float32.nearest_share));
+  g_print (" %6.3f %6.2f%%", tuned.worst, 100 * tuned.nearest_share);
   bench_print_number (7, 2, theirs.worst);
   print_target (name, time / copy, npp / time);
   g_print ("%s%s\n", right ? "" : "  WRONG",
@@ -195,19 +188,6 @@ run_case (gpointer data, const gchar *name, const BenchCase *work)
   return print_row (bench, name);
 }
 
-static ConvBackend *
-lend_to_float32_backend (const ConvCudaDevice *gpu)
-{
-  g_autofree gchar *path = g_strdup (g_getenv ("CUDACONV_PATH"));
-
-  g_setenv ("CUDACONV_PATH", "float32", TRUE);
-
-  ConvBackend *backend = gpu_lend_to_backend (gpu);
-
-  g_setenv ("CUDACONV_PATH", path ? path : "", TRUE);
-  return backend;
-}
-
 static int
 run_default_cases (Bench *bench)
 {
@@ -222,9 +202,7 @@ run_default_cases (Bench *bench)
 static int
 run_cases (ConvCudaDevice *gpu, const gchar *const *names)
 {
-  Bench bench = { .frames.gpu = gpu,
-    .tuned = gpu_lend_to_backend (gpu),
-    .float32 = lend_to_float32_backend (gpu) };
+  Bench bench = { .frames.gpu = gpu, .tuned = gpu_lend_to_backend (gpu) };
 
   print_header (gpu);
 
@@ -232,7 +210,6 @@ run_cases (ConvCudaDevice *gpu, const gchar *const *names)
                             : run_default_cases (&bench);
 
   rotation_clear (&bench.frames);
-  conv_backend_free (bench.float32);
   conv_backend_free (bench.tuned);
   return status;
 }

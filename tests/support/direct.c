@@ -136,9 +136,10 @@ backend_run_window (ConvBackend *backend, const ConvFrame *in,
     const ConvFrame *out, ConvRect window)
 {
   GError *error = NULL;
+  const gboolean ok = conv_backend_run (backend, in, out, window, &error);
 
-  conv_backend_run (backend, in, out, window, &error);
   g_assert_no_error (error);
+  g_assert_true (ok);
 }
 
 void

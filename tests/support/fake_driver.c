@@ -129,6 +129,8 @@ get_attribute (int *value, CUdevice_attribute attribute, CUdevice device)
     *value = fake_driver.capability / 10;
   else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
     *value = fake_driver.capability % 10;
+  else if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED)
+    *value = fake_driver.is_integrated;
   else if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
     *value = 8;
   else /* shared memory: that of a T4, or the least of later cards */
@@ -140,6 +142,7 @@ static CUresult
 retain_context (CUcontext *context, CUdevice device)
 {
   *context = HANDLE;
+  fake_driver.last_device = device;
   return attempt_anywhere ("cuDevicePrimaryCtxRetain", &fake_driver.contexts);
 }
 
@@ -245,17 +248,13 @@ synchronize_event (CUevent event)
 static CUresult
 load_module (CUmodule *module, const void *image)
 {
-  const FakeModule *built = fake_modules;
-
-  while (built->fatbin && built->fatbin != image)
-    built++;
-  if (!built->fatbin)
-    return CUDA_ERROR_INVALID_IMAGE;
+  if (fake_driver.refuses_ptx)
+    return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
 
   const CUresult result = attempt ("cuModuleLoadData", &fake_driver.resources);
 
   if (result == CUDA_SUCCESS) {
-    *module = (CUmodule) built;
+    *module = HANDLE;
     fake_driver.modules_loaded++;
   }
   return result;
@@ -270,8 +269,6 @@ unload_module (CUmodule module)
 static CUresult
 get_function (CUfunction *function, CUmodule module, const char *name)
 {
-  if (!g_strv_contains (((const FakeModule *) module)->kernels, name))
-    return CUDA_ERROR_NOT_FOUND;
   *function = (CUfunction) g_intern_string (name);
   return attempt ("cuModuleGetFunction", NULL);
 }
@@ -280,7 +277,8 @@ static CUresult
 get_function_attribute (
     int *value, CUfunction_attribute attribute, CUfunction function)
 {
-  *value = fake_driver.compiled_for;
+  *value =
+      attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? fake_driver.compiled_for : 0;
   return attempt ("cuFuncGetAttribute", NULL);
 }
 
@@ -302,6 +300,7 @@ launch (const CUlaunchConfig *config, CUfunction function, void **params,
     void **extra)
 {
   fake_driver.last_kernel = (const gchar *) function;
+  fake_driver.last_shared_bytes = (gint) config->sharedMemBytes;
   fake_driver.last_stream = config->hStream;
   fake_driver.dependent_launches += (gint) config->numAttrs;
   return attempt ("cuLaunchKernel", &fake_driver.launches);

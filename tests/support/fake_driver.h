@@ -12,7 +12,9 @@
 typedef struct {
   /* What it claims. */
   gint version, devices, capability;
-  gint compiled_for; /* the capability of the kernels' code */
+  gint compiled_for;    /* the capability of the kernels' code */
+  gboolean refuses_ptx; /* which is all that the build has for its card */
+  gboolean is_integrated;
   gboolean refuses_pinning, refuses_pitches;
   gboolean is_busy;   /* so that work ends only when it is waited for */
   guint8 device_byte; /* what all of its memory holds */
@@ -28,20 +30,14 @@ typedef struct {
   gsize bytes_up, bytes_down, device_bytes, peak_device_bytes;
   gsize bytes_uploaded; /* other than frames */
   gint waits, uploads, modules_loaded;
-  gint spoilt_uploads; /* whose source changed while they were queued */
+  gint spoilt_uploads;  /* whose source changed while they were queued */
+  CUdevice last_device; /* whose context was retained */
   const gchar *last_kernel;
-  CUstream last_stream; /* of a launch */
+  CUstream last_stream;   /* of a launch */
+  gint last_shared_bytes; /* likewise */
 } FakeDriver;
 
 extern FakeDriver fake_driver;
-
-/* The modules that were built. It finds no other kernels than theirs. */
-typedef struct {
-  gconstpointer fatbin; /* NULL after the last */
-  const gchar *const *kernels;
-} FakeModule;
-
-extern const FakeModule fake_modules[];
 
 /* Resets it to one sm_90 device that never fails, and makes backends use it. */
 void fake_driver_install (void);

@@ -5,9 +5,6 @@
 #include "cpu/backend.h"
 #include "cuda/backend.h"
 #include "gst/gstcudaconvfilter.h"
-#ifdef HAVE_CUDA
-#include "tests/support/gpu.h"
-#endif
 
 #define EXIT_SKIPPED 77
 #define TIMEOUT_SECONDS 300
@@ -44,22 +41,6 @@ route_is_general (void)
   return g_str_has_suffix (route, "-general");
 }
 
-gboolean
-route_tunes_every_matrix (void)
-{
-#ifdef HAVE_CUDA
-  if (route_is_cuda ()) {
-    ConvCudaDevice *gpu = gpu_open ();
-    const gboolean has_tensor_cores = gpu->has_tensor_cores;
-
-    gpu_close (gpu);
-    if (!has_tensor_cores)
-      return FALSE;
-  }
-#endif
-  return !route_is_general ();
-}
-
 static ConvBackend *
 try_backend (guint n_threads, GError **error)
 {
@@ -90,19 +71,30 @@ route_matrix_context_new (guint n_threads)
       n_threads);
 }
 
+/* The path that the route forces, or "". */
+static const gchar *
+find_forced_path (void)
+{
+  static const gchar *const others[] = { "tuned", "avx2", "portable", "t4",
+    NULL };
+  const gchar *variant = strchr (route, '-') + 1;
+
+  return g_strv_contains (others, variant) ? "" : variant;
+}
+
 static gboolean
 select_route (const gchar *name)
 {
   static const gchar *const routes[] = { "cpu-tuned", "cpu-avx2",
-    "cpu-portable", "cpu-general", "cuda-tuned", "cuda-float32", "cuda-general",
-    NULL };
+    "cpu-portable", "cpu-general", "cuda-tuned", "cuda-t4", "cuda-general",
+    "cuda-conv2d_f32_9x9", "cuda-pixel_filter", NULL };
 
   if (!g_strv_contains (routes, name))
     return FALSE;
   route = name;
-  g_setenv ("CUDACONV_PATH", route_is_general () ? "general" : "", TRUE);
-  if (g_str_equal (route, "cuda-float32"))
-    g_setenv ("CUDACONV_PATH", "float32", TRUE);
+  g_setenv ("CUDACONV_PATH", find_forced_path (), TRUE);
+  if (g_str_equal (route, "cuda-t4"))
+    g_setenv ("CUDACONV_LIMITS", "t4", TRUE);
   /* It heeds only the names of instruction sets. */
   g_setenv ("CUDACONV_CPU", strchr (route, '-') + 1, TRUE);
   /* CUDA does not survive a fork. */

@@ -2,7 +2,8 @@
 
 /* What all suites share. A suite's one argument is its route, which names a
  * backend and a path: cpu-tuned (the default), cpu-avx2, cpu-portable,
- * cpu-general, cuda-tuned, cuda-float32 or cuda-general. */
+ * cpu-general, cuda-tuned, cuda-t4, cuda-general, cuda-conv2d_f32_9x9 or
+ * cuda-pixel_filter. */
 #pragma once
 
 #include <gst/check/gstcheck.h>
@@ -49,8 +50,6 @@ TCase *suite_add_case (Suite *suite, const gchar *name);
 
 gboolean route_is_cuda (void);
 gboolean route_is_general (void);
-/* A GPU needs tensor cores for that. */
-gboolean route_tunes_every_matrix (void);
 ConvBackend *route_backend_new (guint n_threads);
 CudaconvContext *route_matrix_context_new (guint n_threads);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Matrices of up to 9x9 in float32, for every card.
+/* Matrices of up to 9x9 in float32.
  *
  * A thread walks down a column of 16-byte vectors. It unpacks each row of input
  * once, and adds it to the sums of all the output rows that read it. Channels

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Small matrices in float32 registers, on every card. Up to 5x5 this beats the
+/* Small matrices in float32 registers. Up to 5x5 this beats the
  * paths for larger filters, and above that it does not, so it has two rows in
  * the table. */
 
 #include "cuda/common/tiled.h"
 #include "cuda/paths/conv2d_f32/params.h"
 
-extern const unsigned long long conv_conv2d_f32_fatbin[];
+extern const ConvCudaImage conv_conv2d_f32_images[];
 
 static void
 place_taps (gfloat (*square)[CONV_2D_F32_MAX_SIDE], gint radius,
@@ -120,14 +120,14 @@ accept_5x5 (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 
 const ConvCudaPath conv_cuda_path_conv2d_f32_5x5 = {
   .parent = { .name = "conv2d_f32_5x5", .handles = FEATURES },
-  .fatbin = conv_conv2d_f32_fatbin,
+  .images = conv_conv2d_f32_images,
   .accept = accept_5x5,
   CONV_TILED_PATH,
 };
 
 const ConvCudaPath conv_cuda_path_conv2d_f32_9x9 = {
   .parent = { .name = "conv2d_f32_9x9", .handles = FEATURES },
-  .fatbin = conv_conv2d_f32_fatbin,
+  .images = conv_conv2d_f32_images,
   .accept = accept_9x9,
   CONV_TILED_PATH,
 };

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Matrices of up to 9x9 with taps in half precision, for sm_80 and later.
+/* Matrices of up to 9x9 with taps in half precision, on the tensor cores.
  *
  * Applying one column of taps is a product with a banded (Toeplitz) matrix,
  * which turns 16 rows of input into 8 of output. The product's other axis may

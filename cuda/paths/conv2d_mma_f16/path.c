@@ -6,7 +6,7 @@
 #include "cuda/common/tiled.h"
 #include "cuda/paths/conv2d_mma_f16/params.h"
 
-extern const unsigned long long conv_conv2d_mma_f16_fatbin[];
+extern const ConvCudaImage conv_conv2d_mma_f16_images[];
 
 static ConvMmaF16Fragment
 make_fragment (const ConvTaps *taps, const ConvHalfAxis *rounded,
@@ -91,10 +91,9 @@ accept (
 const ConvCudaPath conv_cuda_path_conv2d_mma_f16 = {
   .parent = {
     .name = "conv2d_mma_f16",
-    .needs = CONV_HARDWARE_TENSOR_CORES,
     .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE,
   },
-  .fatbin = conv_conv2d_mma_f16_fatbin,
+  .images = conv_conv2d_mma_f16_images,
   .accept = accept,
   CONV_TILED_PATH,
 };

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A matrix of any size, in 8-bit integers on the tensor cores, for sm_80 and
- * later. */
+/* A matrix of any size, in 8-bit integers on the tensor cores. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/paths/conv2d_mma_i8/products.cuh"

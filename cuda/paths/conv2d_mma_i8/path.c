@@ -8,7 +8,7 @@
 
 G_STATIC_ASSERT (CONV_MAX_MATRIX_SIDE <= CONV_MMA_I8_MAX_SIDE);
 
-extern const unsigned long long conv_conv2d_mma_i8_fatbin[];
+extern const ConvCudaImage conv_conv2d_mma_i8_images[];
 
 /* What every card grants a block without being asked, less the kernel's
  * memory besides its tile. */
@@ -136,10 +136,9 @@ accept (
 const ConvCudaPath conv_cuda_path_conv2d_mma_i8 = {
   .parent = {
     .name = "conv2d_mma_i8",
-    .needs = CONV_HARDWARE_TENSOR_CORES,
     .handles = CONV_FEATURE_MATRIX | CONV_FEATURE_ABSOLUTE | CONV_FEATURE_MOVED_COPY,
   },
-  .fatbin = conv_conv2d_mma_i8_fatbin,
+  .images = conv_conv2d_mma_i8_images,
   .accept = accept,
   CONV_TILED_PATH,
 };

@@ -42,15 +42,33 @@ pick_channel (const Group<CHANNELS> &group, int channel)
   }
 }
 
+/* Adds the product of an 8x16 matrix and a 16x8 one. */
+__device__ __forceinline__ void
+multiply_add (int &first, int &second, uint32_t taps, uint32_t samples)
+{
+  asm ("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 "
+       "{%0,%1}, {%2}, {%3}, {%0,%1};"
+      : "+r"(first), "+r"(second)
+      : "r"(taps), "r"(samples));
+}
+
+/* Adds the product of a 16x32 matrix and a 32x8 one. */
 __device__ __forceinline__ void
 multiply_add (
     int (&sums)[4], const uint4 &taps, uint32_t first, uint32_t second)
 {
+#if __CUDA_ARCH__ < 800
+  multiply_add (sums[0], sums[1], taps.x, first);
+  multiply_add (sums[2], sums[3], taps.y, first);
+  multiply_add (sums[0], sums[1], taps.z, second);
+  multiply_add (sums[2], sums[3], taps.w, second);
+#else
   asm ("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 "
        "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
       : "r"(taps.x), "r"(taps.y), "r"(taps.z), "r"(taps.w), "r"(first),
       "r"(second));
+#endif
 }
 
 /* Filters one warp's 16 rows, each of BLOCKS blocks of 16 pixels.

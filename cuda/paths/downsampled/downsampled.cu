@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Long separable filters on a downsampled grid (core/precision/downsampled.h),
- * for every card. The grid's cells and tiles are fixed to the
- * plane, so a sample is summed in the same order whatever the window. */
+/* Long separable filters on a downsampled grid (core/precision/downsampled.h).
+ * The grid's cells and tiles are fixed to the plane, so a sample is summed in
+ * the same order whatever the window. */
 
 #include <algorithm>
 

@@ -97,10 +97,9 @@ private:
   }
 
   __device__ __forceinline__ void interpolate_down (
-      const Values &values, uint4 &high, uint4 &low) const
+      const Values &values, uint4 (&parts)[2]) const
   {
     Sums sums[2] = {};
-    uint32_t pairs[4][2];
     auto add = [&] (int eight, const uint4 &weights) {
       unrolled<2> ([&] (int i) {
         multiply_add (sums[i], weights, values.of[eight][i]);
@@ -113,23 +112,18 @@ private:
       add (1, down[1].high);
     }
     add (0, down[0].high);
-    unrolled<4> ([&] (int i) {
-      const float *two = &sums[i % 2][i / 2 * 2];
-
-      split (two[0], two[1], pairs[i]);
-    });
-    high = { pairs[0][0], pairs[1][0], pairs[2][0], pairs[3][0] };
-    low = { pairs[0][1], pairs[1][1], pairs[2][1], pairs[3][1] };
+    split_sums (1, [&] (int i) { return &sums[i % 2][i / 2 * 2]; }, parts);
   }
 
   /* The sums are by pair of a patch's columns, and by pair of its rows. */
   __device__ __forceinline__ void add_chunk (const Values &values,
       const Weights (&weights)[2], Sums (&sums)[2][2]) const
   {
-    uint4 high;
-    uint4 low;
+    uint4 parts[2];
+    const uint4 &high = parts[0];
+    const uint4 &low = parts[1];
 
-    interpolate_down (values, high, low);
+    interpolate_down (values, parts);
     unrolled<2> ([&] (int i) {
       multiply_add (sums[i], weights[i].low, high);
       multiply_add (sums[i], weights[i].high, low);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Wide blurs on a downsampled picture, on every card. One launch
+/* Wide blurs on a downsampled picture. One launch
  * reads the frame and one writes it, with any color step, weight and small
  * kernel. Two small ones between them filter the cells. */
 
@@ -11,8 +11,7 @@
 
 /* In pixels of the frame. Shorter taps leave too few cells, and other kernels
  * are faster at them. */
-#define MIN_RADIUS 25
-#define MIN_RADIUS_WITH_TENSOR_CORES 49
+#define MIN_RADIUS 49
 
 /* From cells of this size, larger ones do not repay the search for their taps.
  */
@@ -25,7 +24,7 @@
 
 G_STATIC_ASSERT (1 << CONV_DOWNSAMPLED_MAX_SHIFT == CONV_STRIP_STEP);
 
-extern const unsigned long long conv_downsampled_fatbin[];
+extern const ConvCudaImage conv_downsampled_images[];
 
 typedef ConvDownsampledState State;
 typedef ConvDownsampledBlur Blur;
@@ -44,15 +43,14 @@ reset (ConvCudaState *state)
 }
 
 static gboolean
-is_wide (const ConvCudaDevice *device, const ConvOperation *op)
+is_wide (const ConvOperation *op)
 {
   const ConvGrid *grid = &op->grid;
   const ConvSize reach =
       conv_extent_reach (conv_filter_extent (op->channels[0].filters.at));
 
   return MAX (reach.width << grid->x_shift,
-             reach.height << (grid->y_shift + grid->field_shift)) >=
-      (device->has_tensor_cores ? MIN_RADIUS_WITH_TENSOR_CORES : MIN_RADIUS);
+             reach.height << (grid->y_shift + grid->field_shift)) >= MIN_RADIUS;
 }
 
 static void
@@ -174,7 +172,7 @@ accept (ConvCudaState *state, const ConvOperation *op, const gchar **reason)
 
   if (op->n_computed == 0)
     return conv_strip_accept_constants (&self->parent, op, reason);
-  if (!is_wide (state->device, op))
+  if (!is_wide (op))
     return conv_decline (reason, "it takes only wide blurs");
   if (!conv_strip_find_steps (&self->parent, op, &steps, reason))
     return FALSE;
@@ -210,7 +208,7 @@ const ConvCudaPath conv_cuda_path_downsampled = {
     .handles = CONV_STRIP_FEATURES,
     .weighs_cheaply = CONV_WEIGHT_ALPHA | CONV_WEIGHT_REGION,
   },
-  .fatbin = conv_downsampled_fatbin,
+  .images = conv_downsampled_images,
   .state_size = sizeof (State),
   .alignment = CONV_STRIP_ALIGNMENTS,
   .follows_mask = TRUE,

@@ -121,15 +121,12 @@ private:
       add_round (
           down[1], find_part (params, term, 0) + STEPS * STEP_BYTES, sums);
     unrolled<2> ([&] (int half) {
-      uint32_t pairs[4][2];
+      uint4 parts[2];
 
-      unrolled<4> ([&] (int i) {
-        const float *two = &sums[half][i / 2][i % 2 * 2];
-
-        split (scale * two[0], scale * two[1], pairs[i]);
-      });
-      lines.high[half] = { pairs[0][0], pairs[1][0], pairs[2][0], pairs[3][0] };
-      lines.low[half] = { pairs[0][1], pairs[1][1], pairs[2][1], pairs[3][1] };
+      split_sums (
+          scale, [&] (int i) { return &sums[half][i / 2][i % 2 * 2]; }, parts);
+      lines.high[half] = parts[0];
+      lines.low[half] = parts[1];
     });
   }
 

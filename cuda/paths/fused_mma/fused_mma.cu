@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* A color step, weights, a blur and a small kernel in one pass, in any format,
- * for sm_80 and later. */
+ * on the tensor cores. */
 
 #include "cuda/paths/fused_mma/blur.cuh"
 #include "cuda/strip/terms.cuh"

@@ -121,17 +121,12 @@ private:
   /* The sums are by eight rows, and the operands by eight columns. */
   __device__ __forceinline__ void round_rows (const Sums (&sums)[2], int half)
   {
-    uint32_t pairs[4][PARTS];
+    uint4 parts[PARTS];
 
-    unrolled<4> ([&] (int i) {
-      const float *two = &sums[i % 2][i / 2 * 2];
-
-      split (params.row_gain * two[0], params.row_gain * two[1], pairs[i]);
-    });
-    unrolled<PARTS> ([&] (int part) {
-      newest[part][half] = { pairs[0][part], pairs[1][part], pairs[2][part],
-        pairs[3][part] };
-    });
+    split_sums (
+        params.row_gain, [&] (int i) { return &sums[i % 2][i / 2 * 2]; },
+        parts);
+    unrolled<PARTS> ([&] (int part) { newest[part][half] = parts[part]; });
   }
 
   const ConvFusedParams &params;

@@ -19,7 +19,7 @@
 
 G_STATIC_ASSERT (sizeof (ConvFusedParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
-extern const unsigned long long conv_fused_mma_fatbin[];
+extern const ConvCudaImage conv_fused_mma_images[];
 
 typedef struct {
   ConvFusedParams params;
@@ -248,11 +248,10 @@ free_state (ConvCudaState *state)
 const ConvCudaPath conv_cuda_path_fused_mma = {
   .parent = {
     .name = "fused_mma",
-    .needs = CONV_HARDWARE_TENSOR_CORES,
     .handles = CONV_STRIP_FEATURES,
     .weighs_cheaply = CONV_WEIGHT_ALPHA,
   },
-  .fatbin = conv_fused_mma_fatbin,
+  .images = conv_fused_mma_images,
   .state_size = sizeof (State),
   .alignment = CONV_STRIP_ALIGNMENTS,
   .follows_mask = TRUE,

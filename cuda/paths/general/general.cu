@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The general path's three stages, in float32, for every card. */
+/* The general path's three stages, in float32. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/paths/general/params.h"

@@ -8,7 +8,7 @@
 #include "cuda/paths/general/params.h"
 #include "cuda/runtime/upload.h"
 
-extern const unsigned long long conv_general_fatbin[];
+extern const ConvCudaImage conv_general_images[];
 
 typedef struct {
   ConvCudaState parent;
@@ -156,7 +156,7 @@ free_state (ConvCudaState *state)
 
 const ConvCudaPath conv_cuda_path_general = {
   .parent = CONV_GENERAL_PATH,
-  .fatbin = conv_general_fatbin,
+  .images = conv_general_images,
   .state_size = sizeof (State),
   .accept = accept,
   .launch = launch,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The paths for any format and color step, in float32, on every card. Reading,
+/* The paths for any format and color step, in float32. Reading,
  * the color step, at most one filter, and writing are one kernel. */
 
 #include "cuda/common/segments.h"
@@ -9,8 +9,8 @@
 
 G_STATIC_ASSERT (sizeof (ConvPixelParams) <= CONV_CUDA_MAX_PARAM_BYTES);
 
-extern const unsigned long long conv_pixel_pointwise_fatbin[];
-extern const unsigned long long conv_pixel_filter_fatbin[];
+extern const ConvCudaImage conv_pixel_pointwise_images[];
+extern const ConvCudaImage conv_pixel_filter_images[];
 
 typedef struct {
   ConvCudaLaunch launch;  /* without a grid */
@@ -231,7 +231,7 @@ launch_filter (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 
 const ConvCudaPath conv_cuda_path_pixel_pointwise = {
   .parent = { .name = "pixel_pointwise", .handles = FEATURES },
-  .fatbin = conv_pixel_pointwise_fatbin,
+  .images = conv_pixel_pointwise_images,
   .state_size = sizeof (State),
   .alignment = { CONV_PIXEL_ALIGNMENT, CONV_PIXEL_ALIGNMENT },
   .follows_mask = TRUE,
@@ -241,7 +241,7 @@ const ConvCudaPath conv_cuda_path_pixel_pointwise = {
 
 const ConvCudaPath conv_cuda_path_pixel_filter = {
   .parent = { .name = "pixel_filter", .handles = FEATURES },
-  .fatbin = conv_pixel_filter_fatbin,
+  .images = conv_pixel_filter_images,
   .state_size = sizeof (State),
   .alignment = { CONV_PIXEL_ALIGNMENT, CONV_PIXEL_ALIGNMENT },
   .follows_mask = TRUE,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* A pixel operation with a filter. One kernel reads, does the color step,
- * filters and writes: for any format, in float32, on every card. */
+ * filters and writes: for any format, in float32. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/common/pixels.cuh"

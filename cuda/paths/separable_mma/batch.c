@@ -19,6 +19,7 @@ conv_mma_batch_reset (ConvMmaBatch *batch, const ConvCudaState *state)
 {
   batch->n_planes = 0;
   batch->shape.bands = 0;
+  batch->ahead = conv_separable_mma_ahead (state->device->compiled_for);
   batch->launch.threads = 0;
   batch->params.mixes = state->writes_residuals;
 }
@@ -39,6 +40,14 @@ would_mix (const ConvMmaBatch *batch, const ConvPlaneOperation *op)
   return batch->params.mixes || conv_separable_mma_mixes (op);
 }
 
+static gint
+count_ring_bytes (
+    const ConvMmaBatch *batch, ConvSeparableMmaShape shape, gboolean mixes)
+{
+  return conv_separable_mma_ring_tiles (shape.bands, mixes, batch->ahead) *
+      conv_separable_mma_tile_bytes (shape);
+}
+
 gboolean
 conv_mma_batch_try (const ConvMmaBatch *batch, const ConvCudaState *state,
     const ConvOperation *op, ConvSeparableMmaShape *shape, const gchar **reason)
@@ -50,7 +59,7 @@ conv_mma_batch_try (const ConvMmaBatch *batch, const ConvCudaState *state,
   if (!has_room (batch, *shape))
     return conv_decline (reason, "its launch has no room for this plane");
   shape->bands = MAX (shape->bands, batch->shape.bands);
-  if (conv_separable_mma_ring_bytes (*shape, would_mix (batch, &op->plane)) +
+  if (count_ring_bytes (batch, *shape, would_mix (batch, &op->plane)) +
           STATIC_SHARED_BYTES >
       state->device->max_shared_bytes)
     return conv_decline (reason, "its rows would not fit in shared memory");
@@ -72,7 +81,7 @@ launch_for_shape (const ConvMmaBatch *batch, ConvSeparableMmaShape shape)
 {
   ConvCudaLaunch launch = {
     .threads = CONV_SEPARABLE_MMA_THREADS,
-    .shared_bytes = conv_separable_mma_ring_bytes (shape, batch->params.mixes),
+    .shared_bytes = count_ring_bytes (batch, shape, batch->params.mixes),
   };
 
   g_snprintf (launch.kernel, sizeof launch.kernel, "%s_channels%d_bands%d%s",

@@ -14,6 +14,7 @@ typedef struct {
   ConvSeparableMmaParams params;
   ConvCudaLaunch
       launch; /* for `shape`; without threads before the first frame */
+  gint ahead; /* as the kernels' code has it */
 } ConvMmaBatch;
 
 void conv_mma_batch_reset (ConvMmaBatch *batch, const ConvCudaState *state);

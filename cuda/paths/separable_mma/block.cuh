@@ -8,6 +8,8 @@
 #include "cuda/common/vectors.cuh"
 #include "cuda/paths/separable_mma/pixels.cuh"
 
+constexpr int AHEAD = conv_separable_mma_ahead (__CUDA_ARCH__ / 10);
+
 /* An instance's ConvSeparableMmaShape, and what follows from it. */
 template <int N_SAMPLE_BYTES, int N_CHANNELS, int N_BANDS, int N_WARP_BYTES,
     bool REGION = false>
@@ -89,7 +91,8 @@ template <typename Shape>
 class Ring {
 public:
   __device__ explicit Ring (int mixes)
-      : size (conv_separable_mma_ring_tiles (Shape::BANDS, mixes) * TILE_BYTES)
+      : size (conv_separable_mma_ring_tiles (Shape::BANDS, mixes, AHEAD) *
+            TILE_BYTES)
   {
   }
 

@@ -44,7 +44,7 @@ public:
   }
 
   /* Starts to copy what lies in the frame. */
-  __device__ __forceinline__ void request (int step, int tile) const
+  __device__ __forceinline__ void request (int step, int tile)
   {
     const int row = source_row (step);
 
@@ -61,7 +61,8 @@ public:
   /* Adds the border to a tile that has arrived. */
   __device__ __forceinline__ void complete (int step, int tile) const
   {
-
+    if (!HAS_ASYNC_COPIES && source_row (step) >= 0)
+      copies.finish (target + tile, [&] (int at) { return takes_vector (at); });
     if (UNLIKELY (has_border))
       add_border (ring + tile + line (), source_row (step));
   }
@@ -196,15 +197,15 @@ private:
     return row;
   }
 
-  __device__ __forceinline__ void request_vectors (int row, int tile) const
+  __device__ bool takes_vector (int offset) const
   {
-    const uint8_t *from = source + (int64_t) row * stride ();
+    return offset < vector_bytes && (offset > 0 || !skips_first);
+  }
 
-#pragma unroll
-    for (int i = 0; i < MAX_SPAN; i += LINE) {
-      if (i < vector_bytes && (i > 0 || !skips_first))
-        copy_async<16> (target + tile + i, from + i);
-    }
+  __device__ __forceinline__ void request_vectors (int row, int tile)
+  {
+    copies.start (target + tile, source + (int64_t) row * stride (),
+        [&] (int at) { return takes_vector (at); });
   }
 
   /* For rows that are not aligned to 16 bytes. Each lane copies a word, so it
@@ -378,4 +379,5 @@ private:
   uint32_t target;
   int vector_bytes;
   bool skips_first, has_words, has_border;
+  VectorCopies<(MAX_SPAN + LINE - 1) / LINE, LINE> copies;
 };

@@ -18,12 +18,12 @@ public:
   {
   }
 
-  __device__ __forceinline__ void request (int step, int tile) const
+  __device__ __forceinline__ void request (int step, int tile)
   {
     samples.request (step, tile);
     if constexpr (Shape::HAS_REGION)
       weights.request (step, tile);
-    asm volatile ("cp.async.commit_group;" ::: "memory");
+    close_copy_group ();
   }
 
   /* The zero border is transparent. */
@@ -47,11 +47,10 @@ public:
   }
 
   /* Requests the first tiles of a walk that starts at `step`. */
-  __device__ __forceinline__ void start (
-      int step, const Ring<Shape> &ring) const
+  __device__ __forceinline__ void start (int step, const Ring<Shape> &ring)
   {
 #pragma unroll
-    for (int i = 0; i < CONV_SEPARABLE_MMA_AHEAD; i++)
+    for (int i = 0; i < AHEAD; i++)
       request (step + i, ring.tile (i));
   }
 
@@ -61,8 +60,7 @@ public:
   __device__ __forceinline__ bool complete (
       int step, int tile, uint32_t opaque) const
   {
-    asm volatile ("cp.async.wait_group %0;" ::"n"(CONV_SEPARABLE_MMA_AHEAD - 1)
-        : "memory");
+    finish_copy_groups<AHEAD - 1> ();
     samples.complete (step, tile);
     if constexpr (Shape::HAS_REGION)
       weights.complete (step, tile);
@@ -83,7 +81,7 @@ private:
     }
   };
 
-  const Fetcher<Shape> samples;
-  const std::conditional_t<Shape::HAS_REGION, Fetcher<Weights, true>, NoFetcher>
+  Fetcher<Shape> samples;
+  std::conditional_t<Shape::HAS_REGION, Fetcher<Weights, true>, NoFetcher>
       weights;
 };

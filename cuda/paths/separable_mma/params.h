@@ -23,7 +23,6 @@
 #define CONV_SEPARABLE_MMA_WARPS 4
 #define CONV_SEPARABLE_MMA_THREADS (32 * CONV_SEPARABLE_MMA_WARPS)
 #define CONV_SEPARABLE_MMA_STEP CONV_SEGMENT_STEP
-#define CONV_SEPARABLE_MMA_AHEAD 2        /* steps whose input is on its way */
 #define CONV_SEPARABLE_MMA_EXTRA_STRIPS 2 /* of the grid; see find_segment */
 #define CONV_SEPARABLE_MMA_MAX_PLANES 3
 #define CONV_SEPARABLE_MMA_MAX_LISTED 216
@@ -187,17 +186,18 @@ conv_separable_mma_tile_bytes (ConvSeparableMmaShape shape)
       (conv_separable_mma_pitch (shape) + (shape.has_region ? weights : 0));
 }
 
+/* The steps whose input is on its way, in code for that compute capability.
+ * Before sm_80 it waits in registers. */
+CONV_CONSTEXPR int
+conv_separable_mma_ahead (int compiled_for)
+{
+  return compiled_for >= 80 ? 2 : 1;
+}
+
 /* The number of tiles in shared memory. Mixing needs more, since it keeps the
  * input until its rows are written. */
 CONV_CONSTEXPR int
-conv_separable_mma_ring_tiles (int bands, int mixes)
+conv_separable_mma_ring_tiles (int bands, int mixes, int ahead)
 {
-  return CONV_SEPARABLE_MMA_AHEAD + 1 + (mixes ? bands / 2 : 0);
-}
-
-CONV_CONSTEXPR int
-conv_separable_mma_ring_bytes (ConvSeparableMmaShape shape, int mixes)
-{
-  return conv_separable_mma_ring_tiles (shape.bands, mixes) *
-      conv_separable_mma_tile_bytes (shape);
+  return ahead + 1 + (mixes ? bands / 2 : 0);
 }

@@ -5,7 +5,7 @@
 #include "cuda/common/binding.h"
 #include "cuda/paths/separable_mma/batch.h"
 
-extern const unsigned long long conv_separable_mma_fatbin[];
+extern const ConvCudaImage conv_separable_mma_images[];
 
 typedef struct {
   ConvCudaState parent;
@@ -52,11 +52,10 @@ launch_batches (ConvCudaState *state, const ConvCudaJob *job, GError **error)
 const ConvCudaPath conv_cuda_path_separable_mma = {
   .parent = {
     .name = "separable_mma",
-    .needs = CONV_HARDWARE_TENSOR_CORES,
     .handles = CONV_FEATURE_WORDS | CONV_FEATURE_PACKED_422 |
         CONV_FEATURE_GRAY_MIX | CONV_FEATURE_RESIDUALS,
   },
-  .fatbin = conv_separable_mma_fatbin,
+  .images = conv_separable_mma_images,
   .state_size = sizeof (State),
   .alignment = { CONV_CUDA_PLANE_ALIGNMENT, CONV_CUDA_PLANE_ALIGNMENT },
   .follows_mask = TRUE,

@@ -75,7 +75,7 @@ template <typename Filter, typename Shape>
 __device__ __forceinline__ int
 walk (const ConvSeparableMmaParams &params, const ConvSeparableMmaPlane &plane,
     const Segment &segment, const ConvSeparableMmaTables *tables,
-    const Input<Shape> &input, Ring<Shape> ring, int step)
+    Input<Shape> &input, Ring<Shape> ring, int step)
 {
   const Writer<Shape> writer (plane, segment);
   const uint32_t opaque = params.alpha.rotation ? 0xff : 0xff000000;
@@ -88,8 +88,7 @@ walk (const ConvSeparableMmaParams &params, const ConvSeparableMmaPlane &plane,
     if (!input.template complete<Filter::NEEDS_OPAQUE> (
             step, ring.tile (0), opaque))
       return step;
-    input.request (
-        step + CONV_SEPARABLE_MMA_AHEAD, ring.tile (CONV_SEPARABLE_MMA_AHEAD));
+    input.request (step + AHEAD, ring.tile (AHEAD));
     filter.pass_rows (ring.tile (0));
     if (y >= top) {
       filter.pass_columns ();
@@ -104,7 +103,7 @@ walk (const ConvSeparableMmaParams &params, const ConvSeparableMmaPlane &plane,
  * its first step. */
 template <typename Shape>
 __device__ __forceinline__ int
-go_back (const Input<Shape> &input, const Ring<Shape> &ring, int step)
+go_back (Input<Shape> &input, const Ring<Shape> &ring, int step)
 {
   if (step == 0)
     return 0;
@@ -133,7 +132,7 @@ filter_segment (const ConvSeparableMmaParams &params)
     return;
 
   __shared__ ConvSeparableMmaTables tables[Shape::TABLES];
-  const Input<Shape> input (plane, segment, tables);
+  Input<Shape> input (plane, segment, tables);
   const Ring<Shape> ring (params.mixes);
   int step = 0;
 

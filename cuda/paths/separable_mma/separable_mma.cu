@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Both passes of a separable filter in one kernel, for sm_80 and later. */
+/* Both passes of a separable filter in one kernel, on the tensor cores. */
 
 #include "cuda/common/dependent_launch.cuh"
 #include "cuda/paths/separable_mma/filter.cuh"

@@ -15,7 +15,7 @@
 /* Far below the product of any tap and any weight in half precision. */
 #define BLACK_WEIGHT 0x1p-70
 
-extern const unsigned long long conv_weighted_mma_fatbin[];
+extern const ConvCudaImage conv_weighted_mma_images[];
 
 /* A frame, or a field. */
 typedef struct {
@@ -176,11 +176,10 @@ free_state (ConvCudaState *state)
 const ConvCudaPath conv_cuda_path_weighted_mma = {
   .parent = {
     .name = "weighted_mma",
-    .needs = CONV_HARDWARE_TENSOR_CORES,
     .handles = CONV_FEATURE_ALPHA_WEIGHTS | CONV_FEATURE_REGION_WEIGHTS | CONV_FEATURE_GRAY_MIX | CONV_FEATURE_RESIDUALS,
     .weighs_cheaply = CONV_WEIGHT_ALPHA,
   },
-  .fatbin = conv_weighted_mma_fatbin,
+  .images = conv_weighted_mma_images,
   .state_size = sizeof (State),
   .alignment = { CONV_CUDA_PLANE_ALIGNMENT },
   .follows_mask = TRUE,
