@@ -35,6 +35,7 @@ subdir('tests')
 summary('CUDA backend', have_cuda, bool_yn: true)
 summary('CUDA memory', have_gst_cuda, bool_yn: true)
 summary('Object detections', have_analytics, bool_yn: true)
+summary('DeepStream', have_deepstream, bool_yn: true)
 if have_cuda
   summary('GPU machine code',
     prebuilt_modules == '' ? cuda_archs : 'as in ' + prebuilt_modules, list_sep: ' ')

@@ -20,8 +20,17 @@ export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   tuned_route=(--no-suite avx2 --no-suite portable --no-suite general --no-suite solitary)
   other_routes=(--suite avx2 --suite portable --suite general)
 }
+# So may DeepStream's headers. Its libraries then come from NVIDIA's wheel.
+deepstream_headers=../shared/deepstream
+deepstream_wheels=('nvidia-deepstream-videodecode-cu13==9.0.2' 'nvidia-cuda-runtime==13.0.*')
+deepstream_lib=build/deepstream/nvidia/deepstream_videodecode/_libs
+deepstream_options=()
+if [[ -d $deepstream_headers && $(uname -m) == x86_64 ]]; then
+  deepstream_options=(-Ddeepstream=enabled "-Ddeepstream-include=$deepstream_headers"
+    "-Ddeepstream-lib=$deepstream_lib")
+fi
 main_options=(-Dwerror=true -Dtests=enabled -Dcuda=enabled -Dcuda-archs=native
-  -Dcuda-memory=enabled -Dopencv=enabled)
+  -Dcuda-memory=enabled -Dopencv=enabled "${deepstream_options[@]}")
 results=$(mktemp -d)
 background_pid=
 
@@ -108,6 +117,9 @@ run_steps() {
 install_ci_packages() {
   install_packages "${build_packages[@]}" "${recipe_packages[@]}" "${test_packages[@]}" \
     "${lint_packages[@]}" locales
+  if ((${#deepstream_options[@]})) && [[ ! -d $deepstream_lib ]]; then
+    install_wheels build/deepstream "${deepstream_wheels[@]}"
+  fi
 }
 
 # run_tests BUILD [MESON_TEST_ARGUMENT...]
@@ -130,9 +142,11 @@ configure_variant() {
 }
 
 configure_sanitized() {
-  configure_variant build/sanitized -Db_sanitize=address,undefined -Db_lundef=false
+  configure_variant build/sanitized -Db_sanitize=address,undefined -Db_lundef=false \
+    "${deepstream_options[@]}"
 }
 
 configure_without_cuda() {
-  configure build/cpu-only -Dwerror=true -Dtests=enabled -Dcuda=disabled -Dopencv=disabled
+  configure build/cpu-only -Dwerror=true -Dtests=enabled -Dcuda=disabled -Dopencv=disabled \
+    -Ddeepstream=disabled
 }

@@ -76,8 +76,8 @@ find_tracking_id (
 static GstCudaConvBox
 describe_detection (Entries *entries, GstAnalyticsMtd *detection)
 {
-  GstCudaConvBox box = { .type =
-                             gst_analytics_od_mtd_get_obj_type (detection) };
+  GstCudaConvBox box = { .label = g_quark_to_string (
+                             gst_analytics_od_mtd_get_obj_type (detection)) };
   ConvRect place = { 0 };
   gfloat confidence = 0;
 
@@ -177,7 +177,7 @@ pass_mask (
   g_autoptr (GArray) classes = list_classes (entries, entry);
 
   box.mask_area = (ConvArea) { corner.x, corner.y, width, height };
-  box.mask = &mask;
+  box.ids = &mask;
   box.classes = classes;
   entries->func (entries->data, &box);
   return TRUE;
@@ -305,8 +305,8 @@ gst_cuda_conv_analytics_move (GstBuffer *buffer, ConvPoint shift)
   }
 }
 
-gboolean
-gst_cuda_conv_analytics_are_unreadable (GstBuffer *buffer)
+const gchar *
+gst_cuda_conv_analytics_explain_unreadable (GstBuffer *buffer)
 {
-  return FALSE;
+  return NULL;
 }

@@ -15,10 +15,12 @@ gst_cuda_conv_analytics_move (GstBuffer *buffer, ConvPoint shift)
 {
 }
 
-gboolean
-gst_cuda_conv_analytics_are_unreadable (GstBuffer *buffer)
+const gchar *
+gst_cuda_conv_analytics_explain_unreadable (GstBuffer *buffer)
 {
   const GType api = g_type_from_name ("GstAnalyticsRelationMetaAPI");
 
-  return api && gst_buffer_get_meta (buffer, api);
+  return api && gst_buffer_get_meta (buffer, api)
+      ? "region cannot read analytics metadata, since the plugin was built without gstreamer-analytics-1.0"
+      : NULL;
 }

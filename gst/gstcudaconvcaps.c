@@ -32,38 +32,6 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GRAY LIST (GRAY_FORMATS)
 #define NOT_RGB LIST (YUV_FORMATS ", " GRAY_FORMATS)
 
-#define CUDA_FEATURE "memory:CUDAMemory"
-
-#if GST_CHECK_VERSION(1, 26, 0)
-#define NEWER_CUDA_FORMATS ", Y444_10LE, VUYA"
-#elif GST_CHECK_VERSION(1, 24, 0)
-#define NEWER_CUDA_FORMATS ", Y444_10LE"
-#else
-#define NEWER_CUDA_FORMATS ""
-#endif
-
-/* With an odd height, libgstcuda allocates one row too few for NV21, and
- * before 1.24.4 it lets the V plane of I420 overlap the U plane. */
-#if GST_CHECK_VERSION(1, 24, 4)
-#define ANY_HEIGHT_FORMATS ", I420, YV12, I420_10LE"
-#define EVEN_HEIGHT_FORMATS "NV21"
-#else
-#define ANY_HEIGHT_FORMATS ""
-#define EVEN_HEIGHT_FORMATS "{ NV21, I420, YV12, I420_10LE }"
-#endif
-
-/* What libgstcuda can allocate. */
-#define CUDA_CAPS \
-  "video/x-raw(" CUDA_FEATURE \
-  "), format = (string) { RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, RGB, BGR, " \
-  "GBR, RGBP, NV12, Y42B, Y444, YUY2, UYVY, P010_10LE, P016_LE, " \
-  "I422_10LE, Y444_16LE" ANY_HEIGHT_FORMATS NEWER_CUDA_FORMATS " }; " \
-  "video/x-raw(" CUDA_FEATURE "), format = (string) " EVEN_HEIGHT_FORMATS \
-  ", height = (int) [ 2, 32768, 2 ]"
-
-static GstStaticCaps system_caps = GST_STATIC_CAPS ("video/x-raw");
-static GstStaticCaps cuda_caps = GST_STATIC_CAPS (CUDA_CAPS);
-
 /* The format, which the color step may change. */
 
 /* Here and below, `formats` is a name or a list, as in caps. */
@@ -347,85 +315,15 @@ gst_cuda_conv_caps_hold_whole_frames (const GstCaps *caps)
   return gst_caps_can_intersect (caps, allowed);
 }
 
-/* The kind of memory. */
-
-gboolean
-gst_cuda_conv_caps_are_cuda (const GstCaps *caps)
-{
-  return caps && gst_caps_get_size (caps) > 0 &&
-      gst_caps_features_contains (
-          gst_caps_get_features (caps, 0), CUDA_FEATURE);
-}
-
-static GstCaps *
-select_memory (GstCaps *caps, GstStaticCaps *kind)
-{
-  g_autoptr (GstCaps) allowed = gst_static_caps_get (kind);
-
-  return gst_caps_intersect_full (caps, allowed, GST_CAPS_INTERSECT_FIRST);
-}
-
-/* The same formats and sizes in that kind of memory, as far as it can hold
- * them. */
-static GstCaps *
-move_to_memory (const GstCaps *caps, GstStaticCaps *kind)
-{
-  g_autoptr (GstCaps) anywhere = gst_caps_copy (caps);
-
-  gst_caps_set_features_simple (anywhere, gst_caps_features_new_any ());
-  return select_memory (anywhere, kind);
-}
+/* The pads. */
 
 GstCaps *
 gst_cuda_conv_caps_new_template (GstPadDirection direction)
 {
-  GstCaps *caps =
+  g_autoptr (GstCaps) in_system =
       gst_caps_from_string (direction == GST_PAD_SINK ? SINK_CAPS : SRC_CAPS);
 
-#ifdef HAVE_GST_CUDA
-  gst_caps_append (caps, move_to_memory (caps, &cuda_caps));
-#endif
-  return caps;
-}
-
-/* `caps` in their own kind of memory first, and then in the other kind. Without
- * `with_cuda` only system memory is left. */
-static GstCaps *
-transform_memory (GstCaps *caps, gboolean with_cuda)
-{
-  if (!with_cuda)
-    return select_memory (caps, &system_caps);
-
-  GstCaps *in_system = move_to_memory (caps, &system_caps);
-  GstCaps *in_cuda = move_to_memory (caps, &cuda_caps);
-
-  return gst_cuda_conv_caps_are_cuda (caps)
-      ? gst_caps_merge (in_cuda, in_system)
-      : gst_caps_merge (in_system, in_cuda);
-}
-
-/* Features of ANY do not count: they come from elements that hand on whatever
- * they get. */
-static gboolean
-names_cuda_memory (const GstCaps *caps)
-{
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
-
-    if (!gst_caps_features_is_any (features) &&
-        gst_caps_features_contains (features, CUDA_FEATURE))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static gboolean
-upstream_has_system_memory (GstBaseTransform *trans)
-{
-  g_autoptr (GstCaps) upstream = gst_pad_peer_query_caps (trans->sinkpad, NULL);
-  g_autoptr (GstCaps) in_system = select_memory (upstream, &system_caps);
-
-  return !gst_caps_is_any (upstream) && !gst_caps_is_empty (in_system);
+  return gst_cuda_conv_caps_in_all_memories (in_system);
 }
 
 static GstCaps *
@@ -437,7 +335,8 @@ limit_to_template (GstCaps *caps, GstPad *pad)
 }
 
 void
-gst_cuda_conv_caps_answer_sink_query (GstBaseTransform *trans, GstQuery *query)
+gst_cuda_conv_caps_answer_sink_query (
+    GstBaseTransform *trans, GstQuery *query, gint gpu)
 {
   g_autoptr (GstCaps) downstream =
       gst_pad_peer_query_caps (trans->srcpad, NULL);
@@ -450,18 +349,13 @@ gst_cuda_conv_caps_answer_sink_query (GstBaseTransform *trans, GstQuery *query)
       GST_BASE_TRANSFORM_GET_CLASS (trans)->transform_caps (
           trans, GST_PAD_SRC, outputs, filter);
   g_autoptr (GstCaps) inputs = limit_to_template (possible, trans->sinkpad);
-  const gboolean hides_cuda = names_cuda_memory (inputs) &&
-      !names_cuda_memory (downstream) && upstream_has_system_memory (trans);
   g_autoptr (GstCaps) answer =
-      hides_cuda ? select_memory (inputs, &system_caps) : gst_caps_ref (inputs);
+      gst_cuda_conv_caps_hide_memories (trans, inputs, downstream, gpu);
 
   GST_DEBUG_OBJECT (trans, "downstream takes %" GST_PTR_FORMAT, downstream);
   if (gst_caps_is_empty (outputs))
     GST_INFO_OBJECT (
         trans, "downstream takes nothing that the element can write");
-  if (hides_cuda)
-    GST_DEBUG_OBJECT (trans,
-        "leaving out CUDA memory: downstream does not name it, and upstream has system memory");
   GST_DEBUG_OBJECT (trans, "answering upstream with %" GST_PTR_FORMAT, answer);
   gst_query_set_caps_result (query, answer);
 }
@@ -511,7 +405,7 @@ transform_for_geometry (const GstCudaConvGeometry *geometry,
   g_autoptr (GstCaps) resized = transform_size (reformatted, direction,
       geometry->knows_size_change ? &geometry->size_change : NULL);
 
-  return transform_memory (resized, with_cuda);
+  return gst_cuda_conv_caps_transform_memory (resized, with_cuda);
 }
 
 /* `caps` are what the candidate makes of those on the other pad. */

@@ -12,6 +12,7 @@
 #include <gst/video/video.h>
 
 #include "core/filter/settings.h"
+#include "gst/gstcudaconvmemories.h"
 
 #define GST_CUDA_CONV_MAX_CANDIDATES 6
 
@@ -48,15 +49,10 @@ GstCaps *gst_cuda_conv_candidates_fixate_caps (
 /* All that a pad of that direction can ever take. */
 GstCaps *gst_cuda_conv_caps_new_template (GstPadDirection direction);
 
-/* Answers a caps query on the sink pad. The answer includes CUDA memory only if
- * downstream names it, or if upstream has nothing else. NVIDIA's decoders take
- * CUDA memory whenever they can, and then videoscale before the element would
- * fail, and filesink after it would write padded rows. */
+/* Answers a caps query on the sink pad. `gpu` is as for
+ * gst_cuda_conv_find_user. */
 void gst_cuda_conv_caps_answer_sink_query (
-    GstBaseTransform *trans, GstQuery *query);
-
-/* Whether the first structure is in CUDA memory. `caps` may be NULL. */
-gboolean gst_cuda_conv_caps_are_cuda (const GstCaps *caps);
+    GstBaseTransform *trans, GstQuery *query, gint gpu);
 
 /* Whether the interlace mode, if there is one, keeps both fields in one
  * picture. */

@@ -31,6 +31,12 @@ quark_text (GQuark quark)
   return quark ? g_quark_to_string (quark) : "";
 }
 
+static const gchar *
+main_label (const GstCudaConvBox *box)
+{
+  return box->label ? box->label : "";
+}
+
 /* Returns whether a class is selected, and lists the ids of the others. */
 static gboolean
 selects_class (
@@ -60,11 +66,13 @@ read_mask (
   GError **error =
       collector->found.bad_mask ? NULL : &collector->found.bad_mask;
 
-  if (!is_selected && !selects_class (collector, box->classes, left_out))
+  if (!is_selected &&
+      !(box->ids && selects_class (collector, box->classes, left_out)))
     return NULL;
 
-  ConvSegmentation *segmentation =
-      gst_cuda_conv_mask_read_ids (box->mask, left_out, error);
+  ConvSegmentation *segmentation = box->ids
+      ? gst_cuda_conv_mask_read_ids (box->ids, left_out, error)
+      : gst_cuda_conv_mask_read_scores (box->scores, error);
 
   if (segmentation && conv_segmentation_is_empty (segmentation))
     g_clear_pointer (&segmentation, conv_segmentation_unref);
@@ -81,9 +89,9 @@ find_class_name (const GstCudaConvBox *box)
     if (label)
       return label;
   }
-  return quark_text (!box->type && box->mask && box->classes->len > 0
-          ? g_array_index (box->classes, GstCudaConvClass, 0).label
-          : box->type);
+  return !box->label && box->ids && box->classes->len > 0
+      ? quark_text (g_array_index (box->classes, GstCudaConvClass, 0).label)
+      : main_label (box);
 }
 
 static void
@@ -115,7 +123,8 @@ static void
 add_box (gpointer data, const GstCudaConvBox *box)
 {
   Collector *collector = data;
-  gboolean is_selected = selects_label (collector, quark_text (box->type));
+  const gboolean has_mask = box->ids || box->scores;
+  gboolean is_selected = selects_label (collector, main_label (box));
   ConvDetection detection = box->detection;
 
   for (const GList *at = box->params; at; at = at->next) {
@@ -125,12 +134,12 @@ add_box (gpointer data, const GstCudaConvBox *box)
   }
 
   g_autoptr (ConvSegmentation) segmentation =
-      box->mask ? read_mask (collector, box, is_selected) : NULL;
+      has_mask ? read_mask (collector, box, is_selected) : NULL;
 
   /* If a mask marks nothing, its detection must still be hidden. */
   if (!segmentation &&
       (!is_selected || conv_area_is_empty (detection.area) ||
-          (box->mask && !collector->hides)))
+          (has_mask && !collector->hides)))
     return;
   detection.label = g_str_hash (find_class_name (box));
   if (segmentation)
@@ -148,7 +157,7 @@ detection_clear (gpointer data)
 }
 
 GstCudaConvDetections
-gst_cuda_conv_detections_collect (GstBuffer *buffer,
+gst_cuda_conv_detections_collect (GstCudaConvFrameRef frame,
     const GstCudaConvBoxRequest *request, ConvPoint origin, GHashTable *seen)
 {
   Collector collector = {
@@ -162,7 +171,7 @@ gst_cuda_conv_detections_collect (GstBuffer *buffer,
   g_array_set_clear_func (collector.found.list, detection_clear);
   if (request->regions.source != CONV_REGION_SOURCE_RECTANGLES)
     gst_cuda_conv_meta_each_box (
-        buffer, request->regions.shape, add_box, &collector);
+        frame, request->regions.shape, add_box, &collector);
   return collector.found;
 }
 

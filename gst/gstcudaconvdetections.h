@@ -3,6 +3,7 @@
 /* Picks the shapes of a frame's metadata that count, by their labels. */
 #pragma once
 
+#include "gst/gstcudaconvbox.h"
 #include "gst/gstcudaconvproperties.h"
 
 /* A warning lists no more. */
@@ -16,8 +17,9 @@ typedef struct {
 
 /* `origin` is the frame's, in the metadata's coordinates. The set `seen` gets a
  * copy of each label that is met, and may be NULL. */
-GstCudaConvDetections gst_cuda_conv_detections_collect (GstBuffer *buffer,
-    const GstCudaConvBoxRequest *request, ConvPoint origin, GHashTable *seen);
+GstCudaConvDetections gst_cuda_conv_detections_collect (
+    GstCudaConvFrameRef frame, const GstCudaConvBoxRequest *request,
+    ConvPoint origin, GHashTable *seen);
 
 void gst_cuda_conv_detections_clear (GstCudaConvDetections *detections);
 

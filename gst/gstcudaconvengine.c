@@ -69,27 +69,22 @@ log_paths (GstCudaConvEngine *engine)
   const gchar *name = g_getenv ("CUDACONV_PATH");
 
   engine->backend->log = (ConvPathLog) { .func = log_path, .data = engine };
-  if (name && *name && !engine->backend->forced &&
-      !g_str_equal (name, "float32"))
+  if (name && *name && !engine->backend->forced)
     GST_WARNING_OBJECT (engine->filter,
         "CUDACONV_PATH=%s names no path of this backend, and has no effect",
         name);
 }
 
-/* Starts a CUDA backend in place of the present one. Without a shared context
- * it takes the device's primary one, since a context for each element would
- * cost hundreds of megabytes. A failure leaves the engine as it was. */
+/* Starts a CUDA backend in place of the present one, in a `shared` context or
+ * else in the device's primary one. A context for each element would cost
+ * hundreds of megabytes. A failure leaves the engine as it was. */
 static gboolean
-open_cuda (GstCudaConvEngine *engine, GError **error)
+open_cuda_in (GstCudaConvEngine *engine, ConvCudaContext *shared,
+    gint device_id, GError **error)
 {
-  g_autoptr (ConvCudaContext) context = gst_cuda_conv_interop_borrow_context (
-      engine->interop, engine->choice.cuda_device_id);
-  const gboolean is_shared = context != NULL;
-
-  if (!is_shared)
-    context =
-        conv_cuda_context_new_primary (engine->choice.cuda_device_id, error);
-
+  g_autoptr (ConvCudaContext) context = shared
+      ? conv_cuda_context_ref (shared)
+      : conv_cuda_context_new_primary (device_id, error);
   ConvBackend *backend = context
       ? conv_cuda_backend_new (context, engine->choice.n_threads, error)
       : NULL;
@@ -101,10 +96,20 @@ open_cuda (GstCudaConvEngine *engine, GError **error)
   log_paths (engine);
   engine->allocator = gst_cuda_conv_allocator_new (context);
   engine->context = g_steal_pointer (&context);
-  engine->context_is_shared = is_shared;
+  engine->context_is_shared = shared != NULL;
+  engine->device_id = MAX (device_id, 0);
   GST_INFO_OBJECT (engine->filter, "started the CUDA backend in %s context",
-      is_shared ? "the pipeline's shared" : "the device's primary");
+      shared ? "the pipeline's shared" : "the device's primary");
   return TRUE;
+}
+
+static gboolean
+open_cuda (GstCudaConvEngine *engine, GError **error)
+{
+  g_autoptr (ConvCudaContext) shared = gst_cuda_conv_interop_borrow_context (
+      engine->interop, engine->choice.cuda_device_id);
+
+  return open_cuda_in (engine, shared, engine->choice.cuda_device_id, error);
 }
 
 static gboolean
@@ -179,6 +184,7 @@ void
 gst_cuda_conv_engine_stop (GstCudaConvEngine *engine)
 {
   close_backend (engine);
+  gst_cuda_conv_nvmm_pool_clear (&engine->nvmm_pool);
   gst_cuda_conv_interop_reset (engine->interop);
 }
 
@@ -195,6 +201,25 @@ post_error (
         ("Cannot %s: %s.", task, error->message), (NULL));
   }
   return FALSE;
+}
+
+/* Returns FALSE. */
+static gboolean
+refuse_buffer (
+    const GstCudaConvEngine *engine, GstMapFlags access, const GError *error)
+{
+  GST_ELEMENT_ERROR (engine->filter, STREAM, FORMAT,
+      ("Cannot use the %s buffer: %s.",
+          access == GST_MAP_READ ? "input" : "output", error->message),
+      (NULL));
+  return FALSE;
+}
+
+static GstCudaConvUser
+find_user (const GstCudaConvEngine *engine)
+{
+  return gst_cuda_conv_find_user (
+      engine->context ? engine->device_id : GST_CUDA_CONV_NO_GPU);
 }
 
 /* Moves to the CUDA context of the neighbouring elements. */
@@ -220,15 +245,44 @@ gst_cuda_conv_engine_set_info (GstCudaConvEngine *engine,
   engine->out_layout = gst_cuda_conv_layout_from_info (out_info, FALSE);
   engine->in_is_cuda = gst_cuda_conv_caps_are_cuda (in_caps);
   engine->out_is_cuda = gst_cuda_conv_caps_are_cuda (out_caps);
+  engine->is_nvmm = gst_cuda_conv_caps_are_nvmm (in_caps);
+  gst_cuda_conv_nvmm_pool_clear (&engine->nvmm_pool);
   return !(engine->in_is_cuda || engine->out_is_cuda) ||
       join_neighbours (engine);
 }
 
+/* DeepStream works in the primary context of the batch's device. */
+static gboolean
+follow_batch (GstCudaConvEngine *engine, GstBuffer *in, guint *n_frames)
+{
+  const gint chosen = engine->choice.cuda_device_id;
+  g_autoptr (GError) error = NULL;
+  GstCudaConvBatch batch;
+
+  if (!gst_cuda_conv_nvmm_describe (in, &batch, &error))
+    return refuse_buffer (engine, GST_MAP_READ, error);
+  *n_frames = batch.count;
+  if (!engine->context ||
+      (!engine->context_is_shared && engine->device_id == batch.device_id))
+    return TRUE;
+  if (chosen < 0 || chosen == batch.device_id)
+    return open_cuda_in (engine, NULL, batch.device_id, &error) ||
+        post_error (engine, "move to the input's GPU", error);
+  g_set_error (&error, CONV_ERROR, CONV_ERROR_INVALID,
+      "it is on GPU %d, but cuda-device-id is %d. Leave cuda-device-id unset, or put nvvideoconvert gpu-id=%d before the element",
+      batch.device_id, chosen, chosen);
+  return refuse_buffer (engine, GST_MAP_READ, error);
+}
+
 gboolean
-gst_cuda_conv_engine_follow_input (GstCudaConvEngine *engine, GstBuffer *in)
+gst_cuda_conv_engine_follow_input (
+    GstCudaConvEngine *engine, GstBuffer *in, guint *n_frames)
 {
   g_autoptr (GError) error = NULL;
 
+  *n_frames = 1;
+  if (engine->is_nvmm)
+    return follow_batch (engine, in, n_frames);
   if (!engine->in_is_cuda ||
       !gst_cuda_conv_interop_adopt_context (
           engine->interop, in, engine->choice.cuda_device_id))
@@ -265,6 +319,29 @@ gst_cuda_conv_engine_report_empty_pool (
   }
 }
 
+GstBuffer *
+gst_cuda_conv_engine_acquire_nvmm (GstCudaConvEngine *engine, GstBuffer *in)
+{
+  g_autoptr (GstCaps) caps =
+      gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (engine->filter));
+  g_autoptr (GError) error = NULL;
+  /* The pool would fail less clearly on memory that we cannot use. */
+  g_autoptr (GArray) surfaces = gst_cuda_conv_nvmm_list_surfaces (
+      in, &engine->filter->in_info, find_user (engine), &error);
+
+  if (!surfaces) {
+    refuse_buffer (engine, GST_MAP_READ, error);
+    return NULL;
+  }
+
+  GstBuffer *out =
+      gst_cuda_conv_nvmm_pool_acquire (&engine->nvmm_pool, caps, in, &error);
+
+  if (!out)
+    post_error (engine, "allocate an NVMM buffer", error);
+  return out;
+}
+
 gboolean
 gst_cuda_conv_engine_fill_allocation (
     GstCudaConvEngine *engine, GstQuery *query, GstPadDirection direction)
@@ -285,20 +362,28 @@ gst_cuda_conv_engine_fill_allocation (
   return FALSE;
 }
 
+/* Frames with the same caps can differ only in their fields, and in a batch
+ * also in range and matrix. */
+static gboolean
+is_coded_alike (const ConvLayout *a, const ConvLayout *b)
+{
+  return a->kr == b->kr && a->kb == b->kb &&
+      a->components[0].coding.range == b->components[0].coding.range;
+}
+
 static void
 update_plan (GstCudaConvEngine *engine, const ConvSettings *settings,
-    gboolean has_fields)
+    const ConvLayout *in, const ConvLayout *out, gboolean has_fields)
 {
-  if (engine->plan_is_current &&
-      engine->backend->plan->in.is_interlaced == has_fields)
+  const ConvPlan *present = engine->backend->plan;
+
+  if (engine->plan_is_current && present->in.is_interlaced == has_fields &&
+      is_coded_alike (&present->in, in) && is_coded_alike (&present->out, out))
     return;
 
-  const ConvLayout in = has_fields ? conv_layout_interlaced (&engine->in_layout)
-                                   : engine->in_layout;
-  const ConvLayout out = has_fields
-      ? conv_layout_interlaced (&engine->out_layout)
-      : engine->out_layout;
-  g_autoptr (ConvPlan) plan = conv_plan_new_for_settings (settings, &in, &out);
+  const ConvLayout from = has_fields ? conv_layout_interlaced (in) : *in;
+  const ConvLayout to = has_fields ? conv_layout_interlaced (out) : *out;
+  g_autoptr (ConvPlan) plan = conv_plan_new_for_settings (settings, &from, &to);
 
   conv_backend_set_plan (engine->backend, plan);
   engine->plan_is_current = TRUE;
@@ -342,18 +427,27 @@ map_buffer (GstCudaConvEngine *engine, Mapped *mapped, GstBuffer *buffer,
   g_autoptr (GError) error = NULL;
 
   if (!gst_cuda_conv_frame_map (
-          &mapped->video, info, buffer, access | device, &error)) {
-    GST_ELEMENT_ERROR (engine->filter, STREAM, FORMAT,
-        ("Cannot use the %s buffer: %s.",
-            access == GST_MAP_READ ? "input" : "output", error->message),
-        (NULL));
-    return FALSE;
-  }
+          &mapped->video, info, buffer, access | device, &error))
+    return refuse_buffer (engine, access, error);
   mapped->frame = gst_cuda_conv_frame_from_mapped (&mapped->video);
   mapped->frame.memory = device ? CONV_MEMORY_DEVICE : CONV_MEMORY_HOST;
   mapped->on_device = device ? buffer : NULL;
   log_mapping (engine, buffer, access == GST_MAP_WRITE, device != 0);
   return TRUE;
+}
+
+static GstFlowReturn
+report_failure (GstCudaConvEngine *engine, const GError *error)
+{
+  if (g_error_matches (error, CONV_ERROR, CONV_ERROR_STOPPED)) {
+    GST_DEBUG_OBJECT (engine->filter, "broke off the frame: flushing");
+    return GST_FLOW_FLUSHING;
+  }
+  /* Kernels that were queued before the failure may still use the buffers. */
+  if (engine->context)
+    conv_cuda_backend_wait (engine->backend, NULL);
+  post_error (engine, "filter the frame", error);
+  return GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
@@ -369,20 +463,12 @@ run_mapped (GstCudaConvEngine *engine, const Mapped *in, const Mapped *out)
       gst_cuda_conv_interop_end (
           engine->interop, backend, in->on_device, out->on_device, &error))
     return GST_FLOW_OK;
-  if (g_error_matches (error, CONV_ERROR, CONV_ERROR_STOPPED)) {
-    GST_DEBUG_OBJECT (engine->filter, "broke off the frame: flushing");
-    return GST_FLOW_FLUSHING;
-  }
-  /* Kernels that were queued before the failure may still use the buffers. */
-  if (engine->context)
-    conv_cuda_backend_wait (backend, NULL);
-  post_error (engine, "filter the frame", error);
-  return GST_FLOW_ERROR;
+  return report_failure (engine, error);
 }
 
-GstFlowReturn
-gst_cuda_conv_engine_run (GstCudaConvEngine *engine,
-    const ConvSettings *settings, ConvMask *mask, GstBuffer *in, GstBuffer *out)
+static GstFlowReturn
+run_frame (GstCudaConvEngine *engine, const ConvSettings *settings,
+    ConvMask *mask, GstBuffer *in, GstBuffer *out)
 {
   const GstVideoInfo *in_info = &engine->filter->in_info;
   const GstVideoInfo *out_info = &engine->filter->out_info;
@@ -391,7 +477,8 @@ gst_cuda_conv_engine_run (GstCudaConvEngine *engine,
   Mapped target;
 
   conv_backend_set_mask (engine->backend, mask);
-  update_plan (engine, settings, gst_cuda_conv_buffer_has_fields (in, in_info));
+  update_plan (engine, settings, &engine->in_layout, &engine->out_layout,
+      gst_cuda_conv_buffer_has_fields (in, in_info));
   if (!map_buffer (engine, &source, in, in_info, GST_MAP_READ))
     return GST_FLOW_ERROR;
   if (map_buffer (engine, &target, out, out_info, GST_MAP_WRITE)) {
@@ -403,4 +490,48 @@ gst_cuda_conv_engine_run (GstCudaConvEngine *engine,
   }
   gst_video_frame_unmap (&source.video);
   return flow;
+}
+
+/* DeepStream's elements share no stream, so each hands on finished surfaces.
+ */
+static GstFlowReturn
+run_batch (GstCudaConvEngine *engine, const ConvSettings *settings,
+    const GPtrArray *masks, GstBuffer *in, GstBuffer *out)
+{
+  const GstVideoFilter *filter = engine->filter;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GArray) sources = gst_cuda_conv_nvmm_list_surfaces (
+      in, &filter->in_info, find_user (engine), &error);
+  g_autoptr (GArray) targets = sources
+      ? gst_cuda_conv_nvmm_list_surfaces (
+            out, &filter->out_info, find_user (engine), &error)
+      : NULL;
+  gboolean ok = targets != NULL;
+
+  for (guint i = 0; ok && i < masks->len; i++) {
+    const GstCudaConvSurface *from =
+        &g_array_index (sources, GstCudaConvSurface, i);
+    const GstCudaConvSurface *to =
+        &g_array_index (targets, GstCudaConvSurface, i);
+
+    conv_backend_set_mask (engine->backend, masks->pdata[i]);
+    update_plan (engine, settings, &from->layout, &to->layout,
+        gst_cuda_conv_buffer_has_fields (in, &filter->in_info));
+    ok = conv_backend_run (engine->backend, &from->frame, &to->frame,
+        conv_layout_rect (&to->layout), &error);
+  }
+  if (ok &&
+      (!engine->context || conv_cuda_backend_wait (engine->backend, &error)))
+    return GST_FLOW_OK;
+  return report_failure (engine, error);
+}
+
+GstFlowReturn
+gst_cuda_conv_engine_run (GstCudaConvEngine *engine,
+    const ConvSettings *settings, const GPtrArray *masks, GstBuffer *in,
+    GstBuffer *out)
+{
+  return engine->is_nvmm
+      ? run_batch (engine, settings, masks, in, out)
+      : run_frame (engine, settings, masks->pdata[0], in, out);
 }

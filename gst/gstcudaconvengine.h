@@ -9,6 +9,7 @@
 
 #include "core/filter/settings.h"
 #include "gst/gstcudaconvinterop.h"
+#include "gst/gstcudaconvnvmm.h"
 #include "gst/gstcudaconvparamspecs.h"
 
 typedef struct {
@@ -19,6 +20,8 @@ typedef struct {
   GstCudaConvBackendChoice choice; /* as it was at the start */
   ConvBackend *backend;            /* filters the frames */
   ConvCudaContext *context;        /* the backend's; NULL on the CPU */
+  gint device_id;                  /* of a primary context */
+  GstCudaConvNvmmPool nvmm_pool;   /* of the output, for NVMM */
   gboolean context_is_shared;      /* it is GStreamer's, not the primary one */
   GstAllocator *allocator;         /* of frames in system memory */
   gboolean plan_is_current;        /* to be cleared when the settings change */
@@ -27,6 +30,7 @@ typedef struct {
   /* Of the caps. */
   ConvLayout in_layout, out_layout; /* as progressive frames */
   gboolean in_is_cuda, out_is_cuda; /* they name CUDA memory */
+  gboolean is_nvmm;                 /* both name NVMM */
 } GstCudaConvEngine;
 
 void gst_cuda_conv_engine_init (
@@ -45,8 +49,13 @@ gboolean gst_cuda_conv_engine_set_info (GstCudaConvEngine *engine,
     const GstCaps *out_caps, const GstVideoInfo *out_info);
 
 /* For each input. If it is CUDA memory of another context on a suitable device,
- * the backend moves there. Returns FALSE after posting an error. */
+ * or NVMM of another device, the backend moves there. It also counts the
+ * frames in the buffer. Returns FALSE after posting an error. */
 gboolean gst_cuda_conv_engine_follow_input (
+    GstCudaConvEngine *engine, GstBuffer *in, guint *n_frames);
+
+/* For NVMM, in place of the base class's pool. NULL after posting an error. */
+GstBuffer *gst_cuda_conv_engine_acquire_nvmm (
     GstCudaConvEngine *engine, GstBuffer *in);
 
 /* Gives the allocation query of a pad of that direction a pool of CUDA memory,
@@ -54,10 +63,11 @@ gboolean gst_cuda_conv_engine_follow_input (
 gboolean gst_cuda_conv_engine_fill_allocation (
     GstCudaConvEngine *engine, GstQuery *query, GstPadDirection direction);
 
-/* Filters `in` into `out`. `mask` is NULL for the whole frame. The CPU breaks
+/* Filters `in` into `out`. `masks` has a ConvMask for each frame of the buffer,
+ * or NULL for all of that frame. The CPU breaks
  * off when the sink pad is flushing. */
 GstFlowReturn gst_cuda_conv_engine_run (GstCudaConvEngine *engine,
-    const ConvSettings *settings, ConvMask *mask, GstBuffer *in,
+    const ConvSettings *settings, const GPtrArray *masks, GstBuffer *in,
     GstBuffer *out);
 
 /* Waits for the frames that were pushed while their kernels ran. */

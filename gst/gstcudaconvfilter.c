@@ -11,9 +11,9 @@
  * obscure, pixelate or fill them. With no property set it is in passthrough.
  *
  * It runs on an NVIDIA GPU, or on the CPU where there is none. Frames may be in
- * system memory or, with a GPU, in CUDA memory. Each frame passes these steps,
- * and is rounded once at the end: #GstCudaConvFilter:color, the blur of
- * #GstCudaConvFilter:sigma, #GstCudaConvFilter:kernel,
+ * system memory, in CUDA memory or in DeepStream's NVMM. Each frame passes
+ * these steps, and is rounded once at the end: #GstCudaConvFilter:color, the
+ * blur of #GstCudaConvFilter:sigma, #GstCudaConvFilter:kernel,
  * #GstCudaConvFilter:response, #GstCudaConvFilter:gain and
  * #GstCudaConvFilter:bias.
  *
@@ -117,7 +117,9 @@ gst_cuda_conv_filter_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK) {
-    gst_cuda_conv_caps_answer_sink_query (trans, query);
+    gst_cuda_conv_caps_answer_sink_query (trans, query,
+        gst_cuda_conv_negotiation_predict_gpu (
+            &GST_CUDA_CONV_FILTER (trans)->settings.negotiation));
     return TRUE;
   }
   if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
@@ -293,6 +295,11 @@ gst_cuda_conv_filter_propose_allocation (
     GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
   GstCudaConvEngine *engine = &GST_CUDA_CONV_FILTER (trans)->engine;
+
+  /* DeepStream's elements make their own pools. */
+  if (decide_query && engine->is_nvmm)
+    return TRUE;
+
   const gboolean ok =
       (!decide_query ||
           gst_cuda_conv_engine_fill_allocation (engine, query, GST_PAD_SINK)) &&
@@ -312,6 +319,12 @@ gst_cuda_conv_filter_decide_allocation (
 
   gst_cuda_conv_log_allocation (
       GST_OBJECT (self), "downstream proposes", query);
+  /* The pool depends on the batch, so the engine makes it then. */
+  if (self->engine.is_nvmm) {
+    while (gst_query_get_n_allocation_pools (query) > 0)
+      gst_query_remove_nth_allocation_pool (query, 0);
+    return TRUE;
+  }
   self->downstream_reads_video_meta = self->engine.out_is_cuda ||
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
 
@@ -358,14 +371,22 @@ request_settings (GstCudaConvFilter *self, GstBuffer *buffer)
 
 /* Returns FALSE after posting an error. */
 static gboolean
-settle_settings (GstCudaConvFilter *self, GstBuffer *buffer)
+settle_settings (GstCudaConvFilter *self, GstBuffer *buffer, guint n_frames)
 {
   gboolean has_changed = FALSE;
-  const gboolean ok =
-      gst_cuda_conv_settings_settle (&self->settings, buffer, &has_changed);
+  const gboolean ok = gst_cuda_conv_settings_settle (
+      &self->settings, buffer, n_frames, &has_changed);
 
   self->engine.plan_is_current &= !has_changed;
   return ok;
+}
+
+/* Such a buffer only marks time, and holds no picture. */
+static gboolean
+is_empty_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
+      gst_buffer_get_size (buffer) == 0;
 }
 
 /* The base class negotiates here, so this is where a frame gets its settings.
@@ -375,6 +396,7 @@ gst_cuda_conv_filter_submit_input_buffer (
     GstBaseTransform *trans, gboolean is_discont, GstBuffer *buffer)
 {
   GstCudaConvFilter *self = GST_CUDA_CONV_FILTER (trans);
+  guint n_frames = 1;
 
   if (!gst_pad_has_current_caps (trans->sinkpad)) {
     GST_ELEMENT_WARNING (self, CORE, NEGOTIATION,
@@ -384,7 +406,9 @@ gst_cuda_conv_filter_submit_input_buffer (
     return GST_FLOW_NOT_NEGOTIATED;
   }
   if (!request_settings (self, buffer) ||
-      !gst_cuda_conv_engine_follow_input (&self->engine, buffer)) {
+      !(is_empty_gap (buffer) ||
+          gst_cuda_conv_engine_follow_input (
+              &self->engine, buffer, &n_frames))) {
     gst_buffer_unref (buffer);
     return GST_FLOW_ERROR;
   }
@@ -393,7 +417,8 @@ gst_cuda_conv_filter_submit_input_buffer (
       GST_BASE_TRANSFORM_CLASS (parent_class)
           ->submit_input_buffer (trans, is_discont, buffer);
 
-  if (flow != GST_FLOW_OK || settle_settings (self, trans->queued_buf))
+  if (flow != GST_FLOW_OK ||
+      settle_settings (self, trans->queued_buf, n_frames))
     return flow;
   gst_clear_buffer (&trans->queued_buf);
   return GST_FLOW_ERROR;
@@ -408,6 +433,8 @@ find_need_for_output (GstCudaConvFilter *self, GstBuffer *in)
 
   if (!gst_cuda_conv_settings_leave_frame (&self->settings))
     return "filtering frames";
+  if (self->engine.is_nvmm)
+    return NULL; /* an output would keep its input from upstream all the same */
   if (self->engine.in_is_cuda != self->engine.out_is_cuda)
     return "copying unfiltered frames: the pads have different kinds of memory";
   if (!self->downstream_reads_video_meta &&
@@ -433,12 +460,25 @@ log_action (GstCudaConvFilter *self, const gchar *action, GstBuffer *in)
       GST_TIME_ARGS (GST_BUFFER_PTS (in)));
 }
 
-/* Such a buffer only marks time, and holds no picture. */
-static gboolean
-is_empty_gap (GstBuffer *buffer)
+static GstFlowReturn
+make_output (GstCudaConvFilter *self, GstBuffer *in, GstBuffer **out)
 {
-  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
-      gst_buffer_get_size (buffer) == 0;
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
+  const GstBaseTransformClass *base = GST_BASE_TRANSFORM_CLASS (parent_class);
+
+  if (self->engine.is_nvmm && !gst_base_transform_is_passthrough (trans)) {
+    *out = gst_cuda_conv_engine_acquire_nvmm (&self->engine, in);
+    if (*out)
+      base->copy_metadata (trans, in, *out);
+    return *out ? GST_FLOW_OK : GST_FLOW_ERROR;
+  }
+
+  const GstFlowReturn flow = base->prepare_output_buffer (trans, in, out);
+
+  if (flow == GST_FLOW_ERROR)
+    gst_cuda_conv_engine_report_empty_pool (
+        &self->engine, self->engine.out_is_cuda);
+  return flow;
 }
 
 static GstFlowReturn
@@ -458,17 +498,13 @@ gst_cuda_conv_filter_prepare_output_buffer (
   GstFlowReturn flow = GST_FLOW_OK;
 
   if (need)
-    flow = GST_BASE_TRANSFORM_CLASS (parent_class)
-               ->prepare_output_buffer (trans, in, out);
+    flow = make_output (self, in, out);
   else
     *out = in;
   /* In passthrough the base class forwards the input too. */
   if (flow == GST_FLOW_OK)
     log_action (
         self, *out == in ? "forwarding frames without a copy" : need, in);
-  if (flow == GST_FLOW_ERROR)
-    gst_cuda_conv_engine_report_empty_pool (
-        &self->engine, self->engine.out_is_cuda);
   return flow;
 }
 
@@ -499,7 +535,7 @@ gst_cuda_conv_filter_transform (
     return GST_FLOW_OK;
   move_meta (self, in, out);
   return gst_cuda_conv_engine_run (
-      &self->engine, &self->settings.current, self->settings.mask, in, out);
+      &self->engine, &self->settings.current, self->settings.masks, in, out);
 }
 
 /* Without this the base class would work in place. */

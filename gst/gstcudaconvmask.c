@@ -224,3 +224,27 @@ gst_cuda_conv_mask_read_ids (
   gst_video_frame_unmap (&frame);
   return segmentation;
 }
+
+ConvSegmentation *
+gst_cuda_conv_mask_read_scores (
+    const GstCudaConvScoreMask *mask, GError **error)
+{
+  if (!conv_mask_check_picture (mask->width, mask->height, error))
+    return NULL;
+  if (mask->bytes / sizeof (gfloat) / mask->width < mask->height) {
+    fail (error, "its size in bytes is too small for its width and height", "");
+    return NULL;
+  }
+
+  g_autoptr (ConvSegmentation) segmentation = conv_segmentation_new (
+      (ConvSize) { (gint) mask->width, (gint) mask->height });
+  g_autofree guint16 *ids = g_new (guint16, mask->width);
+
+  for (gsize y = 0; y < mask->height; y++) {
+    for (gsize x = 0; x < mask->width; x++)
+      ids[x] = mask->scores[y * mask->width + x] > mask->threshold;
+    if (!conv_segmentation_add_row (segmentation, ids, error))
+      return NULL;
+  }
+  return g_steal_pointer (&segmentation);
+}

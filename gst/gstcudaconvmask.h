@@ -26,3 +26,15 @@ typedef struct {
  */
 ConvSegmentation *gst_cuda_conv_mask_read_ids (
     const GstCudaConvIdMask *mask, const GArray *left_out, GError **error);
+
+/* A picture of how likely each pixel is to belong to an object. */
+typedef struct {
+  const gfloat *scores; /* row by row */
+  gsize bytes;          /* that it has there */
+  guint width, height;
+  gfloat threshold;
+} GstCudaConvScoreMask;
+
+/* Marks each pixel whose score is above the threshold. */
+ConvSegmentation *gst_cuda_conv_mask_read_scores (
+    const GstCudaConvScoreMask *mask, GError **error);

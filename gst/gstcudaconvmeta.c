@@ -2,7 +2,9 @@
 
 #include "gst/gstcudaconvmeta.h"
 
+#include "gst/gstcudaconvanalytics.h"
 #include "gst/gstcudaconvframe.h"
+#include "gst/gstcudaconvnvds.h"
 
 /* videoconvert and videoscale scale a negative position as an unsigned one, to
  * about 2^32 over the frame's side. */
@@ -112,6 +114,7 @@ gst_cuda_conv_meta_move (GstBuffer *buffer, ConvPoint shift, ConvSize size)
   }
   move_overlays (buffer, shift);
   gst_cuda_conv_analytics_move (buffer, shift);
+  gst_cuda_conv_nvds_move (buffer, shift);
   if (!crop)
     return;
   move_span (&crop->x, &crop->width, shift.x, size.width);
@@ -122,22 +125,32 @@ gst_cuda_conv_meta_move (GstBuffer *buffer, ConvPoint shift, ConvSize size)
 
 /* The `id` is no tracking id: detectors number each frame's boxes with it. */
 void
-gst_cuda_conv_meta_each_box (GstBuffer *buffer, ConvRegionShape shape,
+gst_cuda_conv_meta_each_box (GstCudaConvFrameRef frame, ConvRegionShape shape,
     GstCudaConvBoxFunc func, gpointer data)
 {
   const GstVideoRegionOfInterestMeta *roi = NULL;
   gpointer state = NULL;
 
-  while ((roi = next_roi (buffer, &state))) {
+  while ((roi = next_roi (frame.buffer, &state))) {
     const GstCudaConvBox box = {
       .detection.area = { usable_position (roi->x), usable_position (roi->y),
           roi->w, roi->h },
-      .type = roi->roi_type,
+      .label = g_quark_to_string (roi->roi_type),
       .params = roi->params,
       .is_wrapped = is_wrapped (roi->x) || is_wrapped (roi->y),
     };
 
     func (data, &box);
   }
-  gst_cuda_conv_analytics_each_box (buffer, shape, func, data);
+  gst_cuda_conv_analytics_each_box (frame.buffer, shape, func, data);
+  gst_cuda_conv_nvds_each_box (frame, shape, func, data);
+}
+
+const gchar *
+gst_cuda_conv_meta_explain_unreadable (GstBuffer *buffer, guint n_frames)
+{
+  const gchar *cause = gst_cuda_conv_analytics_explain_unreadable (buffer);
+
+  return cause ? cause
+               : gst_cuda_conv_nvds_explain_unreadable (buffer, n_frames);
 }

@@ -6,7 +6,7 @@
 
 #include <gst/video/video.h>
 
-#include "gst/gstcudaconvanalytics.h"
+#include "gst/gstcudaconvbox.h"
 
 /* Whether `meta` of the input `buffer` belongs on the output too. */
 gboolean gst_cuda_conv_meta_is_kept (
@@ -18,7 +18,12 @@ gboolean gst_cuda_conv_meta_is_kept (
 void gst_cuda_conv_meta_move (
     GstBuffer *buffer, ConvPoint shift, ConvSize size);
 
-/* Calls `func` for each region of interest, and as
- * gst_cuda_conv_analytics_each_box does. */
-void gst_cuda_conv_meta_each_box (GstBuffer *buffer, ConvRegionShape shape,
-    GstCudaConvBoxFunc func, gpointer data);
+/* Calls `func` for each region of interest, detection, mask and DeepStream
+ * object. Only the last say which frame of a batch they belong to, so the
+ * others count for all. */
+void gst_cuda_conv_meta_each_box (GstCudaConvFrameRef frame,
+    ConvRegionShape shape, GstCudaConvBoxFunc func, gpointer data);
+
+/* Why that would miss boxes in a buffer of `n_frames`, or NULL. */
+const gchar *gst_cuda_conv_meta_explain_unreadable (
+    GstBuffer *buffer, guint n_frames);

@@ -97,9 +97,8 @@ latest_request (const GstCudaConvNegotiation *self)
       self->properties, GST_CLOCK_TIME_NONE);
 }
 
-/* Before the element has started, this is only a prediction. */
-static gboolean
-can_use_cuda_memory (const GstCudaConvNegotiation *self)
+gint
+gst_cuda_conv_negotiation_predict_gpu (const GstCudaConvNegotiation *self)
 {
   const GstCudaConvBackendChoice choice =
       gst_cuda_conv_properties_get_choice (self->properties);
@@ -110,7 +109,7 @@ can_use_cuda_memory (const GstCudaConvNegotiation *self)
           conv_cuda_has_device (choice.cuda_device_id)
       : active == GST_CUDA_CONV_ACTIVE_BACKEND_CUDA;
 
-  return has_gpu && gst_cuda_conv_interop_is_possible ();
+  return has_gpu ? MAX (choice.cuda_device_id, 0) : GST_CUDA_CONV_NO_GPU;
 }
 
 static GstCudaConvCandidates
@@ -118,7 +117,9 @@ no_candidates (const GstCudaConvNegotiation *self)
 {
   return (GstCudaConvCandidates) {
     .trans = GST_BASE_TRANSFORM (self->filter),
-    .with_cuda = can_use_cuda_memory (self),
+    .with_cuda =
+        gst_cuda_conv_negotiation_predict_gpu (self) != GST_CUDA_CONV_NO_GPU &&
+        gst_cuda_conv_interop_is_possible (),
   };
 }
 
@@ -285,6 +286,20 @@ gst_cuda_conv_negotiation_want (
   }
 }
 
+/* In the present kind of memory, without the fields that others have added. */
+static GstCaps *
+describe_output (const GstCudaConvNegotiation *self)
+{
+  g_autoptr (GstCaps) present =
+      gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self->filter));
+  GstCaps *caps = gst_video_info_to_caps (&self->filter->out_info);
+
+  if (present)
+    gst_caps_set_features_simple (
+        caps, gst_caps_features_copy (gst_caps_get_features (present, 0)));
+  return caps;
+}
+
 /* Asks upstream for the input size from which the wanted settings make the
  * present output size. Returns FALSE if it says that it cannot. */
 static gboolean
@@ -295,8 +310,7 @@ ask_upstream (GstCudaConvNegotiation *self)
 
   gst_cuda_conv_candidates_add (&wanted, &self->wanted);
 
-  g_autoptr (GstCaps) current =
-      gst_video_info_to_caps (&self->filter->out_info);
+  g_autoptr (GstCaps) current = describe_output (self);
   g_autoptr (GstCaps) needed = gst_cuda_conv_candidates_transform_caps (
       &wanted, GST_PAD_SRC, current, NULL);
   g_autoptr (GstCaps) possible =

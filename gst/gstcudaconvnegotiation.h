@@ -42,6 +42,10 @@ void gst_cuda_conv_negotiation_init (GstCudaConvNegotiation *self,
 /* Before a new stream, and at the end. */
 void gst_cuda_conv_negotiation_reset (GstCudaConvNegotiation *self);
 
+/* The device that the element works on, or GST_CUDA_CONV_NO_GPU. Before it has
+ * started, this is only a prediction. Any thread may call it. */
+gint gst_cuda_conv_negotiation_predict_gpu (const GstCudaConvNegotiation *self);
+
 /* The candidates for the other pad, given caps on a pad of that direction. Any
  * thread may call it. */
 GstCudaConvCandidates gst_cuda_conv_negotiation_get_candidates (

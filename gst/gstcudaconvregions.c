@@ -2,21 +2,15 @@
 
 #include "gst/gstcudaconvregions.h"
 
-#include "gst/gstcudaconvanalytics.h"
 #include "gst/gstcudaconvdetections.h"
 #include "gst/gstcudaconvframe.h"
+#include "gst/gstcudaconvmeta.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cuda_conv_filter_debug);
 #define GST_CAT_DEFAULT gst_cuda_conv_filter_debug
 
 /* region=inside warns after this many frames without any box. */
 #define MAX_FRAMES_WITHOUT_BOX 100
-
-/* For frames without timestamps, in caps without a frame rate. */
-#define DEFAULT_FRAME_RATE 30
-
-/* A longer step backwards in time means that the clock has restarted. */
-#define MAX_DISORDER ((GstClockTimeDiff) GST_SECOND)
 
 typedef GstCudaConvRegionFrame Frame;
 
@@ -165,11 +159,12 @@ find_conflict (const Frame *frame)
   return NULL;
 }
 
-static gboolean
-has_unreadable_boxes (const Frame *frame)
+static const gchar *
+explain_unreadable (const Frame *frame)
 {
-  return frame->request->regions.source != CONV_REGION_SOURCE_RECTANGLES &&
-      gst_cuda_conv_analytics_are_unreadable (frame->buffer);
+  return frame->request->regions.source == CONV_REGION_SOURCE_RECTANGLES
+      ? NULL
+      : gst_cuda_conv_meta_explain_unreadable (frame->buffer, frame->count);
 }
 
 /* Posts an error for the first frame and returns FALSE. Later frames only get a
@@ -212,13 +207,13 @@ report_conflict (
 }
 
 static gboolean
-report_unreadable_boxes (GstCudaConvRegions *regions, const Frame *frame)
+report_unreadable_boxes (
+    GstCudaConvRegions *regions, const Frame *frame, const gchar *cause)
 {
   if (regions->has_warned_of_unreadable && !frame->is_first)
     return TRUE;
   regions->has_warned_of_unreadable = TRUE;
-  return report_failure (frame,
-      "region cannot read analytics metadata, since the plugin was built without gstreamer-analytics-1.0");
+  return report_failure (frame, cause);
 }
 
 static void
@@ -250,73 +245,21 @@ report_wrapped_box (GstCudaConvRegions *regions, const Frame *frame)
 
 /* The mask. */
 
-/* The time is negative for a frame that starts before the segment. */
-static gboolean
-find_running_time (const Frame *frame, GstClockTimeDiff *time)
-{
-  const GstSegment *segment = &GST_BASE_TRANSFORM (frame->filter)->segment;
-  guint64 distance = 0;
-
-  if (segment->format != GST_FORMAT_TIME ||
-      !GST_BUFFER_PTS_IS_VALID (frame->buffer))
-    return FALSE;
-
-  const gint sign = gst_segment_to_running_time_full (
-      segment, GST_FORMAT_TIME, GST_BUFFER_PTS (frame->buffer), &distance);
-
-  *time = sign * (GstClockTimeDiff) MIN (distance, G_MAXINT64 / 2);
-  return sign != 0;
-}
-
-static GstClockTime
-frame_duration (const GstVideoInfo *info)
-{
-  return info->fps_n > 0
-      ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
-      : GST_SECOND / DEFAULT_FRAME_RATE;
-}
-
-/* Returns the time since the last frame. A jump backwards counts as no time, so
- * that held boxes neither end at it nor stay until the old time comes again. */
-static GstClockTime
-advance_clock (GstCudaConvRegions *regions, const Frame *frame)
-{
-  const gboolean had_time = regions->has_running_time;
-  const GstClockTimeDiff before = regions->running_time;
-
-  regions->has_running_time = find_running_time (frame, &regions->running_time);
-  if (!had_time || !regions->has_running_time)
-    return frame_duration (&frame->filter->in_info);
-
-  const GstClockTimeDiff elapsed = regions->running_time - before;
-
-  /* Frames out of order must not count the same time twice. */
-  if (elapsed < 0 && elapsed >= -MAX_DISORDER)
-    regions->running_time = before;
-  return MAX (elapsed, 0);
-}
-
 /* With region=outside a box keeps pixels sharp, so none is held. */
-static void
-hold_boxes (
-    GstCudaConvRegions *regions, const Frame *frame, const GArray *detections)
+static guint64
+hold_limit (const ConvRegions *asked)
 {
-  const ConvRegions *asked = &frame->request->regions;
-  const gboolean holds = asked->region == CONV_REGION_INSIDE &&
-      asked->source != CONV_REGION_SOURCE_RECTANGLES;
-  const ConvHoldFrame next = {
-    .detections = detections,
-    .size = gst_cuda_conv_info_size (&frame->filter->in_info),
-    .elapsed = advance_clock (regions, frame),
-  };
-
-  conv_hold_update (&regions->hold, &next, holds ? asked->hold : 0);
+  return asked->region == CONV_REGION_INSIDE &&
+          asked->source != CONV_REGION_SOURCE_RECTANGLES
+      ? asked->hold
+      : 0;
 }
 
 /* Without shapes from metadata it is the last frame's, which the backend has
  * prepared already. */
 static ConvMask *
-join_shapes (GstCudaConvRegions *regions, const Frame *frame)
+join_shapes (
+    GstCudaConvRegions *regions, const Frame *frame, const ConvHold *hold)
 {
   static const GstCudaConvShapes none = { 0 };
   const GstCudaConvBoxRequest *request = frame->request;
@@ -325,12 +268,12 @@ join_shapes (GstCudaConvRegions *regions, const Frame *frame)
       request->regions.source == CONV_REGION_SOURCE_META ? &none
                                                          : &request->shapes,
       &request->regions, gst_cuda_conv_info_size (&frame->filter->in_info));
-  if (conv_hold_is_empty (&regions->hold))
+  if (conv_hold_is_empty (hold))
     return conv_mask_ref (regions->fixed.all.mask);
 
   ConvMask *mask = conv_mask_copy (regions->fixed.all.mask);
 
-  conv_hold_add_to_mask (&regions->hold, mask);
+  conv_hold_add_to_mask (hold, mask);
   return mask;
 }
 
@@ -338,11 +281,11 @@ join_shapes (GstCudaConvRegions *regions, const Frame *frame)
  * sets `conflict`. */
 static ConvMask *
 make_mask (GstCudaConvRegions *regions, const Frame *frame,
-    const GstCudaConvDetections *found, gchar **conflict)
+    const GstCudaConvDetections *found, const ConvHold *hold, gchar **conflict)
 {
   warn_if_neutral (regions, frame);
 
-  g_autoptr (ConvMask) mask = join_shapes (regions, frame);
+  g_autoptr (ConvMask) mask = join_shapes (regions, frame, hold);
 
   GST_LOG_OBJECT (frame->filter,
       "region=%s: %d shapes in the mask, %u selected from this frame's metadata",
@@ -363,35 +306,58 @@ make_mask (GstCudaConvRegions *regions, const Frame *frame,
   return NULL;
 }
 
-static gboolean
-find_partial_mask (
-    GstCudaConvRegions *regions, const Frame *frame, ConvMask **mask)
+/* For one of the buffer's frames. Unless it `can_apply` regions, it only holds
+ * the boxes, which later frames need. It sets `conflict` unless that is set. */
+static ConvMask *
+find_mask (GstCudaConvRegions *regions, const Frame *frame, guint index,
+    gboolean can_apply, gchar **conflict)
 {
-  g_auto (GstCudaConvDetections) found = gst_cuda_conv_detections_collect (
-      frame->buffer, frame->request,
+  const GstCudaConvFrameRef ref = { frame->buffer, index, frame->count };
+  g_auto (GstCudaConvDetections) found = gst_cuda_conv_detections_collect (ref,
+      frame->request,
       gst_cuda_conv_buffer_get_origin (frame->buffer, &frame->filter->in_info),
       update_wait (&regions->wait, frame->request));
-  g_autofree gchar *conflict = find_conflict (frame);
+  const ConvHold *hold = gst_cuda_conv_holds_update (&regions->holds,
+      frame->filter, ref, found.list, hold_limit (&frame->request->regions));
+  g_autofree gchar *later_conflict = NULL;
 
-  /* Also while the whole frame is filtered, because later frames need them. */
-  hold_boxes (regions, frame, found.list);
+  return can_apply ? make_mask (regions, frame, &found, hold,
+                         *conflict ? &later_conflict : conflict)
+                   : NULL;
+}
+
+static gboolean
+find_partial_masks (
+    GstCudaConvRegions *regions, const Frame *frame, GPtrArray *masks)
+{
+  g_autofree gchar *conflict = find_conflict (frame);
+  const gchar *unreadable = conflict ? NULL : explain_unreadable (frame);
+  const gboolean can_apply =
+      !frame->request->parse_error && !conflict && !unreadable;
+
+  for (guint i = 0; i < frame->count; i++)
+    masks->pdata[i] = find_mask (regions, frame, i, can_apply, &conflict);
   if (frame->request->parse_error)
     return report_parse_error (regions, frame);
-  if (!conflict && has_unreadable_boxes (frame))
-    return report_conflict (regions, frame, NULL) &&
-        report_unreadable_boxes (regions, frame);
-  if (!conflict)
-    *mask = make_mask (regions, frame, &found, &conflict);
-  return report_conflict (regions, frame, conflict);
+  return report_conflict (regions, frame, conflict) &&
+      (!unreadable || report_unreadable_boxes (regions, frame, unreadable));
+}
+
+static void
+mask_unref (gpointer mask)
+{
+  if (mask)
+    conv_mask_unref (mask);
 }
 
 gboolean
-gst_cuda_conv_regions_find_mask (GstCudaConvRegions *regions,
-    const GstCudaConvRegionFrame *frame, ConvMask **mask)
+gst_cuda_conv_regions_find_masks (GstCudaConvRegions *regions,
+    const GstCudaConvRegionFrame *frame, GPtrArray **masks)
 {
-  *mask = NULL;
+  *masks = g_ptr_array_new_with_free_func (mask_unref);
+  g_ptr_array_set_size (*masks, (gint) frame->count);
   if (frame->request->regions.region != CONV_REGION_FRAME)
-    return find_partial_mask (regions, frame, mask);
+    return find_partial_masks (regions, frame, *masks);
   gst_cuda_conv_regions_flush (regions);
   return frame->request->parse_error ? report_parse_error (regions, frame)
                                      : report_conflict (regions, frame, NULL);
@@ -404,7 +370,7 @@ gst_cuda_conv_regions_clear (GstCudaConvRegions *regions)
   gst_cuda_conv_fixed_mask_clear (&regions->fixed);
   g_clear_pointer (&regions->wait.labels, g_hash_table_unref);
   g_clear_pointer (&regions->wait.seen, g_hash_table_unref);
-  conv_hold_clear (&regions->hold);
+  gst_cuda_conv_holds_clear (&regions->holds);
   g_free (regions->conflict);
   *regions = (GstCudaConvRegions) { 0 };
 }
@@ -412,8 +378,7 @@ gst_cuda_conv_regions_clear (GstCudaConvRegions *regions)
 void
 gst_cuda_conv_regions_flush (GstCudaConvRegions *regions)
 {
-  conv_hold_clear (&regions->hold);
-  regions->has_running_time = FALSE;
+  gst_cuda_conv_holds_clear (&regions->holds);
 }
 
 void

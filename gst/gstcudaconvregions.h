@@ -7,7 +7,7 @@
 
 #include <gst/video/gstvideofilter.h>
 
-#include "core/region/hold.h"
+#include "gst/gstcudaconvholds.h"
 #include "gst/gstcudaconvproperties.h"
 
 /* For the warning that region=inside never gets a box. */
@@ -22,33 +22,33 @@ typedef struct {
 /* What it remembers of the stream. Start it zeroed. */
 typedef struct {
   GstCudaConvFixedMask fixed; /* of the shapes that are properties */
-  ConvHold hold;              /* the boxes of earlier frames that still count */
-  gboolean has_running_time;  /* the last frame had one */
-  GstClockTimeDiff running_time; /* of the last frame */
+  GstCudaConvHolds holds;     /* the boxes of earlier frames that still count */
 
   /* So that each problem is reported once. */
   gchar *parse_error;             /* the last one reported, a GRefString */
   gchar *conflict;                /* with the caps or a mask, while it lasts */
   gboolean has_warned_of_neutral; /* settings, which filter nothing */
-  gboolean has_warned_of_unreadable; /* analytics metadata */
+  gboolean has_warned_of_unreadable; /* metadata */
   gboolean has_warned_of_wrapped;    /* positions of boxes */
   GstCudaConvBoxWait wait;
 } GstCudaConvRegions;
 
-/* A frame whose caps and settings are decided. */
+/* A frame, or a batch of them, whose caps and settings are decided. */
 typedef struct {
   GstVideoFilter *filter;               /* the element, with the caps */
   const GstCudaConvBoxRequest *request; /* the region properties */
   const ConvSettings *settings;         /* that the frame gets */
   GstBuffer *buffer;                    /* the input, with its metadata */
+  guint count;                          /* of frames in it */
   gboolean is_first;                    /* of the stream */
 } GstCudaConvRegionFrame;
 
-/* The mask is NULL if the whole frame is to be filtered. That is also the safe
- * result if regions cannot be applied to a later frame. For the first frame it
- * posts an error instead, and returns FALSE. */
-gboolean gst_cuda_conv_regions_find_mask (GstCudaConvRegions *regions,
-    const GstCudaConvRegionFrame *frame, ConvMask **mask);
+/* Makes an array with a ConvMask for each frame. That is NULL if the whole
+ * frame is to be filtered. That is also the safe result if regions cannot be
+ * applied to a later frame. For the first frame it posts an error instead, and
+ * returns FALSE. */
+gboolean gst_cuda_conv_regions_find_masks (GstCudaConvRegions *regions,
+    const GstCudaConvRegionFrame *frame, GPtrArray **masks);
 
 /* Forgets the boxes that are held. */
 void gst_cuda_conv_regions_flush (GstCudaConvRegions *regions);

@@ -31,7 +31,7 @@ gst_cuda_conv_settings_reset (GstCudaConvSettings *self)
   gst_cuda_conv_request_clear (&self->request);
   gst_cuda_conv_box_request_clear (&self->accepted_boxes);
   conv_settings_clear (&self->current);
-  g_clear_pointer (&self->mask, conv_mask_unref);
+  g_clear_pointer (&self->masks, g_ptr_array_unref);
   self->stream_time = GST_CLOCK_TIME_NONE;
   self->has_current = self->was_filtering = FALSE;
 }
@@ -245,11 +245,17 @@ keep_frame_filtered (GstCudaConvSettings *self)
     gst_cuda_conv_box_request_copy (
         &self->accepted_boxes, &self->request.boxes);
     self->was_filtering = !conv_settings_are_neutral (&self->current);
-  } else if (self->was_filtering && conv_mask_is_clear (self->mask) &&
-      may_have_had_boxes (&self->accepted_boxes, &self->request.boxes)) {
+    return;
+  }
+  if (!self->was_filtering ||
+      !may_have_had_boxes (&self->accepted_boxes, &self->request.boxes))
+    return;
+  for (guint i = 0; i < self->masks->len; i++) {
+    if (!conv_mask_is_clear (self->masks->pdata[i]))
+      continue;
     GST_LOG_OBJECT (self->filter,
         "filtering the whole frame: a partly rejected change left no box");
-    g_clear_pointer (&self->mask, conv_mask_unref);
+    conv_mask_unref (g_steal_pointer (&self->masks->pdata[i]));
   }
 }
 
@@ -331,14 +337,15 @@ blank_if_effect_cannot_run (GstCudaConvSettings *self, ConvSettings *settings)
  * upstream.
  */
 gboolean
-gst_cuda_conv_settings_settle (
-    GstCudaConvSettings *self, GstBuffer *buffer, gboolean *has_changed)
+gst_cuda_conv_settings_settle (GstCudaConvSettings *self, GstBuffer *buffer,
+    guint n_frames, gboolean *has_changed)
 {
   const GstCudaConvRegionFrame frame = {
     .filter = self->filter,
     .request = &self->request.boxes,
     .settings = &self->current,
     .buffer = buffer,
+    .count = n_frames,
     .is_first = !self->has_current,
   };
   const gboolean may_wait =
@@ -361,8 +368,8 @@ gst_cuda_conv_settings_settle (
     warn_of_likely_mistakes (self);
   }
   warn_of_idle_filter (self);
-  g_clear_pointer (&self->mask, conv_mask_unref);
-  if (!gst_cuda_conv_regions_find_mask (&self->regions, &frame, &self->mask))
+  g_clear_pointer (&self->masks, g_ptr_array_unref);
+  if (!gst_cuda_conv_regions_find_masks (&self->regions, &frame, &self->masks))
     return FALSE;
   keep_frame_filtered (self);
   self->has_current = TRUE;
@@ -372,6 +379,9 @@ gst_cuda_conv_settings_settle (
 gboolean
 gst_cuda_conv_settings_leave_frame (const GstCudaConvSettings *self)
 {
-  return conv_settings_are_neutral (&self->current) ||
-      conv_mask_is_clear (self->mask);
+  gboolean all_are_clear = self->masks->len > 0;
+
+  for (guint i = 0; i < self->masks->len; i++)
+    all_are_clear &= conv_mask_is_clear (self->masks->pdata[i]);
+  return all_are_clear || conv_settings_are_neutral (&self->current);
 }

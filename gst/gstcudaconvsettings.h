@@ -20,7 +20,8 @@ typedef struct {
   GstCudaConvRequest request; /* the properties, valid or not */
   gboolean has_current;       /* FALSE until a frame has got settings */
   ConvSettings current;       /* what the frame gets */
-  ConvMask *mask;             /* where it gets that; NULL for everywhere */
+  /* Where it gets that, or NULL for everywhere. A batch has several. */
+  GPtrArray *masks;
 
   /* Of the last frame for which nothing was rejected. */
   GstCudaConvBoxRequest accepted_boxes; /* its region properties */
@@ -50,9 +51,10 @@ gboolean gst_cuda_conv_settings_request (
     GstCudaConvSettings *self, GstBuffer *buffer, gboolean *is_neutral);
 
 /* For each frame, after the base class has negotiated: sets `current` and
- * `mask`. Returns FALSE after posting an error. */
-gboolean gst_cuda_conv_settings_settle (
-    GstCudaConvSettings *self, GstBuffer *buffer, gboolean *has_changed);
+ * a mask for each of the buffer's `n_frames`. Returns FALSE after posting an
+ * error. */
+gboolean gst_cuda_conv_settings_settle (GstCudaConvSettings *self,
+    GstBuffer *buffer, guint n_frames, gboolean *has_changed);
 
-/* Whether the current frame would come out as it went in. */
+/* Whether the current buffer would come out as it went in. */
 gboolean gst_cuda_conv_settings_leave_frame (const GstCudaConvSettings *self);

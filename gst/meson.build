@@ -22,6 +22,31 @@ if have_analytics
     compile_args: '-DHAVE_ANALYTICS', dependencies: analytics_dep)
 endif
 
+# Only its headers. The one library that the element needs is loaded at run time.
+deepstream_sdk = '/opt/nvidia/deepstream/deepstream'
+deepstream_include = get_option('deepstream-include') == '' ? (
+  deepstream_sdk / 'sources/includes') : meson.project_source_root() / get_option('deepstream-include')
+deepstream_dep = declare_dependency(
+  compile_args: ['-DHAVE_DEEPSTREAM', '-isystem' + deepstream_include],
+  dependencies: dependency('gmodule-no-export-2.0', include_type: 'system'),
+)
+has_headers = import('fs').is_file(deepstream_include / 'nvds_version.h')
+assert(has_headers or get_option('deepstream-include') == '',
+  'deepstream-include: @0@ has no nvds_version.h'.format(deepstream_include))
+have_deepstream = get_option('deepstream').require(
+  has_headers and cc.compute_int('NVDS_VERSION_MAJOR',
+    prefix: '#include <nvds_version.h>', dependencies: deepstream_dep) >= 8,
+  error_message: 'there are no headers of DeepStream 8 or later in @0@. Set -Ddeepstream-include=DIR'.format(
+    deepstream_include),
+).allowed()
+if have_deepstream
+  element_deps += deepstream_dep
+  if cc.has_member('NvOSD_RectParams', 'rotation_angle',
+      prefix: '#include <nvll_osd_struct.h>', dependencies: deepstream_dep)
+    element_deps += declare_dependency(compile_args: '-DHAVE_NVDS_ROTATION')
+  endif
+endif
+
 # Apart from the plugin, so that tests can link it and reach inside.
 element_lib = static_library('convelement',
   'gstcudaconvallocator.c',
@@ -31,7 +56,9 @@ element_lib = static_library('convelement',
   'gstcudaconvenums.c',
   'gstcudaconvfilter.c',
   'gstcudaconvframe.c',
+  'gstcudaconvholds.c',
   'gstcudaconvmask.c',
+  'gstcudaconvmemories.c',
   'gstcudaconvmeta.c',
   'gstcudaconvnegotiation.c',
   'gstcudaconvparamspecs.c',
@@ -41,6 +68,7 @@ element_lib = static_library('convelement',
   'gstcudaconvshapeproperties.c',
   'gstcudaconvshapes.c',
   have_analytics ? 'gstcudaconvanalytics.c' : 'gstcudaconvanalytics_disabled.c',
+  have_deepstream ? ['gstcudaconvnvds.c', 'gstcudaconvnvmm.c'] : 'gstcudaconvdeepstream_disabled.c',
   have_gst_cuda ? 'gstcudaconvinterop.c' : 'gstcudaconvinterop_disabled.c',
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',

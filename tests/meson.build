@@ -27,13 +27,7 @@ support_sources = files(
   'support/usage.c',
 )
 if have_cuda
-  support_sources += files('support/fake_driver.c', 'support/gpu.c')
-  support_sources += custom_target(
-    input: kernel_lists,
-    output: 'modules.c',
-    command: [find_program('support/list_kernels.sh'), '@INPUT@'],
-    capture: true,
-  )
+  support_sources += files('support/fake_driver.c', 'support/gpu.c', 'support/playing.c')
 endif
 if have_gst_cuda
   support_sources += files('support/pipeline.c')
@@ -49,34 +43,36 @@ support_dep = declare_dependency(
 )
 
 cpu_routes = ['cpu-tuned', 'cpu-portable', 'cpu-general']
-cuda_routes = ['cuda-tuned', 'cuda-float32', 'cuda-general']
+cuda_routes = ['cuda-tuned', 'cuda-t4', 'cuda-general']
+# These paths take what the tensor cores decline, which few tests have by themselves.
+float_routes = ['cuda-conv2d_f32_9x9', 'cuda-pixel_filter']
 
 suites = {
   'backend/backend': cpu_routes + ['cpu-avx2'] + cuda_routes,
-  'backend/bands': ['cpu-tuned'] + cuda_routes,
+  'backend/bands': ['cpu-tuned'] + cuda_routes + float_routes,
   'backend/core': ['cpu-tuned'],
   'backend/slabs': ['cpu-tuned'],
   'backend/cpu': ['cpu-tuned'],
   'backend/dsp': ['cpu-tuned'],
   'backend/int16': ['cpu-tuned', 'cpu-avx2'],
-  'backend/steps': ['cpu-tuned', 'cpu-avx2', 'cpu-portable', 'cuda-tuned', 'cuda-float32'],
+  'backend/steps': ['cpu-tuned', 'cpu-avx2', 'cpu-portable', 'cuda-tuned', 'cuda-t4'],
   'backend/text': ['cpu-tuned'],
   'backend/weights': cpu_routes + cuda_routes,
-  'backend/wide': ['cpu-tuned', 'cuda-tuned', 'cuda-float32'],
-  'element/blur': cpu_routes + cuda_routes,
+  'backend/wide': ['cpu-tuned', 'cuda-tuned', 'cuda-t4'],
+  'element/blur': cpu_routes + cuda_routes + float_routes,
   'element/boxes': ['cpu-tuned', 'cuda-tuned'],
-  'element/color': cpu_routes + cuda_routes,
+  'element/color': cpu_routes + cuda_routes + ['cuda-pixel_filter'],
   'element/color_caps': ['cpu-tuned', 'cuda-tuned'],
-  'element/convolve': cpu_routes + cuda_routes,
+  'element/convolve': cpu_routes + cuda_routes + float_routes,
   'element/effects': ['cpu-tuned', 'cpu-portable', 'cuda-tuned'],
   'element/element': ['cpu-tuned', 'cuda-tuned'],
-  'element/formats': cpu_routes + ['cpu-avx2'] + cuda_routes,
+  'element/formats': cpu_routes + ['cpu-avx2'] + cuda_routes + float_routes,
   'element/forwarding': ['cpu-tuned', 'cuda-tuned'],
   'element/hold': ['cpu-tuned', 'cuda-tuned'],
   'element/mistakes': ['cpu-tuned', 'cuda-tuned'],
   'element/neighbours': ['cpu-tuned'],
   'element/outlines': ['cpu-tuned', 'cuda-tuned'],
-  'element/regions': cpu_routes + cuda_routes,
+  'element/regions': cpu_routes + cuda_routes + float_routes,
   'element/released': ['cpu-tuned'],
   'element/settings': ['cpu-tuned', 'cuda-tuned'],
   'element/shapes': cpu_routes + cuda_routes,
@@ -85,14 +81,14 @@ suites = {
   'element/worked': cpu_routes + cuda_routes,
   'library/fork': ['cpu-tuned', 'cuda-tuned'],
   'library/library': ['cpu-tuned', 'cuda-tuned'],
-  'library/matrices': ['cpu-tuned', 'cpu-portable', 'cuda-tuned', 'cuda-float32'],
+  'library/matrices': ['cpu-tuned', 'cpu-portable', 'cuda-tuned', 'cuda-t4'],
   'robustness/churn': ['cpu-tuned', 'cuda-tuned'],
   'robustness/faults': ['cpu-tuned'],
   'robustness/input': ['cpu-tuned', 'cpu-general', 'cuda-tuned'],
   'robustness/scale': ['cpu-tuned', 'cuda-tuned'],
 }
 if have_cuda
-  suites += {'backend/device': cuda_routes, 'backend/driver': ['cpu-tuned'], 'backend/paths': ['cpu-tuned']}
+  suites += {'backend/device': cuda_routes + float_routes, 'backend/driver': ['cpu-tuned'], 'backend/paths': ['cpu-tuned']}
 endif
 if have_gst_cuda
   foreach name : ['element/decoder', 'robustness/exhaustion', 'element/memory', 'robustness/races']
@@ -201,4 +197,5 @@ if get_option('b_sanitize') == 'none'
   endforeach
 endif
 
+subdir('deepstream')
 subdir('bench')

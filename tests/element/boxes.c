@@ -229,7 +229,18 @@ GST_START_TEST (detections_survive_and_move_with_the_picture)
 }
 GST_END_TEST
 
-#else
+#endif
+
+#if !defined(HAVE_ANALYTICS) || !defined(HAVE_DEEPSTREAM)
+
+static const gchar *const unreadable[][2] = {
+#ifndef HAVE_ANALYTICS
+  { "GstAnalyticsRelationMetaAPI", "built without gstreamer-analytics" },
+#endif
+#ifndef HAVE_DEEPSTREAM
+  { "NvDsMetaAPI", "Build it with -Ddeepstream=enabled" },
+#endif
+};
 
 static gboolean
 init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
@@ -237,23 +248,38 @@ init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
   return TRUE;
 }
 
+static GstBuffer *
+frame_with (const Filter *filter, const GstMetaInfo *kind)
+{
+  GstBuffer *frame = black_frame (&filter->info);
+
+  gst_buffer_add_meta (frame, kind, NULL);
+  return frame;
+}
+
 GST_START_TEST (detections_that_cannot_be_read_fail_closed)
 {
   static const gchar *tags[] = { NULL };
-  const GstMetaInfo *kind = gst_meta_register (
-      gst_meta_api_type_register ("GstAnalyticsRelationMetaAPI", tags),
-      "Detections", sizeof (GstMeta), init_meta, NULL, NULL);
+  const gchar *api = unreadable[__i__][0];
+  g_autofree gchar *name = g_strconcat (api, "Kind", NULL);
+  const GstMetaInfo *kind =
+      gst_meta_register (gst_meta_api_type_register (api, tags), name,
+          sizeof (GstMeta), init_meta, NULL, NULL);
+  g_autoptr (Filter) starting = marking_filter ("region=inside");
   g_autoptr (Filter) filter = marking_filter ("region=inside");
 
+  assert_equals_int (
+      gst_harness_push (starting->harness, frame_with (starting, kind)),
+      GST_FLOW_ERROR);
+  filter_assert_message (starting, GST_MESSAGE_ERROR, unreadable[__i__][1]);
   for (gint i = 0; i < 2; i++) {
-    GstBuffer *in = black_frame (&filter->info);
-
-    assert_marks (filter, "0 0 0 0");
-    gst_buffer_add_meta (in, kind, NULL);
-    assert_marks_on (filter, in, WHOLE);
+    assert_marks (filter, NOTHING);
+    assert_marks_on (filter, frame_with (filter, kind), WHOLE);
   }
-  filter_assert_message (
-      filter, GST_MESSAGE_WARNING, "built without gstreamer-analytics");
+  filter_assert_message (filter, GST_MESSAGE_WARNING, unreadable[__i__][1]);
+  gst_util_set_object_arg (
+      G_OBJECT (filter->element), "region-source", "rectangles");
+  assert_marks_on (filter, frame_with (filter, kind), NOTHING);
 }
 GST_END_TEST
 
@@ -458,8 +484,10 @@ add_sources (TCase *tcase)
 #endif
   tcase_add_loop_test (
       tcase, detections_survive_and_move_with_the_picture, 0, 3);
-#else
-  tcase_add_test (tcase, detections_that_cannot_be_read_fail_closed);
+#endif
+#if !defined(HAVE_ANALYTICS) || !defined(HAVE_DEEPSTREAM)
+  tcase_add_loop_test (tcase, detections_that_cannot_be_read_fail_closed, 0,
+      G_N_ELEMENTS (unreadable));
 #endif
 }
 

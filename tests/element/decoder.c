@@ -2,69 +2,11 @@
 
 /* Whole pipelines behind NVIDIA's decoder. */
 
-#include "cuda/runtime/driver.h"
 #include "tests/support/pipeline.h"
+#include "tests/support/playing.h"
 
-#define FRAMES 40
 #define BLUR "cudaconvfilter backend=cuda sigma=2"
 #define EDGES "cudaconvfilter backend=cuda kernel=emboss"
-#define SINK "fakesink name=sink signal-handoffs=true"
-
-static ConvCudaDriver counting;
-static __typeof__ (cuMemcpy2DAsync_v2) *real_copy;
-static gint copies; /* by our elements */
-
-static CUresult
-count_copy (const CUDA_MEMCPY2D *copy, CUstream stream)
-{
-  g_atomic_int_inc (&copies);
-  return real_copy (copy, stream);
-}
-
-static void
-set_up (void)
-{
-  counting = *conv_cuda_driver_get (NULL);
-  real_copy = counting.cuMemcpy2DAsync_v2;
-  counting.cuMemcpy2DAsync_v2 = count_copy;
-  conv_cuda_driver_replace (&counting);
-}
-
-static void
-tear_down (void)
-{
-  conv_cuda_driver_replace (NULL);
-}
-
-typedef struct {
-  GPtrArray *pictures;
-  gint in_cuda, copies;
-} Result;
-
-static void
-result_clear (Result *result)
-{
-  g_ptr_array_unref (result->pictures);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Result, result_clear)
-
-static void
-keep_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Result *result)
-{
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  GstVideoInfo info;
-
-  gst_video_info_from_caps (&info, caps);
-  result->in_cuda += buffer_peek_cuda (buffer) != NULL;
-
-  g_autoptr (Picture) mapped =
-      picture_from_buffer (&info, gst_buffer_ref (buffer));
-  Picture *copy = picture_new (&info);
-
-  gst_video_frame_copy (&copy->frame, &mapped->frame);
-  g_ptr_array_add (result->pictures, copy);
-}
 
 static Result
 play_with (const gchar *decoder_properties, const gchar *rest)
@@ -72,45 +14,14 @@ play_with (const gchar *decoder_properties, const gchar *rest)
   g_autofree gchar *line = g_strdup_printf (
       "filesrc location=\"%s/clip.h264\" ! h264parse ! nvh264dec %s ! %s",
       g_getenv ("CUDACONV_TEST_DATA"), decoder_properties, rest);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstElement) pipeline = gst_parse_launch (line, &error);
-  Result result = { g_ptr_array_new_with_free_func (
-      (GDestroyNotify) picture_free) };
 
-  g_assert_no_error (error);
-
-  g_autoptr (GstElement) sink =
-      gst_bin_get_by_name (GST_BIN (pipeline), "sink");
-
-  g_signal_connect (sink, "handoff", G_CALLBACK (keep_frame), &result);
-  copies = 0;
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
-
-  g_autoptr (GstMessage) end =
-      gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline), 60 * GST_SECOND,
-          GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  fail_unless (end && GST_MESSAGE_TYPE (end) == GST_MESSAGE_EOS, "%s: %s", rest,
-      end ? gst_structure_to_string (gst_message_get_structure (end))
-          : "no end");
-  assert_equals_int (result.pictures->len, FRAMES);
-  result.copies = copies;
-  return result;
+  return play_line (line);
 }
 
 static Result
 play (const gchar *rest)
 {
   return play_with ("", rest);
-}
-
-static void
-assert_same_pictures (const Result *a, const Result *b)
-{
-  for (guint i = 0; i < FRAMES; i++)
-    fail_unless (pictures_equal (a->pictures->pdata[i], b->pictures->pdata[i]),
-        "frame %u", i);
 }
 
 GST_START_TEST (the_route_through_system_memory_is_right)
@@ -142,7 +53,7 @@ GST_START_TEST (frames_stay_on_the_gpu)
   g_auto (Result) expected = play (through_host);
   g_auto (Result) found = play (routes[__i__][0]);
 
-  assert_equals_int (found.in_cuda, FRAMES);
+  assert_equals_int (found.on_gpu, FRAMES);
   assert_equals_int (found.copies, 0);
   assert_same_pictures (&expected, &found);
 }
@@ -164,7 +75,7 @@ GST_START_TEST (pipelines_for_system_memory_stay_there)
   g_auto (Result) expected = play (named);
   g_auto (Result) found = play (routes[__i__]);
 
-  assert_equals_int (found.in_cuda, 0);
+  assert_equals_int (found.on_gpu, 0);
   assert_same_pictures (&expected, &found);
 }
 GST_END_TEST
@@ -189,7 +100,7 @@ GST_START_TEST (a_decoder_without_copies_gets_its_surfaces_back)
       BLUR " region=inside ! " IN_CUDA
            " ! queue min-threshold-buffers=8 max-size-bytes=0 ! " SINK);
 
-  assert_equals_int (found.in_cuda, FRAMES);
+  assert_equals_int (found.on_gpu, FRAMES);
   assert_same_pictures (&expected, &found);
 }
 GST_END_TEST
@@ -201,7 +112,8 @@ decoder_suite (void)
   Suite *suite = suite_create ("decoder");
   TCase *tcase = suite_add_case (suite, "small");
 
-  tcase_add_checked_fixture (tcase, set_up, tear_down);
+  tcase_add_checked_fixture (
+      tcase, start_counting_copies, stop_counting_copies);
   tcase_add_test (tcase, the_route_through_system_memory_is_right);
   tcase_add_loop_test (tcase, frames_stay_on_the_gpu, 0, 3);
   tcase_add_loop_test (tcase, pipelines_for_system_memory_stay_there, 0, 5);

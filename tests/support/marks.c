@@ -21,11 +21,9 @@ black_frame (const GstVideoInfo *info)
   return picture_to_buffer (black);
 }
 
-/* The box around all that is not black, as a text. */
-static gchar *
-find_marks (Filter *filter, GstBuffer *in)
+gchar *
+picture_find_marks (const Picture *out)
 {
-  g_autoptr (Picture) out = filter_apply_buffer (filter, &filter->info, in);
   const GstVideoInfo *info = &out->frame.info;
   ConvRect marks = { 0 };
 
@@ -41,7 +39,8 @@ find_marks (Filter *filter, GstBuffer *in)
 void
 assert_marks_on (Filter *filter, GstBuffer *in, const gchar *expected)
 {
-  g_autofree gchar *marks = find_marks (filter, in);
+  g_autoptr (Picture) out = filter_apply_buffer (filter, &filter->info, in);
+  g_autofree gchar *marks = picture_find_marks (out);
 
   assert_equals_string (marks, expected);
 }

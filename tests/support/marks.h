@@ -18,7 +18,10 @@ GstBuffer *black_frame (const GstVideoInfo *info);
 /* Adds a region of interest of 2x2 pixels. Returns the buffer. */
 GstBuffer *with_box (GstBuffer *buffer, const gchar *label, gint x, gint y);
 
-/* `expected` is the box around all that comes out white: "x y width height".
- * The first takes the buffer, and the second pushes a black frame. */
+/* The box around all that is not black: "x y width height". */
+gchar *picture_find_marks (const Picture *out);
+
+/* `expected` is that box for the output. The first takes the buffer, and the
+ * second pushes a black frame. */
 void assert_marks_on (Filter *filter, GstBuffer *in, const gchar *expected);
 void assert_marks (Filter *filter, const gchar *expected);
