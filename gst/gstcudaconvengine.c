@@ -262,7 +262,7 @@ follow_batch (GstCudaConvEngine *engine, GstBuffer *in, guint *n_frames)
   if (!gst_cuda_conv_nvmm_describe (in, &batch, &error))
     return refuse_buffer (engine, GST_MAP_READ, error);
   *n_frames = batch.count;
-  if (!engine->context ||
+  if (!engine->context || batch.count == 0 ||
       (!engine->context_is_shared && engine->device_id == batch.device_id))
     return TRUE;
   if (chosen < 0 || chosen == batch.device_id)

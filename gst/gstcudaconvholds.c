@@ -22,7 +22,7 @@ typedef struct {
   GstClockTimeDiff time;
 } Moment;
 
-typedef struct {
+typedef struct GstCudaConvHeldSource {
   GstCudaConvSourceId id; /* first, so that it serves to look one up */
   ConvHold hold;
   Moment own_time, running_time; /* of its last frame */
@@ -84,6 +84,21 @@ find_source (GstCudaConvHolds *holds, GstCudaConvSourceId id)
   return source;
 }
 
+/* A tiled picture is one source, whichever of its tiles are new. So a lone
+ * frame goes on from the last one if it is such a picture, or names no source.
+ */
+static Source *
+choose_source (
+    GstCudaConvHolds *holds, GstCudaConvFrameRef frame, GstCudaConvSource named)
+{
+  const gboolean is_lone = frame.count == 1;
+
+  holds->is_tiled = is_lone && (holds->is_tiled || named.n_named > 1);
+  if (!holds->last || !(holds->is_tiled || (is_lone && named.n_named == 0)))
+    holds->last = find_source (holds, named.id);
+  return holds->last;
+}
+
 /* The sign is 0 if the time is unknown. */
 static Moment
 make_moment (gint sign, guint64 distance)
@@ -140,16 +155,17 @@ gst_cuda_conv_holds_update (GstCudaConvHolds *holds, GstVideoFilter *filter,
     GstCudaConvFrameRef frame, const GArray *detections, guint64 limit)
 {
   const GstCudaConvSource named = gst_cuda_conv_nvds_find_source (frame);
-  Source *source = find_source (holds, named.id);
+  Source *source = choose_source (holds, frame, named);
+  const gboolean has_own_time =
+      !holds->is_tiled && GST_CLOCK_TIME_IS_VALID (named.time);
   const GstClockTime by_buffer = advance_clock (&source->running_time,
       find_running_time (&GST_BASE_TRANSFORM (filter)->segment, frame.buffer),
       frame_duration (&filter->in_info));
   const ConvHoldFrame next = {
     .detections = detections,
     .size = gst_cuda_conv_info_size (&filter->in_info),
-    .elapsed = advance_clock (&source->own_time,
-        make_moment (GST_CLOCK_TIME_IS_VALID (named.time), named.time),
-        by_buffer),
+    .elapsed = advance_clock (
+        &source->own_time, make_moment (has_own_time, named.time), by_buffer),
   };
 
   source->last_frame = holds->n_frames++;
@@ -161,4 +177,5 @@ void
 gst_cuda_conv_holds_clear (GstCudaConvHolds *holds)
 {
   g_clear_pointer (&holds->sources, g_hash_table_unref);
+  holds->last = NULL;
 }

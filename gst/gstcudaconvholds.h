@@ -9,10 +9,14 @@
 #include "core/region/hold.h"
 #include "gst/gstcudaconvbox.h"
 
+typedef struct GstCudaConvHeldSource GstCudaConvHeldSource;
+
 /* Start it zeroed. */
 typedef struct {
-  GHashTable *sources; /* a set of all that is known of each, or NULL */
-  guint64 n_frames;    /* so far */
+  GHashTable *sources;         /* a set of all that is known of each, or NULL */
+  guint64 n_frames;            /* so far */
+  GstCudaConvHeldSource *last; /* the last frame's, or NULL */
+  gboolean is_tiled;           /* a frame has shown several sources */
 } GstCudaConvHolds;
 
 /* Goes on to the next frame of that frame's source, as conv_hold_update does.

@@ -33,6 +33,18 @@ has_our_layout (const NvDsBatchMeta *batch)
       batch->obj_meta_pool->element_size == sizeof (NvDsObjectMeta);
 }
 
+/* nvstreammux gives all the views that nvdewarper has made of a frame the same
+ * batch_id. Their places in the list are right. */
+static gboolean
+counts_by_place (const NvDsBatchMeta *batch, guint n_frames)
+{
+  const GList *list = batch->frame_meta_list;
+
+  return list && list->next && batch->num_frames_in_batch == n_frames &&
+      ((NvDsFrameMeta *) list->data)->batch_id ==
+      ((NvDsFrameMeta *) list->next->data)->batch_id;
+}
+
 typedef void (*FrameFunc) (gpointer data, NvDsFrameMeta *meta);
 
 /* A lone frame gets those of all places in the batch, since
@@ -47,10 +59,15 @@ each_frame_meta (GstCudaConvFrameRef frame, FrameFunc func, gpointer data)
     if (!has_our_layout (batch))
       continue;
     g_rec_mutex_lock (&batch->meta_mutex);
-    for (const GList *at = batch->frame_meta_list; at; at = at->next) {
+
+    const gboolean by_place = counts_by_place (batch, frame.count);
+    guint place = 0;
+
+    for (const GList *at = batch->frame_meta_list; at; at = at->next, place++) {
       NvDsFrameMeta *meta = at->data;
 
-      if (frame.count == 1 || meta->batch_id == frame.index)
+      if (frame.count == 1 ||
+          (by_place ? place : meta->batch_id) == frame.index)
         func (data, meta);
     }
     g_rec_mutex_unlock (&batch->meta_mutex);
@@ -63,34 +80,37 @@ each_frame_meta_of_all (GstBuffer *buffer, FrameFunc func, gpointer data)
   each_frame_meta ((GstCudaConvFrameRef) { buffer, 0, 1 }, func, data);
 }
 
-typedef struct {
-  GstCudaConvSource source;
-  guint count; /* of the frame's metas */
-} SourceSearch;
+gboolean
+gst_cuda_conv_nvds_lists_no_frame (GstBuffer *buffer)
+{
+  gpointer state = NULL;
+  const NvDsBatchMeta *batch = next_batch (buffer, &state);
+
+  return batch && !batch->frame_meta_list && !next_batch (buffer, &state);
+}
 
 /* Programs that make their own metadata often leave the time at 0. */
 static void
 note_source (gpointer data, NvDsFrameMeta *meta)
 {
-  SourceSearch *search = data;
+  GstCudaConvSource *source = data;
 
-  search->source = (GstCudaConvSource) {
-    { meta->pad_index, meta->source_id, meta->surface_index },
-    meta->buf_pts > 0 ? meta->buf_pts : GST_CLOCK_TIME_NONE,
+  *source = (GstCudaConvSource) {
+    .id = { meta->pad_index, meta->source_id, meta->surface_index },
+    .time = meta->buf_pts > 0 ? meta->buf_pts : GST_CLOCK_TIME_NONE,
+    .n_named = source->n_named + 1,
   };
-  search->count++;
 }
 
-/* Where the metadata names no single source, the place in the batch serves. */
+/* Where the metadata names none, the place in the batch serves. */
 GstCudaConvSource
 gst_cuda_conv_nvds_find_source (GstCudaConvFrameRef frame)
 {
-  const GstCudaConvSource by_place = { { frame.index, frame.index },
-    GST_CLOCK_TIME_NONE };
-  SourceSearch search = { 0 };
+  GstCudaConvSource source = { .id = { frame.index, frame.index },
+    .time = GST_CLOCK_TIME_NONE };
 
-  each_frame_meta (frame, note_source, &search);
-  return search.count == 1 ? search.source : by_place;
+  each_frame_meta (frame, note_source, &source);
+  return source;
 }
 
 /* In degrees, about the box's centre. */

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
   GstCudaConvSourceId id;
   GstClockTime time; /* of the frame, on the source's own clock, or NONE */
+  guint n_named;     /* the sources that the metadata names for the frame */
 } GstCudaConvSource;
 
 GstCudaConvSource gst_cuda_conv_nvds_find_source (GstCudaConvFrameRef frame);
@@ -31,6 +32,9 @@ void gst_cuda_conv_nvds_move (GstBuffer *buffer, ConvPoint shift);
 /* Why objects in a buffer of `n_frames` might be missed, or NULL. */
 const gchar *gst_cuda_conv_nvds_explain_unreadable (
     GstBuffer *buffer, guint n_frames);
+
+/* Whether the buffer has a batch's metadata, but no frame in it. */
+gboolean gst_cuda_conv_nvds_lists_no_frame (GstBuffer *buffer);
 
 /* The type of DeepStream's GstMeta, or 0 until a buffer has had one. */
 static inline GType

@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "gst/gstcudaconvframe.h"
+#include "gst/gstcudaconvnvds.h"
 
 #define POOL_LIBRARY "libnvdsbufferpool.so"
 #define CONVERT "Put nvvideoconvert before the element, with "
@@ -60,7 +61,7 @@ find_color_format (const NvBufSurfaceParams *surface)
 /* The mapping is only a pointer to the description, which lives as long as the
  * buffer's memory. So it need not be kept. */
 static NvBufSurface *
-peek_batch (GstBuffer *buffer, GError **error)
+peek_description (GstBuffer *buffer)
 {
   NvBufSurface *batch = NULL;
   GstMapInfo map;
@@ -70,32 +71,50 @@ peek_batch (GstBuffer *buffer, GError **error)
     batch = map.size >= sizeof *batch ? (gpointer) map.data : NULL;
     gst_buffer_unmap (buffer, &map);
   }
-  if (batch && batch->surfaceList && batch->batchSize > 0 &&
-      batch->batchSize <= GST_CUDA_CONV_MAX_BATCH &&
-      batch->numFilled <= batch->batchSize)
-    return batch;
+  return batch;
+}
+
+/* When its last source is removed, nvstreammux pushes a buffer that is blank,
+ * or that still describes surfaces which have since been freed. Only its
+ * metadata shows that. */
+static gboolean
+is_empty (GstBuffer *buffer, const NvBufSurface *batch)
+{
+  return (batch->numFilled == 0 ||
+             gst_memory_is_type (
+                 gst_buffer_peek_memory (buffer, 0), "nvstream")) &&
+      gst_cuda_conv_nvds_lists_no_frame (buffer);
+}
+
+/* Also counts its frames. Programs that make single ones often leave numFilled
+ * at 0. */
+static NvBufSurface *
+peek_batch (GstBuffer *buffer, guint *count, GError **error)
+{
+  NvBufSurface *batch = peek_description (buffer);
+
+  *count = 0;
+  if (batch && batch->batchSize <= GST_CUDA_CONV_MAX_BATCH) {
+    if (is_empty (buffer, batch))
+      return batch;
+    *count = batch->batchSize == 1 ? 1 : batch->numFilled;
+    if (batch->surfaceList && batch->batchSize >= MAX (*count, 1))
+      return batch;
+  }
   g_set_error (error, CONV_ERROR, CONV_ERROR_INVALID,
       "the caps say memory:NVMM, but it holds no NvBufSurface of 1 to %d frames",
       GST_CUDA_CONV_MAX_BATCH);
   return NULL;
 }
 
-/* Programs that make single frames often leave numFilled at 0. */
-static guint
-count_filled (const NvBufSurface *batch)
-{
-  return batch->batchSize == 1 ? 1 : batch->numFilled;
-}
-
 gboolean
 gst_cuda_conv_nvmm_describe (
     GstBuffer *buffer, GstCudaConvBatch *batch, GError **error)
 {
-  const NvBufSurface *own = peek_batch (buffer, error);
+  const NvBufSurface *own = peek_batch (buffer, &batch->count, error);
 
   if (own)
-    *batch = (GstCudaConvBatch) { count_filled (own),
-      (gint) MIN (own->gpuId, G_MAXINT) };
+    batch->device_id = (gint) MIN (own->gpuId, G_MAXINT);
   return own != NULL;
 }
 
@@ -206,16 +225,18 @@ GArray *
 gst_cuda_conv_nvmm_list_surfaces (GstBuffer *buffer, const GstVideoInfo *info,
     GstCudaConvUser user, GError **error)
 {
-  const NvBufSurface *batch = peek_batch (buffer, error);
+  guint count = 0;
+  const NvBufSurface *batch = peek_batch (buffer, &count, error);
   GstCudaConvSurface surface = { 0 };
 
   if (!batch ||
-      !find_memory (batch->memType, user, &surface.frame.memory, error))
+      (count > 0 &&
+          !find_memory (batch->memType, user, &surface.frame.memory, error)))
     return NULL;
 
   g_autoptr (GArray) surfaces = g_array_new (FALSE, FALSE, sizeof surface);
 
-  for (guint i = 0; i < count_filled (batch); i++) {
+  for (guint i = 0; i < count; i++) {
     if (!describe_surface (&batch->surfaceList[i], info, &surface, error)) {
       g_prefix_error (error, "its surface %u ", i);
       return NULL;
@@ -278,10 +299,14 @@ make_pool (GError **error)
 }
 
 static gboolean
-pool_suits (const GstCudaConvNvmmPool *pool, const NvBufSurface *batch)
+pool_suits (
+    const GstCudaConvNvmmPool *pool, const NvBufSurface *batch, guint count)
 {
-  return pool->pool && pool->batch_size == batch->batchSize &&
-      pool->memory_type == batch->memType && pool->device_id == batch->gpuId;
+  return pool->pool &&
+      (count == 0 ||
+          (pool->batch_size == batch->batchSize &&
+              pool->memory_type == batch->memType &&
+              pool->device_id == batch->gpuId));
 }
 
 /* A pool that does not start gives no buffer, which is reported then. */
@@ -290,7 +315,7 @@ start_pool (GstCudaConvNvmmPool *pool, GstCaps *caps, const NvBufSurface *like,
     GError **error)
 {
   gst_cuda_conv_nvmm_pool_clear (pool);
-  *pool = (GstCudaConvNvmmPool) { make_pool (error), like->batchSize,
+  *pool = (GstCudaConvNvmmPool) { make_pool (error), MAX (like->batchSize, 1),
     like->memType, like->gpuId };
   if (!pool->pool)
     return FALSE;
@@ -308,9 +333,9 @@ start_pool (GstCudaConvNvmmPool *pool, GstCaps *caps, const NvBufSurface *like,
 
 /* The pool takes range and matrix from the caps, but they are each source's. */
 static void
-copy_description (const NvBufSurface *from, NvBufSurface *to)
+copy_description (const NvBufSurface *from, guint count, NvBufSurface *to)
 {
-  to->numFilled = count_filled (from);
+  to->numFilled = count;
   for (guint i = 0; i < to->numFilled; i++) {
     const ColorFormat *theirs = find_color_format (&from->surfaceList[i]);
     const ColorFormat *ours = find_color_format (&to->surfaceList[i]);
@@ -325,23 +350,19 @@ gst_cuda_conv_nvmm_pool_acquire (
     GstCudaConvNvmmPool *pool, GstCaps *caps, GstBuffer *in, GError **error)
 {
   static GOnce input_meta = G_ONCE_INIT;
-  const NvBufSurface *from = peek_batch (in, error);
+  guint count = 0;
+  const NvBufSurface *from = peek_batch (in, &count, error);
   g_autoptr (GstBuffer) out = NULL;
 
   if (!from ||
-      !(pool_suits (pool, from) || start_pool (pool, caps, from, error)))
+      !(pool_suits (pool, from, count) || start_pool (pool, caps, from, error)))
     return NULL;
   if (gst_buffer_pool_acquire_buffer (pool->pool, &out, NULL) != GST_FLOW_OK) {
     g_set_error_literal (error, CONV_ERROR, CONV_ERROR_NO_MEMORY,
         "DeepStream's pool gives none, so the GPU is probably out of memory");
     return NULL;
   }
-
-  NvBufSurface *to = peek_batch (out, error);
-
-  if (!to)
-    return NULL;
-  copy_description (from, to);
+  copy_description (from, count, peek_description (out));
   gst_buffer_add_meta (
       out, g_once (&input_meta, register_input_meta, NULL), in);
   return g_steal_pointer (&out);

@@ -38,7 +38,8 @@ foreach arch : wanted_archs
   endif
   cuda_archs += arch
   if arch.contains(':')
-    ptx_arch = arch.split(':')[0]
+    # Spares the compiler a second version of the code.
+    ptx_arch = arch.startswith('75:') ? '75' : ptx_arch
     targets += arch
   elif code.to_int() >= 80
     targets += (code.to_int() >= 90 ? '90:' : '80:') + code

@@ -340,6 +340,45 @@ GST_START_TEST (a_tiled_picture_gets_the_objects_of_all_frames)
 }
 GST_END_TEST
 
+GST_START_TEST (a_tiled_picture_holds_its_boxes_whichever_tiles_are_new)
+{
+  static const guint n_metas[] = { 2, 1, 0, 3 };
+  g_autoptr (Filter) filter = marking_filter ("region=inside");
+
+  assert_marks_on (filter, lone_frame_from (filter, 7, TRUE), LEFT);
+  assert_marks (filter, LEFT);
+  for (gsize i = 0; i < G_N_ELEMENTS (n_metas); i++) {
+    GstBuffer *in = black_frame (&filter->info);
+
+    assert_marks_on (
+        filter, n_metas[i] > 0 ? with_frame_metas (in, n_metas[i]) : in, LEFT);
+  }
+}
+GST_END_TEST
+
+/* As nvstreammux numbers two views of each of two sources. */
+GST_START_TEST (dewarped_views_go_by_their_place_in_the_list)
+{
+  g_autoptr (Filter) filter = batch_filter ("region=inside");
+
+  for (gint round = 0; round < 2; round++) {
+    GstBuffer *in = batch_new (&filter->info, 4);
+    const GList *at = gst_buffer_get_nvds_batch_meta (in)->frame_meta_list;
+
+    for (guint i = 0; at; at = at->next, i++) {
+      NvDsFrameMeta *frame = at->data;
+
+      frame->batch_id = i / 2 * 2;
+      frame->pad_index = frame->source_id = i / 2;
+      frame->surface_index = i % 2;
+      if (round == 0 && (i == 1 || i == 2))
+        add_object (frame, "face", i == 1 ? left : right);
+    }
+    assert_batch_marks (filter, in, NOTHING "; " LEFT "; " RIGHT "; " NOTHING);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (fixed_shapes_apply_to_each_frame)
 {
   g_autoptr (Filter) filter =
@@ -427,6 +466,9 @@ objects_suite (void)
   tcase_add_test (tcase, a_flush_ends_the_held_boxes_of_all_sources);
   tcase_add_test (tcase, only_sources_that_are_long_gone_are_forgotten);
   tcase_add_test (tcase, a_tiled_picture_gets_the_objects_of_all_frames);
+  tcase_add_test (
+      tcase, a_tiled_picture_holds_its_boxes_whichever_tiles_are_new);
+  tcase_add_test (tcase, dewarped_views_go_by_their_place_in_the_list);
   tcase_add_test (tcase, fixed_shapes_apply_to_each_frame);
   tcase_add_test (tcase, the_metadata_reaches_the_output);
   tcase_add_test (tcase, objects_move_with_the_picture);

@@ -151,6 +151,52 @@ GST_START_TEST (only_the_filled_surfaces_count)
 }
 GST_END_TEST
 
+/* nvstreammux pushes such a buffer when its last source has gone. It is blank,
+ * or describes surfaces that have been freed. */
+GST_START_TEST (the_muxers_batch_without_sources_is_empty)
+{
+  g_autoptr (Filter) filter = nvmm_filter (__i__ < 2 ? "sigma=2" : "", "NV12");
+  g_autoptr (GstBuffer) in = batch_new (&filter->info, 1);
+  GstAllocator *allocator = gst_buffer_peek_memory (in, 0)->allocator;
+  const gchar *memory_type = allocator->mem_type;
+  NvBufSurface *batch = batch_peek (in);
+  const NvBufSurface whole = *batch;
+  NvBufSurfaceParams freed = *batch->surfaceList;
+
+  gst_buffer_unref (filter_push (filter, batch_new (&filter->info, 1)));
+  nvds_remove_frame_meta_from_batch (
+      gst_buffer_get_nvds_batch_meta (in), frame_meta (in, 0));
+  allocator->mem_type = "nvstream";
+  freed.dataPtr = GSIZE_TO_POINTER (4096);
+  batch->surfaceList = &freed;
+  if (__i__ > 0)
+    *batch = (NvBufSurface) { .surfaceList = &freed };
+
+  g_autoptr (GstBuffer) out = filter_push (filter, gst_buffer_ref (in));
+
+  assert_equals_int (batch_peek (out)->numFilled, 0);
+  fail_unless (gst_buffer_get_nvds_batch_meta (out));
+  *batch = whole;
+  allocator->mem_type = memory_type;
+}
+GST_END_TEST
+
+GST_START_TEST (a_frame_that_the_metadata_leaves_out_is_filtered)
+{
+  g_autoptr (Filter) filter = nvmm_filter ("sigma=2", "NV12");
+  g_autoptr (GstBuffer) in = with_frame_metas (
+      noisy_batch (&filter->info, 1, route_memory_type ()), 1);
+  const Effect blur = blur_by_default (2);
+
+  nvds_remove_frame_meta_from_batch (
+      gst_buffer_get_nvds_batch_meta (in), frame_meta (in, 0));
+
+  g_autoptr (GstBuffer) out = filter_push (filter, gst_buffer_ref (in));
+
+  check_frame (&blur, &filter->info, in, out, 0);
+}
+GST_END_TEST
+
 GST_START_TEST (each_surface_has_its_own_range_and_matrix)
 {
   static const struct {
@@ -411,6 +457,8 @@ surfaces_suite (void)
   tcase_add_loop_test (tcase, each_frame_has_its_own_detections, 0, 9);
   tcase_add_test (tcase, the_output_follows_the_batch_size_and_the_memory);
   tcase_add_test (tcase, only_the_filled_surfaces_count);
+  tcase_add_loop_test (tcase, the_muxers_batch_without_sources_is_empty, 0, 3);
+  tcase_add_test (tcase, a_frame_that_the_metadata_leaves_out_is_filtered);
   tcase_add_test (tcase, each_surface_has_its_own_range_and_matrix);
   tcase_add_test (tcase, the_output_may_change_its_format_and_size);
   tcase_add_loop_test (tcase, a_batch_that_needs_nothing_is_forwarded, 0, 2);
