@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Owns the element's backend, keeps its plan current, and maps buffers for it.
- * It posts failures on the bus. Except for `interop`, it is only for the
- * streaming thread. */
+/* Owns the element's backend, and keeps it and the pools in the context that
+ * the frames are in. It posts failures on the bus. Except for `interop`, it is
+ * only for the streaming thread. */
 #pragma once
 
 #include <gst/video/gstvideofilter.h>
@@ -63,16 +63,19 @@ GstBuffer *gst_cuda_conv_engine_acquire_nvmm (
 gboolean gst_cuda_conv_engine_fill_allocation (
     GstCudaConvEngine *engine, GstQuery *query, GstPadDirection direction);
 
-/* Filters `in` into `out`. `masks` has a ConvMask for each frame of the buffer,
- * or NULL for all of that frame. The CPU breaks
- * off when the sink pad is flushing. */
-GstFlowReturn gst_cuda_conv_engine_run (GstCudaConvEngine *engine,
-    const ConvSettings *settings, const GPtrArray *masks, GstBuffer *in,
-    GstBuffer *out);
-
 /* Waits for the frames that were pushed while their kernels ran. */
 void gst_cuda_conv_engine_drain (GstCudaConvEngine *engine);
 
 /* Posts the error for a pool that gives no buffer. */
 void gst_cuda_conv_engine_report_empty_pool (
     GstCudaConvEngine *engine, gboolean is_cuda);
+
+GstCudaConvUser gst_cuda_conv_engine_find_user (
+    const GstCudaConvEngine *engine);
+
+/* These two post an error, and return FALSE. The message is "Cannot `task`", or
+ * that the input, for GST_MAP_READ, or else the output cannot be used. */
+gboolean gst_cuda_conv_engine_post_error (
+    const GstCudaConvEngine *engine, const gchar *task, const GError *error);
+gboolean gst_cuda_conv_engine_refuse_buffer (
+    const GstCudaConvEngine *engine, GstMapFlags access, const GError *error);

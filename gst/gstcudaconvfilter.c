@@ -46,9 +46,9 @@
 
 #include "gst/gstcudaconvallocator.h"
 #include "gst/gstcudaconvcaps.h"
-#include "gst/gstcudaconvengine.h"
 #include "gst/gstcudaconvframe.h"
 #include "gst/gstcudaconvmeta.h"
+#include "gst/gstcudaconvrun.h"
 #include "gst/gstcudaconvsettings.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_conv_filter_debug);
@@ -534,7 +534,7 @@ gst_cuda_conv_filter_transform (
   if (in == out || is_empty_gap (in))
     return GST_FLOW_OK;
   move_meta (self, in, out);
-  return gst_cuda_conv_engine_run (
+  return gst_cuda_conv_run (
       &self->engine, &self->settings.current, self->settings.masks, in, out);
 }
 
