@@ -29,6 +29,15 @@ gboolean conv_read_matrix (const CudaconvContext *context, const gchar *name,
     const CudaconvMatrix *given, CudaconvType type, ConvMatrix *matrix,
     GError **error);
 
+gboolean conv_read_stack (const CudaconvContext *context, const gchar *name,
+    const CudaconvStack *given, CudaconvType type, ConvMatrix *matrix,
+    GError **error);
+
+/* A matrix as a stack of one plane, which lasts for the caller's block. NULL
+ * stays NULL. */
+#define CONV_ONE_PLANE(matrix) \
+  ((matrix) ? &(const CudaconvStack) { .first = *(matrix), .planes = 1 } : NULL)
+
 /* Any two sizes without elements match. */
 gboolean conv_check_size (const gchar *name, const ConvMatrix *matrix,
     gsize width, gsize height, GError **error);

@@ -2,6 +2,8 @@
 
 /* Turns the caller's kernels and parameters into a filter for a backend. */
 
+#include "lib/convolve.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -10,8 +12,7 @@
 
 /* The public values are the element's. */
 G_STATIC_ASSERT ((gint) CUDACONV_SHAPE_VALID == CONV_SHAPE_VALID &&
-    (gint) CUDACONV_BORDER_WRAP == CONV_BORDER_WRAP &&
-    (gint) CUDACONV_INT32 == CONV_NUMBER_INT32);
+    (gint) CUDACONV_BORDER_WRAP == CONV_BORDER_WRAP);
 
 typedef struct {
   CudaconvContext *context;
@@ -24,6 +25,9 @@ typedef struct {
   gint columns, rows;
   /* The kernel is one matrix, so it can change places with the input. */
   gboolean may_swap;
+  /* The caller keeps a kernel in device memory until the stream has read it. */
+  gboolean lends_kernel;
+  gint pair_sign; /* as in ConvMatrixFilter */
 } Call;
 
 size_t
@@ -39,17 +43,20 @@ cudaconv_output_length (size_t input, size_t kernel, CudaconvShape shape)
 }
 
 static gboolean
-begin (Call *call, const CudaconvMatrix *in, const CudaconvConvParams *params,
-    const CudaconvMatrix *out, GError **error)
+begin (Call *call, const CudaconvStack *in, const CudaconvConvParams *params,
+    const CudaconvStack *out, GError **error)
 {
   const CudaconvContext *context = call->context;
 
   call->params = (CudaconvConvParams) CUDACONV_CONV_PARAMS_INIT;
-  call->type = in ? in->type : CUDACONV_FLOAT32;
-  return conv_read_matrix (context, "in", in, call->type, &call->in, error) &&
+  call->type = in ? in->first.type : CUDACONV_FLOAT32;
+  return conv_read_stack (context, "in", in, call->type, &call->in, error) &&
       conv_require (call->in.channels == 1, error,
           "in: RGB cannot be convolved; cudaconv_split_rgb gives its components") &&
-      conv_read_matrix (context, "out", out, call->type, &call->out, error) &&
+      conv_read_stack (context, "out", out, call->type, &call->out, error) &&
+      conv_require (call->out.planes == call->in.planes, error,
+          "out has %d planes, but in has %d", call->out.planes,
+          call->in.planes) &&
       conv_read_params (&call->params, params, error);
 }
 
@@ -129,6 +136,7 @@ lay_taps (const Call *call, ConvMatrixFilter *filter, GError **error)
       .stride = conv_matrix_row_bytes (kernel),
       .width = kernel->width,
       .height = kernel->height,
+      .planes = 1,
       .number = kernel->number,
       .channels = 1,
     };
@@ -155,6 +163,7 @@ write_zeros (const Call *call, GError **error)
     .stride = sizeof zero,
     .width = 1,
     .height = 1,
+    .planes = call->out.planes,
     .number = call->in.number,
     .channels = 1,
   };
@@ -198,9 +207,21 @@ convolve (const Call *call, const ConvMatrixFilter *filter, GError **error)
     .left = filter->top,
     .top = 0,
     .border = filter->border,
+    .has_device_taps = filter->has_device_taps,
+    .pair_sign = filter->pair_sign,
   };
 
   return backend->funcs->convolve (backend, &along, &in, &out, error);
+}
+
+static gboolean
+can_read_kernel_in_place (const Call *call)
+{
+  const ConvMatrix *kernel = &call->kernels[0];
+
+  return call->lends_kernel && kernel->is_on_device && call->params.correlate &&
+      kernel->stride == conv_matrix_row_bytes (kernel) &&
+      !conv_matrix_overlaps (kernel, &call->out, 1);
 }
 
 static gboolean
@@ -211,15 +232,17 @@ make_filter (const Call *call, ConvMatrixFilter *filter, GError **error)
   const gboolean flip = !params->correlate;
 
   *filter = (ConvMatrixFilter) {
-    .taps = NULL,
+    .taps = call->kernels[0].data,
     .columns = call->columns,
     .rows = call->rows,
     .left = conv_shape_origin (shape, call->columns, params->anchor_x, flip),
     .top = conv_shape_origin (shape, call->rows, params->anchor_y, flip),
     .border = (ConvBorder) params->border,
     .is_separable = call->n_kernels == 2,
+    .has_device_taps = can_read_kernel_in_place (call),
+    .pair_sign = call->pair_sign,
   };
-  return lay_taps (call, filter, error);
+  return filter->has_device_taps || lay_taps (call, filter, error);
 }
 
 static gdouble
@@ -261,7 +284,9 @@ has_finite_taps (const ConvMatrixFilter *filter, ConvNumber number)
   const gsize count = conv_matrix_filter_count_taps (filter);
   gconstpointer taps = filter->taps;
 
-  for (gsize i = 0; i < count && number != CONV_NUMBER_INT32; i++) {
+  if (number == CONV_NUMBER_INT32 || number == CONV_NUMBER_INT64)
+    return TRUE;
+  for (gsize i = 0; i < count; i++) {
     if (!isfinite (number == CONV_NUMBER_FLOAT32 ? ((const gfloat *) taps)[i]
                                                  : ((const gdouble *) taps)[i]))
       return FALSE;
@@ -291,29 +316,75 @@ run (const Call *call, GError **error)
   return make_filter (call, &filter, error) && convolve (call, &filter, error);
 }
 
-CudaconvStatus
-cudaconv_conv2 (CudaconvContext *context, const CudaconvMatrix *in,
-    const CudaconvMatrix *kernel, const CudaconvConvParams *params,
-    const CudaconvMatrix *out)
+static gboolean
+check_pairs (const Call *call, GError **error)
 {
-  Call call = { .context = context };
+  return conv_require (call->pair_sign == 0 ||
+          (call->type == CUDACONV_FLOAT64 &&
+              MIN (call->columns, call->rows) == 1 &&
+              MAX (call->columns, call->rows) % 2 == 1),
+      error,
+      "a sum in pairs needs float64, and a row or a column of odd length");
+}
+
+static CudaconvStatus
+run_dense (Call call, const CudaconvStack *in, const CudaconvMatrix *kernel,
+    const CudaconvConvParams *params, const CudaconvStack *out)
+{
   GError *error = NULL;
 
   if (begin (&call, in, params, out, &error) &&
       add_kernel (&call, "kernel", kernel, &error)) {
     call.columns = call.kernels[0].width;
     call.rows = call.kernels[0].height;
-    call.may_swap = TRUE;
-    if (check_params (&call, &error))
+    call.may_swap = call.in.planes == 1 && call.pair_sign == 0;
+    if (check_params (&call, &error) && check_pairs (&call, &error))
       run (&call, &error);
   }
   return conv_status_take (error);
 }
 
 CudaconvStatus
+cudaconv_conv2 (CudaconvContext *context, const CudaconvMatrix *in,
+    const CudaconvMatrix *kernel, const CudaconvConvParams *params,
+    const CudaconvMatrix *out)
+{
+  return run_dense ((Call) { .context = context }, CONV_ONE_PLANE (in), kernel,
+      params, CONV_ONE_PLANE (out));
+}
+
+CudaconvStatus
+cudaconv_conv2_stack (CudaconvContext *context, const CudaconvStack *in,
+    const CudaconvMatrix *kernel, const CudaconvConvParams *params,
+    const CudaconvStack *out)
+{
+  return run_dense ((Call) { .context = context, .lends_kernel = TRUE }, in,
+      kernel, params, out);
+}
+
+CudaconvStatus
+conv_conv2_in_pairs (CudaconvContext *context, const CudaconvStack *in,
+    const CudaconvMatrix *kernel, int sign, const CudaconvConvParams *params,
+    const CudaconvStack *out)
+{
+  return run_dense ((Call) { .context = context, .pair_sign = sign }, in,
+      kernel, params, out);
+}
+
+CudaconvStatus
 cudaconv_conv2_separable (CudaconvContext *context, const CudaconvMatrix *in,
     const CudaconvMatrix *row, const CudaconvMatrix *column,
     const CudaconvConvParams *params, const CudaconvMatrix *out)
+{
+  return cudaconv_conv2_separable_stack (
+      context, CONV_ONE_PLANE (in), row, column, params, CONV_ONE_PLANE (out));
+}
+
+CudaconvStatus
+cudaconv_conv2_separable_stack (CudaconvContext *context,
+    const CudaconvStack *in, const CudaconvMatrix *row,
+    const CudaconvMatrix *column, const CudaconvConvParams *params,
+    const CudaconvStack *out)
 {
   Call call = { .context = context };
   GError *error = NULL;

@@ -88,8 +88,9 @@ CUDACONV_API CudaconvStatus cudaconv_context_set_stream (
 typedef enum {
   CUDACONV_FLOAT32 = 0,
   CUDACONV_FLOAT64 = 1,
-  CUDACONV_INT32 = 2,      /* exact; a result that does not fit wraps round */
-  CUDACONV_RGB_FLOAT32 = 3 /* three floats for each element */
+  CUDACONV_INT32 = 2,       /* exact; a result that does not fit wraps round */
+  CUDACONV_RGB_FLOAT32 = 3, /* three floats for each element */
+  CUDACONV_INT64 = 4        /* exact, and wraps round like CUDACONV_INT32 */
 } CudaconvType;
 
 typedef enum {
@@ -181,6 +182,34 @@ typedef struct {
 CUDACONV_API CudaconvStatus cudaconv_gaussian (CudaconvContext *context,
     const CudaconvMatrix *in, const CudaconvGaussianParams *params,
     const CudaconvMatrix *out);
+
+/* Stacks. Each plane is filtered by itself, as by the function above of that
+ * name, but all of them share the launches or the threads. `in` and `out` have
+ * the same number of planes. */
+
+/* Planes that are laid out like the first. They lie apart, or their rows take
+ * turns. There are at most 2^27 planes, and 2^36 elements in all. This struct
+ * will not grow. */
+typedef struct {
+  CudaconvMatrix first;
+  size_t planes;
+  ptrdiff_t stride; /* bytes from plane to plane, of either sign. 0: no gap. */
+} CudaconvStack;
+
+/* A correlation does not fetch a kernel that lies in device memory without
+ * gaps. It reads it on the stream, as it does the input. */
+CUDACONV_API CudaconvStatus cudaconv_conv2_stack (CudaconvContext *context,
+    const CudaconvStack *in, const CudaconvMatrix *kernel,
+    const CudaconvConvParams *params, const CudaconvStack *out);
+
+CUDACONV_API CudaconvStatus cudaconv_conv2_separable_stack (
+    CudaconvContext *context, const CudaconvStack *in,
+    const CudaconvMatrix *row, const CudaconvMatrix *column,
+    const CudaconvConvParams *params, const CudaconvStack *out);
+
+CUDACONV_API CudaconvStatus cudaconv_gaussian_stack (CudaconvContext *context,
+    const CudaconvStack *in, const CudaconvGaussianParams *params,
+    const CudaconvStack *out);
 
 /* Color. All matrices of a call have one size. `rgb` is CUDACONV_RGB_FLOAT32,
  * and the others are CUDACONV_FLOAT32. Of several outputs, those that are not

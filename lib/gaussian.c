@@ -8,12 +8,14 @@
 #define MOST_SIGMAS 9
 
 static gboolean
-check (const CudaconvMatrix *in, const CudaconvGaussianParams *params,
+check (const CudaconvStack *in, const CudaconvGaussianParams *params,
     GError **error)
 {
   return conv_check_given ("in", in, error) &&
-      conv_require (in->type != CUDACONV_INT32, error,
-          "in: a Gaussian's taps are no integers, so type cannot be CUDACONV_INT32") &&
+      conv_require (
+          in->first.type != CUDACONV_INT32 && in->first.type != CUDACONV_INT64,
+          error,
+          "in: a Gaussian's taps are no integers, so type cannot be CUDACONV_INT32 or CUDACONV_INT64") &&
       conv_check_range ("sigma", params->sigma, 0, CONV_MAX_SIGMA, error) &&
       conv_check_range (
           "sigma_y", params->sigma_y, -INFINITY, CONV_MAX_SIGMA, error) &&
@@ -47,22 +49,22 @@ make_vector (const ConvTaps *taps, gdouble scale, CudaconvType type)
 
 /* A signal, in a row or in a column, needs one pass. */
 static CudaconvStatus
-blur (CudaconvContext *context, const CudaconvMatrix *in,
-    const ConvTaps *across, const ConvTaps *down, CudaconvBorder border,
-    const CudaconvMatrix *out)
+blur (CudaconvContext *context, const CudaconvStack *in, const ConvTaps *across,
+    const ConvTaps *down, CudaconvBorder border, const CudaconvStack *out)
 {
-  const gboolean is_row = in->height == 1;
-  const gboolean is_column = in->width == 1 && !is_row;
+  const CudaconvType type = in->first.type;
+  const gboolean is_row = in->first.height == 1;
+  const gboolean is_column = in->first.width == 1 && !is_row;
   const CudaconvMatrix row = make_vector (
-      across, is_row ? sum_over_one_element (down, border) : 1, in->type);
+      across, is_row ? sum_over_one_element (down, border) : 1, type);
   const CudaconvMatrix column = make_vector (
-      down, is_column ? sum_over_one_element (across, border) : 1, in->type);
+      down, is_column ? sum_over_one_element (across, border) : 1, type);
   CudaconvConvParams same = CUDACONV_CONV_PARAMS_INIT;
 
   same.shape = CUDACONV_SHAPE_SAME;
   same.border = border;
 
-  const CudaconvStatus status = cudaconv_conv2_separable (context, in,
+  const CudaconvStatus status = cudaconv_conv2_separable_stack (context, in,
       is_column ? NULL : &row, is_row ? NULL : &column, &same, out);
 
   g_free (row.data);
@@ -71,8 +73,8 @@ blur (CudaconvContext *context, const CudaconvMatrix *in,
 }
 
 CudaconvStatus
-cudaconv_gaussian (CudaconvContext *context, const CudaconvMatrix *in,
-    const CudaconvGaussianParams *params, const CudaconvMatrix *out)
+cudaconv_gaussian_stack (CudaconvContext *context, const CudaconvStack *in,
+    const CudaconvGaussianParams *params, const CudaconvStack *out)
 {
   CudaconvGaussianParams wanted = CUDACONV_GAUSSIAN_PARAMS_INIT;
   GError *error = NULL;
@@ -88,4 +90,12 @@ cudaconv_gaussian (CudaconvContext *context, const CudaconvMatrix *in,
       conv_taps_new_gaussian_within (sigma_y, wanted.radius, MOST_SIGMAS);
 
   return blur (context, in, across, down, wanted.border, out);
+}
+
+CudaconvStatus
+cudaconv_gaussian (CudaconvContext *context, const CudaconvMatrix *in,
+    const CudaconvGaussianParams *params, const CudaconvMatrix *out)
+{
+  return cudaconv_gaussian_stack (
+      context, CONV_ONE_PLANE (in), params, CONV_ONE_PLANE (out));
 }

@@ -82,6 +82,7 @@ suites = {
   'library/fork': ['cpu-tuned', 'cuda-tuned'],
   'library/library': ['cpu-tuned', 'cuda-tuned'],
   'library/matrices': ['cpu-tuned', 'cpu-portable', 'cuda-tuned', 'cuda-t4'],
+  'library/stacks': ['cpu-tuned', 'cuda-tuned', 'cuda-t4'],
   'robustness/churn': ['cpu-tuned', 'cuda-tuned'],
   'robustness/faults': ['cpu-tuned'],
   'robustness/input': ['cpu-tuned', 'cpu-general', 'cuda-tuned'],
@@ -192,6 +193,19 @@ if get_option('b_sanitize') == 'none'
         'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
       },
       suite: [name == 'nvdec' ? 'cuda' : 'cpu', 'recipes'],
+      timeout: 900,
+    )
+  endforeach
+endif
+
+if get_option('python')
+  foreach route : ['cpu', 'cuda']
+    test('python-' + route, python,
+      args: [files('python/run.py'), route],
+      depends: python_module,
+      # ./run test installs tests/python/requirements.txt into the second.
+      env: {'PYTHONPATH': '@0@/python:@0@/python-packages'.format(meson.project_build_root())},
+      suite: [route, 'python'],
       timeout: 900,
     )
   endforeach

@@ -7,11 +7,13 @@
 ConvExtent
 conv_matrix_extent (const ConvMatrix *matrix)
 {
-  const guintptr top = (guintptr) matrix->data;
-  const guintptr bottom = top + (matrix->height - 1) * matrix->stride;
+  const guintptr corner = (guintptr) matrix->data;
+  const gint64 down = (matrix->height - 1) * matrix->stride;
+  const gint64 back = (matrix->planes - 1) * matrix->plane_stride;
 
-  return (ConvExtent) { MIN (top, bottom),
-    MAX (top, bottom) + conv_matrix_row_bytes (matrix) - 1 };
+  return (ConvExtent) { corner + MIN (down, 0) + MIN (back, 0),
+    corner + MAX (down, 0) + MAX (back, 0) + conv_matrix_row_bytes (matrix) -
+        1 };
 }
 
 gboolean
@@ -29,12 +31,33 @@ conv_matrix_overlaps (const ConvMatrix *in, const ConvMatrix *outs, gint n_outs)
   return FALSE;
 }
 
+ConvMatrix
+conv_matrix_planes (const ConvMatrix *matrix, gint first, gint count)
+{
+  ConvMatrix part = *matrix;
+
+  part.data += first * matrix->plane_stride;
+  part.planes = MIN (count, matrix->planes - first);
+  return part;
+}
+
+gsize
+conv_matrix_lay_out (ConvMatrix *matrix, gint64 stride)
+{
+  matrix->stride = stride;
+  matrix->plane_stride = stride * matrix->height;
+  return matrix->plane_stride * matrix->planes;
+}
+
 void
 conv_matrix_copy (const ConvMatrix *from, const ConvMatrix *to)
 {
-  for (gint y = 0; y < from->height; y++) {
-    memcpy (conv_matrix_row (to, y), conv_matrix_row (from, y),
-        conv_matrix_row_bytes (from));
+  for (gint z = 0; z < from->planes; z++) {
+    for (gint y = 0; y < from->height; y++) {
+      memcpy (conv_matrix_row (to, y) + z * to->plane_stride,
+          conv_matrix_row (from, y) + z * from->plane_stride,
+          conv_matrix_row_bytes (from));
+    }
   }
 }
 

@@ -19,7 +19,7 @@ typedef struct {
   /* Copies a matrix to host memory. */
   gboolean (*fetch) (ConvMatrixBackend *backend, const ConvMatrix *from,
       const ConvMatrix *to, GError **error);
-  /* The taps are in pageable host memory. */
+  /* Taps on the host are in pageable memory. */
   gboolean (*convolve) (ConvMatrixBackend *backend,
       const ConvMatrixFilter *filter, const ConvMatrix *in,
       const ConvMatrix *out, GError **error);
@@ -46,6 +46,13 @@ ConvExtent conv_matrix_extent (const ConvMatrix *matrix);
 /* Whether writing any of `outs` that has data might change `in`. */
 gboolean conv_matrix_overlaps (
     const ConvMatrix *in, const ConvMatrix *outs, gint n_outs);
+
+/* Up to `count` planes, from plane `first` on. */
+ConvMatrix conv_matrix_planes (
+    const ConvMatrix *matrix, gint first, gint count);
+
+/* Gives `matrix` that stride, and planes without gaps. Returns its bytes. */
+gsize conv_matrix_lay_out (ConvMatrix *matrix, gint64 stride);
 
 /* Both are in host memory. */
 void conv_matrix_copy (const ConvMatrix *from, const ConvMatrix *to);

@@ -8,10 +8,12 @@
 
 #define CONV_MAX_MATRIX_OUTPUTS 3
 
+/* A stack of planes, which are filtered each by itself. Kernels, and the
+ * matrices of a color step, have one plane. */
 typedef struct {
   uint8_t *data;
-  int64_t stride; /* in bytes, of either sign */
-  int width, height;
+  int64_t stride, plane_stride; /* in bytes, of either sign */
+  int width, height, planes;
   ConvNumber number;
   int channels; /* 1, or 3 for interleaved RGB */
   int is_on_device;
@@ -26,6 +28,11 @@ typedef struct {
   int left, top;
   ConvBorder border;
   int is_separable;
+  int has_device_taps;
+  /* 1 or -1 for a float64 row or column of odd length whose second half mirrors
+   * its first with that sign, to be summed with conv_matrix_add_pair. Else 0.
+   */
+  int pair_sign;
 } ConvMatrixFilter;
 
 typedef enum {
@@ -60,6 +67,19 @@ CONV_INLINE uint8_t *
 conv_matrix_row (const ConvMatrix *matrix, int y)
 {
   return matrix->data + y * matrix->stride;
+}
+
+/* One step of a sum in pairs, which starts with the centre's product and goes
+ * on from the ends inwards. Each operation is rounded by itself, so the last
+ * bit is the same on every machine. C code needs -ffp-contract=off for that. */
+CONV_INLINE double
+conv_matrix_add_pair (double sum, double tap, double before, double after)
+{
+#ifdef __CUDA_ARCH__
+  return __dadd_rn (sum, __dmul_rn (tap, __dadd_rn (before, after)));
+#else
+  return sum + tap * (before + after);
+#endif
 }
 
 CONV_INLINE float *

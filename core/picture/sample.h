@@ -46,6 +46,7 @@ typedef enum {
   CONV_NUMBER_FLOAT32,
   CONV_NUMBER_FLOAT64,
   CONV_NUMBER_INT32, /* modulo 2^32 */
+  CONV_NUMBER_INT64, /* modulo 2^64 */
   CONV_N_NUMBERS,
 } ConvNumber;
 
@@ -100,7 +101,7 @@ conv_sample_bytes (const ConvCoding *coding)
 CONV_INLINE int
 conv_number_bytes (ConvNumber number)
 {
-  return number == CONV_NUMBER_FLOAT64 ? 8 : 4;
+  return number == CONV_NUMBER_FLOAT64 || number == CONV_NUMBER_INT64 ? 8 : 4;
 }
 
 CONV_INLINE int

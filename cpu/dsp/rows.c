@@ -18,6 +18,8 @@ multiply (ConvNumber number, gconstpointer taps, gint index, Floats samples)
     return (Floats) (((const gdouble *) taps)[index] * (Doubles) samples);
   if (number == CONV_NUMBER_INT32)
     return (Floats) (((const guint32 *) taps)[index] * (Bits) samples);
+  if (number == CONV_NUMBER_INT64)
+    return (Floats) (((const guint64 *) taps)[index] * (LongBits) samples);
   return ((const gfloat *) taps)[index] * samples;
 }
 
@@ -28,6 +30,8 @@ plus (ConvNumber number, Floats a, Floats b)
     return (Floats) ((Doubles) a + (Doubles) b);
   if (number == CONV_NUMBER_INT32)
     return (Floats) ((Bits) a + (Bits) b);
+  if (number == CONV_NUMBER_INT64)
+    return (Floats) ((LongBits) a + (LongBits) b);
   return a + b;
 }
 
@@ -96,6 +100,13 @@ mac_int32 (gpointer out, const gconstpointer *sources, gconstpointer taps,
     gint n_taps, gint count, gboolean add)
 {
   mac_numbers (CONV_NUMBER_INT32, out, sources, taps, n_taps, count, add);
+}
+
+static void
+mac_int64 (gpointer out, const gconstpointer *sources, gconstpointer taps,
+    gint n_taps, gint count, gboolean add)
+{
+  mac_numbers (CONV_NUMBER_INT64, out, sources, taps, n_taps, count, add);
 }
 
 /* Taps this far apart read the same vectors, one place along. */
@@ -223,6 +234,7 @@ CONV_DSP_INIT (rows) (ConvDsp *dsp)
   dsp->mac[CONV_NUMBER_FLOAT32] = mac_float32;
   dsp->mac[CONV_NUMBER_FLOAT64] = mac_float64;
   dsp->mac[CONV_NUMBER_INT32] = mac_int32;
+  dsp->mac[CONV_NUMBER_INT64] = mac_int64;
   dsp->mac_pixels = mac_pixels;
   dsp->spread_runs = spread_runs;
 }

@@ -37,6 +37,7 @@ typedef VECTOR_OF (gfloat) Floats;
 typedef VECTOR_OF (gdouble) Doubles;
 typedef VECTOR_OF (gint32) Ints;
 typedef VECTOR_OF (guint32) Bits;
+typedef VECTOR_OF (guint64) LongBits;
 
 /* The initializer of a vector with lane (0), lane (1) and so on. */
 #define FOUR_LANES(lane, i) \

@@ -27,7 +27,8 @@ typedef struct {
 /* One call: a convolution or a color step. */
 typedef struct {
   ConvScratch *tiles;
-  ConvTiling tiling;
+  ConvTiling tiling; /* of each plane */
+  gint planes;
   ConvMatrixConvolution convolution;
   ConvMatrixMap map;
 } Job;
@@ -59,9 +60,8 @@ make_way (CpuMatrices *self, ConvMatrix *in, const ConvMatrix *outs,
 
   if (!conv_matrix_overlaps (in, outs, n_outs))
     return TRUE;
-  in->stride = conv_matrix_row_bytes (in);
-  in->data =
-      conv_scratch_reserve (&self->input, in->stride * in->height, error);
+  in->data = conv_scratch_reserve (&self->input,
+      conv_matrix_lay_out (in, conv_matrix_row_bytes (in)), error);
   if (in->data)
     conv_matrix_copy (&original, in);
   return in->data != NULL;
@@ -71,17 +71,22 @@ static gboolean
 run_tiles (CpuMatrices *self, Job *job, ConvTaskFunc func, GError **error)
 {
   job->tiles = self->tiles;
-  return conv_workers_run (
-      self->workers, conv_tiling_count (&job->tiling), func, job, error);
+  return conv_workers_run (self->workers,
+      job->planes * conv_tiling_count (&job->tiling), func, job, error);
 }
 
 static gboolean
 convolve_tile (gpointer data, gint index, gint thread, GError **error)
 {
   const Job *job = data;
+  const gint per_plane = conv_tiling_count (&job->tiling);
+  ConvMatrixConvolution plane = job->convolution;
 
-  return conv_matrix_convolve_tile (&job->convolution,
-      conv_tiling_tile (&job->tiling, index), &job->tiles[thread], error);
+  plane.in.data += index / per_plane * plane.in.plane_stride;
+  plane.out.data += index / per_plane * plane.out.plane_stride;
+  return conv_matrix_convolve_tile (&plane,
+      conv_tiling_tile (&job->tiling, index % per_plane), &job->tiles[thread],
+      error);
 }
 
 static gboolean
@@ -94,8 +99,10 @@ convolve (ConvMatrixBackend *backend, const ConvMatrixFilter *filter,
   if (!make_way (self, &source, out, 1, error))
     return FALSE;
 
-  Job job = { .convolution =
-                  conv_matrix_convolution (&self->dsp, filter, &source, out) };
+  Job job = {
+    .planes = out->planes,
+    .convolution = conv_matrix_convolution (&self->dsp, filter, &source, out),
+  };
   const ConvLines *lines = &job.convolution.out;
   const gint height = TILE_HEIGHT +
       (filter->is_separable ? TILE_ROWS_PER_TAP * job.convolution.extent.height
@@ -132,6 +139,7 @@ map_colors (
     .tiling = { .window = { 0, 0, map->in.width, map->in.height },
         .tile_width = TILE_WIDTH,
         .tile_height = TILE_HEIGHT },
+    .planes = 1,
     .map = *map,
   };
 

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "core/picture/pitch.h"
+#include "cpu/matrix/pairs.h"
 
 G_STATIC_ASSERT (CONV_ROW_OVERRUN <= CONV_WORK_PADDING);
 
@@ -26,6 +27,7 @@ find_lines (const ConvMatrix *matrix, gboolean is_transposed)
       .data = matrix->data,
       .step = matrix->stride,
       .stride = bytes,
+      .plane_stride = matrix->plane_stride,
       .length = matrix->height,
       .count = matrix->width,
     };
@@ -33,6 +35,7 @@ find_lines (const ConvMatrix *matrix, gboolean is_transposed)
     .data = matrix->data,
     .step = bytes,
     .stride = matrix->stride,
+    .plane_stride = matrix->plane_stride,
     .length = matrix->width,
     .count = matrix->height,
   };
@@ -143,7 +146,40 @@ read_line (
   fill_border (job, from, line, right, count);
 }
 
-/* One line of sums, whose first tap reads the start of lines[0]. */
+/* What the tap in column i and row j multiplies. The first reads the start of
+ * lines[0]. */
+static gconstpointer
+find_source (
+    const ConvMatrixConvolution *job, guint8 *const *lines, gint i, gint j)
+{
+  return job->is_transposed ? lines[i] + j * job->bytes
+                            : lines[j] + i * job->bytes;
+}
+
+static void
+sum_pairs (const ConvMatrixConvolution *job, const ConvMatrixFilter *filter,
+    guint8 *const *lines, gint length, guint8 *sums)
+{
+  const gdouble *taps = (const gdouble *) filter->taps;
+  const gint across = filter->columns > 1;
+  const gint down = !across;
+  const gint radius = filter->columns * filter->rows / 2;
+  gconstpointer centre =
+      find_source (job, lines, across * radius, down * radius);
+
+  job->mac (sums, &centre, &taps[radius], 1, length, FALSE);
+  for (gint i = 0, far = 2 * radius; i < radius; i++, far--) {
+    const ConvPair pair = {
+      .tap = taps[i],
+      .sign = filter->pair_sign,
+      .before = find_source (job, lines, across * i, down * i),
+      .after = find_source (job, lines, across * far, down * far),
+    };
+
+    conv_add_pair (pair, (gdouble *) sums, length);
+  }
+}
+
 static void
 sum_line (const ConvMatrixConvolution *job, const ConvMatrixFilter *filter,
     guint8 *const *lines, gint length, guint8 *sums)
@@ -157,8 +193,7 @@ sum_line (const ConvMatrixConvolution *job, const ConvMatrixFilter *filter,
       const gboolean is_last =
           i == filter->columns - 1 && j == filter->rows - 1;
 
-      sources[count++] = job->is_transposed ? lines[i] + j * job->bytes
-                                            : lines[j] + i * job->bytes;
+      sources[count++] = find_source (job, lines, i, j);
       if (count == CONV_TAP_BLOCK || is_last) {
         job->mac (sums, sources, taps, count, length, taps != filter->taps);
         taps += count * job->bytes;
@@ -252,7 +287,8 @@ conv_matrix_convolve_tile (const ConvMatrixConvolution *job, ConvRect tile,
     return FALSE;
   hold_lines (job, &work);
   for (gint y = 0; y < tile.height; y++) {
-    sum_line (job, &job->second, work.lines + y, tile.width, work.spare);
+    (job->second.pair_sign ? sum_pairs : sum_line) (
+        job, &job->second, work.lines + y, tile.width, work.spare);
     copy_numbers (cut_line (&job->out, tile.x, tile.y + y, tile.width),
         (ConvLines) { .data = work.spare, .step = (gssize) job->bytes },
         job->bytes);

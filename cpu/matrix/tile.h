@@ -12,6 +12,7 @@
 typedef struct {
   guint8 *data;
   gssize step, stride; /* to the next number of a line, and to the next line */
+  gssize plane_stride;
   gint length, count;
 } ConvLines;
 
@@ -34,5 +35,6 @@ ConvMatrixConvolution conv_matrix_convolution (const ConvDsp *dsp,
     const ConvMatrixFilter *filter, const ConvMatrix *in,
     const ConvMatrix *out);
 
+/* In the first plane. */
 gboolean conv_matrix_convolve_tile (const ConvMatrixConvolution *job,
     ConvRect tile, ConvScratch *scratch, GError **error);

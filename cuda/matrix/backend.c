@@ -82,11 +82,11 @@ check (ConvMatrixBackend *backend, const ConvMatrix *matrix, GError **error)
 }
 
 static ConvFrame
-as_plane (const ConvMatrix *matrix)
+as_frame (const ConvMatrix *matrix, gint plane)
 {
   return (ConvFrame) {
     matrix->is_on_device ? CONV_MEMORY_DEVICE : CONV_MEMORY_HOST,
-    { matrix->data },
+    { matrix->data + plane * matrix->plane_stride },
     { matrix->stride },
   };
 }
@@ -96,12 +96,16 @@ static gboolean
 queue_copy (const ConvCudaDevice *device, const ConvMatrix *from,
     const ConvMatrix *to, GError **error)
 {
-  const ConvCopy copy = { NULL, as_plane (from), as_plane (to) };
   const ConvRect bytes = { 0, 0, (gint) conv_matrix_row_bytes (from),
     from->height };
 
-  return from->data == to->data ||
-      conv_cuda_plane_copy (device, &copy, 0, bytes, device->stream, error);
+  for (gint z = 0; from->data != to->data && z < from->planes; z++) {
+    const ConvCopy copy = { NULL, as_frame (from, z), as_frame (to, z) };
+
+    if (!conv_cuda_plane_copy (device, &copy, 0, bytes, device->stream, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* It waits after a failure too, since copies may still use host memory. */

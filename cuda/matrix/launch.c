@@ -22,6 +22,13 @@
 /* For each multiprocessor. Much more leaves the cache before it is used. */
 #define PREFETCHED_BYTES (40 << 10)
 
+/* A launch has a row of blocks for each plane, and CUDA allows so many rows. */
+#define MAX_PLANES 65535
+
+/* The result of a first pass is kept for so many bytes of a stack, or for one
+ * plane. */
+#define MAX_BETWEEN_BYTES (32 << 20)
+
 G_STATIC_ASSERT (
     CONV_MATRIX_TILE_WIDTH - MIN_TILE_WIDTH < CONV_MATRIX_AXIS_TAPS);
 
@@ -52,13 +59,13 @@ conv_cuda_matrix_reserve (const ConvCudaDevice *device, ConvCudaBuffer *buffer,
     ConvMatrix *matrix, GError **error)
 {
   const gint row = (gint) conv_matrix_row_bytes (matrix);
+  const gsize size = conv_matrix_lay_out (matrix,
+      row < CONV_CUDA_ROW_ALIGNMENT
+          ? row
+          : conv_round_up (row, CONV_CUDA_ROW_ALIGNMENT));
 
-  matrix->stride = row < CONV_CUDA_ROW_ALIGNMENT
-      ? row
-      : conv_round_up (row, CONV_CUDA_ROW_ALIGNMENT);
   matrix->is_on_device = TRUE;
-  if (!conv_cuda_buffer_reserve (
-          buffer, device, matrix->stride * matrix->height, error))
+  if (!conv_cuda_buffer_reserve (buffer, device, size, error))
     return FALSE;
   matrix->data = buffer->data;
   return TRUE;
@@ -104,9 +111,10 @@ launch_tiles (ConvMatrixKernels *kernels, const gchar *kernel,
     GError **error)
 {
   static const gchar *const numbers[CONV_N_NUMBERS] = { "_float32", "_float64",
-    "_int32" };
+    "_int32", "_int64" };
   ConvCudaLaunch launch = {
-    .grid = { count_tiles (&params->out, params->tile_width, tile_height) },
+    .grid = { count_tiles (&params->out, params->tile_width, tile_height),
+        params->out.planes },
     .threads = CONV_MATRIX_THREADS,
     .shared_bytes = shared_numbers * conv_number_bytes (params->in.number),
   };
@@ -165,15 +173,17 @@ launch_thin (ConvMatrixKernels *kernels, ConvMatrixFilter filter,
 
   ConvMatrixParams params = { filter, *in, *out, width };
 
-  return launch_tiles (
-      kernels, "matrix_thin", &params, CONV_MATRIX_THREADS / width, 0, error);
+  return launch_tiles (kernels,
+      filter.pair_sign ? "matrix_pairs" : "matrix_thin", &params,
+      CONV_MATRIX_THREADS / width, 0, error);
 }
 
 static gboolean
 launch_one_pass (ConvMatrixKernels *kernels, ConvMatrixFilter filter,
     const ConvMatrix *in, const ConvMatrix *out, GError **error)
 {
-  return is_thin (out) && stays_on_one_axis (&filter, in, out)
+  return filter.pair_sign ||
+          (is_thin (out) && stays_on_one_axis (&filter, in, out))
       ? launch_thin (kernels, filter, in, out, error)
       : launch_dense (kernels, filter, in, out, error);
 }
@@ -194,23 +204,57 @@ launch_two_passes (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
           kernels, conv_matrix_filter_row (filter), &between, out, error);
 }
 
-static gboolean
-launch_separable (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
-    const ConvMatrix *in, const ConvMatrix *out, GError **error)
+/* Of the output, in matrix_separable. */
+static gint
+find_tile_width (const ConvMatrixFilter *filter)
 {
   const gint width = CONV_MATRIX_TILE_WIDTH - (filter->columns - 1);
-  const gint64 shared_numbers = CONV_MATRIX_SEPARABLE_START +
-      (gint64) (CONV_MATRIX_TILE_HEIGHT + filter->rows - 1) *
-          CONV_MATRIX_PITCH (0);
-  ConvMatrixParams params = { *filter, *in, *out,
-    width - width % CONV_MATRIX_RUN };
 
-  if (is_thin (out) || width < MIN_TILE_WIDTH ||
-      filter->rows > CONV_MATRIX_AXIS_TAPS ||
-      shared_numbers > count_room (kernels, in->number))
-    return launch_two_passes (kernels, filter, in, out, error);
+  return width - width % CONV_MATRIX_RUN;
+}
+
+static gint
+count_shared_numbers (const ConvMatrixFilter *filter)
+{
+  return CONV_MATRIX_SEPARABLE_START +
+      (CONV_MATRIX_TILE_HEIGHT + filter->rows - 1) * CONV_MATRIX_PITCH (0);
+}
+
+static gboolean
+needs_two_passes (const ConvMatrixKernels *kernels,
+    const ConvMatrixFilter *filter, const ConvMatrix *out)
+{
+  return filter->is_separable &&
+      (is_thin (out) || find_tile_width (filter) < MIN_TILE_WIDTH ||
+          filter->rows > CONV_MATRIX_AXIS_TAPS ||
+          count_shared_numbers (filter) > count_room (kernels, out->number));
+}
+
+static gboolean
+launch_planes (ConvMatrixKernels *kernels, const ConvMatrixFilter *filter,
+    ConvMatrix in, ConvMatrix out, GError **error)
+{
+  if (!filter->is_separable)
+    return launch_one_pass (kernels, *filter, &in, &out, error);
+  if (needs_two_passes (kernels, filter, &out))
+    return launch_two_passes (kernels, filter, &in, &out, error);
+
+  ConvMatrixParams params = { *filter, in, out, find_tile_width (filter) };
+
   return launch_tiles (kernels, "matrix_separable", &params,
-      CONV_MATRIX_TILE_HEIGHT, (gint) shared_numbers, error);
+      CONV_MATRIX_TILE_HEIGHT, count_shared_numbers (filter), error);
+}
+
+static gint
+count_planes_per_launch (const ConvMatrixKernels *kernels,
+    const ConvMatrixFilter *filter, const ConvMatrix *in, const ConvMatrix *out)
+{
+  const gint64 fitting =
+      MAX_BETWEEN_BYTES / (conv_matrix_row_bytes (in) * out->height);
+
+  return needs_two_passes (kernels, filter, out)
+      ? (gint) CLAMP (fitting, 1, MAX_PLANES)
+      : MAX_PLANES;
 }
 
 gboolean
@@ -218,15 +262,22 @@ conv_matrix_kernels_convolve (ConvMatrixKernels *kernels,
     ConvMatrixFilter filter, const ConvMatrix *in, const ConvMatrix *out,
     GError **error)
 {
-  if (!upload_taps (kernels, filter.taps,
-          conv_matrix_filter_count_taps (&filter) *
-              conv_number_bytes (in->number),
-          error))
-    return FALSE;
-  filter.taps = kernels->taps.buffer.data;
-  return filter.is_separable
-      ? launch_separable (kernels, &filter, in, out, error)
-      : launch_one_pass (kernels, filter, in, out, error);
+  const gint count = count_planes_per_launch (kernels, &filter, in, out);
+
+  if (!filter.has_device_taps) {
+    if (!upload_taps (kernels, filter.taps,
+            conv_matrix_filter_count_taps (&filter) *
+                conv_number_bytes (in->number),
+            error))
+      return FALSE;
+    filter.taps = kernels->taps.buffer.data;
+  }
+  for (gint z = 0; z < out->planes; z += count) {
+    if (!launch_planes (kernels, &filter, conv_matrix_planes (in, z, count),
+            conv_matrix_planes (out, z, count), error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean

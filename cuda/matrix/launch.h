@@ -22,7 +22,7 @@ gboolean conv_matrix_kernels_init (
     ConvMatrixKernels *kernels, const ConvCudaDevice *device, GError **error);
 void conv_matrix_kernels_clear (ConvMatrixKernels *kernels);
 
-/* The taps are in pageable host memory. */
+/* Taps on the host are in pageable memory. */
 gboolean conv_matrix_kernels_convolve (ConvMatrixKernels *kernels,
     ConvMatrixFilter filter, const ConvMatrix *in, const ConvMatrix *out,
     GError **error);

@@ -97,8 +97,7 @@ write_run (const ConvMatrix &out, ConvRect tile, Read read)
 {
   const int2 run = find_run ();
   const int rows = run.x < tile.width ? tile.height - run.y : 0;
-  uint8_t *to =
-      conv_matrix_row (&out, tile.y + run.y) + (tile.x + run.x) * sizeof (T);
+  uint8_t *to = find_row (out, tile.y + run.y) + (tile.x + run.x) * sizeof (T);
   auto write = [&] (int count) {
 #pragma unroll
     for (int i = 0; i < RUN; i++, to += out.stride) {
@@ -335,9 +334,29 @@ sum_along (Axis<T> axis, int first, const ConvMatrixFilter &filter)
   });
 }
 
+/* The same with conv_matrix_add_pair. */
+__device__ __forceinline__ double
+sum_pairs (Axis<double> axis, int first, const ConvMatrixFilter &filter)
+{
+  const auto *taps = reinterpret_cast<const double *> (filter.taps);
+  const int radius = filter.columns * filter.rows / 2;
+  auto read = [&] (int i) {
+    const int at = conv_border_position (filter.border, first + i, axis.length);
+
+    return at == CONV_OUTSIDE ? 0 : axis[at];
+  };
+  double sum = taps[radius] * read (radius);
+
+  for (int i = 0; i < radius; i++) {
+    sum = conv_matrix_add_pair (
+        sum, taps[i], read (i), filter.pair_sign * read (2 * radius - i));
+  }
+  return sum;
+}
+
 /* For an output that would fill little of the other kernels' tiles, and taps in
  * one row or column. A thread sums one element, straight from the cache. */
-template <typename T>
+template <typename T, bool IN_PAIRS = false>
 __device__ __forceinline__ void
 convolve_thin (const ConvMatrixParams &params)
 {
@@ -352,14 +371,19 @@ convolve_thin (const ConvMatrixParams &params)
   if (x >= params.out.width || y >= params.out.height)
     return;
 
-  T *to = reinterpret_cast<T *> (conv_matrix_row (&params.out, y)) + x;
+  T *to = reinterpret_cast<T *> (find_row (params.out, y)) + x;
+  auto sum = [&] (Axis<T> axis, int first) {
+    if constexpr (IN_PAIRS)
+      return sum_pairs (axis, first, filter);
+    else
+      return sum_along (axis, first, filter);
+  };
 
   if (filter.rows == 1)
-    *to = sum_along<T> ({ conv_matrix_row (&in, y), sizeof (T), in.width },
-        x + filter.left, filter);
+    *to = sum ({ find_row (in, y), sizeof (T), in.width }, x + filter.left);
   else
-    *to = sum_along<T> ({ in.data + x * sizeof (T), in.stride, in.height },
-        y + filter.top, filter);
+    *to = sum ({ find_row (in, 0) + x * sizeof (T), in.stride, in.height },
+        y + filter.top);
 }
 
 } // namespace
@@ -383,15 +407,20 @@ convolve_thin (const ConvMatrixParams &params)
 INSTANCE (matrix_small_float32, convolve_small<float>, 6)
 INSTANCE (matrix_small_float64, convolve_small<double>, 3)
 INSTANCE (matrix_small_int32, convolve_small<uint32_t>, 6)
+INSTANCE (matrix_small_int64, convolve_small<uint64_t>, 3)
 INSTANCE (matrix_dense_float32, convolve_dense<float>, 4)
 INSTANCE (matrix_dense_float64, convolve_dense<double>, 2)
 INSTANCE (matrix_dense_int32, convolve_dense<uint32_t>, 4)
+INSTANCE (matrix_dense_int64, convolve_dense<uint64_t>, 2)
 INSTANCE (matrix_separable_float32, convolve_separable<float>, 5)
 INSTANCE (matrix_separable_float64, convolve_separable<double>, 2)
 INSTANCE (matrix_separable_int32, convolve_separable<uint32_t>, 5)
+INSTANCE (matrix_separable_int64, convolve_separable<uint64_t>, 2)
 INSTANCE (matrix_thin_float32, convolve_thin<float>, 6)
 INSTANCE (matrix_thin_float64, convolve_thin<double>, 6)
 INSTANCE (matrix_thin_int32, convolve_thin<uint32_t>, 6)
+INSTANCE (matrix_thin_int64, convolve_thin<uint64_t>, 6)
+INSTANCE (matrix_pairs_float64, (convolve_thin<double, true>), 6)
 
 /* All reads come before the first write, so that their latencies overlap. */
 extern "C" __global__ void

@@ -15,11 +15,18 @@ count_numbers (int bytes)
   return bytes / (int) sizeof (T);
 }
 
+/* In the block's plane. */
+__device__ __forceinline__ uint8_t *
+find_row (const ConvMatrix &matrix, int y)
+{
+  return matrix.data + blockIdx.y * matrix.plane_stride + y * matrix.stride;
+}
+
 template <typename T>
 __device__ __forceinline__ const T *
 find_number (const ConvMatrix &matrix, int x, int y)
 {
-  return reinterpret_cast<const T *> (conv_matrix_row (&matrix, y)) + x;
+  return reinterpret_cast<const T *> (find_row (matrix, y)) + x;
 }
 
 /* Copies every `step`th row of a column of units, from row `first` on. The
@@ -133,7 +140,8 @@ start_tile (T *tile, const ConvMatrixParams &params, ConvRect part)
     inner.height };
   T *to = &tile[inner.y * PITCH + inner.x];
 
-  if (((uintptr_t) in.data | (uintptr_t) in.stride) % sizeof (uint4) == 0)
+  if (((uintptr_t) find_row (in, 0) | (uintptr_t) in.stride) % sizeof (uint4) ==
+      0)
     copy_inside<uint4, PITCH> (to, in, source);
   else
     copy_inside<T, PITCH> (to, in, source);

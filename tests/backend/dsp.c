@@ -149,6 +149,12 @@ call_mac_int32 (const Trial *t)
 }
 
 static void
+call_mac_int64 (const Trial *t)
+{
+  call_mac (t, CONV_NUMBER_INT64);
+}
+
+static void
 call_mac_pixels (const Trial *t)
 {
   const gint n_taps = draw (t, 1, 2 * MOST_TAPS);
@@ -525,6 +531,7 @@ static const Function functions[] = {
   { MEMBER (mac[CONV_NUMBER_FLOAT32]), call_mac_float32 },
   { MEMBER (mac[CONV_NUMBER_FLOAT64]), call_mac_float64 },
   { MEMBER (mac[CONV_NUMBER_INT32]), call_mac_int32 },
+  { MEMBER (mac[CONV_NUMBER_INT64]), call_mac_int64 },
   { FUNCTION (mac_pixels) },
   { FUNCTION (spread_runs) },
   { FUNCTION (mix_rows) },

@@ -22,8 +22,11 @@ cudaconv_context_new
 cudaconv_context_set_stream
 cudaconv_conv2
 cudaconv_conv2_separable
+cudaconv_conv2_separable_stack
+cudaconv_conv2_stack
 cudaconv_error_message
 cudaconv_gaussian
+cudaconv_gaussian_stack
 cudaconv_gray_to_rgb
 cudaconv_luminance
 cudaconv_opponency

@@ -7,7 +7,10 @@
 #include "tests/support/suite.h"
 #include "tests/support/sums.h"
 
-#define N_TYPES 3
+#define N_TYPES 4
+
+static const CudaconvType types[N_TYPES] = { CUDACONV_FLOAT32, CUDACONV_FLOAT64,
+  CUDACONV_INT32, CUDACONV_INT64 };
 
 static CudaconvContext *context;
 
@@ -62,14 +65,14 @@ GST_START_TEST (octaves_and_scipys_results_come_out_exactly)
 {
   CudaconvConvParams params = CUDACONV_CONV_PARAMS_INIT;
 
-  check_part_of_full (__i__, NULL, (ConvRect) { 0, 0, 7, 7 });
+  check_part_of_full (types[__i__], NULL, (ConvRect) { 0, 0, 7, 7 });
   params.shape = CUDACONV_SHAPE_VALID;
-  check_part_of_full (__i__, &params, (ConvRect) { 1, 3, 5, 1 });
+  check_part_of_full (types[__i__], &params, (ConvRect) { 1, 3, 5, 1 });
   params.shape = CUDACONV_SHAPE_SAME;
-  check_part_of_full (__i__, &params, (ConvRect) { 1, 2, 6, 4 });
+  check_part_of_full (types[__i__], &params, (ConvRect) { 1, 2, 6, 4 });
   params.anchor_x = 0;
   params.anchor_y = 1;
-  check_part_of_full (__i__, &params, (ConvRect) { 0, 1, 6, 4 });
+  check_part_of_full (types[__i__], &params, (ConvRect) { 0, 1, 6, 4 });
 }
 GST_END_TEST
 
@@ -162,11 +165,11 @@ place (Matrix *matrix, GRand *rand)
 }
 
 /* Signed, with a mean that keeps a single sum from cancelling. Integers are
- * large enough to wrap. */
+ * large enough for sums of over 32 bits. */
 static Matrix *
 new_noise (const Trial *trial, gint width, gint height, GRand *rand)
 {
-  const gdouble most = trial->type == CUDACONV_INT32 ? 1 << 15 : 1;
+  const gdouble most = trial->type >= CUDACONV_INT32 ? 1 << 15 : 1;
   Matrix *matrix =
       matrix_new (trial->type, width, height, random_spacing (rand));
 
@@ -262,7 +265,8 @@ GST_START_TEST (random_convolutions_match_the_reference)
   for (gint i = 0; i < (route_is_cuda () ? 150 : 40); i++) {
     const gboolean is_separable = i % 2;
     const gint most_taps = is_separable ? 110 : 24;
-    Trial trial = { .type = __i__ % N_TYPES, .is_separable = is_separable };
+    Trial trial = { .type = types[__i__ % N_TYPES],
+      .is_separable = is_separable };
 
     trial.size.width = random_length (rand, 600);
     trial.size.width += i % 4 < 2 ? -trial.size.width & 3 : 0;
@@ -286,7 +290,7 @@ GST_START_TEST (long_kernels_match_the_reference)
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (dense); i++) {
     Trial trial = {
-      .type = __i__,
+      .type = types[__i__],
       .size = { 132, 40 },
       .taps = (i % 2 ? separable : dense)[i / 2],
       .is_separable = i % 2 == 1,
@@ -307,13 +311,13 @@ GST_START_TEST (columns_and_kernels_larger_than_the_input_match_the_reference)
 
   for (gint i = 0; i < 60; i++) {
     Trial column = {
-      .type = i % N_TYPES,
+      .type = types[i % N_TYPES],
       .size = { 1, 700 },
       .taps = { 1, 1 + i },
       .is_separable = i % 2,
     };
     const Trial small = {
-      .type = i % N_TYPES,
+      .type = types[i % N_TYPES],
       .size = { 3, 1 + i % 7 },
       .taps = { 40, 9 },
       .is_separable = FALSE,
@@ -339,7 +343,7 @@ GST_START_TEST (thin_matrices_match_the_reference)
         (gint) (i / 2 % 4); /* separable, dense, a row, a column */
     const gint most = form == 1 ? 7 : 80;
     Trial trial = {
-      .type = __i__,
+      .type = types[__i__],
       .size = { i % 2 ? side : 601, i % 2 ? 601 : side },
       .taps = { form == 3 ? 1 : random_length (rand, most),
           form == 2 ? 1 : random_length (rand, most) },
@@ -356,7 +360,7 @@ GST_START_TEST (large_matrices_are_precise)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   Trial trial = {
-    .type = __i__,
+    .type = types[__i__],
     .size = { 3072, 1536 },
     .taps = { 17, 17 },
     .is_separable = TRUE,
@@ -367,7 +371,7 @@ GST_START_TEST (large_matrices_are_precise)
   g_print ("type %d, 17 separable taps: relative L2 error %.3g\n", trial.type,
       check_trial (&trial, rand));
   trial = (Trial) {
-    .type = __i__,
+    .type = types[__i__],
     .size = { 40, 30 },
     .taps = { 255, 255 },
     .is_separable = FALSE,

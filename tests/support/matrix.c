@@ -13,7 +13,8 @@
 static gsize
 number_bytes (CudaconvType type)
 {
-  return type == CUDACONV_FLOAT64 ? sizeof (gdouble) : sizeof (gfloat);
+  return type == CUDACONV_FLOAT64 || type == CUDACONV_INT64 ? sizeof (gdouble)
+                                                            : sizeof (gfloat);
 }
 
 gint
@@ -83,6 +84,8 @@ matrix_get (const Matrix *matrix, gint i, gint y)
     return ((gdouble *) find_row (matrix, y))[i];
   if (matrix->host.type == CUDACONV_INT32)
     return ((gint32 *) find_row (matrix, y))[i];
+  if (matrix->host.type == CUDACONV_INT64)
+    return ((gint64 *) find_row (matrix, y))[i];
   return ((gfloat *) find_row (matrix, y))[i];
 }
 
@@ -93,6 +96,8 @@ matrix_set (Matrix *matrix, gint i, gint y, gdouble value)
     ((gdouble *) find_row (matrix, y))[i] = value;
   else if (matrix->host.type == CUDACONV_INT32)
     ((gint32 *) find_row (matrix, y))[i] = (gint32) value;
+  else if (matrix->host.type == CUDACONV_INT64)
+    ((gint64 *) find_row (matrix, y))[i] = (gint64) value;
   else
     ((gfloat *) find_row (matrix, y))[i] = (gfloat) value;
 }

@@ -24,6 +24,7 @@
 DEFINE_MAC (mac_float32, gfloat)
 DEFINE_MAC (mac_float64, gdouble)
 DEFINE_MAC (mac_int32, guint32)
+DEFINE_MAC (mac_int64, guint64)
 
 static void
 mac_pixels (gfloat *out, const gfloat *line, const gfloat *taps, gint n_taps,
@@ -292,7 +293,7 @@ mac_ring (gfloat *const out[2], const gpointer *ring, const ConvRingPass *pass,
 }
 
 const ConvDsp plain_rows = {
-  .mac = { mac_float32, mac_float64, mac_int32 },
+  .mac = { mac_float32, mac_float64, mac_int32, mac_int64 },
   .mac_pixels = mac_pixels,
   .spread_runs = spread_runs,
   .mix_rows = mix_rows,

@@ -151,7 +151,10 @@ sums_compare (const Sums *sums, const Matrix *matrix)
 gdouble
 sums_tolerance (CudaconvType type)
 {
-  static const gdouble by_type[] = { 1e-6, 1e-13, 0 };
+  static const gdouble by_type[] = { [CUDACONV_FLOAT32] = 1e-6,
+    [CUDACONV_FLOAT64] = 1e-13,
+    [CUDACONV_INT32] = 0,
+    [CUDACONV_INT64] = 0 };
 
   return by_type[type];
 }
