@@ -20,22 +20,28 @@ add_project_arguments(
 root_inc = include_directories('.')
 gst_version = '>= 1.22'
 m_dep = cc.find_library('m', required: false)
-glib_dep = dependency('glib-2.0', include_type: 'system')
-gst_video_dep = dependency('gstreamer-video-1.0',
-  version: gst_version, include_type: 'system')
+glib_dep = dependency('glib-2.0', include_type: 'system',
+  not_found_message: 'Install pkg-config and the development files of GLib, such as libglib2.0-dev')
 
 subdir('core')
 subdir('cpu')
 subdir('cuda')
-subdir('gst')
 subdir('lib')
-subdir('pipelines')
-subdir('tests')
+if get_option('python')
+  subdir('python')
+endif
+if get_option('plugin')
+  gst_video_dep = dependency('gstreamer-video-1.0',
+    version: gst_version, include_type: 'system')
+  subdir('gst')
+  subdir('pipelines')
+  subdir('tests')
+  summary('CUDA memory', have_gst_cuda, bool_yn: true)
+  summary('Object detections', have_analytics, bool_yn: true)
+  summary('DeepStream', have_deepstream, bool_yn: true)
+endif
 
 summary('CUDA backend', have_cuda, bool_yn: true)
-summary('CUDA memory', have_gst_cuda, bool_yn: true)
-summary('Object detections', have_analytics, bool_yn: true)
-summary('DeepStream', have_deepstream, bool_yn: true)
 if have_cuda
   summary('GPU machine code',
     prebuilt_modules == '' ? cuda_archs : 'as in ' + prebuilt_modules, list_sep: ' ')

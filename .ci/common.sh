@@ -116,7 +116,7 @@ run_steps() {
 # In one call, since two at once would find apt locked.
 install_ci_packages() {
   install_packages "${build_packages[@]}" "${recipe_packages[@]}" "${test_packages[@]}" \
-    "${lint_packages[@]}" locales
+    "${lint_packages[@]}" locales python3-venv
   if ((${#deepstream_options[@]})) && [[ ! -d $deepstream_lib ]]; then
     install_wheels build/deepstream "${deepstream_wheels[@]}"
   fi

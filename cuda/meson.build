@@ -30,7 +30,17 @@ if have_cuda
   cc.check_header('cuda.h', args: toolkit_args, required: true)
 
   subdir('modules')
-  cuda_sources = files(
+  cuda_sources = embedded_kernels + files(
+    'matrix/backend.c',
+    'matrix/launch.c',
+    'runtime/context.c',
+    'runtime/device.c',
+    'runtime/driver.c',
+    'runtime/module.c',
+    'runtime/transfer.c',
+    'runtime/upload.c',
+  )
+  video_sources = files(
     'backend.c',
     'blend/blend.c',
     'blend/parts.c',
@@ -41,8 +51,6 @@ if have_cuda
     'common/tile_set.c',
     'common/tiled.c',
     'effect/effect.c',
-    'matrix/backend.c',
-    'matrix/launch.c',
     'paths/conv2d_f32/path.c',
     'paths/conv2d_mma_f16/path.c',
     'paths/conv2d_mma_i8/path.c',
@@ -61,22 +69,17 @@ if have_cuda
     'paths/separable_mma/plane.c',
     'paths/separable_mma/weighted.c',
     'paths/table.c',
-    'runtime/context.c',
-    'runtime/device.c',
-    'runtime/driver.c',
-    'runtime/module.c',
     'runtime/pinned.c',
     'runtime/pipeline.c',
     'runtime/staging.c',
-    'runtime/transfer.c',
-    'runtime/upload.c',
     'strip/batch.c',
     'strip/forms.c',
     'strip/piece.c',
     'strip/terms.c',
     'survey/survey.c',
     'sweep.c',
-  ) + embedded_kernels
+  )
+  cuda_sources += get_option('plugin') ? video_sources : []
   cuda_deps += [
     dependency('gmodule-no-export-2.0', include_type: 'system'),
     declare_dependency(compile_args: toolkit_args),

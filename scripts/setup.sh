@@ -9,7 +9,7 @@ build_packages=(build-essential meson ninja-build pkg-config python3-pip
 recipe_packages=(python3-gi gir1.2-gst-plugins-base-1.0 gstreamer1.0-plugins-good)
 test_packages=(gstreamer1.0-{plugins-bad,plugins-ugly,libav,opencv,x} opencv-data
   ffmpeg gir1.2-gst-rtsp-server-1.0 xvfb)
-lint_packages=(git shellcheck libopencv-dev)
+lint_packages=(git shellcheck libopencv-dev python3-dev)
 
 # The first release whose wheels hold a whole nvcc, so it suits the most drivers.
 nvcc_wheels=('nvidia-cuda-nvcc==13.0.*' 'nvidia-nvvm==13.0.*'
@@ -57,6 +57,19 @@ install_packages() {
 install_wheels() {
   PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --only-binary=:all: --upgrade \
     --target "$1" "${@:2}" >&2
+}
+
+# install_requirements FOLDER FILE: with all that they depend on, unless FOLDER has them.
+install_requirements() {
+  local wanted
+
+  wanted=$(python3 --version && cat "$2")
+  [[ $(cat "$1/installed" 2>/dev/null) != "$wanted" ]] || return 0
+  say "installing $2 into $1"
+  rm -rf "$1"
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-warn-conflicts --target "$1" \
+    --requirement "$2" >&2
+  echo "$wanted" >"$1/installed"
 }
 
 # Version 12 or later, and content with this machine's C++ compiler.

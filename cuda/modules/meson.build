@@ -63,11 +63,10 @@ endforeach
 compile_module = find_program('../../scripts/compile_module.sh')
 prebuilt_modules = get_option('cuda-modules')
 
-embedded_kernels = []
-foreach source : [
+# They take minutes to compile, and the library needs none of them.
+video_kernels = [
   'blend/blend.cu',
   'effect/effect.cu',
-  'matrix/matrix.cu',
   'paths/conv2d_f32/conv2d_f32.cu',
   'paths/conv2d_mma_f16/conv2d_mma_f16.cu',
   'paths/conv2d_mma_i8/conv2d_mma_i8.cu',
@@ -80,6 +79,9 @@ foreach source : [
   'paths/separable_mma/weighted_mma.cu',
   'survey/survey.cu',
 ]
+
+embedded_kernels = []
+foreach source : ['matrix/matrix.cu'] + (get_option('plugin') ? video_kernels : [])
   output = import('fs').stem(source) + '-images.c'
   if prebuilt_modules == ''
     embedded_kernels += custom_target(output,

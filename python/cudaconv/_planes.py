@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: MIT
+"""Correlates the planes that the last two axes of an array span.
+
+Image and taps are packed, and have one type that the C library knows. The taps may be
+on the host while the image is on a GPU.
+"""
+
+import enum
+from typing import NamedTuple
+
+from . import _contexts, _native
+from ._arrays import Array
+from ._types import Shape
+
+
+class Extent(enum.IntEnum):
+    """CudaconvShape."""
+
+    SAME = 0
+    FULL = 1
+    VALID = 2
+
+
+class Border(enum.IntEnum):
+    """CudaconvBorder."""
+
+    REPLICATE = 0
+    ZERO = 1
+    REFLECT = 2
+    MIRROR = 3
+    WRAP = 4
+
+
+class Window(NamedTuple):
+    """Which outputs there are, and what they see beyond the image."""
+
+    extent: Extent
+    border: Border
+    fill: complex = 0  # in place of the zeros of Border.ZERO
+    # With Extent.SAME, whether an even kernel's anchor is the later of its two middle taps.
+    anchors_late: bool = False
+
+    def anchor(self, taps: int) -> int:
+        return (taps if self.anchors_late else taps - 1) // 2
+
+    def margins(self, taps: int) -> tuple[int, int]:
+        """How far the kernel reaches before and after the image."""
+        if self.extent == Extent.SAME:
+            return self.anchor(taps), taps - 1 - self.anchor(taps)
+        return (taps - 1, taps - 1) if self.extent == Extent.FULL else (0, 0)
+
+    def output_shape(self, shape: Shape, taps: Shape) -> Shape:
+        if self.extent == Extent.SAME:
+            return shape
+        sign = 1 if self.extent == Extent.FULL else -1
+        height, width = (
+            n + sign * (t - 1) for n, t in zip(shape[-2:], taps, strict=True)
+        )
+        return (*shape[:-2], max(height, 0), max(width, 0))
+
+    def for_library(self, rows: int, columns: int) -> tuple[int, int, int, int]:
+        return self.extent, self.border, self.anchor(rows), self.anchor(columns)
+
+
+def _surround(image: Array, taps: Shape, window: Window) -> Array:
+    """The library's only constant border is zero."""
+    (top, bottom), (left, right) = map(window.margins, taps)
+    *planes, height, width = image.shape
+    shape = (*planes, top + height + bottom, left + width + right)
+    padded = image.full(shape, image.dtype, window.fill)
+    padded.data[..., top : top + height, left : left + width] = image.data
+    return padded
+
+
+def correlate(image: Array, kernel: Array, window: Window, pair_sign: int = 0) -> Array:
+    """With a kernel that is not empty. lib/convolve.h explains `pair_sign`."""
+    if window.border == Border.ZERO and window.fill != 0:
+        image = _surround(image, kernel.shape, window)
+        window = Window(Extent.VALID, Border.ZERO)
+    out = image.empty(window.output_shape(image.shape, kernel.shape), image.dtype)
+    _contexts.call(
+        image.stream(),
+        _native.correlate,
+        image.export(),
+        out.export(),
+        window.for_library(*kernel.shape),
+        kernel.export(),
+        pair_sign,
+    )
+    return out
+
+
+def correlate_separable(
+    image: Array, column: Array, row: Array, window: Window
+) -> Array:
+    """With two vectors on the host, each a matrix of one row or column, and no fill."""
+    taps = max(column.shape), max(row.shape)
+    out = image.empty(window.output_shape(image.shape, taps), image.dtype)
+    _contexts.call(
+        image.stream(),
+        _native.correlate_separable,
+        image.export(),
+        out.export(),
+        window.for_library(*taps),
+        column.export(),
+        row.export(),
+    )
+    return out
