@@ -46,7 +46,8 @@ class Array:
 
     def packed(self, dtype: DType) -> Array:
         """As the C library takes it. NumPy exports no read-only array."""
-        return Array(np.require(self.data, dtype, ["C", "A", "W"]))
+        data = self.data.astype(dtype, order="C", copy=not self.data.flags.behaved)
+        return Array(data)
 
     def empty(self, shape: Shape, dtype: DType) -> Array:
         return type(self)(self.module.empty(shape, dtype))

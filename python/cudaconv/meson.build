@@ -20,6 +20,7 @@ python_module = python.extension_module('_native', '../dlpack.c', '../module.c',
   gnu_symbol_visibility: 'hidden',
   subdir: 'cudaconv',
   install: true,
+  install_tag: 'python-runtime',
 )
 
 # Then the build folder holds a package that can be imported.
