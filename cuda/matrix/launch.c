@@ -19,6 +19,8 @@
 #define MAX_THIN_WIDTH 8
 #define MAX_THIN_HEIGHT 4
 
+#define TALL_TILE_WIDTH 32
+
 /* For each multiprocessor. Much more leaves the cache before it is used. */
 #define PREFETCHED_BYTES (40 << 10)
 
@@ -166,9 +168,13 @@ static gboolean
 launch_thin (ConvMatrixKernels *kernels, ConvMatrixFilter filter,
     const ConvMatrix *in, const ConvMatrix *out, GError **error)
 {
+  /* Down the columns, only a tile of several rows finds them in its cache. */
+  const gint most = filter.rows > 1 && out->height > MAX_THIN_HEIGHT
+      ? TALL_TILE_WIDTH
+      : CONV_MATRIX_THREADS;
   gint width = 1;
 
-  while (width < MIN (out->width, CONV_MATRIX_THREADS))
+  while (width < MIN (out->width, most))
     width *= 2;
 
   ConvMatrixParams params = { filter, *in, *out, width };

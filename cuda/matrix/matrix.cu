@@ -311,51 +311,54 @@ sum_taps (const T *taps, int count, Read read)
   return total;
 }
 
+/* The sum of taps[i] * read (i), with conv_matrix_add_pair. */
+template <typename Read>
+__device__ __forceinline__ double
+sum_tap_pairs (const ConvMatrixFilter &filter, Read read)
+{
+  const auto *taps = reinterpret_cast<const double *> (filter.taps);
+  const int radius = filter.columns * filter.rows / 2;
+  const double sign = filter.pair_sign;
+  double sum = taps[radius] * read (radius);
+
+#pragma unroll 4
+  for (int i = 0; i < radius; i++)
+    sum = conv_matrix_add_pair (
+        sum, taps[i], read (i), sign * read (2 * radius - i));
+  return sum;
+}
+
 /* Applies the taps to a row or a column, from its position `first` on. On a
  * short one nearly every tap reads the border, so the usual border has its own
  * loop. */
-template <typename T>
+template <bool IN_PAIRS, typename T>
 __device__ __forceinline__ T
 sum_along (Axis<T> axis, int first, const ConvMatrixFilter &filter)
 {
-  const T *taps = reinterpret_cast<const T *> (filter.taps);
   const int count = filter.columns * filter.rows;
+  auto sum = [&] (auto read) {
+    if constexpr (IN_PAIRS)
+      return sum_tap_pairs (filter, read);
+    else
+      return sum_taps (reinterpret_cast<const T *> (filter.taps), count, read);
+  };
 
   if (first >= 0 && first + count <= axis.length)
-    return sum_taps (taps, count, [&] (int i) { return axis[first + i]; });
+    return sum ([&] (int i) { return axis[first + i]; });
   if (filter.border == CONV_BORDER_REPLICATE)
-    return sum_taps (taps, count, [&] (int i) {
+    return sum ([&] (int i) {
       return axis[min (max (first + i, 0), axis.length - 1)];
     });
-  return sum_taps (taps, count, [&] (int i) {
+  return sum ([&] (int i) {
     const int at = conv_border_position (filter.border, first + i, axis.length);
 
     return at == CONV_OUTSIDE ? 0 : axis[at];
   });
 }
 
-/* The same with conv_matrix_add_pair. */
-__device__ __forceinline__ double
-sum_pairs (Axis<double> axis, int first, const ConvMatrixFilter &filter)
-{
-  const auto *taps = reinterpret_cast<const double *> (filter.taps);
-  const int radius = filter.columns * filter.rows / 2;
-  auto read = [&] (int i) {
-    const int at = conv_border_position (filter.border, first + i, axis.length);
-
-    return at == CONV_OUTSIDE ? 0 : axis[at];
-  };
-  double sum = taps[radius] * read (radius);
-
-  for (int i = 0; i < radius; i++) {
-    sum = conv_matrix_add_pair (
-        sum, taps[i], read (i), filter.pair_sign * read (2 * radius - i));
-  }
-  return sum;
-}
-
 /* For an output that would fill little of the other kernels' tiles, and taps in
- * one row or column. A thread sums one element, straight from the cache. */
+ * one row or column, and for all sums in pairs. A thread sums one element,
+ * straight from the cache. */
 template <typename T, bool IN_PAIRS = false>
 __device__ __forceinline__ void
 convolve_thin (const ConvMatrixParams &params)
@@ -372,18 +375,14 @@ convolve_thin (const ConvMatrixParams &params)
     return;
 
   T *to = reinterpret_cast<T *> (find_row (params.out, y)) + x;
-  auto sum = [&] (Axis<T> axis, int first) {
-    if constexpr (IN_PAIRS)
-      return sum_pairs (axis, first, filter);
-    else
-      return sum_along (axis, first, filter);
-  };
 
   if (filter.rows == 1)
-    *to = sum ({ find_row (in, y), sizeof (T), in.width }, x + filter.left);
+    *to = sum_along<IN_PAIRS, T> (
+        { find_row (in, y), sizeof (T), in.width }, x + filter.left, filter);
   else
-    *to = sum ({ find_row (in, 0) + x * sizeof (T), in.stride, in.height },
-        y + filter.top);
+    *to = sum_along<IN_PAIRS, T> (
+        { find_row (in, 0) + x * sizeof (T), in.stride, in.height },
+        y + filter.top, filter);
 }
 
 } // namespace

@@ -79,7 +79,7 @@ class Array:
 
     def flipped(self) -> Array:
         """On the last two axes."""
-        return type(self)(self.module.flip(self.data, (-2, -1)))
+        return type(self)(self.data[..., ::-1, ::-1])
 
     def conjugated(self) -> Array:
         return type(self)(self.data.conj()) if self.dtype.kind == "c" else self
@@ -157,6 +157,9 @@ class _TorchArray(Array):
 
     def upload(self, data: Any) -> Array:
         return _TorchArray(self.module.as_tensor(data, device=self.data.device))
+
+    def flipped(self) -> Array:
+        return _TorchArray(self.data.flip(-2, -1))
 
     def export(self) -> object:
         return self.module.to_dlpack(self.data)

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _contexts, _native
 from ._arrays import Array, wrap
+from ._eager import eager
 from ._types import FLOAT32, ArrayT, HostArray, choose, read_axes
 
 _WEIGHTS = {"mean": 0, "ntsc": 1}  # CudaconvLuminance
@@ -46,6 +47,7 @@ def _map(
     return [array.reshaped(shape) for array in maps]
 
 
+@eager
 def luminance(
     rgb: ArrayT | HostArray,
     weights: Literal["mean", "ntsc"] = "mean",
@@ -62,6 +64,7 @@ def luminance(
     return cast(ArrayT, gray.data)
 
 
+@eager
 def opponency(
     rgb: ArrayT | HostArray,
     threshold: float = 0.1,
@@ -84,6 +87,7 @@ def opponency(
     return rg.data, by.data
 
 
+@eager
 def rgby(
     rgb: ArrayT | HostArray, threshold: float = 0.1, *, channel_axis: int = -1
 ) -> ArrayT:

@@ -1,16 +1,15 @@
 # SPDX-License-Identifier: MIT
 """gaussian_filter of scipy.ndimage."""
 
-import functools
 import math
-import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
-from numpy.polynomial import polynomial
 
 from ._arrays import Array, is_array, read_dtype, wrap
+from ._eager import eager
+from ._passes import Pass, read_passes
 from ._planes import Border, Extent, Window, correlate, correlate_separable
 from ._types import (
     FLOAT32,
@@ -21,83 +20,10 @@ from ._types import (
     DType,
     HostArray,
     check_dtype,
-    choose,
-    read_axes,
 )
 
-_MODES = {
-    "reflect": Border.REFLECT,
-    "grid-mirror": Border.REFLECT,
-    "constant": Border.ZERO,
-    "grid-constant": Border.ZERO,
-    "nearest": Border.REPLICATE,
-    "mirror": Border.MIRROR,
-    "wrap": Border.WRAP,
-    "grid-wrap": Border.WRAP,
-}
 
-_LEAST_SIGMA = 1e-15  # up to which SciPy leaves an axis alone
-_MAX_RADIUS = 1 << 20
-
-
-class _Pass(NamedTuple):
-    """The filter along one axis."""
-
-    axis: int
-    sigma: float
-    order: int
-    radius: int
-    border: Border
-
-    def taps(self, dtype: DType) -> Array:
-        return _make_taps(self.sigma, self.order, self.radius, dtype)
-
-
-@functools.lru_cache(maxsize=64, typed=True)
-def _make_taps(sigma: float, order: int, radius: int, dtype: DType) -> Array:
-    """One row, to correlate with.
-
-    The n-th derivative of the bell is the bell times a polynomial p(n), where
-    p(n + 1) = p(n)' - p(n) x / sigma^2.
-    """
-    variance = sigma * sigma
-    x = np.arange(-radius, radius + 1, dtype=FLOAT64)
-    bell = np.exp(-0.5 / variance * x**2)
-    factor: Any = np.ones(1)
-    for _ in range(order):
-        scaled = polynomial.polymulx(factor) * (-1 / np.float64(variance))
-        factor = polynomial.polyadd(polynomial.polyder(factor), scaled)
-    taps = polynomial.polyval(x, factor) * (bell / bell.sum())
-    return Array(taps[None, ::-1]).packed(dtype)
-
-
-def _for_each_axis(name: str, value: Any, count: int) -> list[Any]:
-    if value is None or isinstance(value, (int, float, str)) or not np.iterable(value):
-        return [value] * count
-    values = list(value)
-    if len(values) != count:
-        raise ValueError(
-            f"{name} has {len(values)} values, but {count} axes are filtered"
-        )
-    return values
-
-
-def _read_pass(
-    axis: int, sigma: Any, order: Any, mode: str, radius: Any, truncate: float
-) -> _Pass:
-    # SciPy squares a float32 sigma as float32.
-    sigma = sigma if isinstance(sigma, np.floating) else float(sigma)
-    reach = truncate * float(sigma) + 0.5 if radius is None else operator.index(radius)
-    if not -1 < reach < _MAX_RADIUS + 1:
-        raise ValueError(
-            f"the radius is {reach:g}, but must be from 0 to {_MAX_RADIUS}"
-        )
-    if operator.index(order) < 0:
-        raise ValueError(f"order is {order}, but must not be negative")
-    return _Pass(axis, sigma, int(order), int(reach), choose("mode", mode, _MODES))
-
-
-def _run_pass(image: Array, step: _Pass, cval: float, pair_sign: int = 0) -> Array:
+def _run_pass(image: Array, step: Pass, cval: float, pair_sign: int = 0) -> Array:
     """The axes before the pass's count planes or rows, and those after it columns."""
     shape, taps = image.shape, step.taps(image.dtype)
     before, after = math.prod(shape[: step.axis]), math.prod(shape[step.axis + 1 :])
@@ -111,7 +37,7 @@ def _run_pass(image: Array, step: _Pass, cval: float, pair_sign: int = 0) -> Arr
 
 
 def _filter_floats(
-    image: Array, passes: list[_Pass], cval: float, dtype: DType
+    image: Array, passes: Sequence[Pass], cval: float, dtype: DType
 ) -> Array:
     """The last two axes share one trip through memory, if they share a border.
 
@@ -133,24 +59,25 @@ def _filter_floats(
     return image.packed(dtype)
 
 
-def _cut(sums: Array, dtype: DType) -> Array:
+def _cut(sums: Array, dtype: DType, may_overflow: bool) -> Array:
     """Towards 0. On a GPU, a direct cast would clamp what SciPy lets wrap round."""
-    if dtype != np.uint64:
+    if may_overflow and dtype != np.uint64:
         sums = sums.packed(INT32 if dtype.itemsize < INT32.itemsize else INT64)
     return sums.packed(np.dtype(np.uint8) if dtype.kind == "b" else dtype)
 
 
 def _filter_integers(
-    image: Array, passes: list[_Pass], cval: float, dtype: DType
+    image: Array, passes: Sequence[Pass], cval: float, dtype: DType
 ) -> Array:
     """SciPy stores each pass in the result's type."""
     for step in passes:
-        pair_sign = -1 if step.order % 2 else 1
-        image = _cut(_run_pass(image.packed(FLOAT64), step, cval, pair_sign), dtype)
+        may_overflow = step.order > 0 or cval != 0 or image.dtype != dtype
+        sums = _run_pass(image.packed(FLOAT64), step, cval, -1 if step.order % 2 else 1)
+        image = _cut(sums, dtype, may_overflow)
     return image.packed(dtype)
 
 
-def _filter(image: Array, passes: list[_Pass], cval: complex, dtype: DType) -> Array:
+def _filter(image: Array, passes: Sequence[Pass], cval: complex, dtype: DType) -> Array:
     if not passes or 0 in image.shape:
         result = image.empty(image.shape, dtype)
         result.data[...] = image.data
@@ -192,6 +119,7 @@ def _find_dtype(output: Any, image: Array) -> DType:
     return check_dtype(dtype, "output")
 
 
+@eager
 def gaussian_filter(
     input: ArrayT | HostArray,
     sigma: float | Iterable[float],
@@ -213,17 +141,7 @@ def gaussian_filter(
     """
     image = wrap(input, "input")
     dtype = _find_dtype(output, image)
-    ndim = len(image.shape)
-    chosen = range(ndim) if axes is None else read_axes(axes, ndim)
-    settings = {"sigma": sigma, "order": order, "mode": mode, "radius": radius}
-    columns = [
-        _for_each_axis(name, value, len(chosen)) for name, value in settings.items()
-    ]
-    passes = [
-        _read_pass(axis, s, o, m, r, truncate)
-        for axis, s, o, m, r in zip(chosen, *columns, strict=True)
-        if s > _LEAST_SIGMA
-    ]
+    passes = read_passes(len(image.shape), sigma, order, mode, truncate, radius, axes)
     with image.on_its_device():
         result = _filter(image, passes, cval, dtype).data
         if output is not None and is_array(output):

@@ -17,6 +17,7 @@ from ._convolve import (
     widen,
     work_dtype,
 )
+from ._eager import eager
 from ._planes import Border, Extent, Window, correlate_separable
 from ._types import FLOAT32, FLOAT64, ArrayT, DType, HostArray, Shape, Tensor, choose
 
@@ -118,6 +119,7 @@ def conv2(
     *,
     axes: Iterable[int] | None = None,
 ) -> ArrayT: ...
+@eager
 def conv2(
     *operands: Any, shape: str = "full", axes: Iterable[int] | None = None
 ) -> Any:

@@ -17,6 +17,7 @@ from ._convolve import (
     widen,
     work_dtype,
 )
+from ._eager import eager
 from ._planes import Border, Extent, Window
 from ._types import ArrayT, DType, HostArray, Tensor, choose
 
@@ -108,6 +109,7 @@ def _filter(
         return on_planes(first, axes, dtype, apply).data
 
 
+@eager
 def convolve2d(
     in1: ArrayT | HostArray,
     in2: Tensor | HostArray,
@@ -128,6 +130,7 @@ def convolve2d(
     )
 
 
+@eager
 def correlate2d(
     in1: ArrayT | HostArray,
     in2: Tensor | HostArray,

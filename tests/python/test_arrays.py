@@ -101,6 +101,18 @@ def test_a_tensor_that_needs_a_gradient_is_refused(torch_kind):
         assert_same(torch_kind.get(cudaconv.gaussian_filter(learnt, 1)), ones)
 
 
+def test_a_compiled_function_may_call_each_filter(torch_kind):
+    def work(rgb):
+        gray = cudaconv.luminance(rgb * 2) + cudaconv.opponency(rgb)[0]
+        gray = cudaconv.conv2(cudaconv.gaussian_filter(gray, 1.1), [1, 2], "same")
+        gray = cudaconv.correlate2d(cudaconv.convolve2d(gray, [[1, 2]]), [[1], [3]])
+        return gray + cudaconv.rgby(rgb)[0, 0, 0]
+
+    rgb = torch_kind.put(noise(np.random.default_rng(0), (20, 30, 3)))
+    result = torch_kind.module.compile(work, backend="eager")(rgb)
+    assert_same(torch_kind.get(result), torch_kind.get(work(rgb)), scale=0)
+
+
 def test_lazy_conjugates_and_negatives(torch_kind):
     image = noise(np.random.default_rng(0), (6, 7), "complex128")
     lazy = torch_kind.put(image).conj()

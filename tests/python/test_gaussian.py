@@ -140,6 +140,14 @@ def test_nan_reaches_what_it_reaches_in_scipy(kind):
     check(kind, image, 1, order=1, axes=(2,))
 
 
+def test_a_sigma_that_changes_in_place_is_read_again(kind):
+    image, sigma = noise(np.random.default_rng(0), (30, 40)), kind.put([1.0, 2.0])
+    for step in range(2):
+        result = cudaconv.gaussian_filter(image, sigma)
+        assert_same(result, ndimage.gaussian_filter(image, [1 + step, 2 + step]))
+        sigma += 1
+
+
 def test_a_complex_cval(kind):
     image = noise(np.random.default_rng(0), (9, 12), "complex128")
     check(kind, image, 2, mode="constant", cval=1 - 2j)
