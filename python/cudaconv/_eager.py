@@ -14,12 +14,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def eager(function: Function) -> Function:
     """torch.compiler.disable, once the caller has loaded the compiler."""
-    disabled: list[Function] = []
+    chosen = function
 
     @functools.wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        if not disabled and "torch._dynamo" in sys.modules:
-            disabled.append(sys.modules["torch"].compiler.disable(function))
-        return (disabled[0] if disabled else function)(*arguments, **keywords)
+        nonlocal chosen
+        if chosen is function and "torch._dynamo" in sys.modules:
+            chosen = sys.modules["torch"].compiler.disable(function)
+        return chosen(*arguments, **keywords)
 
     return cast(Function, call)
