@@ -190,7 +190,7 @@ def _to_torch_dtype(dtype: DType) -> Any:
 def _from_torch_dtype(dtype: Any) -> DType:
     name = str(dtype).removeprefix("torch.")
     if name not in np.sctypeDict:
-        raise TypeError(f"{dtype} is not supported. Convert it to float32 or float64.")
+        raise TypeError(f"{dtype} is not supported. Use float32 or float64.")
     return np.dtype(name)
 
 

@@ -20,8 +20,8 @@ def _read_signals(image: Array, channel_axis: int) -> Array:
     axis = read_axes(channel_axis, len(image.shape))
     if image.shape[axis[0]] != 3:
         raise ValueError(
-            f"rgb has the shape {tuple(image.shape)}, but axis {channel_axis} must hold just "
-            "R, G and B. Set channel_axis, or leave out alpha."
+            f"rgb has the shape {tuple(image.shape)}, but axis {channel_axis} must hold "
+            "just R, G and B. Set channel_axis, or leave out alpha."
         )
     dtype = image.dtype
     if dtype.kind != "f" and dtype not in (np.uint8, np.uint16):
@@ -54,7 +54,7 @@ def luminance(
     *,
     channel_axis: int = -1,
 ) -> ArrayT:
-    """The mean of R, G and B, or NTSC's mix of them, as float32 without the channel axis.
+    """The mean of R, G and B, or NTSC's mix, as float32 without the channel axis.
 
     uint8 and uint16 are first scaled to 0..1.
     """
@@ -91,7 +91,7 @@ def opponency(
 def rgby(
     rgb: ArrayT | HostArray, threshold: float = 0.1, *, channel_axis: int = -1
 ) -> ArrayT:
-    """The mean luminance and the two opponency maps in place of R, G and B, as float32."""
+    """The mean luminance and both opponency maps as float32, in place of R, G and B."""
     image = wrap(rgb, "rgb")
     with image.on_its_device():
         signals = _read_signals(image, channel_axis)

@@ -37,7 +37,7 @@ CPU = Stream(-1, 0)
 def _idle_contexts(
     device: int, handle: int, thread: object
 ) -> list[tuple[object, object]]:
-    """Popping and appending are atomic, so no lock can be left held in a forked child."""
+    """Popping and appending are atomic, so there is no lock for a fork to leave held."""
     return []
 
 

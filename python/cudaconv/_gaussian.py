@@ -134,10 +134,10 @@ def gaussian_filter(
 ) -> ArrayT:
     """Filters with a Gaussian or its derivatives, as scipy.ndimage.gaussian_filter does.
 
-    All axes are filtered, unless `axes` names some: use (0, 1) for a color image, and
-    (-2, -1) for a batch of planes. `sigma`, `order`, `mode` and `radius` are one value,
-    or one for each filtered axis. `output` is the result's type, which by default is
-    the input's, or an array to fill. Integer results are cut off and not rounded.
+    All axes are filtered, unless `axes` names some: use (0, 1) for a color image,
+    and (-2, -1) for a batch of planes. `sigma`, `order`, `mode` and `radius` are one
+    value, or one for each filtered axis. `output` is an array to fill, or the result's
+    type, which by default is the input's. Integer results are cut off, not rounded.
     """
     image = wrap(input, "input")
     dtype = _find_dtype(output, image)

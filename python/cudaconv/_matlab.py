@@ -47,7 +47,7 @@ def _as_vector(array: Array, name: str, shape: Shape) -> Array:
 
 
 def _shape_of_zeros(image: Shape, kernel: Shape, window: Window) -> Shape:
-    """What an empty operand gives. No side of a full result is shorter than an operand's."""
+    """For an empty operand. No side of a full result is shorter than an operand's."""
     *planes, height, width = window.output_shape(
         image, tuple(max(n, 1) for n in kernel)
     )

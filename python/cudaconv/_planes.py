@@ -37,7 +37,7 @@ class Window(NamedTuple):
     extent: Extent
     border: Border
     fill: complex = 0  # in place of the zeros of Border.ZERO
-    # With Extent.SAME, whether an even kernel's anchor is the later of its two middle taps.
+    # With Extent.SAME, whether an even kernel's anchor is its later middle tap.
     anchors_late: bool = False
 
     def anchor(self, taps: int) -> int:

@@ -56,8 +56,8 @@ def _valid_needs_swap(image: Array, kernel: Array, window: Window) -> bool:
     if len(image.shape) > 2 or not all(map(operator.le, plane, kernel.shape)):
         raise ValueError(
             f"mode='valid' is not supported for planes of {plane} and a kernel of "
-            f"{tuple(kernel.shape)}: one must be at least as large as the other on both axes, "
-            "and in a stack that must be the planes"
+            f"{tuple(kernel.shape)}: one must be at least as large as the other on "
+            "both axes, and in a stack that must be the planes"
         )
     return True
 

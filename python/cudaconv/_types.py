@@ -37,7 +37,7 @@ INT64 = np.dtype(np.int64)
 def check_dtype(dtype: DType, name: str) -> DType:
     if dtype.kind not in "biu" and dtype.char not in "fdFD":
         raise TypeError(
-            f"{name} of type {dtype} is not supported. Convert it to float32 or float64."
+            f"{name} of type {dtype} is not supported. Use float32 or float64."
         )
     return dtype
 

@@ -91,7 +91,8 @@ def run_on_cpu():
     from scipy import ndimage, signal
 
     print(
-        "| array | work | peer | ours, µs | peer, µs | speed-up |\n|---|---|---|--:|--:|--:|"
+        "| array | work | peer | ours, µs | peer, µs | speed-up |\n|---|---|---|"
+        + "--:|" * 3
     )
     report(
         "SciPy", scipy_cases(ndimage, signal, np.asarray), np.asarray, lambda: None, [1]

@@ -39,7 +39,7 @@ def magnitude(array):
 
 
 def assert_same(result, expected, scale=1.0, case=""):
-    """Integers must be equal. `scale` bounds the sum of the magnitudes of a float's terms."""
+    """Integers must be equal. `scale` bounds the summed magnitudes of the terms."""
     assert (result.dtype, result.shape) == (expected.dtype, expected.shape), case
     if expected.dtype.kind in "fc":
         tolerance = TOLERANCES[expected.real.dtype] * scale

@@ -35,7 +35,7 @@ def run_every_function(image, kernel):
 
 @pytest.mark.parametrize("stream", ["new_stream", "default_stream"])
 def test_work_queues_behind_the_callers_and_nothing_waits(gpu_kind, stream):
-    """A copy to the host would wait too. The first round loads kernels and fills pools."""
+    """A copy to the host would wait too. The first round only fills the pools."""
     with getattr(gpu_kind, stream)():
         image, kernel = gpu_kind.put(IMAGE), gpu_kind.put(KERNEL)
         expected = [gpu_kind.get(r) for r in run_every_function(image, kernel)]

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: MIT
 """What a type checker makes of the installed package. It is checked, not run."""
 
-from typing import Any
+from typing import Any, assert_type
 
 import cudaconv
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import assert_type
 
 
 class Tensor:
