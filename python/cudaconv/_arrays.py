@@ -74,6 +74,9 @@ class Array:
     def reshaped(self, shape: Shape) -> Array:
         return self if shape == self.shape else type(self)(self.data.reshape(shape))
 
+    def __getitem__(self, index: tuple[slice, ...]) -> Array:
+        return type(self)(self.data[index])
+
     def moved(self, sources: Shape, targets: Shape) -> Array:
         return type(self)(self.module.moveaxis(self.data, sources, targets))
 
@@ -104,7 +107,8 @@ class Array:
         """`other`, which is here already or on the host, as this kind of array."""
         if type(other) is type(self) and other.gpu == self.gpu:
             return other
-        return self.upload(np.asarray(other.packed(other.dtype).data))
+        # PyTorch refuses a negative stride even on an axis of length 1.
+        return self.upload(np.asarray(other.packed(other.dtype).data).copy())
 
 
 class _CupyArray(Array):
@@ -171,6 +175,9 @@ class _TorchArray(Array):
         _refuse_capture(cuda.is_current_stream_capturing())
         return Stream(gpu, cuda.current_stream(gpu).cuda_stream)
 
+    def on_its_device(self) -> contextlib.AbstractContextManager[object]:
+        return _ANYWHERE if self.gpu is None else self.module.cuda.device(self.gpu)
+
 
 _ANYWHERE = contextlib.nullcontext()
 
@@ -198,9 +205,18 @@ def _is_instance(value: object, library: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(library), name, ()))
 
 
+def _refuse_tracing(torch: Any) -> None:
+    """A trace would record that the result is allocated, but not that it is written."""
+    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    if torch.jit.is_tracing() or (proxies and proxies.get_proxy_mode()):
+        raise RuntimeError("cudaconv cannot be traced or exported by PyTorch")
+
+
 def _wrap_tensor(tensor: Any, name: str) -> Array:
     torch = sys.modules["torch"]
-    if tensor.layout != torch.strided or not (tensor.is_cuda or tensor.is_cpu):
+    _refuse_tracing(torch)
+    is_dense = tensor.layout == torch.strided and not tensor.is_nested
+    if not is_dense or not (tensor.is_cuda or tensor.is_cpu):
         raise TypeError(
             f"{name} is a {tensor.layout} tensor on {tensor.device}, "
             "but only dense ones on the CPU or an NVIDIA GPU are supported"
@@ -237,8 +253,13 @@ def wrap(value: Any, name: str) -> Array:
         array = _wrap_tensor(value, name)
     else:
         array = _wrap_other(value, name)
-    check_dtype(array.dtype, name)
+    check_dtype(array.dtype, name, floats="efdFD")
     return array
+
+
+def read_number(value: Any, name: str) -> Any:
+    """A setting may be a tensor too, whose gradient would be lost as silently."""
+    return wrap(value, name).data.item() if is_array(value) else value
 
 
 def is_array(value: object) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, cast
 import numpy as np
 
 from . import _contexts, _native
-from ._arrays import Array, wrap
+from ._arrays import Array, read_number, wrap
 from ._eager import eager
 from ._types import FLOAT32, ArrayT, HostArray, choose, read_axes
 
@@ -20,8 +20,8 @@ def _read_signals(image: Array, channel_axis: int) -> Array:
     axis = read_axes(channel_axis, len(image.shape))
     if image.shape[axis[0]] != 3:
         raise ValueError(
-            f"rgb has the shape {tuple(image.shape)}, but axis {channel_axis} must hold "
-            "just R, G and B. Set channel_axis, or leave out alpha."
+            f"rgb has the shape {tuple(image.shape)}, but axis {channel_axis} must "
+            "hold just R, G and B. Set channel_axis, or leave out alpha."
         )
     dtype = image.dtype
     if dtype.kind != "f" and dtype not in (np.uint8, np.uint16):
@@ -43,7 +43,8 @@ def _map(
     matrix = (math.prod(shape[:-1]), math.prod(shape[-1:]))
     maps = [signals.empty(matrix, FLOAT32) for _ in range(count)]
     capsules = [array.export() for array in (signals.reshaped((*matrix, 3)), *maps)]
-    _contexts.call(signals.stream(), function, *capsules, *settings)
+    numbers = [read_number(value, "a setting") for value in settings]
+    _contexts.call(signals.stream(), function, *capsules, *numbers)
     return [array.reshaped(shape) for array in maps]
 
 

@@ -7,6 +7,7 @@ A context stays on its stream, because changing it would wait for the old one.
 import functools
 import os
 import threading
+from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,8 +17,12 @@ from . import _native
 _LEGACY_STREAM = 1
 _PER_THREAD_STREAM = 2
 
-# As many as PyTorch has on a GPU for two priorities.
-_MAX_STREAMS = 64
+# PyTorch takes 32 streams in turn for each GPU and priority. Dropping a stream's
+# contexts waits for its GPU.
+_MAX_STREAMS = 256
+
+# For each stream. One on the CPU holds threads, which a burst should not leave behind.
+_MAX_IDLE = 4
 
 
 class Stream(NamedTuple):
@@ -33,12 +38,15 @@ class Stream(NamedTuple):
 CPU = Stream(-1, 0)
 
 
+# Popping and appending are atomic, so a fork can leave no lock held.
+_idle_on_cpu: deque[tuple[object, object]] = deque(maxlen=_MAX_IDLE)
+
+
 @functools.lru_cache(maxsize=_MAX_STREAMS)
-def _idle_contexts(
+def _idle_on_gpu(
     device: int, handle: int, thread: object
-) -> list[tuple[object, object]]:
-    """Popping and appending are atomic, so there is no lock for a fork to leave held."""
-    return []
+) -> deque[tuple[object, object]]:
+    return deque(maxlen=_MAX_IDLE)
 
 
 def _open(device: int, handle: int) -> object:
@@ -51,7 +59,7 @@ def call(stream: Stream, function: Callable[..., None], *arguments: Any) -> None
     """Calls `function` with a context before the arguments."""
     device, handle, owner = stream
     thread = threading.current_thread() if handle == _PER_THREAD_STREAM else None
-    idle = _idle_contexts(device, handle, thread)
+    idle = _idle_on_cpu if device < 0 else _idle_on_gpu(device, handle, thread)
     try:
         entry = idle.pop()
     except IndexError:
@@ -62,9 +70,5 @@ def call(stream: Stream, function: Callable[..., None], *arguments: Any) -> None
         idle.append(entry)
 
 
-def _stop_idle_workers() -> None:
-    """Python warns of a fork in a process that has threads."""
-    _idle_contexts(CPU.device, CPU.handle, None).clear()
-
-
-os.register_at_fork(before=_stop_idle_workers)
+# That ends their threads. Python warns of a fork in a process that has any.
+os.register_at_fork(before=_idle_on_cpu.clear)

@@ -27,7 +27,7 @@ ShapeName = Literal["full", "same", "valid"]
 def _find_dtype(arrays: list[Array]) -> DType:
     """Single if any operand is, and else double, even for integers."""
     chars = {array.dtype.char for array in arrays}
-    real = FLOAT32 if chars & set("fF") else FLOAT64
+    real = FLOAT32 if chars & set("efF") else FLOAT64
     return np.promote_types(real, np.complex64) if chars & set("FD") else real
 
 
@@ -121,7 +121,7 @@ def conv2(
 ) -> ArrayT: ...
 @eager
 def conv2(
-    *operands: Any, shape: str = "full", axes: Iterable[int] | None = None
+    *operands: Any, shape: str | None = None, axes: Iterable[int] | None = None
 ) -> Any:
     """conv2(a, b, shape) or conv2(u, v, a, shape), as in MATLAB.
 
@@ -130,8 +130,12 @@ def conv2(
     may have more, and each plane that those two span is convolved.
     """
     if operands and isinstance(operands[-1], str):
+        if shape is not None:
+            raise TypeError("conv2 got two values for shape")
         operands, shape = operands[:-1], operands[-1]
-    window = Window(choose("shape", shape, EXTENTS), Border.ZERO)
+    window = Window(
+        choose("shape", "full" if shape is None else shape, EXTENTS), Border.ZERO
+    )
     image, kernels = _read_operands(operands)
     home, dtype = find_home(image, *kernels), _find_dtype([image, *kernels])
     with home.on_its_device():

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.polynomial import polynomial
 
-from ._arrays import Array
+from ._arrays import Array, read_number
 from ._planes import Border
 from ._types import FLOAT64, DType, choose, read_axes
 
@@ -37,6 +37,11 @@ class Pass(NamedTuple):
     order: int
     radius: int
     border: Border
+
+    @property
+    def fits_float32(self) -> bool:
+        """Further out the taps would be 0 there, and turn an infinity into NaN."""
+        return self.radius <= 12 * self.sigma
 
     def taps(self, dtype: DType) -> Array:
         return _make_taps(self.sigma, self.order, self.radius, dtype)
@@ -75,7 +80,8 @@ def _read_pass(
     axis: int, sigma: Any, order: Any, mode: str, radius: Any, truncate: float
 ) -> Pass:
     # SciPy squares a float32 sigma as float32.
-    sigma = sigma if isinstance(sigma, np.floating) else float(sigma)
+    if not isinstance(sigma, np.floating):
+        sigma = float(read_number(sigma, "sigma"))
     reach = truncate * float(sigma) + 0.5 if radius is None else operator.index(radius)
     if not -1 < reach < _MAX_RADIUS + 1:
         raise ValueError(

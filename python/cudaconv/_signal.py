@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 import numpy as np
 
-from ._arrays import Array, find_home, wrap
+from ._arrays import Array, find_home, read_number, wrap
 from ._convolve import (
     EXTENTS,
     check_kernel,
@@ -19,7 +19,7 @@ from ._convolve import (
 )
 from ._eager import eager
 from ._planes import Border, Extent, Window
-from ._types import ArrayT, DType, HostArray, Tensor, choose
+from ._types import ArrayT, DType, HostArray, Tensor, check_dtype, choose
 
 Mode = Literal["full", "same", "valid"]
 Boundary = Literal["fill", "pad", "wrap", "circular", "symm", "symmetric"]
@@ -37,14 +37,14 @@ _BOUNDARIES = {
 def _read_fill(fillvalue: complex, dtype: DType) -> complex:
     """As a number of the result's type, and then of the one that it is summed in."""
     try:
-        fill = np.array(fillvalue, dtype)
+        fill = np.array(read_number(fillvalue, "fillvalue"), dtype)
         return cast(
             complex,
             (fill if dtype.kind == "c" else fill.astype(work_dtype(dtype))).item(),
         )
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(
-            f"fillvalue is {fillvalue!r}, which is not one {dtype}"
+            f"fillvalue is {fillvalue!r}, but must be one number that {dtype} holds"
         ) from error
 
 
@@ -87,7 +87,7 @@ def _filter(
     first, second = wrap(operands[0], "in1"), wrap(operands[1], "in2")
     check_kernel(second)
     home = find_home(first, second)
-    dtype = np.promote_types(first.dtype, second.dtype)
+    dtype = check_dtype(np.promote_types(first.dtype, second.dtype), "a result")
     if dtype.kind == "b":
         raise TypeError(
             "two boolean arrays are not supported. Convert one to integers."

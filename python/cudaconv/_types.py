@@ -34,8 +34,9 @@ INT32 = np.dtype(np.int32)
 INT64 = np.dtype(np.int64)
 
 
-def check_dtype(dtype: DType, name: str) -> DType:
-    if dtype.kind not in "biu" and dtype.char not in "fdFD":
+def check_dtype(dtype: DType, name: str, floats: str = "fdFD") -> DType:
+    """`floats` are NumPy's letters for those that are allowed."""
+    if dtype.kind not in "biu" and dtype.char not in floats:
         raise TypeError(
             f"{name} of type {dtype} is not supported. Use float32 or float64."
         )
@@ -43,7 +44,7 @@ def check_dtype(dtype: DType, name: str) -> DType:
 
 
 def choose(name: str, word: str, table: Mapping[str, T]) -> T:
-    if word not in table:
+    if not isinstance(word, str) or word not in table:
         raise ValueError(f"{name} is {word!r}, but must be one of {', '.join(table)}")
     return table[word]
 

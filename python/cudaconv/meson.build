@@ -10,6 +10,7 @@ python_sources = [
   '_native.pyi',
   '_passes.py',
   '_planes.py',
+  '_separable.py',
   '_signal.py',
   '_types.py',
   'py.typed',

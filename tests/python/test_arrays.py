@@ -68,6 +68,8 @@ def test_an_input_on_the_host_joins_its_kernel(kind):
     image, kernel = np.arange(20.0).reshape(4, 5).astype(">f8"), np.ones((2, 2))
     result = cudaconv.convolve2d(image, kind.put(kernel))
     assert_same(kind.get(result), signal.convolve2d(image, kernel))
+    result = cudaconv.convolve2d(np.flipud(kernel[:1]), kind.put(kernel[:1]))
+    assert_same(kind.get(result), np.array([[1.0, 2, 1]]))
 
 
 def test_another_librarys_array_on_a_gpu_is_not_downloaded():
@@ -91,6 +93,10 @@ def test_a_tensor_that_needs_a_gradient_is_refused(torch_kind):
         lambda: cudaconv.convolve2d(plain, learnt),
         lambda: cudaconv.conv2(learnt[0], [1], plain),
         lambda: cudaconv.rgby(learnt),
+        lambda: cudaconv.gaussian_filter(plain, learnt[0, :2]),
+        lambda: cudaconv.gaussian_filter(plain, 1, cval=learnt[0, 0]),
+        lambda: cudaconv.convolve2d(plain, plain, fillvalue=learnt[0, 0]),
+        lambda: cudaconv.rgby(plain, learnt[0, 0]),
     ]:
         with pytest.raises(RuntimeError, match="needs a gradient"):
             call()
@@ -111,6 +117,19 @@ def test_a_compiled_function_may_call_each_filter(torch_kind):
     rgb = torch_kind.put(noise(np.random.default_rng(0), (20, 30, 3)))
     result = torch_kind.module.compile(work, backend="eager")(rgb)
     assert_same(torch_kind.get(result), torch_kind.get(work(rgb)), scale=0)
+
+
+def test_tracing_is_refused(torch_kind):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def blur(image):
+        return cudaconv.gaussian_filter(image, 1)
+
+    image = torch_kind.put(np.ones((3, 3)))
+    with pytest.raises(RuntimeError, match="cannot be traced"):
+        torch_kind.module.jit.trace(blur, image)
+    with pytest.raises(RuntimeError, match="cannot be traced"):
+        make_fx(blur)(image)
 
 
 def test_lazy_conjugates_and_negatives(torch_kind):

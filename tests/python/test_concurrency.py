@@ -75,7 +75,7 @@ def test_one_stream_does_not_wait_for_another(gpu_kind):
 
 def test_more_streams_than_there_are_contexts(gpu_kind):
     expected = signal.convolve2d(IMAGE[:9], KERNEL)
-    for _ in range(150):
+    for _ in range(300):
         with gpu_kind.new_stream():
             result = cudaconv.convolve2d(gpu_kind.put(IMAGE[:9]), KERNEL)
             assert_same(gpu_kind.get(result), expected, 12)

@@ -3,6 +3,7 @@
 
 import inspect
 import platform
+import tracemalloc
 
 import cudaconv
 import numpy as np
@@ -146,6 +147,46 @@ def test_a_sigma_that_changes_in_place_is_read_again(kind):
         result = cudaconv.gaussian_filter(image, sigma)
         assert_same(result, ndimage.gaussian_filter(image, [1 + step, 2 + step]))
         sigma += 1
+
+
+def test_an_infinity_stays_one_under_taps_too_small_for_float32(kind):
+    image = np.ones((9, 9), np.float32)
+    image[4, 4] = np.inf
+    result = cudaconv.gaussian_filter(kind.put(image), 0.2, radius=3)
+    assert_same(kind.get(result), ndimage.gaussian_filter(image, 0.2, radius=3))
+
+
+def test_cval_may_be_an_array_of_one_number(kind):
+    image = noise(np.random.default_rng(0), (9, 12))
+    result = cudaconv.gaussian_filter(
+        kind.put(image), 2, mode="constant", cval=kind.put(2.0)
+    )
+    assert_same(
+        kind.get(result), ndimage.gaussian_filter(image, 2, mode="constant", cval=2)
+    )
+
+
+@only_x86
+@pytest.mark.parametrize("dtype", ["uint16", "float32"])
+def test_arrays_of_many_slabs(kind, dtype):
+    image = noise(np.random.default_rng(0), (2, 1500, 6001), dtype)
+    check(kind, image, 0.6, mode="constant", cval=3)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "settings"),
+    [
+        ((1_000_000, 3), "float64", {"sigma": (0, 20), "mode": "constant", "cval": 1}),
+        ((300, 300, 300), "uint8", {"sigma": 1}),
+    ],
+)
+def test_padding_and_converting_take_little_memory(shape, dtype, settings):
+    image = np.ones(shape, dtype)
+    tracemalloc.start()
+    cudaconv.gaussian_filter(image, **settings)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert image.nbytes <= peak <= 3 * image.nbytes
 
 
 def test_a_complex_cval(kind):

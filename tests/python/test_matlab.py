@@ -105,5 +105,7 @@ def test_refusals_name_their_cause():
         cudaconv.conv2(np.ones((2, 2)), [1], [[1]])
     with pytest.raises(ValueError, match="shape is 'middle'"):
         cudaconv.conv2([1], [1], "middle")
+    with pytest.raises(TypeError, match="two values"):
+        cudaconv.conv2([1], [1], "same", shape="full")
     with pytest.raises(TypeError, match="two or three arrays"):
         cudaconv.conv2([1], "same")

@@ -125,6 +125,16 @@ def test_axes_filter_each_plane(kind, name, axes):
         assert_same(kind.get(result), np.moveaxis(expected, (-2, -1), axes))
 
 
+def test_float16_may_be_the_narrower_operand(kind):
+    rng = np.random.default_rng(0)
+    check(
+        kind,
+        "convolve2d",
+        noise(rng, (9, 11), "float16"),
+        noise(rng, (2, 3), "float32"),
+    )
+
+
 def test_lists():
     assert_same(cudaconv.convolve2d([[1, 2]], [[3], [4]]), np.array([[3, 6], [4, 8]]))
 
@@ -149,6 +159,7 @@ def test_lists():
         ({"axes": (0, 2)}, ValueError, "out of range"),
         ({"in1": [[True]], "in2": [[True]]}, TypeError, "boolean"),
         ({"in1": np.ones((3, 3), np.longdouble)}, TypeError, "not supported"),
+        ({"in1": np.ones((3, 3), np.float16), "in2": [[True]]}, TypeError, "float16"),
         ({"in2": [["a"]]}, TypeError, "in2 of type"),
     ],
 )
