@@ -208,7 +208,8 @@ def _is_instance(value: object, library: str, name: str) -> bool:
 def _refuse_tracing(torch: Any) -> None:
     """A trace would record that the result is allocated, but not that it is written."""
     proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
-    if torch.jit.is_tracing() or (proxies and proxies.get_proxy_mode()):
+    in_torchscript = hasattr(torch.jit, "trace") and torch.jit.is_tracing()
+    if in_torchscript or (proxies and proxies.get_proxy_mode()):
         raise RuntimeError("cudaconv cannot be traced or exported by PyTorch")
 
 

@@ -126,8 +126,9 @@ def test_tracing_is_refused(torch_kind):
         return cudaconv.gaussian_filter(image, 1)
 
     image = torch_kind.put(np.ones((3, 3)))
-    with pytest.raises(RuntimeError, match="cannot be traced"):
-        torch_kind.module.jit.trace(blur, image)
+    if hasattr(torch_kind.module.jit, "trace"):  # later releases have dropped it
+        with pytest.raises(RuntimeError, match="cannot be traced"):
+            torch_kind.module.jit.trace(blur, image)
     with pytest.raises(RuntimeError, match="cannot be traced"):
         make_fx(blur)(image)
 
