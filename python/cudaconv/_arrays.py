@@ -107,8 +107,7 @@ class Array:
         """`other`, which is here already or on the host, as this kind of array."""
         if type(other) is type(self) and other.gpu == self.gpu:
             return other
-        # PyTorch refuses a negative stride even on an axis of length 1.
-        return self.upload(np.asarray(other.packed(other.dtype).data).copy())
+        return self.upload(np.asarray(other.packed(other.dtype).data))
 
 
 class _CupyArray(Array):
@@ -160,7 +159,8 @@ class _TorchArray(Array):
         return _TorchArray(self.data.new_empty(shape, dtype=_to_torch_dtype(dtype)))
 
     def upload(self, data: Any) -> Array:
-        return _TorchArray(self.module.as_tensor(data, device=self.data.device))
+        # PyTorch refuses a negative stride even on an axis of length 1.
+        return _TorchArray(self.module.as_tensor(data.copy(), device=self.data.device))
 
     def flipped(self) -> Array:
         return _TorchArray(self.data.flip(-2, -1))

@@ -3,21 +3,14 @@
 
 import math
 from collections.abc import Callable, Iterable
-
-import numpy as np
+from typing import Literal
 
 from ._arrays import Array
 from ._planes import Border, Extent, Window, correlate
-from ._types import INT32, INT64, DType, read_axes
+from ._types import DType, read_axes, work_dtype
 
+ExtentName = Literal["full", "same", "valid"]
 EXTENTS = {"full": Extent.FULL, "same": Extent.SAME, "valid": Extent.VALID}
-
-
-def work_dtype(dtype: DType) -> DType:
-    """In which the library makes sums of that type. Narrower integers wrap alike."""
-    if dtype.kind in "fc":
-        return np.dtype(dtype.char.lower())
-    return INT64 if dtype.itemsize > INT32.itemsize else INT32
 
 
 def widen(array: Array, dtype: DType) -> Array:

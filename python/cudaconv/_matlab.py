@@ -3,25 +3,33 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Literal, overload
+from typing import Any, overload
 
 import numpy as np
 
 from ._arrays import Array, find_home, wrap
 from ._convolve import (
     EXTENTS,
+    ExtentName,
     check_kernel,
     correlate_parts,
     gains_by_swapping,
     on_planes,
     widen,
-    work_dtype,
 )
 from ._eager import eager
 from ._planes import Border, Extent, Window, correlate_separable
-from ._types import FLOAT32, FLOAT64, ArrayT, DType, HostArray, Shape, Tensor, choose
-
-ShapeName = Literal["full", "same", "valid"]
+from ._types import (
+    FLOAT32,
+    FLOAT64,
+    ArrayT,
+    DType,
+    HostArray,
+    Shape,
+    Tensor,
+    choose,
+    work_dtype,
+)
 
 
 def _find_dtype(arrays: list[Array]) -> DType:
@@ -105,7 +113,7 @@ def conv2(
     a: ArrayT | HostArray,
     b: Tensor | HostArray,
     /,
-    shape: ShapeName = "full",
+    shape: ExtentName = "full",
     *,
     axes: Iterable[int] | None = None,
 ) -> ArrayT: ...
@@ -115,7 +123,7 @@ def conv2(
     v: Tensor | HostArray,
     a: ArrayT | HostArray,
     /,
-    shape: ShapeName = "full",
+    shape: ExtentName = "full",
     *,
     axes: Iterable[int] | None = None,
 ) -> ArrayT: ...

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial import polynomial
 
 from ._arrays import Array, read_number
-from ._planes import Border
+from ._planes import Border, Extent, Window
 from ._types import FLOAT64, DType, choose, read_axes
 
 _MODES = {
@@ -42,6 +42,9 @@ class Pass(NamedTuple):
     def fits_float32(self) -> bool:
         """Further out the taps would be 0 there, and turn an infinity into NaN."""
         return self.radius <= 12 * self.sigma
+
+    def window(self, cval: float) -> Window:
+        return Window(Extent.SAME, self.border, cval)
 
     def taps(self, dtype: DType) -> Array:
         return _make_taps(self.sigma, self.order, self.radius, dtype)

@@ -6,6 +6,7 @@ on the host while the image is on a GPU.
 """
 
 import enum
+from collections.abc import Callable
 from typing import NamedTuple
 
 from . import _contexts, _native
@@ -40,6 +41,10 @@ class Window(NamedTuple):
     # With Extent.SAME, whether an even kernel's anchor is its later middle tap.
     anchors_late: bool = False
 
+    @property
+    def has_fill(self) -> bool:
+        return self.border == Border.ZERO and self.fill != 0
+
     def anchor(self, taps: int) -> int:
         return (taps if self.anchors_late else taps - 1) // 2
 
@@ -58,9 +63,6 @@ class Window(NamedTuple):
         )
         return (*shape[:-2], max(height, 0), max(width, 0))
 
-    def for_library(self, rows: int, columns: int) -> tuple[int, int, int, int]:
-        return self.extent, self.border, self.anchor(rows), self.anchor(columns)
-
 
 def _surround(image: Array, taps: Shape, window: Window) -> Array:
     """The library's only constant border is zero."""
@@ -72,22 +74,30 @@ def _surround(image: Array, taps: Shape, window: Window) -> Array:
     return padded
 
 
-def correlate(image: Array, kernel: Array, window: Window, pair_sign: int = 0) -> Array:
-    """With a kernel that is not empty. lib/convolve.h explains `pair_sign`."""
-    if window.border == Border.ZERO and window.fill != 0:
-        image = _surround(image, kernel.shape, window)
-        window = Window(Extent.VALID, Border.ZERO)
-    out = image.empty(window.output_shape(image.shape, kernel.shape), image.dtype)
+def _run(
+    function: Callable[..., None],
+    image: Array,
+    taps: Shape,
+    window: Window,
+    *kernel: object,
+) -> Array:
+    """`kernel` is what the function of _native takes after the window."""
+    out = image.empty(window.output_shape(image.shape, taps), image.dtype)
+    params = window.extent, window.border, *map(window.anchor, taps)
     _contexts.call(
-        image.stream(),
-        _native.correlate,
-        image.export(),
-        out.export(),
-        window.for_library(*kernel.shape),
-        kernel.export(),
-        pair_sign,
+        image.stream(), function, image.export(), out.export(), params, *kernel
     )
     return out
+
+
+def correlate(image: Array, kernel: Array, window: Window, pair_sign: int = 0) -> Array:
+    """With a kernel that is not empty. lib/convolve.h explains `pair_sign`."""
+    if window.has_fill:
+        image = _surround(image, kernel.shape, window)
+        window = Window(Extent.VALID, Border.ZERO)
+    return _run(
+        _native.correlate, image, kernel.shape, window, kernel.export(), pair_sign
+    )
 
 
 def correlate_separable(
@@ -95,14 +105,6 @@ def correlate_separable(
 ) -> Array:
     """With two vectors on the host, each a matrix of one row or column, and no fill."""
     taps = max(column.shape), max(row.shape)
-    out = image.empty(window.output_shape(image.shape, taps), image.dtype)
-    _contexts.call(
-        image.stream(),
-        _native.correlate_separable,
-        image.export(),
-        out.export(),
-        window.for_library(*taps),
-        column.export(),
-        row.export(),
+    return _run(
+        _native.correlate_separable, image, taps, window, column.export(), row.export()
     )
-    return out

@@ -9,8 +9,8 @@ import numpy as np
 
 from ._arrays import Array
 from ._passes import Pass
-from ._planes import Border, Extent, Window, correlate, correlate_separable
-from ._types import FLOAT32, FLOAT64, INT32, INT64, DType
+from ._planes import correlate, correlate_separable
+from ._types import FLOAT32, FLOAT64, INT32, INT64, DType, work_dtype
 
 # Numbers that are converted or padded at a time. The CPU's fit its cache, and the
 # GPU's outlast the Python around them.
@@ -29,7 +29,7 @@ def _as_lines(image: Array, axis: int) -> Array:
 def _correlate_lines(
     lines: Array, step: Pass, cval: float, pair_sign: int = 0
 ) -> Array:
-    taps, window = step.taps(lines.dtype), Window(Extent.SAME, step.border, cval)
+    taps, window = step.taps(lines.dtype), step.window(cval)
     if lines.shape[2] > 1:
         return correlate(lines, taps.reshaped(taps.shape[::-1]), window, pair_sign)
     return correlate(lines.reshaped(lines.shape[:2]), taps, window, pair_sign).reshaped(
@@ -59,7 +59,7 @@ def _run_on_floats(image: Array, step: Pass, cval: float) -> Array:
     def run(lines: Array) -> Array:
         return _correlate_lines(lines.packed(image.dtype), step, cval)
 
-    if step.border == Border.ZERO and cval != 0:
+    if step.window(cval).has_fill:
         return _in_slabs(image, step, image.dtype, run)
     return run(_as_lines(image, step.axis)).reshaped(image.shape)
 
@@ -74,10 +74,10 @@ def _filter_floats(
     fits = np.promote_types(image.dtype, dtype) == FLOAT32
     work = FLOAT32 if fits and all([step.fits_float32 for step in passes]) else FLOAT64
     image = image.packed(work)
-    has_fill = cval != 0 and any(step.border == Border.ZERO for step in passes)
+    has_fill = cval != 0 and any(step.window(cval).has_fill for step in passes)
     plane = sorted([step for step in passes if step.axis >= len(image.shape) - 2])
     if len(plane) == 2 and plane[0].border == plane[1].border and not has_fill:
-        window = Window(Extent.SAME, plane[0].border)
+        window = plane[0].window(0)
         image = correlate_separable(
             image, plane[0].taps(work), plane[1].taps(work), window
         )
@@ -120,9 +120,8 @@ def run_passes(
         result.data[...] = image.data
         return result
     if image.dtype.kind == "c":
-        part_type = np.dtype(dtype.char.lower())
         real, imaginary = (
-            _filter_floats(part, passes, fill, part_type)
+            _filter_floats(part, passes, fill, work_dtype(dtype))
             for part, fill in zip(image.parts(), (cval.real, cval.imag), strict=True)
         )
         return real.as_complex(imaginary, dtype)

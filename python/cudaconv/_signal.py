@@ -10,18 +10,17 @@ import numpy as np
 from ._arrays import Array, find_home, read_number, wrap
 from ._convolve import (
     EXTENTS,
+    ExtentName,
     check_kernel,
     correlate_parts,
     gains_by_swapping,
     on_planes,
     widen,
-    work_dtype,
 )
 from ._eager import eager
 from ._planes import Border, Extent, Window
-from ._types import ArrayT, DType, HostArray, Tensor, check_dtype, choose
+from ._types import ArrayT, DType, HostArray, Tensor, check_dtype, choose, work_dtype
 
-Mode = Literal["full", "same", "valid"]
 Boundary = Literal["fill", "pad", "wrap", "circular", "symm", "symmetric"]
 
 _BOUNDARIES = {
@@ -65,8 +64,7 @@ def _valid_needs_swap(image: Array, kernel: Array, window: Window) -> bool:
 def _correlate(
     image: Array, kernel: Array, home: Array, window: Window, dtype: DType
 ) -> Array:
-    has_fill = window.border == Border.ZERO and window.fill != 0
-    if 0 in kernel.shape or (0 in image.shape and not has_fill):
+    if 0 in kernel.shape or (0 in image.shape and not window.has_fill):
         return home.full(
             window.output_shape(image.shape, kernel.shape), work_dtype(dtype), 0
         )
@@ -113,7 +111,7 @@ def _filter(
 def convolve2d(
     in1: ArrayT | HostArray,
     in2: Tensor | HostArray,
-    mode: Mode = "full",
+    mode: ExtentName = "full",
     boundary: Boundary = "fill",
     fillvalue: complex = 0,
     *,
@@ -134,7 +132,7 @@ def convolve2d(
 def correlate2d(
     in1: ArrayT | HostArray,
     in2: Tensor | HostArray,
-    mode: Mode = "full",
+    mode: ExtentName = "full",
     boundary: Boundary = "fill",
     fillvalue: complex = 0,
     *,

@@ -34,6 +34,13 @@ INT32 = np.dtype(np.int32)
 INT64 = np.dtype(np.int64)
 
 
+def work_dtype(dtype: DType) -> DType:
+    """In which the library makes sums of that type. Narrower integers wrap alike."""
+    if dtype.kind in "fc":
+        return np.dtype(dtype.char.lower())
+    return INT64 if dtype.itemsize > INT32.itemsize else INT32
+
+
 def check_dtype(dtype: DType, name: str, floats: str = "fdFD") -> DType:
     """`floats` are NumPy's letters for those that are allowed."""
     if dtype.kind not in "biu" and dtype.char not in floats:

@@ -85,9 +85,7 @@ find_plane (CudaconvStack stack, gssize z)
 static CudaconvStack
 as_stack (const Matrix *matrix, Layout layout)
 {
-  const CudaconvType type = matrix->view.type;
-  const gssize bytes =
-      type == CUDACONV_FLOAT32 || type == CUDACONV_INT32 ? 4 : 8;
+  const gssize bytes = (gssize) matrix_number_bytes (matrix->view.type);
   CudaconvStack stack = {
     .first = matrix->view,
     .planes = layout.planes,

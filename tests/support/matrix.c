@@ -10,8 +10,8 @@
 
 #define POISON 0xff /* NaN in both kinds of float */
 
-static gsize
-number_bytes (CudaconvType type)
+gsize
+matrix_number_bytes (CudaconvType type)
 {
   return type == CUDACONV_FLOAT64 || type == CUDACONV_INT64 ? sizeof (gdouble)
                                                             : sizeof (gfloat);
@@ -29,13 +29,14 @@ matrix_new (CudaconvType type, gint width, gint height, Spacing spacing)
 {
   Matrix *matrix = g_new0 (Matrix, 1);
   CudaconvMatrix *host = &matrix->host;
-  const gsize gap = spacing.gap * number_bytes (type);
+  const gsize gap = spacing.gap * matrix_number_bytes (type);
 
   *host = (CudaconvMatrix) {
     .data = NULL, .width = width, .height = height, .type = type
   };
   if (width > 0 && height > 0) {
-    const gsize stride = matrix_row_length (matrix) * number_bytes (type) + gap;
+    const gsize stride =
+        matrix_row_length (matrix) * matrix_number_bytes (type) + gap;
 
     matrix->size = stride * height;
     matrix->memory = memset (g_malloc (matrix->size), POISON, matrix->size);
@@ -107,7 +108,7 @@ matrix_gaps_are_untouched (const Matrix *matrix)
 {
   const gsize stride = ABS (matrix->host.stride);
   const gsize row =
-      matrix_row_length (matrix) * number_bytes (matrix->host.type);
+      matrix_row_length (matrix) * matrix_number_bytes (matrix->host.type);
 
   for (gsize start = 0; start < matrix->size; start += stride) {
     for (gsize i = 0; i < stride - row; i++) {

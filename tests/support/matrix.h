@@ -33,6 +33,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Matrix, matrix_free)
 Matrix *matrix_fill_noise (
     Matrix *matrix, GRand *rand, gdouble least, gdouble most);
 
+gsize matrix_number_bytes (CudaconvType type);
+
 /* `i` counts numbers along the row, of which RGB has three for each element. */
 gint matrix_row_length (const Matrix *matrix);
 long double matrix_get (const Matrix *matrix, gint i, gint y);
